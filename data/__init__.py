@@ -1,0 +1,1 @@
+"""Readers, cleaning, as-of joins, features, labels and example data."""

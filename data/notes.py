@@ -1,0 +1,20 @@
+"""Plain records about data that travel with a run into its report."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Frequency = Literal["daily", "weekly", "monthly"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """A repair or an observation. `message` is a whole sentence, with no path and no price.
+
+    `examples` names the first rows concerned. A note with `is_flag` is also shown among the flags.
+    """
+
+    code: str
+    message: str
+    count: int = 0
+    examples: tuple[str, ...] = ()
+    is_flag: bool = False

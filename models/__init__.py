@@ -1,0 +1,1 @@
+"""The calendar, candidates, walk-forward scores, statistics and leak checks. No I/O."""

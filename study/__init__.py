@@ -1,0 +1,1 @@
+"""Settings, the run from files to record, the run store, the ledger and verification."""

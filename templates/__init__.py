@@ -1,0 +1,1 @@
+"""Jinja2 pages and style sheets, shipped as a resource package."""
