@@ -1,0 +1,213 @@
+"""What an evaluation finds, as plain records. These are saved, so they are part of the run format.
+
+Rates and edges are fractions. An edge is the baseline's error minus the model's: above zero is
+better than the baseline. Intervals are two-sided, at 95%.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+Role = Literal["validation", "test"]
+Verdict = Literal["suspect", "faded", "beats-baseline", "no-evidence"]
+# The rule that decided a verdict. `unvouched` is a win on inputs whose timing is in doubt,
+# `constant-call` beats the baseline but not "always up" or "always down", and `too-few` has a
+# small enough p on too few independent decisions.
+Rule = Literal[
+    "likely-leak", "unvouched", "faded", "win", "too-few", "constant-call", "not-significant"
+]
+Interval = tuple[float, float]
+Setting = dict[str, bool | int | float | str | list[int]]
+
+
+@dataclass(frozen=True)
+class Flag:
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Check:
+    """One check's outcome: what it found here, and what it cannot see anywhere."""
+
+    code: str
+    title: str
+    status: Literal["passed", "flagged", "not-applicable"]
+    message: str
+    limit: str
+
+
+@dataclass(frozen=True)
+class BlockDates:
+    """One row of the split calendar, and the rows that chose a test block's settings.
+
+    Of the rows dated before the block, `purged_rows` had no label known on `first`, `gap_rows`
+    fell in the gap and `capped_rows` were older than the cap allows. A frozen model's blocks all
+    show the rows of its one fit. A `partial` block is cut short or has outcomes still to come.
+    """
+
+    name: str
+    role: Role
+    first: date
+    last: date
+    rows: int
+    partial: bool
+    train_first: date
+    train_last: date
+    train_rows: int
+    last_label_known_on: date
+    purged_rows: int
+    gap_rows: int
+    capped_rows: int
+    selection_first: date | None
+    selection_last: date | None
+    selection_rows: int
+    features_kept: list[str]
+
+
+@dataclass(frozen=True)
+class Score:
+    """A model's errors on some decisions, beside the baseline's on the same ones."""
+
+    decisions: int
+    errors: int
+    error_rate: float
+    error_interval: Interval
+    edge: float
+    edge_interval: Interval
+
+
+@dataclass(frozen=True)
+class ModelSummary:
+    """The whole test of one model. `p_worst`, the largest of three p-values, enters Holm's."""
+
+    errors: int
+    error_rate: float
+    error_interval: Interval
+    edge: float
+    edge_interval: Interval
+    recent_edge: float
+    p_value: float
+    p_worst: float
+    p_adjusted: float
+    verdict: Verdict
+    rule: Rule
+
+
+@dataclass(frozen=True)
+class BlockScores:
+    """A test block with at least one known outcome. `scores` includes the baseline.
+
+    `chance_interval` holds 95% of the error rates of a coin. `detectable_edge` is the smallest
+    edge that this block alone could have shown.
+    """
+
+    block: str
+    decisions: int
+    chance_interval: Interval
+    detectable_edge: float | None
+    scores: dict[str, Score]
+
+
+@dataclass(frozen=True)
+class ClassRow:
+    """A row of the classification report. A ratio with nothing to divide by is None."""
+
+    name: Literal["down", "up", "macro average", "weighted average"]
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    support: int
+
+
+@dataclass(frozen=True)
+class Confusion:
+    called_up_went_up: int
+    called_up_went_down: int
+    called_down_went_up: int
+    called_down_went_down: int
+
+
+@dataclass(frozen=True)
+class CandidateErrors:
+    """Errors over the validation blocks: on each fit's own training rows, and on the block."""
+
+    name: str
+    setting: Setting
+    training_error: float
+    validation_error: float | None
+
+
+@dataclass(frozen=True)
+class ModelDetail:
+    """`roc` is (false, true) positive rates: like `auc`, taken within each fit, then averaged.
+
+    `chosen` maps each test block to a candidate's name; it and `candidates` are empty for the
+    baseline and the ensembles. Moves are mean absolute returns, None for a ready-made table.
+    """
+
+    confusion: Confusion
+    classes: list[ClassRow]
+    balanced_accuracy: float | None
+    auc: float | None
+    roc: list[tuple[float, float]]
+    blocks_won: int
+    blocks_tied: int
+    blocks_lost: int
+    share_called_up: float
+    share_same_as_baseline: float
+    share_changed: float
+    move_when_right: float | None
+    move_when_wrong: float | None
+    candidates: list[CandidateErrors]
+    chosen: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Combining:
+    """An ensemble against the mean of its members. `gain` above zero means fewer errors.
+
+    The best member is known only in hindsight, so it is shown but not tested against.
+    """
+
+    mean_member_error: float
+    best_member: str
+    best_member_error: float
+    gain: float
+    gain_interval: Interval
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """`both_wrong[i][j]` is the share of decisions that members i and j both got wrong."""
+
+    members: list[str]
+    both_wrong: list[list[float]]
+    both_wrong_if_independent: list[list[float]]
+    ensembles: dict[str, Combining]
+
+
+@dataclass(frozen=True)
+class FeatureProfile:
+    """One feature over the pre-test rows: a histogram, and correlations in feature order."""
+
+    name: str
+    definition: str
+    mean: float
+    deviation: float
+    edges: list[float]
+    counts: list[int]
+    correlations: list[float | None]
+
+
+@dataclass(frozen=True)
+class Rung:
+    """One way of scoring the same data. No rung ever reaches a verdict."""
+
+    code: str
+    title: str
+    method: str
+    valid: bool
+    decisions: int
+    baseline_accuracy: float
+    accuracy: dict[str, float]
