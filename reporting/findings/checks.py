@@ -1,0 +1,115 @@
+"""The checks, the ledger of attempts and the rigour ladder."""
+
+from reporting.findings.formats import counted, percent
+from reporting.findings.sources import source_line
+from reporting.findings.table import (
+    Caption,
+    Cell,
+    Column,
+    Table,
+    count_cell,
+    date_cell,
+    figures,
+    percent_cell,
+)
+from reporting.findings.vocabulary import CHECK_LABELS, short_name
+from study.record import AssetDetail, AssetSummary, Run
+
+LEDGER_LIMIT = (
+    "The ledger cannot know of work done in another folder, and its hash chain is no signature."
+)
+LADDER_WARNING = (
+    "Figures marked invalid come from methods that are wrong on purpose. They show where an "
+    "impressive accuracy can come from, and never reach a verdict."
+)
+_OPENINGS = {"test": "Test", "validation": "Validation only", "ladder": "Ladder"}
+
+
+def checks_sentence(detail: AssetDetail) -> str:
+    statuses = [check.status for check in detail.checks]
+    return (
+        f"Of {counted(len(statuses), 'check')}, {statuses.count('passed')} passed, "
+        f"{statuses.count('flagged')} raised a flag and {statuses.count('not-applicable')} did "
+        "not apply."
+    )
+
+
+def checks_table(detail: AssetDetail) -> Table:
+    rows = [
+        [*map(Cell, (check.title, CHECK_LABELS[check.status], check.message, check.limit))]
+        for check in detail.checks
+    ]
+    columns = [*map(Column, ("Check", "Result", "What it found", "What it cannot see"))]
+    return Table("Each check, with its limit", columns, rows)
+
+
+def ledger_sentence(run: Run, asset: AssetSummary) -> str:
+    tried = (
+        "These are the only settings that the ledger has seen on these test dates."
+        if asset.attempts <= 1
+        else f"{asset.attempts} different settings have been scored on these test dates, so the "
+        "test is no longer untouched."
+    )
+    return f"{tried} The adjusted p allows for {counted(run.ledger.tests, 'test')} in all."
+
+
+def attempts_table(detail: AssetDetail) -> Table:
+    rows = [
+        [
+            date_cell(attempt.opened.date()),
+            Cell(attempt.study),
+            Cell(_OPENINGS[attempt.kind]),
+            date_cell(attempt.first),
+            date_cell(attempt.last),
+            Cell(
+                "This report's settings"
+                if attempt.is_current
+                else "; ".join(attempt.differences) or "Other settings"
+            ),
+        ]
+        for attempt in detail.attempts
+    ]
+    labels = ("Opened", "Study", "Kind", "Scored from", "Scored to", "How the settings differed")
+    return Table("Attempts on these test dates", [*map(Column, labels)], rows, LEDGER_LIMIT)
+
+
+def ladder_table(detail: AssetDetail) -> Table:
+    """One row for each of `detail.ladder`. Unlike every other table, it shows accuracy."""
+    models = list(dict.fromkeys(model for rung in detail.ladder for model in rung.accuracy))
+    rows = [
+        [
+            Cell(rung.title),
+            Cell("Valid" if rung.valid else "INVALID"),
+            Cell(rung.method),
+            count_cell(rung.decisions),
+            percent_cell(rung.baseline_accuracy),
+            *(percent_cell(rung.accuracy.get(model)) for model in models),
+        ]
+        for rung in detail.ladder
+    ]
+    columns = [
+        *map(Column, ("Way of scoring", "Standing", "Method")),
+        *figures("Decisions", "Baseline", *map(short_name, models)),
+    ]
+    return Table("Accuracy (share of calls right) by way of scoring", columns, rows, LADDER_WARNING)
+
+
+def ladder_caption(run: Run, asset: AssetSummary, detail: AssetDetail) -> Caption:
+    valid, invalid = (
+        max(
+            (
+                accuracy
+                for rung in detail.ladder
+                if rung.valid == is_valid
+                for accuracy in rung.accuracy.values()
+            ),
+            default=None,
+        )
+        for is_valid in (True, False)
+    )
+    return Caption(
+        f"Invalid methods claim up to {percent(invalid)} accuracy; valid ones reach "
+        f"{percent(valid)}",
+        f"The best model's accuracy under each way of scoring the same data. {LADDER_WARNING}",
+        source_line(run, asset),
+    )

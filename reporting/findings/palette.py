@@ -1,0 +1,75 @@
+"""Colours. None carries a meaning alone: each verdict also has a mark, each role a lightness."""
+
+from models.results import Verdict
+
+ACCENT = "#1d4f7c"
+INK = "#1b2430"
+MUTED = "#566170"
+RULE = "#d3d8de"
+WASH = "#f2f4f6"
+BASELINE = "#566170"
+CHANCE = "#e2e6ea"
+
+# Each of these reads as text on white and on its own wash (WCAG AA).
+VERDICT_COLOURS: dict[Verdict, str] = {
+    "beats-baseline": "#0b6b53",
+    "faded": "#8a5a00",
+    "suspect": "#a8321c",
+    "no-evidence": "#4a5563",
+}
+VERDICT_WASHES: dict[Verdict, str] = {
+    "beats-baseline": "#e4f3ee",
+    "faded": "#fbf1dc",
+    "suspect": "#fbe9e5",
+    "no-evidence": "#eef0f3",
+}
+VERDICT_MARKS: dict[Verdict, str] = {
+    "beats-baseline": "●",
+    "faded": "◐",
+    "suspect": "▲",
+    "no-evidence": "○",
+}
+# Okabe and Ito's colours, which colour-blind readers can tell apart, for several lines at once.
+SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+NEGATIVE = "#b35806"
+
+
+def _channels(colour: str) -> list[int]:
+    return list(bytes.fromhex(colour[1:]))
+
+
+def mix(colour: str, other: str, share: float) -> str:
+    """
+    >>> mix("#000000", "#ffffff", 0.5)
+    '#808080'
+    """
+    pairs = zip(_channels(colour), _channels(other), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()
+
+
+def contrast_on_white(colour: str) -> float:
+    """The WCAG 2 contrast ratio.
+
+    >>> round(contrast_on_white("#000000"))
+    21
+    """
+    shares = [channel / 255 for channel in _channels(colour)]
+    red, green, blue = (s / 12.92 if s <= 0.04045 else ((s + 0.055) / 1.055) ** 2.4 for s in shares)
+    return 1.05 / (0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05)
+
+
+def legible(accent: str) -> str:
+    """The accent, darkened until it reads on white, so that no choice of colour hides anything."""
+    while contrast_on_white(accent) < 4.5:
+        accent = mix(accent, "#000000", 0.1)
+    return accent
+
+
+def role_colours(accent: str = ACCENT) -> dict[str, str]:
+    """The parts of the split calendar, in steps of lightness that survive a greyscale print."""
+    return {
+        "training": "#d3d8de",
+        "purged": NEGATIVE,
+        "validation": mix(accent, "#ffffff", 0.5),
+        "test": accent,
+    }
