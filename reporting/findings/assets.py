@@ -1,8 +1,9 @@
 """The findings of a run as a whole, which may hold many assets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from models.results import Verdict
+from models.results import Flag, Verdict
 from reporting.findings import verdicts
 from reporting.findings.formats import count, counted, listed, period
 from reporting.findings.table import (
@@ -157,6 +158,16 @@ def shared_flags(run: Run) -> list[SharedFlag]:
     return shared
 
 
+def brief_flags(flags: Sequence[Flag | SharedFlag]) -> list[Flag]:
+    """For a crowded page: a few words on each kind of flag that bears on a verdict."""
+    codes = {flag.code for flag in flags}
+    return [
+        Flag(code, f"{_FLAG_MEANINGS[code].capitalize()}.")
+        for code in verdicts.SERIOUS_FLAGS
+        if code in codes
+    ]
+
+
 def skipped_sentence(run: Run) -> str | None:
     if not run.skipped:
         return None
@@ -167,3 +178,13 @@ def skipped_sentence(run: Run) -> str | None:
 def skipped_table(run: Run) -> Table:
     rows = [[Cell(skipped.name), Cell(skipped.reason)] for skipped in run.skipped]
     return Table("Assets that could not be evaluated", [Column("Asset"), Column("Reason")], rows)
+
+
+def context_sentence(run: Run) -> str | None:
+    """For one asset shown alone: it was not tested alone."""
+    if len(run.assets) == 1:
+        return None
+    return (
+        f"This is one of {counted(len(run.assets), 'asset')} tested together, and its verdicts "
+        "allow for that."
+    )

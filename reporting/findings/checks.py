@@ -1,5 +1,8 @@
 """The checks, the ledger of attempts and the rigour ladder."""
 
+from collections import Counter
+from collections.abc import Iterable
+
 from reporting.findings.formats import counted, percent
 from reporting.findings.sources import source_line
 from reporting.findings.table import (
@@ -43,6 +46,20 @@ def checks_table(detail: AssetDetail) -> Table:
     return Table("Each check, with its limit", columns, rows)
 
 
+def run_checks_table(details: Iterable[AssetDetail]) -> Table:
+    """For many assets: how many had each result."""
+    outcomes: dict[tuple[str, str], Counter[str]] = {}
+    for detail in details:
+        for check in detail.checks:
+            outcomes.setdefault((check.title, check.limit), Counter())[check.status] += 1
+    rows = [
+        [Cell(title), *(count_cell(tally[status]) for status in CHECK_LABELS), Cell(limit)]
+        for (title, limit), tally in outcomes.items()
+    ]
+    columns = [Column("Check"), *figures(*CHECK_LABELS.values()), Column("What it cannot see")]
+    return Table("Number of assets with each result", columns, rows)
+
+
 def ledger_sentence(run: Run, asset: AssetSummary) -> str:
     tried = (
         "These are the only settings that the ledger has seen on these test dates."
@@ -50,7 +67,11 @@ def ledger_sentence(run: Run, asset: AssetSummary) -> str:
         else f"{asset.attempts} different settings have been scored on these test dates, so the "
         "test is no longer untouched."
     )
-    return f"{tried} The adjusted p allows for {counted(run.ledger.tests, 'test')} in all."
+    return f"{tried} {family_sentence(run)}"
+
+
+def family_sentence(run: Run) -> str:
+    return f"The adjusted p allows for {counted(run.ledger.tests, 'test')} in all."
 
 
 def attempts_table(detail: AssetDetail) -> Table:

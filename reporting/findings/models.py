@@ -1,5 +1,6 @@
 """How the models behaved: their settings, their kinds of error, and their ensembles."""
 
+from dataclasses import replace
 from statistics import fmean
 
 from reporting.findings import formats
@@ -115,6 +116,51 @@ def classification_table(detail: AssetDetail, model: str) -> Table:
     ]
     columns = [Column("Outcome"), *_CLASS_COLUMNS, Column("Decisions", True, "Decision")]
     return Table(f"Classification report of {model_name(model)}", columns, rows)
+
+
+def all_confusions_table(asset: AssetSummary, detail: AssetDetail) -> Table:
+    """Every model's confusion matrix, one to a row."""
+    rows = []
+    for name in ("baseline", *asset.models):
+        record = detail.models[name]
+        rows.append(
+            [
+                Cell(model_name(name)),
+                *(cell for row in confusion_table(detail, name).rows for cell in row[1:]),
+                percent_cell(record.balanced_accuracy),
+                ratio_cell(record.auc),
+            ]
+        )
+    columns = [
+        Column("Model"),
+        *(
+            Column(outcome, True, group=call)
+            for call in ("Called up", "Called down")
+            for outcome in ("Went up", "Went down")
+        ),
+        Column("Balanced accuracy", True),
+        Column("AUC", True, "AUC"),
+    ]
+    note = "Balanced accuracy is the average of the shares of rises and of falls that were called."
+    return Table("Confusion matrix: each call against what happened", columns, rows, note)
+
+
+def all_classifications_table(asset: AssetSummary, detail: AssetDetail) -> Table:
+    """Every model's classification report, one to a row."""
+    rows = [
+        [
+            Cell(model_name(name)),
+            *(cell for row in classification_table(detail, name).rows for cell in row[1:4]),
+        ]
+        for name in ("baseline", *asset.models)
+    ]
+    columns = [
+        replace(column, group=f"{row.name.capitalize()} ({formats.count(row.support)})")
+        for row in detail.models["baseline"].classes
+        for column in _CLASS_COLUMNS
+    ]
+    note = "In brackets, the number of decisions. A ratio with nothing to divide by is n/a."
+    return Table("Classification report", [Column("Model"), *columns], rows, note)
 
 
 def roc_caption(

@@ -5,6 +5,7 @@ from reporting.findings.table import Cell, Column, Table, count_cell, date_cell
 from study.record import AssetSummary, Run, Source
 
 NOT_STATED = "not stated"
+VOUCHED = "The timing of ready-made inputs rests on the word of the study's author: see Sources."
 _ROLES = {"data": "Data", "series": "Outside series", "model": "Model code", "logo": "Logo"}
 
 

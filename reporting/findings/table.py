@@ -22,11 +22,15 @@ class Cell:
 
 @dataclass(frozen=True)
 class Column:
-    """`term` is the key in the glossary that explains this column."""
+    """`term` is the key in the glossary that explains this column.
+
+    Neighbours with the same `group` share it as a heading above their labels.
+    """
 
     label: str
     numeric: bool = False
     term: str | None = None
+    group: str = ""
 
 
 @dataclass(frozen=True)

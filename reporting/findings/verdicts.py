@@ -12,12 +12,13 @@ from reporting.findings.table import (
     Column,
     Table,
     count_cell,
+    date_cell,
     edge_cell,
     p_cell,
     percent_cell,
     verdict_cell,
 )
-from reporting.findings.vocabulary import VERDICT_LABELS, model_name
+from reporting.findings.vocabulary import VERDICT_LABELS, model_description, model_name
 from study.record import AssetSummary, Run
 
 # Each flag that makes a verdict suspect, with the doubt that it raises.
@@ -172,6 +173,20 @@ def model_sentence(asset: AssetSummary, name: str) -> str:
     return f"{reason} {detectable_sentence(asset)}" if is_open else reason
 
 
+def reasons_table(asset: AssetSummary) -> Table:
+    rows = [
+        [
+            Cell(model_name(name)),
+            Cell(model_description(name)),
+            verdict_cell(model.verdict),
+            Cell(model_reason(asset, name)),
+        ]
+        for name, model in asset.models.items()
+    ]
+    columns = [*map(Column, ("Model", "What it does", "Verdict", "Why"))]
+    return Table("Why each verdict", columns, rows)
+
+
 def period_sentence(asset: AssetSummary) -> str:
     test = asset.test
     flats = f" ({count(test.flats)} flat, counted as down)" if test.flats else ""
@@ -180,6 +195,18 @@ def period_sentence(asset: AssetSummary) -> str:
         f"{counted(test.decisions, 'decision')}, of which {count(test.ups)} went up and "
         f"{count(test.decisions - test.ups)} did not{flats}."
     )
+
+
+def facts_table(asset: AssetSummary) -> Table:
+    pin, test = asset.calendar, asset.test
+    row = [
+        Cell(asset.name),
+        *map(date_cell, (pin.data_start, pin.validation_start, test.first, test.last)),
+        count_cell(test.decisions),
+        verdict_cell(asset_verdict(asset)),
+    ]
+    labels = ("Asset", "Data from", "Validation from", "Test from", "Test to", "Decisions")
+    return Table("The test at a glance", [*map(Column, (*labels, "Verdict"))], [row])
 
 
 def is_serious(flag: Flag) -> bool:
