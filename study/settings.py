@@ -50,6 +50,17 @@ Kernel = Annotated[Literal["linear", "rbf", "sigmoid"], Folded]
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _any_letter_case(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        keys = {key.lower(): key for key in cls.model_fields}
+        folded = {keys.get(key.lower(), key): value for key, value in given.items()}
+        if len(folded) < len(given):
+            raise ValueError("has a key twice, in different letter case")
+        return folded
+
 
 class FileEntry(Section):
     path: Annotated[str, Field(min_length=1)]

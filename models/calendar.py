@@ -1,0 +1,142 @@
+"""Cutting time into blocks, and which rows each block may learn from.
+
+With one-row labels and a block that starts on 2024-04-01:
+
+    date        label known on
+    2024-03-27  2024-03-28      training
+    2024-03-28  2024-04-01      training: known at the close on which the first call is made
+    2024-04-01  2024-04-02      first decision of the block
+
+With two-row labels, 2024-03-28 is known only on 2024-04-02, and is purged.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+import numpy as np
+
+from data.arrays import Days, Rows
+from data.errors import InputError
+from data.examples import Examples
+from models.results import Role
+
+BlockSize = Literal["month", "quarter", "year"] | int
+MONTHS = {"month": 1, "quarter": 3, "year": 12}
+
+
+@dataclass(frozen=True)
+class Calendar:
+    validation_start: date
+    test_start: date
+    block: BlockSize
+    frozen: bool = False
+    gap: int = 0
+    max_train_rows: int = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """The rows that one fit trains on, and how many earlier rows were left out for each reason."""
+
+    rows: Rows
+    purged: int
+    gap: int
+    capped: int
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """`selection` holds the rows that choose a test block's candidates.
+
+    The blocks of a frozen model share one `window` for each role.
+    """
+
+    name: str
+    role: Role
+    rows: Rows
+    partial: bool
+    window: Window
+    selection: Rows
+
+
+def training_window(examples: Examples, first_row: int, gap: int, cap: int) -> Window:
+    known = np.flatnonzero(examples.known_by(examples.dates[first_row])[:first_row])
+    before_gap = known[: max(0, len(known) - gap)]
+    rows = before_gap[-cap:].copy()
+    return Window(
+        rows, first_row - len(known), len(known) - len(before_gap), len(before_gap) - len(rows)
+    )
+
+
+def _period_name(first_month: np.datetime64, size: str) -> str:
+    day = date.fromisoformat(f"{first_month}-01")
+    quarter = f"{day.year}-Q{(day.month + 2) // 3}"
+    return {"month": f"{day:%Y-%m}", "quarter": quarter, "year": str(day.year)}[size]
+
+
+def _cut(dates: Days, rows: Rows, calendar: Calendar, role: Role) -> list[tuple[str, Rows, bool]]:
+    """One role's rows as (name, rows, whether the block is cut short)."""
+    size = calendar.block
+    if isinstance(size, int):
+        parts = [rows[start : start + size] for start in range(0, len(rows), size)]
+        return [
+            (f"{role[0].upper()}{n}", part, len(part) < size) for n, part in enumerate(parts, 1)
+        ]
+    months = dates.astype("datetime64[M]").astype(int)
+    periods = months - months % MONTHS[size]
+    pieces = []
+    for period in np.unique(periods[rows]):
+        part = rows[periods[rows] == period]
+        start = np.datetime64(int(period), "M")
+        is_short = len(part) < (periods == period).sum()
+        name = _period_name(start, size)
+        if role == "validation" and np.datetime64(calendar.test_start) < start + MONTHS[size]:
+            name += " (validation)"
+        # Prices end on a row with no outcome yet, but a table may simply stop mid-period.
+        if part[-1] == len(dates) - 1 and len(dates) > 1:
+            next_row = np.busday_offset(dates[-1] + np.diff(dates[-6:]).min(), 0, roll="forward")
+            is_short |= bool(next_row < start + MONTHS[size])
+        pieces.append((name, part, bool(is_short)))
+    return pieces
+
+
+def make_blocks(examples: Examples, calendar: Calendar) -> list[Block]:
+    """Validation blocks, then test blocks if the data reaches them."""
+    dates = examples.dates
+    starts = np.array([calendar.validation_start, calendar.test_start], dtype="datetime64[D]")
+    first_validation, first_test = np.searchsorted(dates, starts)
+    validation = _cut(dates, np.arange(first_validation, first_test), calendar, "validation")
+    test = _cut(dates, np.arange(first_test, len(dates)), calendar, "test")
+    if not validation:
+        raise InputError(
+            f"no row lies between validation_start ({calendar.validation_start}) and test_start "
+            f"({calendar.test_start}); the usable rows run from {dates[0]} to {dates[-1]}. "
+            "Move those dates."
+        )
+
+    blocks: list[Block] = []
+    for number, (name, rows, is_short) in enumerate(validation + test):
+        role: Role = "validation" if number < len(validation) else "test"
+        if calendar.frozen and number not in (0, len(validation)):
+            window, selection = blocks[-1].window, blocks[-1].selection
+        else:
+            window = training_window(examples, rows[0], calendar.gap, calendar.max_train_rows)
+            since = blocks[-len(validation)].rows[0] if role == "test" else rows[0]
+            selection = np.arange(since, rows[0])
+            selection = selection[examples.known_by(dates[rows[0]])[selection]]
+        is_open = bool(np.isnan(examples.label[rows]).any())
+        blocks.append(Block(name, role, rows, is_short or is_open, window, selection))
+
+    if not len(blocks[0].window.rows):
+        raise InputError(
+            f"nothing is left to train on before validation_start ({calendar.validation_start}): "
+            f"the usable rows start on {dates[0]}, a label spans {examples.span} and the gap is "
+            f"{calendar.gap}. Set a later validation_start, or a shorter horizon or gap."
+        )
+    if test and not len(blocks[len(validation)].selection):
+        raise InputError(
+            f"no validation outcome is known by test_start ({calendar.test_start}), since a label "
+            f"spans {examples.span} rows. Set a later test_start or a shorter horizon."
+        )
+    return blocks

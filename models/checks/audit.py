@@ -1,0 +1,176 @@
+"""The future audit: rewrite all that was unknown on a date, and see that nothing earlier moves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from data.arrays import Floats
+from data.assets import Asset, OutsideSeries, Prices
+from data.errors import CheckFailed
+from data.examples import Examples
+from models.calendar import Block, make_blocks
+from models.calls import call_stretch
+from models.checks.catalogue import outcome
+from models.evaluation import Evaluation
+from models.fitting import Runner, Task
+from models.results import Check
+from models.score_table import ScoreTable, only, stretches_of, task_for
+
+PROBES = 3
+SEED = 1
+Builder = Callable[[Asset, Sequence[OutsideSeries]], Examples]
+
+
+@dataclass(frozen=True)
+class Probe:
+    """`stretch` numbers the fit that makes the call on the cutoff, which is example `row`."""
+
+    stretch: int
+    row: int
+
+
+def _shaken(values: Floats, generator: np.random.Generator) -> Floats:
+    return values * generator.uniform(1.5, 3, values.shape) + generator.uniform(1, 2, values.shape)
+
+
+def rewrite_asset(asset: Asset, cutoff: pd.Timestamp, generator: np.random.Generator) -> Asset:
+    frame = asset.bars if isinstance(asset, Prices) else asset.features
+    later = frame.index > cutoff
+    frame = frame.copy()
+    frame.loc[later] = _shaken(frame.loc[later].to_numpy(dtype=float), generator)
+    if isinstance(asset, Prices):
+        return replace(asset, bars=frame)
+    label = asset.label.where(asset.known_on <= cutoff, 1 - asset.label)
+    return replace(asset, features=frame, label=label)
+
+
+def rewrite_series(
+    series: OutsideSeries, cutoff: pd.Timestamp, generator: np.random.Generator
+) -> OutsideSeries:
+    releases = series.releases.copy()
+    later = releases["usable_from"] > cutoff
+    releases.loc[later, "value"] = _shaken(releases["value"][later].to_numpy(), generator)
+    return replace(series, releases=releases)
+
+
+def _probes(evaluation: Evaluation, after: date | None) -> list[Probe]:
+    """Cutoffs alternate between a fit's first decision, where the purge matters, and mid-way."""
+    dates, last = evaluation.examples.dates, len(evaluation.examples.dates) - 1
+    due = [
+        (number, stretch.rows[stretch.rows < last])
+        for number, stretch in enumerate(evaluation.table.stretches)
+        if stretch.role == "test"
+        and stretch.rows[0] < last
+        and (after is None or dates[stretch.rows[-1]] >= np.datetime64(after))
+    ]
+    if not due:
+        return _probes(evaluation, None) if after else []
+    picks = np.linspace(0, len(due) - 1, min(PROBES, len(due) + 1)).round().astype(int)
+    probes = [
+        Probe(due[pick][0], int(due[pick][1][len(due[pick][1]) // 2 if turn % 2 else 0]))
+        for turn, pick in enumerate(picks)
+    ]
+    return list(dict.fromkeys(probes))
+
+
+def _require(is_same: bool, what: str, cutoff: np.datetime64) -> None:
+    if not is_same:
+        raise CheckFailed(
+            f"Future audit: rewriting what was unknown on {cutoff} changed {what}. "
+            "No report was made."
+        )
+
+
+def _took_effect(before: Examples, after: Examples) -> bool:
+    return not np.array_equal(before.x, after.x) or not np.array_equal(
+        before.label, after.label, equal_nan=True
+    )
+
+
+def _check_examples(before: Examples, after: Examples, row: int) -> None:
+    cutoff = before.dates[row]
+    _require(np.array_equal(before.dates, after.dates), "which dates have examples", cutoff)
+    for column, moved in zip(before.columns, (before.x != after.x)[: row + 1].T, strict=True):
+        what = f"the feature {column.name} on {before.dates[moved.argmax()]}"
+        _require(not moved.any(), what, cutoff)
+    moved = before.known_by(cutoff) & (before.label != after.label)
+    _require(not moved.any(), f"the known outcome of {before.dates[moved.argmax()]}", cutoff)
+
+
+def _check_choice(evaluation: Evaluation, rebuilt: Examples, stretch: Block, row: int) -> None:
+    """The baseline, the choice of candidates and the ensembles, with later scores upset too."""
+    families = {}
+    for name, column in evaluation.table.families.items():
+        later = np.arange(column.scores.shape[1]) > row
+        scores = np.where(later, 7 - 3 * column.scores, column.scores)
+        families[name] = replace(column, scores=scores, calls=column.calls ^ later)
+    table = ScoreTable(evaluation.table.stretches, families)
+    again = call_stretch(table, rebuilt.label, stretch, evaluation.method.ensembles)
+    earlier = stretch.rows <= row
+    for model, scores in again.scores.items():
+        saved = evaluation.scores[model][stretch.rows[earlier] - evaluation.rows[0]]
+        is_same = np.allclose(scores[earlier], saved, rtol=0, atol=1e-9)
+        _require(is_same, f"an earlier score of {model}", rebuilt.dates[row])
+
+
+def audit(
+    evaluation: Evaluation,
+    asset: Asset,
+    series: Sequence[OutsideSeries],
+    build: Builder,
+    run_uncached: Runner,
+    after: date | None = None,
+) -> Check:
+    """Raise CheckFailed at the first difference. Blocks that end before `after` are left out."""
+    examples, table = evaluation.examples, evaluation.table
+    generator = np.random.default_rng(SEED)
+    refits: list[tuple[Probe, str, int, Task]] = []
+    for probe in _probes(evaluation, after):
+        cutoff, used = examples.dates[probe.row], table.stretches[probe.stretch]
+        stamp = pd.Timestamp(cutoff)
+        rebuilt = build(
+            rewrite_asset(asset, stamp, generator),
+            [rewrite_series(each, stamp, generator) for each in series],
+        )
+        if not _took_effect(examples, rebuilt):
+            continue
+        _check_examples(examples, rebuilt, probe.row)
+        stretch = stretches_of(make_blocks(rebuilt, evaluation.calendar))[probe.stretch]
+        is_same = np.array_equal(stretch.window.rows, used.window.rows)
+        _require(is_same, f"the training dates of block {used.name}", cutoff)
+        _check_choice(evaluation, rebuilt, stretch, probe.row)
+        for name, column in table.families.items():
+            best = column.best(examples.label, used.selection)
+            family = only(column.family, best)
+            task = task_for(rebuilt, stretch, family, evaluation.method.preparation)
+            refits.append((probe, name, best, task))
+    if not refits:
+        message = "No rewrite of later data took effect, so the audit proved nothing."
+        return outcome("future-audit", "flagged", message)
+
+    results = run_uncached([task for *_, task in refits])
+    for (probe, name, best, task), again in zip(refits, results, strict=True):
+        column, cutoff = table.families[name], examples.dates[probe.row]
+        first = column.fits[probe.stretch].scaler
+        for part in ("centre", "spread", "kept"):
+            is_same = np.allclose(getattr(first, part), getattr(again.scaler, part), 1e-12, 0)
+            _require(is_same, f"the scaler of {name}", cutoff)
+        earlier = task.query <= probe.row
+        rows = task.query[earlier]
+        _require(
+            np.array_equal(again.calls[0, earlier], column.calls[best, rows])
+            and np.allclose(again.scores[0, earlier], column.scores[best, rows], 1e-6, 1e-6),
+            f"an earlier score of {name}: it looks at later rows, or is not repeatable",
+            cutoff,
+        )
+    cutoffs = sorted({str(examples.dates[probe.row]) for probe, *_ in refits})
+    return outcome(
+        "future-audit",
+        "passed",
+        f"All that was unknown on {', '.join(cutoffs)} was rewritten, one date at a time, and "
+        f"{len(refits)} candidates were refitted. No earlier feature, training date, scaler or "
+        "call changed." + (f" Blocks before {after} were left to earlier runs." if after else ""),
+    )

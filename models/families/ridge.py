@@ -1,0 +1,17 @@
+"""The ridge classifier, with one decomposition for every penalty."""
+
+import numpy as np
+
+from data.arrays import Bools, Floats
+from models.families.family import Scores, Settings
+
+
+def score_ridge(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Scores]:
+    target, centre = np.where(y, 1.0, -1.0), x.mean(axis=0)
+    centred = x - centre
+    variances, axes = np.linalg.eigh(centred.T @ centred)
+    projected = axes.T @ (centred.T @ target)
+    weights = [axes @ (projected / (variances.clip(0) + s["alpha"])) for s in settings]
+    return [
+        Scores(((query - centre) * w).sum(axis=1) + target.mean(), is_margin=True) for w in weights
+    ]

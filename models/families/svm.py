@@ -1,0 +1,76 @@
+"""Soft-margin SVMs. One matrix of distances or products serves every gamma and C."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from data.arrays import Bools, Floats
+from models.families.family import Scores, Settings, in_chunks
+from models.families.linear_svm import fit_planes
+
+# Two matrices of this size take 256 MB. Above it libsvm computes kernel values as it needs them.
+MAX_MATRIX_ROWS = 4_000
+MAX_ITERATIONS = 10_000_000
+
+
+def _base(kernel: str, a: Floats, b: Floats) -> Floats:
+    # einsum, unlike a BLAS product, gives a row the same bits whatever rows come with it.
+    return np.asarray(-cdist(a, b, "sqeuclidean") if kernel == "rbf" else np.einsum("ik,jk", a, b))
+
+
+def _kernel(kernel: str, base: Floats, gamma: float, out: Floats | None = None) -> Floats:
+    values = np.multiply(base, gamma, out=out)
+    return np.asarray((np.exp if kernel == "rbf" else np.tanh)(values, out=values))
+
+
+def _margins(values: Floats, converged: bool) -> Scores:
+    return Scores(values, is_margin=True, caveat=None if converged else "not-converged")
+
+
+def _score_kernel(
+    kernel: str, x: Floats, y: Bools, query: Floats, settings: dict[int, tuple[float, float]]
+) -> Iterator[tuple[int, Scores]]:
+    from sklearn.svm import SVC
+
+    base = _base(kernel, x, x) if len(x) <= MAX_MATRIX_ROWS else None
+    matrix = None
+    for gamma in dict.fromkeys(gamma for gamma, _ in settings.values()):
+        if base is not None:
+            matrix = _kernel(kernel, base, gamma, out=matrix)
+        models = {
+            number: SVC(
+                C=c,
+                kernel=kernel if matrix is None else "precomputed",
+                gamma=gamma,
+                max_iter=MAX_ITERATIONS,
+            ).fit(x if matrix is None else matrix, y)
+            for number, (its_gamma, c) in settings.items()
+            if its_gamma == gamma
+        }
+        duals = np.zeros((len(models), len(x)))
+        for row, model in zip(duals, models.values(), strict=True):
+            row[model.support_] = model.dual_coef_[0]
+        sums = np.hstack(
+            [
+                np.einsum("ck,qk->cq", duals, _kernel(kernel, _base(kernel, chunk, x), gamma))
+                for chunk in in_chunks(query, len(x))
+            ]
+        )
+        for (number, model), values in zip(models.items(), sums, strict=True):
+            yield number, _margins(values + model.intercept_[0], model.fit_status_ == 0)
+
+
+def score_svm(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Scores]:
+    scores: dict[int, Scores] = {}
+    for kernel in dict.fromkeys(setting["kernel"] for setting in settings):
+        group = {n: setting for n, setting in enumerate(settings) if setting["kernel"] == kernel}
+        if kernel == "linear":
+            planes = fit_planes(x, y, [setting["C"] for setting in group.values()])
+            for number, plane in zip(group, planes, strict=True):
+                margins = (query * plane.weights).sum(axis=1) + plane.intercept
+                scores[number] = _margins(margins, plane.converged)
+        else:
+            pairs = {n: (setting["gamma"], setting["C"]) for n, setting in group.items()}
+            scores.update(_score_kernel(kernel, x, y, query, pairs))
+    return [scores[number] for number in range(len(settings))]

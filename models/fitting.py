@@ -1,0 +1,148 @@
+"""One unit of work: a family's grid, fitted on one window. It runs anywhere and is cached."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from data.arrays import Bools, Floats, Rows
+from models.families.family import Family, Scores
+
+SCORE_DECIMALS = 10
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """`scale` is "standard", "minmax" or "none". `keep` features are chosen by the F test."""
+
+    scale: str = "standard"
+    keep: int | None = None
+
+
+@dataclass(frozen=True)
+class Scaler:
+    centre: Floats
+    spread: Floats
+    kept: Rows
+
+    def apply(self, x: Floats) -> Floats:
+        return np.ascontiguousarray(((x - self.centre) / self.spread)[:, self.kept])
+
+
+@dataclass(frozen=True)
+class Task:
+    """Train on rows `train` of `x` and `label`, and score rows `query`.
+
+    `x` and `label` may be a whole asset's, shared by its tasks; `alone` cuts them down for travel.
+    """
+
+    family: Family
+    preparation: Preparation
+    x: Floats
+    label: Floats
+    train: Rows
+    query: Rows
+    with_training_error: bool = False
+
+    def alone(self) -> "Task":
+        """The same task holding only its own rows, and no label of a row that it scores."""
+        rows = np.arange(len(self.train) + len(self.query))
+        return Task(
+            self.family,
+            self.preparation,
+            self.x[np.concatenate([self.train, self.query])],
+            self.label[self.train],
+            rows[: len(self.train)],
+            rows[len(self.train) :],
+            self.with_training_error,
+        )
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`scores` and `calls` are candidate by scored row. `caveats` holds flag codes."""
+
+    scores: Floats
+    calls: Bools
+    training_errors: Floats
+    scaler: Scaler
+    caveats: tuple[str, ...]
+
+
+Runner = Callable[[Sequence[Task]], list[Fitted]]
+
+
+def standardiser(x: Floats) -> tuple[Floats, Floats]:
+    return _usable(x.mean(axis=0), x.std(axis=0))
+
+
+def _usable(centre: Floats, spread: Floats) -> tuple[Floats, Floats]:
+    """A column that is constant but for rounding must not be blown up into a signal."""
+    return centre, np.where(spread <= 1e-12 * np.maximum(np.abs(centre), 1e-3), 1.0, spread)
+
+
+def fit_scaler(x: Floats, y: Bools, preparation: Preparation) -> Scaler:
+    width = x.shape[1]
+    kept = np.arange(width)
+    centre, spread = standardiser(x)
+    if preparation.keep is not None and preparation.keep < width:
+        # With two classes, the F statistic ranks features as their correlation with the label does.
+        strength = np.abs(((x - centre) / spread).T @ (y - y.mean()))
+        kept = np.sort(np.argsort(-strength, kind="stable")[: preparation.keep])
+    if preparation.scale == "minmax":
+        centre, spread = _usable(x.min(axis=0), np.ptp(x, axis=0))
+    elif preparation.scale == "none":
+        centre, spread = np.zeros(width), np.ones(width)
+    return Scaler(centre, spread, kept)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import sklearn.ensemble  # noqa: F401  (loads OpenMP, which the controller has to see)
+
+    return ThreadpoolController()
+
+
+def _scores(task: Task, x: Floats, y: Bools, query: Floats) -> list[Scores]:
+    from sklearn import config_context
+    from sklearn.exceptions import ConvergenceWarning
+
+    # Tasks are the parallel unit, and one thread each keeps results the same for any job count.
+    _thread_pools().limit(limits=1)
+    warnings.filterwarnings("ignore", category=ConvergenceWarning)  # it becomes a flag
+    is_builtin = not task.family.code
+    with config_context(assume_finite=is_builtin, skip_parameter_validation=is_builtin):
+        return task.family.scorer(x, y, query, task.family.candidates)
+
+
+def run_task(task: Task) -> Fitted:
+    x, y = task.x[task.train], task.label[task.train] == 1
+    scaler = fit_scaler(x, y, task.preparation)
+    x, query = scaler.apply(x), scaler.apply(task.x[task.query])
+    if task.with_training_error:
+        query = np.vstack([query, x])
+    if y.all() or not y.any():
+        # 1 or 0 makes the right call whether it is read as a margin or as a share.
+        only = Scores(np.full(len(query), float(y[0])), caveat="one-class")
+        found = [only] * len(task.family.candidates)
+    else:
+        found = _scores(task, x, y, query)
+    scores = np.array([each.values for each in found]).round(SCORE_DECIMALS) + 0.0
+    is_margin = np.array([[each.is_margin] for each in found])
+    calls = np.where(is_margin, scores > 0, scores >= 0.5)
+    rows = len(task.query)
+    return Fitted(
+        scores[:, :rows].copy(),
+        calls[:, :rows].copy(),
+        (calls[:, rows:] != y).mean(axis=1) if task.with_training_error else np.empty(0),
+        scaler,
+        tuple(sorted({each.caveat for each in found if each.caveat})),
+    )
+
+
+def run_here(tasks: Sequence[Task]) -> list[Fitted]:
+    """The plainest runner: this thread, no cache."""
+    return [run_task(task) for task in tasks]

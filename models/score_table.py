@@ -1,0 +1,99 @@
+"""The score table: each candidate fitted once per block, and scored on that block alone.
+
+Choosing from its earlier blocks equals nested time-ordered cross-validation.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from data.arrays import Bools, Floats, Rows
+from data.examples import Examples
+from models.calendar import Block, Calendar
+from models.families.family import Family
+from models.fitting import Fitted, Preparation, Runner, Task
+
+
+@dataclass(frozen=True)
+class Method:
+    families: tuple[Family, ...]
+    ensembles: tuple[str, ...]
+    preparation: Preparation
+
+    @property
+    def models(self) -> list[str]:
+        return [*(family.name for family in self.families), *self.ensembles]
+
+
+@dataclass(frozen=True)
+class FamilyScores:
+    """`scores` and `calls` are candidate by example row. `fits` follows `ScoreTable.stretches`."""
+
+    family: Family
+    scores: Floats
+    calls: Bools
+    fits: list[Fitted]
+
+    def errors(self, label: Floats, rows: Rows) -> Rows:
+        return np.asarray((self.calls[:, rows] != label[rows]).sum(axis=1))
+
+    def best(self, label: Floats, rows: Rows) -> int:
+        """The candidate with the fewest errors on `rows`. A tie goes to the first in the grid."""
+        return int(self.errors(label, rows).argmin())
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    stretches: list[Block]
+    families: dict[str, FamilyScores]
+
+
+def stretches_of(blocks: Sequence[Block]) -> list[Block]:
+    """One block for each fit: the blocks that share a frozen model's window are joined."""
+    groups = [list(group) for _, group in groupby(blocks, key=lambda block: block.window)]
+    return [replace(group[0], rows=np.concatenate([b.rows for b in group])) for group in groups]
+
+
+def task_for(examples: Examples, stretch: Block, family: Family, preparation: Preparation) -> Task:
+    return Task(
+        family,
+        preparation,
+        examples.x,
+        examples.label,
+        stretch.window.rows,
+        stretch.rows,
+        with_training_error=stretch.role == "validation",
+    )
+
+
+def only(family: Family, candidate: int) -> Family:
+    return replace(family, candidates=(family.candidates[candidate],))
+
+
+def fill_table(
+    examples: Examples, blocks: Sequence[Block], calendar: Calendar, method: Method, run: Runner
+) -> ScoreTable:
+    stretches = stretches_of(blocks)
+    columns = {}
+    for family in method.families:
+        shape = (len(family.candidates), len(examples.dates))
+        columns[family.name] = FamilyScores(
+            family, np.full(shape, np.nan), np.zeros(shape, dtype=bool), []
+        )
+
+    def fill(work: list[tuple[Block, Family, int]]) -> None:
+        tasks = [task_for(examples, at, family, method.preparation) for at, family, _ in work]
+        for (stretch, family, first), fitted in zip(work, run(tasks), strict=True):
+            column, candidates = columns[family.name], slice(first, first + len(family.candidates))
+            column.scores[candidates, stretch.rows] = fitted.scores
+            column.calls[candidates, stretch.rows] = fitted.calls
+            column.fits.append(fitted)
+
+    whole_grid = stretches[:1] if calendar.frozen else stretches
+    fill([(stretch, family, 0) for stretch in whole_grid for family in method.families])
+    for stretch in stretches[len(whole_grid) :]:
+        winners = [(c.family, c.best(examples.label, stretch.selection)) for c in columns.values()]
+        fill([(stretch, only(family, winner), winner) for family, winner in winners])
+    return ScoreTable(stretches, columns)

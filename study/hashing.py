@@ -1,0 +1,19 @@
+"""SHA-256 of files and of plain values."""
+
+import hashlib
+import json
+from pathlib import Path
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def bytes_hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def value_hash(value: object) -> str:
+    """Of a JSON-like value, whatever the order of its keys."""
+    return bytes_hash(json.dumps(value, sort_keys=True, default=str).encode())

@@ -1,0 +1,52 @@
+"""Real saved runs, shared by all tests. Copy one before changing it. Their PDFs are stand-ins."""
+
+from datetime import date
+
+import pytest
+from hypothesis import settings
+
+from data.samples import two_signal
+from tests.support import EVERY_MODEL, make_run, random_prices, run_file, signal_table
+from updown.commands.demo import STUDIES
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def price_run(tmp_path_factory):
+    """One random walk, every model, no-evidence."""
+    folder = tmp_path_factory.mktemp("prices")
+    entry = {"source": "A random walk"}
+    return make_run(folder, {"walk": random_prices(300)}, entry=entry, models=EVERY_MODEL)
+
+
+@pytest.fixture(scope="session")
+def two_signal_run(tmp_path_factory):
+    """The demo's frozen KNN on a ready-made table, with the ladder."""
+    folder = tmp_path_factory.mktemp("two_signal")
+    two_signal().to_csv(folder / "two_signal.csv")
+    (folder / "two_signal.toml").write_text(STUDIES["two_signal"])
+    return run_file(folder / "two_signal.toml", folder / "runs")
+
+
+@pytest.fixture(scope="session")
+def winning_run(tmp_path_factory):
+    """A planted signal that beats the baseline."""
+    entry = {"label": "up", "timing_checked": "Generated"}
+    return make_run(tmp_path_factory.mktemp("win"), {"planted": signal_table()}, entry=entry)
+
+
+@pytest.fixture(scope="session")
+def many_asset_run(tmp_path_factory):
+    """Three assets, and a fourth that is too short to evaluate."""
+    frames = {name: random_prices(280, seed) for seed, name in enumerate(["AAA", "BBB", "CCC"])}
+    return make_run(tmp_path_factory.mktemp("many"), frames | {"SHORT": random_prices(50, 9)})
+
+
+@pytest.fixture(scope="session")
+def monthly_runs(tmp_path_factory):
+    """Three monthly runs of one study in one folder, oldest first."""
+    folder, frames = tmp_path_factory.mktemp("monthly"), {"walk": random_prices(330, seed=5)}
+    month_ends = [date(2021, 1, 29), date(2021, 2, 26), date(2021, 3, 31)]
+    return [make_run(folder, frames, as_of=day) for day in month_ends]
