@@ -72,8 +72,8 @@ def block_errors(asset: AssetSummary, detail: AssetDetail, accent: str) -> Figur
         marker = "o" if len(blocks) <= (40 if is_lead else 8) else ""
         axes.plot(x, errors[name], marker=marker, color=accent, lw=width, label="Model")
         if partial.any():
-            hollow = {"color": accent, "markerfacecolor": "white", "markersize": 3.6}
-            axes.plot(x[partial], errors[name][partial], "o", label="Partial block", **hollow)
+            points = x[partial], errors[name][partial]
+            axes.plot(*points, "o", color=accent, mfc="white", ms=3.6, label="Partial block")
         axes.set_title(model_name(name))
         axes.set_xlim(edges[0], edges[-1])
         axes.set_xticks(*spaced([labels[block.block] for block in blocks], 8 if is_lead else 3))

@@ -3,7 +3,7 @@
 import io
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from data.errors import InputError
 
@@ -20,7 +20,7 @@ def logo_png(path: Path) -> bytes:
             if image.width * image.height > MAX_PIXELS:
                 raise ValueError(f"it is {image.width} by {image.height} pixels")
             pixels = ImageOps.exif_transpose(image).convert("RGBA")
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise InputError(f"The logo {path.name} is not a PNG or JPEG. {advice}") from error
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         reason = getattr(error, "strerror", None) or error

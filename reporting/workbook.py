@@ -1,0 +1,212 @@
+"""The run's figures as a spreadsheet. Numbers and dates are real ones; text is never a formula."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC
+from itertools import chain, islice
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
+from openpyxl.writer.excel import ExcelWriter
+
+from reporting.findings import assets as whole_run
+from reporting.findings import verdicts
+from reporting.findings.palette import legible
+from reporting.findings.vocabulary import BOUNDARY, CAVEATS, VERDICT_LABELS, model_name
+from reporting.paper import choose_asset
+from study.cells import as_text
+from study.record import AssetSummary
+from study.saved import SavedRun
+
+# A sheet holds 1,048,576 rows. Any more go on a further sheet.
+SHEET_ROWS = 1_000_000
+_PERCENT, _POINTS = "0.0%", "+0.0;-0.0;0.0"
+
+Row = Sequence[object]
+# A column's heading, its width in characters, and its number format if it needs one.
+Layout = Sequence[tuple[str, int, str | None]]
+
+_ASSET = ("Asset", 22, None)
+_SCORES: Layout = [
+    ("Wrong calls", 9, None),
+    *((label, 9, _PERCENT) for label in ("Error", "Error from", "Error to")),
+    *((label, 9, _POINTS) for label in ("Edge (points)", "Edge from", "Edge to")),
+]
+_CALENDAR = {
+    "name": "Block", "role": "Role", "first": "First", "last": "Last", "rows": "Rows",
+    "partial": "Partial", "train_first": "Trained from", "train_last": "Trained to",
+    "train_rows": "Training rows", "last_label_known_on": "Last label known",
+    "purged_rows": "Rows purged", "selection_first": "Settings chosen from",
+    "selection_last": "Settings chosen to",
+}  # fmt: skip
+
+
+def _scores(result: Any) -> list[object]:
+    edges = (result.edge, *result.edge_interval)
+    return [result.errors, result.error_rate, *result.error_interval, *(100 * e for e in edges)]
+
+
+def _summary(assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
+    def rows() -> Iterator[Row]:
+        for asset in assets:
+            base, test = asset.baseline, (asset.test.first, asset.test.last, asset.test.decisions)
+            errors = (base.errors, base.error_rate, *base.error_interval)
+            yield [asset.name, model_name("baseline"), None, *test, *errors]
+            for name, model in asset.models.items():
+                lead = (asset.name, model_name(name), VERDICT_LABELS[model.verdict])
+                reason = verdicts.model_sentence(asset, name)
+                yield [*lead, *test, *_scores(model), model.p_adjusted, reason]
+
+    layout = [
+        _ASSET,
+        ("Model", 24, None),
+        ("Verdict", 15, None),
+        *((label, 12, None) for label in ("Test from", "Test to", "Decisions")),
+        *_SCORES,
+        ("Adjusted p", 11, "0.0000"),
+        ("Why", 110, None),
+    ]
+    return layout, rows()
+
+
+def _blocks(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
+    def rows() -> Iterator[Row]:
+        for asset in assets:
+            detail = run.detail(asset)
+            partial = {block.name: block.partial for block in detail.blocks}
+            for block in detail.block_scores:
+                for name, score in block.scores.items():
+                    lead = (asset.name, block.block, partial[block.block], model_name(name))
+                    yield [*lead, block.decisions, *_scores(score), *block.chance_interval]
+
+    layout = [
+        _ASSET,
+        ("Block", 12, None),
+        ("Partial", 9, None),
+        ("Model", 24, None),
+        ("Decisions", 11, None),
+        *_SCORES,
+        *((label, 9, _PERCENT) for label in ("Chance from", "Chance to")),
+    ]
+    return layout, rows()
+
+
+def _calendar(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
+    rows = (
+        [asset.name, *(getattr(block, field) for field in _CALENDAR)]
+        for asset in assets
+        for block in run.detail(asset).blocks
+    )
+    return [_ASSET, *((label, 12, None) for label in _CALENDAR.values())], rows
+
+
+def _predictions(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
+    """One row a date, with the models side by side: an eighth of the rows of the CSV."""
+    models = ["baseline", *dict.fromkeys(name for asset in assets for name in asset.models)]
+
+    def rows() -> Iterator[Row]:
+        for asset in assets:
+            calls = run.predictions(asset)
+            wide = calls.drop_duplicates("date").set_index("date", drop=False)
+            wide = wide[["date", "label_known_on", "block", "actual"]].copy()
+            for column in ("date", "label_known_on"):
+                wide[column] = wide[column].dt.date
+            for column in ("predicted", "score"):
+                by_model = calls.pivot(index="date", columns="model", values=column)
+                wide = wide.join(by_model.reindex(columns=models).add_suffix(f" {column}"))
+            for row in wide.astype(object).where(wide.notna(), None).to_numpy().tolist():
+                yield [asset.name, *row]
+
+    labels = ["Date", "Label known on", "Block", "Actual (1 is up)"]
+    labels += [f"{model} {what}" for what in ("call", "score") for model in models]
+    return [_ASSET, *((label, 12, None) for label in labels)], rows()
+
+
+def _cell(sheet: Any, value: object, number_format: str | None = None) -> Any:
+    if not isinstance(value, str) and number_format is None:
+        return value
+    cell = WriteOnlyCell(sheet)
+    if isinstance(value, str):
+        cell.value = ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)
+        cell.data_type = "s"
+        if as_text(value) != value:
+            # Keeps it text even after someone edits the cell.
+            cell.quotePrefix = True
+    else:
+        cell.value, cell.number_format = value, number_format
+    return cell
+
+
+def _add_sheet(
+    book: Any, title: str, above: list[str], layout: Layout, rows: Iterable[Row], accent: str
+) -> None:
+    sheet = book.create_sheet(title)
+    for number, (_, width, _) in enumerate(layout, 1):
+        sheet.column_dimensions[get_column_letter(number)].width = width
+    if not above:
+        sheet.freeze_panes = "A2"
+    sheet.oddFooter.left.text = BOUNDARY
+    for line in above:
+        cell = _cell(sheet, line)
+        cell.font = Font(name="Calibri", size=11, bold=line in (above[0], BOUNDARY))
+        sheet.append([cell])
+    headings = [_cell(sheet, label) for label, _, _ in layout]
+    for cell in headings:
+        cell.font = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
+        cell.fill = PatternFill("solid", fgColor=accent[1:])
+        cell.alignment = Alignment(wrap_text=True, vertical="bottom")
+    sheet.append(headings)
+    for row in rows:
+        sheet.append([_cell(sheet, v, column[2]) for v, column in zip(row, layout, strict=False)])
+
+
+def _preface(run: SavedRun, asset: AssetSummary | None) -> list[str]:
+    record = run.record
+    answer = verdicts.answer(asset) if asset else whole_run.run_answer(record)
+    flags = verdicts.open_flags(asset) if asset else whole_run.shared_flags(record)
+    return [
+        record.title,
+        f"As of {record.as_of}. Run {record.id}.",
+        answer.sentence,
+        *(f"Flag {flag.code}: {flag.message}" for flag in flags),
+        *filter(None, [whole_run.skipped_sentence(record)]),
+        BOUNDARY,
+        f"Not measured: {', '.join(CAVEATS).lower()}.",
+        "",
+    ]
+
+
+def _undated(book: Any) -> bytes:
+    """openpyxl stamps the hour on every part, so the same run would never give the same file."""
+    dated, undated = io.BytesIO(), io.BytesIO()
+    ExcelWriter(book, zipfile.ZipFile(dated, "w", zipfile.ZIP_DEFLATED, compresslevel=1)).save()
+    with zipfile.ZipFile(dated) as source, zipfile.ZipFile(undated, "w") as target:
+        for name in source.namelist():
+            target.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
+    return undated.getvalue()
+
+
+def render_workbook(run: SavedRun, asset: str | None = None) -> bytes:
+    record, chosen = run.record, choose_asset(run, asset)
+    assets = [chosen] if chosen else whole_run.ranked(record)
+    book = Workbook(write_only=True)
+    book.properties.creator = "updown"
+    created = record.created.astimezone(UTC).replace(tzinfo=None)
+    book.properties.created = book.properties.modified = created
+    accent = legible(record.settings.report.accent)
+    _add_sheet(book, "Summary", _preface(run, chosen), *_summary(assets), accent)
+    for title, make in (
+        ("Blocks", _blocks),
+        ("Calendar", _calendar),
+        ("Predictions", _predictions),
+    ):
+        layout, rows = make(run, assets)
+        for part, first in enumerate(rows, 1):
+            name = title if part == 1 else f"{title} {part}"
+            _add_sheet(book, name, [], layout, chain([first], islice(rows, SHEET_ROWS - 1)), accent)
+    return _undated(book)
