@@ -1,0 +1,52 @@
+"""A view's address. The URL is the only state, so viewers share nothing and any view is a link."""
+
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from urllib.parse import parse_qsl, quote_plus
+
+OVERVIEW = "overview"
+
+
+@dataclass(frozen=True)
+class Address:
+    """Every value is a viewer's text: it is looked up among known names and never used as a path.
+
+    An empty value means the default: the latest run, its first asset, and so on.
+    """
+
+    page: str = OVERVIEW
+    study: str = ""
+    run: str = ""
+    asset: str = ""
+    model: str = ""
+    block: str = ""
+    date: str = ""
+    feature: str = ""
+    against: str = ""
+
+    def href(self, **changes: str) -> str:
+        """A relative link, so that it holds under any prefix.
+
+        >>> Address(run="may").href(page="blocks", asset="S&P 500")
+        './blocks?run=may&asset=S%26P+500'
+        """
+        values = vars(self) | changes
+        page = values.pop("page")
+        pairs = "&".join([pair(key, value) for key, value in values.items() if value])
+        return f"./{'' if page == OVERVIEW else page}{'?' if pairs else ''}{pairs}"
+
+
+# A page of many assets writes the same few names into hundreds of links.
+@lru_cache(maxsize=4_096)
+def pair(key: str, value: str) -> str:
+    return f"{key}={quote_plus(value, errors='replace')}"
+
+
+def parse_address(page: str, query: str) -> Address:
+    """
+    >>> parse_address("blocks", "?asset=S%26P+500&other=1").asset
+    'S&P 500'
+    """
+    keys = {field.name for field in fields(Address)} - {"page"}
+    pairs = parse_qsl(query.removeprefix("?"))
+    return Address(page or OVERVIEW, **{key: value[:300] for key, value in pairs if key in keys})

@@ -1,0 +1,142 @@
+"""The Dash app: its routes, its guards, and the callbacks that pick what to show."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, html, no_update, remount
+from flask import Flask, Response, abort, request
+
+from dashboard import downloads, shell, words
+from dashboard.access import Access, refusal
+from dashboard.address import parse_address
+from dashboard.catalogue import Catalogue
+from dashboard.grids import CSV_ROUTE
+from dashboard.pages import PAGES
+from dashboard.parts import attributes
+from dashboard.screen import screen
+from data.errors import InputError
+from study.saved import REPORT_FILE
+
+LARGEST_REQUEST = 65_536
+HEALTH_ROUTE = "health"
+
+
+def read_prefix(environment: Mapping[str, str]) -> str:
+    """
+    >>> read_prefix({}), read_prefix({"UPDOWN_URL_PREFIX": "/risk/updown"})
+    ('/', '/risk/updown/')
+    """
+    prefix = environment.get("UPDOWN_URL_PREFIX", "").strip("/")
+    if prefix and not re.fullmatch(r"[\w-]+(/[\w-]+)*", prefix, re.ASCII):
+        raise InputError(f"UPDOWN_URL_PREFIX is {prefix!r}. Write a plain path, such as /updown.")
+    return f"/{prefix}/" if prefix else "/"
+
+
+def create_app(folder: Path, access: Access, prefix: str = "/") -> Flask:
+    catalogue = Catalogue(folder)
+    server = Flask(__name__, static_folder=None)
+    server.config.update(DEBUG=False, MAX_CONTENT_LENGTH=LARGEST_REQUEST)
+    server.before_request(partial(_guard, access, prefix))
+    # Dash would take any of these that is left out from a DASH_* variable.
+    app = Dash(
+        __name__,
+        server=server,  # type: ignore[arg-type]
+        assets_folder=str(Path(__file__).with_name("assets")),
+        assets_external_path="",
+        include_assets_files=True,
+        url_base_pathname=prefix,
+        title="updown",
+        update_title=None,
+        use_pages=False,
+        include_pages_meta=False,
+        index_string=shell.index_page(),
+        suppress_callback_exceptions=True,
+        add_log_handler=False,
+        health_endpoint=HEALTH_ROUTE,
+        shared_storage=None,
+        enable_mcp=False,
+    )
+    app.layout = shell.layout()
+    _add_callbacks(app, catalogue, prefix)
+    server.add_url_rule(prefix + REPORT_FILE, "report", partial(downloads.report, catalogue))
+    server.add_url_rule(prefix + CSV_ROUTE, "table", partial(downloads.table, catalogue))
+    server.register_error_handler(
+        404, lambda _: Response(words.NOT_FOUND, 404, mimetype="text/plain")
+    )
+    server.after_request(partial(_add_headers, " ".join(app.csp_hashes())))
+    return server
+
+
+def _guard(access: Access, prefix: str) -> Response | None:
+    if refused := refusal(access, request, needs_password=request.path != prefix + HEALTH_ROUTE):
+        return refused
+    # Dash would unpack a compressed body whatever its size, and no page sends one.
+    if request.content_encoding:
+        abort(415)
+    # Dash answers any path with the app.
+    if (
+        request.endpoint == f"{prefix}<path:path>"
+        and request.path.removeprefix(prefix) not in PAGES
+    ):
+        abort(404)
+    return None
+
+
+def _add_headers(script_hashes: str, response: Response) -> Response:
+    response.headers.update(
+        {
+            "Content-Security-Policy": f"default-src 'self'; script-src 'self' {script_hashes}; "
+            "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; "
+            "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+            "X-Content-Type-Options": "nosniff",
+            "Referrer-Policy": "no-referrer",
+            "Cross-Origin-Resource-Policy": "same-origin",
+        }
+    )
+    # A cache shared by several viewers must not hand results to one who has no password.
+    if response.mimetype not in ("text/javascript", "application/javascript", "text/css"):
+        response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def _add_callbacks(app: Dash, catalogue: Catalogue, prefix: str) -> None:
+    @app.callback(
+        Output("content", "children"),
+        Output("pages", "children"),
+        Output("shown", "data"),
+        Output("runs-shown", "data"),
+        Input("url", "pathname"),
+        Input("url", "search"),
+        Input("runs-changed", "data"),
+    )
+    def show(path: object, query: object, _changed: object) -> tuple[Any, ...]:
+        address = parse_address(str(path).removeprefix(prefix), str(query))
+        if address.page not in PAGES:
+            abort(404)
+        listing = catalogue.listing()
+        shown = screen(listing, address)
+        page = html.Div(shown.content, id="page", **attributes(data_address=f"{path}{query}"))
+        state = {"title": shown.title, "choices": shown.choices}
+        return remount(page), shell.page_links(shown.address), state, listing.version
+
+    @app.callback(
+        Output("runs-changed", "data"),
+        Input("poll", "n_intervals"),
+        State("runs-shown", "data"),
+        prevent_initial_call=True,
+    )
+    def watch(_ticks: object, shown: object) -> object:
+        version = catalogue.listing().version
+        return no_update if version == shown else version
+
+    in_browser: Callable[..., None] = app.clientside_callback
+    in_browser(ClientsideFunction("updown", "fillBar"), Input("shown", "data"))
+    in_browser(
+        ClientsideFunction("updown", "followClick"),
+        Input({"chart": ALL}, "clickData"),
+        State({"chart": ALL}, "figure"),
+        prevent_initial_call=True,
+    )

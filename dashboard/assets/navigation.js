@@ -1,0 +1,91 @@
+// Every control only changes the URL. Dash sees the change and asks the server for that page.
+(function () {
+  "use strict";
+
+  const PATIENCE_MS = 15000;
+  let focused = null;
+  let waiting = null;
+  let lastPage = null;
+
+  const here = () => location.pathname + location.search;
+
+  function reveal() {
+    const target = document.getElementById(location.hash.slice(1));
+    target?.scrollIntoView();
+    target?.focus({ preventScroll: true });
+    return target;
+  }
+
+  function go(href) {
+    const url = new URL(href, location.href);
+    const before = { address: here(), path: location.pathname };
+    focused = document.activeElement?.id;
+    history.pushState(null, "", url);
+    if (here() === before.address) return reveal();
+    if (url.pathname !== before.path) scrollTo(0, 0);
+    dispatchEvent(new PopStateEvent("popstate"));
+  }
+
+  // Until the new page comes, the old one is dimmed, so it is not read as the new choice's.
+  addEventListener("popstate", () => {
+    if (lastPage?.dataset.address === here()) return;
+    const content = document.getElementById("content");
+    content.setAttribute("aria-busy", "true");
+    // Holding the height keeps the reader's place while the tables are drawn again.
+    content.style.minHeight = `${scrollY + innerHeight - content.offsetTop}px`;
+    clearTimeout(waiting);
+    waiting = setTimeout(() => (document.getElementById("no-answer").hidden = false), PATIENCE_MS);
+  });
+
+  new MutationObserver(() => {
+    const page = document.getElementById("page");
+    if (!page || page === lastPage) return;
+    lastPage = page;
+    clearTimeout(waiting);
+    document.getElementById("no-answer").hidden = true;
+    document.getElementById("content").removeAttribute("aria-busy");
+    if (!reveal() && focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    focused = null;
+  }).observe(document.body, { childList: true, subtree: true });
+
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href^='./']:not([download])");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    go(link.href);
+  });
+
+  document.addEventListener("change", (event) => {
+    if (event.target.matches("select")) go(event.target.value);
+  });
+
+  document.addEventListener("submit", (event) => {
+    event.preventDefault();
+    go(`${event.target.action}&${new URLSearchParams(new FormData(event.target))}`);
+  });
+
+  window.dash_clientside = window.dash_clientside || {};
+  window.dash_clientside.updown = {
+    // Plain options, because a Dash component for each of 2,000 assets is slow to draw.
+    fillBar(shown) {
+      if (!shown) return;
+      document.title = shown.title;
+      document.getElementById("bar").hidden = !shown.choices.run;
+      for (const [key, { options, chosen }] of Object.entries(shown.choices)) {
+        const list = document.getElementById(`choose-${key}`);
+        list.replaceChildren(...options.map(([href, label]) => new Option(label, href)));
+        list.selectedIndex = chosen;
+      }
+    },
+
+    followClick(_clicks, figures) {
+      const { triggered, triggered_id: id, inputs_list: inputs } = dash_clientside.callback_context;
+      const query = triggered[0]?.value?.points[0]?.customdata;
+      if (!query) return;
+      const figure = figures[inputs[0].findIndex((input) => input.id.chart === id.chart)];
+      const url = new URL(figure.layout.meta, location.href);
+      url.search += `&${query}`;
+      go(url);
+    },
+  };
+})();

@@ -1,0 +1,149 @@
+"""The runs in a folder, looked at afresh for every page.
+
+Each run is read once into a small `Entry`. Only the few runs in use are held whole.
+"""
+
+import sys
+import threading
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+
+from data.errors import InputError
+from reporting.findings.history import Standing, standings
+from study.hashing import file_hash, value_hash
+from study.record import AssetDetail, AssetSummary
+from study.saved import RUN_FILE, SUMS_FILE, DamagedRun, SavedRun, open_run, run_folders
+
+RUNS_HELD = 8
+Stamp = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A readable run. `name` is its folder's, and `standings` goes by asset, then by model."""
+
+    name: str
+    folder: Path
+    stamp: Stamp
+    study: str
+    title: str
+    as_of: date
+    created: datetime
+    standings: dict[str, dict[str, Standing]]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`entries` has the latest as-of date last. `damaged` gives the reason for each folder."""
+
+    entries: list[Entry]
+    damaged: dict[str, str]
+
+    @property
+    def version(self) -> str:
+        """Changes whenever a run comes, goes or is damaged."""
+        names = [[entry.name for entry in self.entries], list(self.damaged)]
+        return value_hash(names)
+
+
+class Catalogue:
+    """Shared by all viewers, so it holds what is on disk and nothing of any viewer's choice."""
+
+    def __init__(self, folder: Path) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder} is a file. Give a folder of runs, or one run's folder.")
+        self._folder = folder.resolve()
+        self._seen: dict[Path, tuple[Stamp, Entry | str]] = {}
+        self._lock = threading.Lock()
+
+    def listing(self) -> Listing:
+        with self._lock:
+            try:
+                is_run = any((self._folder / name).exists() for name in (RUN_FILE, SUMS_FILE))
+                folders = [self._folder] if is_run else run_folders(self._folder)
+            except OSError as error:
+                name = Path(error.filename).parent.name
+                return Listing([], {name: f"{name} cannot be read: {error.strerror}."})
+            self._seen = seen = {folder: self._look(folder) for folder in folders}
+        entries = [found for _, found in seen.values() if isinstance(found, Entry)]
+        damaged = {path.name: found for path, (_, found) in seen.items() if isinstance(found, str)}
+        return Listing(sorted(entries, key=lambda entry: (entry.as_of, entry.created)), damaged)
+
+    def _look(self, folder: Path) -> tuple[Stamp, Entry | str]:
+        stamp, known = _stamp(folder / RUN_FILE), self._seen.get(folder)
+        # A damaged run is tried again, since it may be a copy that is still arriving.
+        if known and known[0] == stamp and isinstance(known[1], Entry):
+            return known
+        try:
+            run = _open(folder, stamp).record
+        except InputError as error:
+            return stamp, str(error)
+        results = {sys.intern(asset.name): standings(asset) for asset in run.assets}
+        return stamp, Entry(
+            folder.name, folder, stamp, run.study, run.title, run.as_of, run.created, results
+        )
+
+
+def open_entry(entry: Entry) -> SavedRun:
+    return _open(entry.folder, entry.stamp)
+
+
+def read_detail(saved: SavedRun, asset: AssetSummary) -> AssetDetail:
+    _require_intact(saved, f"{asset.folder}/detail.json")
+    return saved.detail(asset)
+
+
+def read_predictions(saved: SavedRun, asset: AssetSummary) -> pd.DataFrame:
+    _require_intact(saved, "predictions.csv")
+    return saved.predictions(asset)
+
+
+def read_rows(saved: SavedRun, asset: AssetSummary) -> pd.DataFrame:
+    _require_intact(saved, f"{asset.folder}/rows.csv")
+    return saved.rows(asset)
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
+@lru_cache(maxsize=RUNS_HELD)
+def _open(folder: Path, stamp: Stamp) -> SavedRun:
+    """The stamp is there to make a changed file miss the cache."""
+    saved = open_run(folder)
+    try:
+        sums = saved.path(SUMS_FILE).read_text(encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise DamagedRun(f"{folder.name}/{SUMS_FILE} cannot be read: {error.strerror}.") from error
+    if _digest(saved.path(RUN_FILE), stamp) not in sums:
+        raise _altered(saved, RUN_FILE)
+    return saved
+
+
+def _require_intact(saved: SavedRun, name: str) -> None:
+    """A cut or edited file may still parse, and would then show wrong figures as the run's."""
+    path = saved.path(name)
+    if _digest(path, _stamp(path)) != saved.record.files.get(name):
+        raise _altered(saved, name)
+
+
+@lru_cache(maxsize=1_024)
+def _digest(path: Path, stamp: Stamp) -> str:
+    try:
+        return file_hash(path)
+    except OSError as error:
+        raise DamagedRun(f"{path.name} of this run cannot be read: {error.strerror}.") from error
+
+
+def _altered(saved: SavedRun, name: str) -> DamagedRun:
+    return DamagedRun(
+        f"{saved.folder.name}/{name} has changed since the run was saved. Restore it from a copy."
+    )

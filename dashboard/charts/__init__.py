@@ -1,0 +1,1 @@
+"""Plotly figures, as plain dictionaries, from the parts of a saved run."""

@@ -1,0 +1,124 @@
+"""A findings table as an AG Grid, and that same grid as a CSV file."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+from dash_ag_grid import AgGrid
+
+from dashboard.address import Address
+from dashboard.parts import Child, attributes, box, card, explained, note
+from reporting.findings.formats import counted
+from reporting.findings.palette import VERDICT_MARKS
+from reporting.findings.table import Cell, Table
+from reporting.findings.vocabulary import GLOSSARY
+from study.cells import as_text
+
+CSV_ROUTE = "table.csv"
+ROWS_WITHOUT_SCROLLING = 16
+_LONGEST_UNWRAPPED = 34
+_CHARACTER_PIXELS = 8
+_PADDING_PIXELS = 28
+_WIDEST_PINNED = 130
+Links = Mapping[int, Sequence[str]]
+
+
+def table_card(
+    address: Address, key: str, table: Table, *before: Child, links: Links | None = None
+) -> Component:
+    return card(table.title, *before, grid(address, key, table, links))
+
+
+def grid(address: Address, key: str, table: Table, links: Links | None = None) -> Component:
+    """`links` gives, for a column's number, the link of each row's cell."""
+    rows = [{f"c{n}": _cell(cell) for n, cell in enumerate(row)} for row in table.rows]
+    for number, hrefs in (links or {}).items():
+        for row, href in zip(rows, hrefs, strict=True):
+            row[f"c{number}"]["href"] = href
+    scrolls = len(rows) > ROWS_WITHOUT_SCROLLING
+    component = AgGrid(
+        id=f"table-{key}",
+        rowData=rows,
+        columnDefs=[_column(table, number) for number in range(len(table.columns))],
+        defaultColDef={
+            "cellRenderer": "Cell",
+            "cellDataType": False,
+            "wrapHeaderText": True,
+            "autoHeaderHeight": True,
+            "suppressMovable": True,
+            "resizable": False,
+        },
+        dashGridOptions={
+            "domLayout": "normal" if scrolls else "autoHeight",
+            "rowHeight": 38,
+            "animateRows": False,
+            "enableCellTextSelection": True,
+            "ensureDomOrder": True,
+            "suppressColumnVirtualisation": True,
+            "tooltipShowDelay": 300,
+            "tabToNextCell": {"function": "leaveGrid()"},
+            "tabToNextHeader": {"function": "leaveGrid()"},
+        },
+        style={"height": 560 if scrolls else None},
+    )
+    download = html.A(
+        f"CSV, {counted(len(rows), 'row')}",
+        href=f"{address.href(page=CSV_ROUTE)}&on={address.page}&table={key}",
+        download="",
+        className="download",
+        **attributes(aria_label=f"CSV, {counted(len(rows), 'row')}: {table.title}"),
+    )
+    terms = explained(column.term for column in table.columns if column.term)
+    return box(
+        "table",
+        component,
+        note(table.note) if table.note else None,
+        box("card-foot", terms, download),
+    )
+
+
+def as_csv(component: AgGrid) -> str:
+    """Numbers go out unrounded, and text in a form that no spreadsheet takes for a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(as_text(column["headerName"]) for column in component.columnDefs)
+    for row in component.rowData:
+        writer.writerow(cell.get("value", as_text(cell["text"])) for cell in row.values())
+    return text.getvalue()
+
+
+def _cell(cell: Cell) -> dict[str, Any]:
+    if cell.verdict:
+        return {"text": cell.text, "verdict": cell.verdict, "mark": VERDICT_MARKS[cell.verdict]}
+    if cell.value is None:
+        return {"text": cell.text}
+    value = cell.value.isoformat() if isinstance(cell.value, date) else cell.value
+    return {"text": cell.text, "value": value}
+
+
+def _column(table: Table, number: int) -> dict[str, Any]:
+    column, cells = table.columns[number], [row[number] for row in table.rows]
+    longest = max((len(cell.text) + 4 * bool(cell.verdict) for cell in cells), default=0)
+    heading = max(len(column.label) // 2 + 2, *map(len, column.label.split())) + 1
+    width = _PADDING_PIXELS + _CHARACTER_PIXELS * min(max(longest, heading), _LONGEST_UNWRAPPED)
+    has_values = any(cell.value is not None for cell in cells)
+    wraps = longest > _LONGEST_UNWRAPPED
+    return {
+        "colId": f"c{number}",
+        "field": f"c{number}.{'value' if has_values else 'text'}",
+        "headerName": column.label,
+        "headerTooltip": GLOSSARY[column.term] if column.term else None,
+        "type": ["rightAligned"] if column.numeric else [],
+        # A range, such as "−1.2 to +3.0", has no one number to sort by.
+        "sortable": has_values or not column.numeric,
+        "pinned": number == 0 and width <= _WIDEST_PINNED,
+        "wrapText": wraps,
+        "autoHeight": wraps,
+        "minWidth": width,
+        "width": width,
+        "flex": width * (3 if wraps else 1),
+    }

@@ -1,0 +1,54 @@
+"""The leak checks, the ledger of attempts and the ladder."""
+
+from dash import html
+
+from dashboard import words
+from dashboard.charts import models as charts
+from dashboard.grids import table_card
+from dashboard.pages.shared import check_result, warnings
+from dashboard.parts import Child, box, card, chart, explained, facts, heading
+from dashboard.view import View
+from reporting.findings import checks, sources
+
+
+def page(view: View) -> list[Child]:
+    run, asset, detail = view.run, view.asset, view.detail
+    flagged_first = sorted(detail.checks, key=lambda check: check.status != "flagged")
+    return [
+        heading("Checks", checks.checks_sentence(detail)),
+        *warnings(asset.flags),
+        card(
+            "Each check, with what it cannot see",
+            *map(check_result, flagged_first),
+            box("card-foot", explained(["Leak", "Label", "Ledger"])),
+        ),
+        table_card(
+            view.address,
+            "attempts",
+            checks.attempts_table(detail),
+            html.P(checks.ledger_sentence(run, asset)),
+        ),
+        *_ladder(view),
+        card(
+            "Check it yourself",
+            html.P(words.VERIFY),
+            facts(
+                {
+                    "Run folder": view.entry.name,
+                    "Made by": run.command,
+                    "Ledger": f"Line {run.ledger.line}, hash {run.ledger.hash}",
+                    "Versions": sources.versions_sentence(run),
+                }
+            ),
+        ),
+    ]
+
+
+def _ladder(view: View) -> list[Child]:
+    if not view.detail.ladder:
+        return [card("The ladder", html.P(words.NO_LADDER))]
+    caption = checks.ladder_caption(view.run, view.asset, view.detail)
+    return [
+        chart("ladder", caption, charts.ladder(view.detail.ladder)),
+        table_card(view.address, "ladder", checks.ladder_table(view.detail)),
+    ]

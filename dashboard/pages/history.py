@@ -1,0 +1,97 @@
+"""The study across its runs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dash import html
+
+from dashboard import words
+from dashboard.catalogue import Entry, open_entry, read_predictions
+from dashboard.charts import edges
+from dashboard.grids import grid, table_card
+from dashboard.pages.shared import opening, report_href
+from dashboard.parts import Child, box, card, chart, chooser, explained, notice
+from dashboard.view import View, run_labels
+from data.errors import InputError
+from reporting.findings import history, updates
+from reporting.findings.history import Milestone, Side
+from reporting.findings.table import Cell, Column
+from study.saved import REPORT_FILE
+
+
+def page(view: View) -> list[Child]:
+    milestones = [_milestone(view, entry) for entry in view.history]
+    live = updates.tally_table("The live record", view.asset.live)
+    return [
+        *opening(view, "History", words.HISTORY_LEAD),
+        chart(
+            "runs",
+            history.history_caption(milestones, view.model),
+            edges.by_run(milestones),
+            terms=["Edge", "Interval"],
+        ),
+        _runs(view, milestones),
+        card("What changed between two runs", *_changes(view), anchor="changes"),
+        card(
+            live.title,
+            html.P(updates.live_sentence(view.asset)),
+            grid(view.address, "live", live)
+            if live.rows
+            else box("card-foot", explained(["Live record", "Ledger"])),
+        ),
+    ]
+
+
+def _milestone(view: View, entry: Entry) -> Milestone:
+    results = entry.standings.get(view.asset_in(entry) or "", {})
+    return Milestone(entry.as_of, entry.created, results.get(view.model))
+
+
+def _runs(view: View, milestones: Sequence[Milestone]) -> Child:
+    entries = view.history[::-1]
+    table = history.history_table(milestones[::-1], view.model)
+    reports = [report_href(e.name) if (e.folder / REPORT_FILE).is_file() else "" for e in entries]
+    rows = [[*row, Cell("PDF" if to else "")] for row, to in zip(table.rows, reports, strict=True)]
+    return table_card(
+        view.address,
+        "runs",
+        replace(table, columns=[*table.columns, Column("Report")], rows=rows),
+        links={0: [*map(view.href_in, entries)], len(table.columns): reports},
+    )
+
+
+def _changes(view: View) -> list[Child]:
+    others = {e.name: e for e in view.history if e is not view.entry and view.asset_in(e)}
+    if not others:
+        return [html.P(words.ONE_RUN)]
+    earlier = [e for e in view.history[: view.history.index(view.entry)] if e.name in others]
+    asked = view.address.against
+    other = others.get(asked) or (earlier[-1] if earlier else next(iter(others.values())))
+    labels = run_labels(view.history)
+    options = {view.address.href(against=name): labels[name] for name in reversed(others)}
+    is_missing = asked and asked not in others
+    head: list[Child] = [
+        notice(words.not_found("run", asked, other.name)) if is_missing else None,
+        chooser(
+            "choose-against",
+            "Compare this run with",
+            options,
+            view.address.href(against=other.name),
+        ),
+    ]
+    own = Side(view.run, view.asset, view.predictions)
+    try:
+        changes = history.changes(own, _side(view, other))
+    except InputError as error:
+        return [*head, notice(str(error), serious=True)]
+    body: list[Child] = [html.Ul([html.Li(sentence) for sentence in changes.sentences])]
+    for key, table in (("changed-models", changes.models), ("changed-inputs", changes.inputs)):
+        if table.rows:
+            body += [html.H3(table.title), grid(view.address, key, table)]
+    return head + body
+
+
+def _side(view: View, entry: Entry) -> Side:
+    saved, name = open_entry(entry), view.asset_in(entry)
+    asset = next(asset for asset in saved.record.assets if asset.name == name)
+    return Side(saved.record, asset, read_predictions(saved, asset))

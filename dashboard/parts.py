@@ -1,0 +1,105 @@
+"""The pieces that pages are made of. Text goes in as children, so it is never read as markup."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from dashboard.charts.frame import Figure
+from models.results import Verdict
+from reporting.findings.palette import VERDICT_MARKS
+from reporting.findings.table import Caption
+from reporting.findings.vocabulary import GLOSSARY, VERDICT_LABELS
+
+Child = Component | str | None
+_PLOT_CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}
+
+
+def attributes(**values: str) -> dict[str, Any]:
+    """`aria_label="x"` as the `aria-label` attribute."""
+    return {name.replace("_", "-"): value for name, value in values.items()}
+
+
+def box(style: str, *children: Child) -> Component:
+    return html.Div([child for child in children if child is not None], className=style)
+
+
+def card(title: str, *children: Child, anchor: str | None = None) -> Component:
+    target: dict[str, Any] = {"id": anchor, "tabIndex": -1} if anchor else {}
+    shown = [child for child in children if child is not None]
+    return html.Section([html.H2(title), *shown], className="card", **target)
+
+
+def heading(title: str, lead: str) -> Component:
+    return box("heading", html.H1(title), html.P(lead))
+
+
+def note(text: str) -> Component:
+    return html.P(text, className="note")
+
+
+def paragraphs(sentences: Iterable[str]) -> list[Component]:
+    return [html.P(sentence) for sentence in sentences]
+
+
+def notice(*children: Child, serious: bool = False) -> Component:
+    return box("notice serious" if serious else "notice", *children)
+
+
+def badge(verdict: Verdict) -> Component:
+    return html.Span(
+        VERDICT_LABELS[verdict],
+        className=f"badge {verdict}",
+        **attributes(data_mark=VERDICT_MARKS[verdict]),
+    )
+
+
+def facts(pairs: Mapping[str, str], style: str = "facts") -> Component:
+    return html.Dl(
+        [html.Div([html.Dt(term), html.Dd(text)]) for term, text in pairs.items()], className=style
+    )
+
+
+def explained(terms: Iterable[str]) -> Component | None:
+    """Opens by touch and by keyboard, which a tooltip does not."""
+    meanings = {term: GLOSSARY[term] for term in terms}
+    if not meanings:
+        return None
+    summary = html.Summary(f"Terms: {', '.join(meanings)}")
+    return html.Details([summary, facts(meanings)], className="terms")
+
+
+def chart(
+    key: str, caption: Caption, *figures: Figure, terms: Sequence[str] = (), before: Child = None
+) -> Component:
+    """Several figures go side by side, or one under another on a narrow screen."""
+    graphs = [
+        dcc.Graph(
+            id={"chart": f"{key}-{number}"},
+            figure=figure,
+            config=_PLOT_CONFIG,
+            responsive=True,
+            style={"height": figure["layout"]["height"]},
+        )
+        for number, figure in enumerate(figures)
+    ]
+    return card(
+        caption.title,
+        note(caption.description),
+        before,
+        html.Div(
+            graphs,
+            id=f"chart-{key}",
+            className="plots",
+            role="img",
+            **attributes(aria_label=f"{caption.title}. {caption.description}"),
+        ),
+        box("card-foot", explained(terms), html.P(caption.source, className="source")),
+    )
+
+
+def chooser(key: str, label: str, options: Mapping[str, str], chosen: str) -> Component:
+    """A list that leads to the link picked. `options` maps each link to its label."""
+    choices = [html.Option(text, value=to, selected=to == chosen) for to, text in options.items()]
+    return box("field", html.Label(label, htmlFor=key), html.Select(choices, id=key))

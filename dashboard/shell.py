@@ -1,0 +1,83 @@
+"""The frame around every page: the boundary, the links to pages, and the bar."""
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from dashboard import words
+from dashboard.address import Address
+from dashboard.charts.frame import FONT
+from dashboard.pages import PAGES
+from dashboard.parts import attributes, box
+from reporting.findings import palette
+from reporting.findings.vocabulary import BOUNDARY
+
+POLL_SECONDS = 20
+
+
+def index_page() -> str:
+    """The style sheet takes its colours from the palette that the PDF uses."""
+    colours = {
+        "accent": palette.ACCENT,
+        "ink": palette.INK,
+        "muted": palette.MUTED,
+        "rule": palette.RULE,
+        "wash": palette.WASH,
+        **palette.VERDICT_COLOURS,
+        **{f"{verdict}-wash": colour for verdict, colour in palette.VERDICT_WASHES.items()},
+    }
+    variables = "".join(f"--{name}:{value};" for name, value in (colours | {"sans": FONT}).items())
+    return (
+        '<!DOCTYPE html><html lang="en"><head>{%metas%}<title>{%title%}</title>'
+        '<link rel="icon" href="assets/icon.svg">'
+        f"<style>:root{{{variables}}}</style>"
+        "{%css%}</head><body>{%app_entry%}{%config%}{%scripts%}{%renderer%}</body></html>"
+    )
+
+
+def layout() -> Component:
+    """Native lists suit a phone and a keyboard best. `assets/navigation.js` fills the bar's."""
+    fields = [
+        box(
+            "field",
+            html.Label(key.capitalize(), htmlFor=f"choose-{key}"),
+            html.Select(id=f"choose-{key}"),
+        )
+        for key in ("study", "run", "asset", "model")
+    ]
+    masthead = box(
+        "masthead",
+        html.A("updown", href=Address().href(), className="brand"),
+        html.Nav(page_links(Address()), id="pages", **attributes(aria_label="Pages")),
+    )
+    return html.Div(
+        [
+            html.Aside(BOUNDARY, id="boundary", **attributes(aria_label="The limit of this study")),
+            html.Header(
+                [
+                    html.A("Skip to the content", href="#content", className="skip"),
+                    masthead,
+                    html.Div(fields, id="bar"),
+                    html.P(words.NO_ANSWER, id="no-answer", role="alert", hidden=True),
+                ]
+            ),
+            html.Main(html.P(words.LOADING, className="note"), id="content", tabIndex=-1),
+            dcc.Location(id="url", refresh=False),
+            dcc.Store(id="shown"),
+            dcc.Store(id="runs-shown"),
+            dcc.Store(id="runs-changed"),
+            dcc.Interval(id="poll", interval=1_000 * POLL_SECONDS),
+        ]
+    )
+
+
+def page_links(address: Address) -> list[Component]:
+    chosen = Address(study=address.study, run=address.run, asset=address.asset, model=address.model)
+    return [
+        html.A(
+            page.capitalize(),
+            id=f"to-{page}",
+            href=chosen.href(page=page),
+            **attributes(aria_current="page" if page == address.page else "false"),
+        )
+        for page in PAGES
+    ]

@@ -1,0 +1,90 @@
+"""From an address to the run, asset and model that it names."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from dashboard import words
+from dashboard.address import Address
+from dashboard.catalogue import Entry, Listing, open_entry, read_detail, read_predictions
+from reporting.findings.formats import day
+from reporting.findings.history import counterpart
+from reporting.findings.verdicts import leading_model
+from study.record import AssetDetail, AssetSummary, Run
+from study.saved import SavedRun
+
+
+@dataclass(frozen=True)
+class View:
+    """What one request shows. `address` names the run, so a link keeps showing the same figures.
+
+    `history` holds the study's runs, oldest first. `notices` says what the link asked for in vain.
+    """
+
+    address: Address
+    listing: Listing
+    history: list[Entry]
+    entry: Entry
+    saved: SavedRun
+    asset: AssetSummary
+    model: str
+    notices: list[str]
+
+    @property
+    def run(self) -> Run:
+        return self.saved.record
+
+    @cached_property
+    def detail(self) -> AssetDetail:
+        return read_detail(self.saved, self.asset)
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return read_predictions(self.saved, self.asset)
+
+    def asset_in(self, other: Entry) -> str | None:
+        return counterpart(self.asset.name, self.entry.standings, other.standings)
+
+    def href_in(self, other: Entry) -> str:
+        """The same page, asset and model in another run, as far as it has them."""
+        asset = self.asset_in(other) or ""
+        model = self.model if self.model in other.standings.get(asset, ()) else ""
+        return Address(self.address.page, other.study, other.name, asset, model).href()
+
+
+def resolve(listing: Listing, address: Address) -> View:
+    """The listing must hold a run. A name that it lacks gives the default, with a notice."""
+    notices: list[str] = []
+
+    def pick(kind: str, asked: str, names: Collection[str], default: str) -> str:
+        if asked and asked not in names:
+            notices.append(words.not_found(kind, asked, default))
+        return asked if asked in names else default
+
+    entries = {entry.name: entry for entry in listing.entries}
+    if address.run in entries:
+        study = entries[address.run].study
+    else:
+        newest = max(listing.entries, key=lambda entry: entry.created)
+        study = pick("study", address.study, {e.study for e in listing.entries}, newest.study)
+    history = [entry for entry in listing.entries if entry.study == study]
+    entry = entries[pick("run", address.run, entries, history[-1].name)]
+    saved = open_entry(entry)
+    assets = {asset.name: asset for asset in saved.record.assets}
+    asset = assets[pick("asset", address.asset, assets, next(iter(assets)))]
+    model = pick("model", address.model, asset.models, leading_model(asset))
+    pinned = replace(address, study=study, run=entry.name, asset=asset.name, model=model)
+    return View(pinned, listing, history, entry, saved, asset, model, notices)
+
+
+def run_labels(entries: Sequence[Entry]) -> dict[str, str]:
+    """Each run by its as-of date, and by when it was made if another has the same date."""
+    shared = Counter(entry.as_of for entry in entries)
+    return {
+        entry.name: day(entry.as_of)
+        + (f", made {entry.created:%Y-%m-%d %H:%M:%S}" if shared[entry.as_of] > 1 else "")
+        for entry in entries
+    }

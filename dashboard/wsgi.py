@@ -1,0 +1,13 @@
+"""The WSGI entry point, `dashboard.wsgi:application`. UPDOWN_RUNS names the folder of runs."""
+
+import os
+from pathlib import Path
+
+from dashboard.access import read_access
+from dashboard.app import create_app, read_prefix
+
+application = create_app(
+    Path(os.environ.get("UPDOWN_RUNS", "runs")),
+    read_access(os.environ, host=None),
+    read_prefix(os.environ),
+)

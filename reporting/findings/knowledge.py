@@ -1,0 +1,146 @@
+"""What a model knew on a date, read from the saved calendar and calls."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+import pandas as pd
+
+from models.results import BlockDates
+from reporting.findings.formats import count, counted, day, listed, period
+from reporting.findings.models import families
+from reporting.findings.updates import call_word
+from reporting.findings.vocabulary import VERDICT_LABELS, model_name
+from study.record import AssetDetail, AssetSummary, Run
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """`facts` maps a heading to a sentence. `earlier` and `later` are the next calls' dates."""
+
+    sentence: str
+    block: BlockDates | None = None
+    facts: dict[str, str] = field(default_factory=dict)
+    earlier: date | None = None
+    later: date | None = None
+
+
+def knowledge_on(
+    run: Run,
+    asset: AssetSummary,
+    detail: AssetDetail,
+    predictions: pd.DataFrame,
+    model: str,
+    when: date,
+) -> Knowledge:
+    """A date with no call, such as a Sunday, gets the latest call before it, and never a later one.
+
+    call dated    asked for     shown
+    2024-03-29    2024-03-29    2024-03-29, in the first quarter's block
+                  2024-03-31    2024-03-29, in the first quarter's block
+    2024-04-01    2024-04-01    2024-04-01, in the second quarter's block
+    """
+    calls = predictions[predictions["model"] == model].set_index("date").sort_index()
+    dates: list[date] = list(pd.DatetimeIndex(calls.index).date)
+    made = sum(called <= when for called in dates)
+    later = dates[made] if made < len(dates) else None
+    block = next((block for block in reversed(detail.blocks) if block.first <= when), None)
+    if block is None:
+        return Knowledge(_before_any_block(asset, detail, when), later=later)
+    facts = block_facts(run, asset, detail, block, model)
+    if block.role == "validation":
+        sentence = (
+            f"On {day(when)} the test had not begun. Calls in block {block.name} served only to "
+            "choose settings, and count toward no verdict."
+        )
+        return Knowledge(sentence, block, facts, later=later)
+
+    called, row = dates[made - 1], calls.iloc[made - 1]
+    sentence = (
+        f"On {day(called)}, {model_name(model)} had learnt from no outcome known after "
+        f"{day(_last_outcome(block, fit_date(run, detail, block)))}."
+    )
+    if called != when:
+        sentence = f"This run has no call on {day(when)}; this is the last one before. {sentence}"
+    facts |= {
+        "The call": f"{call_word(row['predicted'])}, from inputs known at that date's close. "
+        f"The model's verdict is “{VERDICT_LABELS[asset.models[model].verdict]}”.",
+        "The outcome": _outcome(run, row),
+    }
+    return Knowledge(sentence, block, facts, dates[made - 2] if made > 1 else None, later)
+
+
+def block_facts(
+    run: Run, asset: AssetSummary, detail: AssetDetail, block: BlockDates, model: str
+) -> dict[str, str]:
+    """What holds for every date of a block."""
+    fitted_on = fit_date(run, detail, block)
+    facts = {
+        "Block": f"{block.name}: {counted(block.rows, f'{block.role} row')}, "
+        f"{period(block.first, block.last)}.",
+        "Trained on": f"{counted(block.train_rows, 'row')}, "
+        f"{period(block.train_first, block.train_last)}.",
+        "Last label known": f"{day(block.last_label_known_on)}. The fit was first used on "
+        f"{day(fitted_on)}.",
+        "Rows left out": _left_out(run, block, fitted_on),
+    }
+    if run.settings.features.keep and block.features_kept:
+        facts["Features kept"] = f"{listed(block.features_kept)}."
+    if block.selection_first and block.selection_last:
+        facts["Settings chosen"] = _settings(asset, detail, block, model)
+        facts["Chosen on"] = (
+            f"{counted(block.selection_rows, 'row')}, "
+            f"{period(block.selection_first, block.selection_last)}, whose outcomes were known "
+            f"by {day(fitted_on)}."
+        )
+    return facts
+
+
+def fit_date(run: Run, detail: AssetDetail, block: BlockDates) -> date:
+    """A frozen model is fitted when its role's first block begins."""
+    if run.settings.calendar.refit == "each-block":
+        return block.first
+    return min(other.first for other in detail.blocks if other.role == block.role)
+
+
+def _last_outcome(block: BlockDates, fitted_on: date) -> date:
+    """A gap keeps the latest outcomes out of training, but they still help to choose settings."""
+    return fitted_on if block.gap_rows else block.last_label_known_on
+
+
+def _before_any_block(asset: AssetSummary, detail: AssetDetail, when: date) -> str:
+    start = asset.calendar.data_start
+    if when < start:
+        return f"{day(when)} is before the data, which starts on {day(start)}."
+    return (
+        f"On {day(when)} no model had been fitted. Rows before {day(detail.blocks[0].first)} "
+        "are used only for training."
+    )
+
+
+def _left_out(run: Run, block: BlockDates, fitted_on: date) -> str:
+    cap = count(run.settings.calendar.max_train_rows)
+    reasons = (
+        (block.purged_rows, f"purged, with no outcome known by {day(fitted_on)}"),
+        (block.gap_rows, "in the gap kept before the block"),
+        (block.capped_rows, f"older than the latest {cap} that a fit may use"),
+    )
+    parts = [f"{counted(rows, 'row')} {reason}" for rows, reason in reasons if rows]
+    return "; ".join(parts) + "." if parts else "None: every earlier row had a known outcome."
+
+
+def _settings(asset: AssetSummary, detail: AssetDetail, block: BlockDates, model: str) -> str:
+    if chosen := detail.models[model].chosen.get(block.name):
+        return f"{chosen}."
+    members = [
+        f"{model_name(name)}: {detail.models[name].chosen[block.name]}"
+        for name in families(asset, detail)
+    ]
+    return f"Those of its members. {'; '.join(members)}."
+
+
+def _outcome(run: Run, row: "pd.Series[float]") -> str:
+    if pd.isna(row["actual"]):
+        return f"Not known as of {day(run.as_of)}, so the call is not scored."
+    result = "right" if row["actual"] == row["predicted"] else "wrong"
+    known_on = pd.Timestamp(row["label_known_on"]).date()
+    return f"{call_word(int(row['actual']))}, known on {day(known_on)}. The call was {result}."
