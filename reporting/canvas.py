@@ -17,6 +17,7 @@ _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "updown",
     "text.parse_math": False,
+    "path.simplify": False,
     "font.family": "DejaVu Sans",
     "font.size": 6.8,
     "text.color": INK,
@@ -100,12 +101,12 @@ def grid(
 
 
 def spaced(labels: Sequence[str], most: int) -> tuple[list[int], list[str]]:
-    """At most `most` evenly spaced positions, and their labels.
+    """At most `most` evenly spaced positions, and their labels. None is so late as to run off.
 
     >>> spaced("abcdefg", 3)
     ([0, 3, 6], ['a', 'd', 'g'])
     """
-    positions = list(range(0, len(labels), math.ceil(len(labels) / most)))
+    positions = list(range(0, len(labels) - len(labels) // 20, math.ceil(len(labels) / most)))
     return positions, [labels[position] for position in positions]
 
 

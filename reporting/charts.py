@@ -5,6 +5,7 @@ users' text: titles, sources and feature names are set around it, in the page.
 """
 
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from numpy.typing import NDArray
 
 from reporting.canvas import WIDTH, chart, grid, legend, place, rows_needed, sheet, spaced
 from reporting.findings import formats
@@ -23,6 +25,8 @@ from reporting.findings.palette import BASELINE, CHANCE, INK, MUTED, mix, role_c
 from reporting.findings.verdicts import leading_model
 from reporting.findings.vocabulary import model_name, short_name
 from study.record import AssetDetail, AssetSummary
+
+_Points = tuple[NDArray[Any], NDArray[Any]]
 
 
 def _day(when: date) -> int:
@@ -41,6 +45,24 @@ def _percent_axis(axes: Axes, values: list[float], ticks: int) -> None:
     axes.set_ylim(min(values) - 0.03, max(values) + 0.03)
     axes.yaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def _panel_title(model: str) -> str:
+    """
+    >>> _panel_title("knn"), _panel_title("my_own_classifier_2")
+    ('KNN', 'my_own…er_2')
+    """
+    name = short_name(model)
+    return name if len(name) <= 11 else f"{name[:6]}…{name[-4:]}"
+
+
+def _strokes(axes: Axes, starts: _Points, ends: _Points, **style: Any) -> None:
+    """Many short lines as one path, since the PDF pays for each element of an SVG."""
+    x, y = (
+        np.column_stack([start, end, np.full(len(start), np.nan)]).ravel()
+        for start, end in zip(starts, ends, strict=True)
+    )
+    axes.plot(x, y, **{"solid_capstyle": "butt", **style})
 
 
 @chart
@@ -64,21 +86,19 @@ def block_errors(asset: AssetSummary, detail: AssetDetail, accent: str) -> Figur
     labels = block_labels(detail)
     for name, axes in zip((lead, *others), panels, strict=True):
         is_lead = name == lead
-        width = 1.2 if is_lead else 0.8
+        dot = float(np.clip(0.62 * axes.bbox.width / len(blocks), 1.5, 4.6 if is_lead else 3.2))
+        base, own = errors["baseline"], errors[name]
         axes.stairs(high, edges, baseline=low, fill=True, color=CHANCE, label="Chance range")
-        axes.stairs(
-            errors["baseline"], edges, baseline=None, color=BASELINE, lw=0.6, label="Baseline"
-        )
-        marker = "o" if len(blocks) <= (40 if is_lead else 8) else ""
-        axes.plot(x, errors[name], marker=marker, color=accent, lw=width, label="Model")
+        _strokes(axes, (x, own), (x, base), color=mix(accent, "#ffffff", 0.45), lw=dot / 5)
+        _strokes(axes, (x - 0.36, base), (x + 0.36, base), color=INK, lw=dot / 5, label="Baseline")
+        _strokes(axes, (x, own), (x + 0.002, own), color=accent, lw=dot, solid_capstyle="round")
+        axes.plot([], [], "o", color=accent, ms=4, label="Model")
         if partial.any():
-            points = x[partial], errors[name][partial]
-            axes.plot(*points, "o", color=accent, mfc="white", ms=3.6, label="Partial block")
+            points = x[partial], own[partial]
+            axes.plot(*points, "o", color=accent, mfc="white", ms=dot, label="Partial block")
         axes.set_title(model_name(name))
         axes.set_xlim(edges[0], edges[-1])
         axes.set_xticks(*spaced([labels[block.block] for block in blocks], 8 if is_lead else 3))
-        if len(blocks) > 8:
-            axes.get_xticklabels()[0].set_horizontalalignment("left")
         _percent_axis(axes, extremes, 5 if is_lead else 3)
     legend(figure, panels[0])
     return figure
@@ -136,7 +156,7 @@ def candidate_errors(asset: AssetSummary, detail: AssetDetail, accent: str) -> F
         axes.vlines(x, training, validation, color=CHANCE, lw=size / 2)
         axes.plot(x, training, "o", color=MUTED, mfc="white", ms=size, label="Training error")
         axes.plot(x, validation, "o", color=accent, ms=size, label="Validation error")
-        axes.set_title(short_name(name))
+        axes.set_title(_panel_title(name))
         axes.set_xlim(-0.6, len(candidates) - 0.4)
         keys = {key for candidate in candidates for key in candidate.setting}
         values = [value for candidate in candidates for value in candidate.setting.values()]
@@ -154,14 +174,16 @@ def candidate_errors(asset: AssetSummary, detail: AssetDetail, accent: str) -> F
 
 @chart
 def roc_curves(asset: AssetSummary, detail: AssetDetail, accent: str) -> Figure:
-    figure = sheet(4 + 86 * rows_needed(len(asset.models), 7))
-    panels = grid(figure, len(asset.models), 7, top=14, pitch=86, height=57)
+    across = min(max(len(asset.models), 5), 7)
+    side = (WIDTH - 18) / across - 12
+    figure = sheet((side + 29) * rows_needed(len(asset.models), across))
+    panels = grid(figure, len(asset.models), across, top=14, pitch=side + 29, height=side)
     for name, axes in zip(asset.models, panels, strict=True):
         record = detail.models[name]
         axes.plot([0, 1], [0, 1], color=BASELINE, lw=0.5, dashes=(4, 3))
         axes.plot(*np.array(record.roc).reshape(-1, 2).T, color=accent, clip_on=False)
         axes.text(1, 0.06, f"AUC {formats.ratio(record.auc)}", ha="right")
-        axes.set_title(short_name(name)[:12])
+        axes.set_title(_panel_title(name))
         axes.set(xlim=(0, 1), ylim=(0, 1), xticks=[0, 1], yticks=[0, 1])
     return figure
 
@@ -170,15 +192,16 @@ def roc_curves(asset: AssetSummary, detail: AssetDetail, accent: str) -> Figure:
 def history(asset: AssetSummary, rows: pd.DataFrame, accent: str) -> Figure:
     line = rows["close"] if asset.kind == "prices" else (2 * rows["label"].dropna() - 1).cumsum()
     days = line.index.to_numpy().astype("datetime64[D]").astype(int)
-    # At a point a day, the curve would give the vendor's prices away to whoever has the PDF.
-    shown = np.unique(np.linspace(0, len(line) - 1, min(len(line) // 2, 500)).astype(int))
+    # With a point for every row, a reader could take the vendor's prices back out of the curve.
+    points = min(len(line) // 3 if asset.kind == "prices" else len(line), 500)
+    shown = np.linspace(0, len(line) - 1, points).astype(int)
     figure = sheet(128)
     axes = place(figure, 40, 15, WIDTH - 50, 98)
     axes.plot(days[shown], line.to_numpy()[shown], color=INK, lw=0.8)
     validation, test = _day(asset.calendar.validation_start), _day(asset.calendar.test_start)
     for role, first, last, share in (
-        ("validation", validation, test, 0.91),
-        ("test", test, days[-1], 0.74),
+        ("validation", validation, test, 0.94),
+        ("test", test, days[-1], 0.8),
     ):
         colour = mix(accent, "#ffffff", share)
         axes.axvspan(first, last, color=colour, lw=0, zorder=0, label=ROLE_LABELS[role])

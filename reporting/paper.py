@@ -7,6 +7,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from data.errors import InputError
+from reporting.columns import measure
 from reporting.findings import (
     assets,
     blocks,
@@ -36,8 +37,8 @@ MAX_ATTEMPTS = 20
 class Fitting:
     """What it takes to print on this machine's fonts.
 
-    `squeeze` tightens page 1: 1 and 2 set it smaller, and 3 also shortens its flags, which then
-    appear in full on page 2. `unprintable` holds the characters that no installed font has.
+    `squeeze` tightens page 1: each step sets it smaller, and from 3 its flags are shortened and
+    given in full later. `unprintable` holds the characters that no installed font has.
     """
 
     squeeze: int = 0
@@ -78,6 +79,7 @@ def _environment() -> Environment:
     )  # fmt: skip
     environment.globals.update({module.__name__.split(".")[-1]: module for module in findings})
     environment.globals.update(
+        measure=measure,
         ATTACHED_FILES=ATTACHED_FILES,
         MAX_SECTIONS=MAX_SECTIONS,
         MAX_FEATURES=MAX_FEATURES,

@@ -14,7 +14,7 @@ from reporting.paper import Fitting, choose_asset, write_paper
 from study.record import AssetSummary
 from study.saved import ATTACHED_FILES, SavedRun
 
-_TIGHTEST = 3
+_TIGHTEST = 4
 _INSTALL = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-ucrt-x86_64-pango (in an MSYS2 shell)",

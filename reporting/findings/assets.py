@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from models.results import Flag, Verdict
 from reporting.findings import verdicts
-from reporting.findings.formats import count, counted, listed, period
+from reporting.findings.formats import count, counted, listed, period, points
 from reporting.findings.table import (
     Cell,
     Column,
@@ -88,6 +88,9 @@ def run_answer(run: Run) -> Answer:
         f"Among {counted(run.ledger.tests, 'test')} some will look good by luck, and the verdicts "
         "allow for that."
     )
+    edges = [asset.detectable_edge for asset in run.assets if asset.detectable_edge is not None]
+    if verdict == "no-evidence" and edges:
+        luck += f" An edge of less than {points(min(edges))} of error could be missed."
     return Answer(verdict, sentences[verdict], " ".join([*groups, luck]))
 
 

@@ -131,6 +131,7 @@ def ladder_caption(run: Run, asset: AssetSummary, detail: AssetDetail) -> Captio
     return Caption(
         f"Invalid methods claim up to {percent(invalid)} accuracy; valid ones reach "
         f"{percent(valid)}",
-        f"The best model's accuracy under each way of scoring the same data. {LADDER_WARNING}",
+        "The best model's accuracy under each way of scoring the same data. None of these figures "
+        "reaches a verdict.",
         source_line(run, asset),
     )

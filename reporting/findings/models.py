@@ -5,7 +5,7 @@ from statistics import fmean
 
 from reporting.findings import formats
 from reporting.findings.blocks import block_labels
-from reporting.findings.formats import counted, listed, percent, points
+from reporting.findings.formats import counted, listed, percent
 from reporting.findings.sources import source_line
 from reporting.findings.table import (
     Caption,
@@ -173,8 +173,8 @@ def roc_caption(
         span = " to ".join(dict.fromkeys(map(formats.ratio, (areas[0], areas[-1]))))
         title = f"Ranking rises above falls scored {span} (AUC), where a coin scores 0.50"
     description = (
-        "ROC curves: the share of rises caught, against the share of falls mistaken for rises. "
-        "A coin follows the diagonal; skill bows above it."
+        "ROC curves: the share of rises caught (up) against the share of falls mistaken for rises "
+        "(across). Skill bows above the diagonal."
     )
     return Caption(title, description, source_line(run, asset))
 
@@ -232,9 +232,10 @@ def ensemble_sentences(detail: AssetDetail) -> list[str]:
         low, high = result.gain_interval
         finding = "helped" if low > 0 else "hurt" if high < 0 else "made no clear difference"
         sentences.append(
-            f"{model_name(name)}: combining {finding}. Its error was {points(result.gain)} "
-            f"{'below' if result.gain >= 0 else 'above'} its members' average of "
-            f"{percent(result.mean_member_error)} (gain {formats.signed_range((low, high))}). "
+            f"{model_name(name)}: combining {finding}. Its error was "
+            f"{percent(result.mean_member_error - result.gain)} and its members averaged "
+            f"{percent(result.mean_member_error)} (a gain of "
+            f"{formats.signed_range((low, high))} points). "
             f"The best member in hindsight, {model_name(result.best_member)}, had "
             f"{percent(result.best_member_error)}."
         )

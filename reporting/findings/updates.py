@@ -82,7 +82,7 @@ def run_since_sentences(run: Run) -> list[str]:
     if not all(since.same_settings for since in compared.values()):
         sentences.append(_SETTINGS_CHANGED)
     if restated := [name for name, since in compared.items() if since.restated]:
-        sentences.append(f"The vendor changed old rows of {listed(restated, 5)}.")
+        sentences.append(f"The vendor changed or rescaled old rows of {listed(restated, 5)}.")
     return sentences
 
 

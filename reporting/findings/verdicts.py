@@ -94,7 +94,9 @@ def answer(asset: AssetSummary) -> Answer:
     verdict, name = asset_verdict(asset), leading_model(asset)
     model = asset.models[name]
     share = _share(len(models_with(asset, verdict)), len(asset.models))
-    lead = model_name(name) + (", the best in hindsight," if len(asset.models) > 1 else "")
+    others = [other.errors for other in asset.models.values() if other is not model]
+    is_best = bool(others) and model.errors <= min(others)
+    lead = model_name(name) + (", the best in hindsight," if is_best else "")
     errors = (
         f"{lead} was wrong on {percent(model.error_rate)} of "
         f"{counted(asset.test.decisions, 'decision')}, and the baseline on "
@@ -125,10 +127,10 @@ def answer(asset: AssetSummary) -> Answer:
 
 def detectable_sentence(asset: AssetSummary) -> str:
     if asset.detectable_edge is None:
-        return "The test is too short to have shown an edge of any size."
+        return "The test is too short to detect even a very large edge reliably."
     return (
-        f"A test of this size would usually show an edge of {points(asset.detectable_edge)} or "
-        "more; a smaller one could have been missed."
+        "A test of this size would usually detect a model whose error is "
+        f"{points(asset.detectable_edge)} below the baseline's; a smaller edge could be missed."
     )
 
 

@@ -12,7 +12,7 @@ CAVEATS = {
     "Size of moves": "A tiny rise and a crash each count as one call.",
     "Position weights": "No call says how much to hold.",
     "Turnover": "Acting on every call could mean trading very often.",
-    "Costs": "No fee, spread, tax or market impact is deducted.",
+    "Costs": "No fee, spread or tax is deducted.",
 }
 
 VERDICT_LABELS: dict[Verdict, str] = {
