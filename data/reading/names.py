@@ -1,0 +1,153 @@
+"""What vendors call their columns.
+
+Each role lists tiers of synonyms, best first: beside "Close", a "Last" or "Price" column is not
+the close. Case, accents, spaces and punctuation are ignored.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+SYNONYMS: dict[str, tuple[str, ...]] = {
+    "date": (
+        """date, dates, trade date, trading date, trading day, observation date, price date,
+        exchange date, tradedt, traddt, datadate, dlycaldt, dtyyyymmdd, period start date, datum,
+        data, fecha, tarih, tarikh, tanggal, ngày, dato, päivämäärä, pvm, séance, дата,
+        ημερομηνία, تاريخ, التاريخ, תאריך, दिनांक, तारीख, 日期, 交易日期, 日付, 日付け, 年月日,
+        날짜, 일자, วันที่, วันเดือนปี, วัน""",
+        """datetime, timestamp, date time, time period, period, as of date, effective date,
+        gmt time, local time, open time, time open, snapped at, 时间, 時間""",
+        "time, day, week, month, quarter, year, dt, ds, t, unix, index",
+    ),
+    "time": ("time, hora, uhrzeit, heure, время",),
+    "ticker": (
+        """ticker, symbol, tic, ric, ts code, tckrsymb, stock code, ticker symbol, secid,
+        股票代码, 证券代码, 證券代號, 代码, 종목코드, หลักทรัพย์, ชื่อย่อ""",
+        """asset, code, instrument, security, stock, isin, permno, series id, símbolo, sym, pair,
+        index name""",
+        "name, company, index, market, coin, currency pair, fund, id, unique id, item, variable",
+    ),
+    "close": (
+        """close, closing, close price, closing price, close/last, close index value, px last,
+        clspric, official close, schluss, schlusskurs, cierre, fechamento, clôture, chiusura,
+        kapanış, zamknięcie, slot, slotkoers, stängning, slutkurs, закрытие, đóng cửa,
+        giá đóng cửa, penutupan, إغلاق, الإغلاق, 收盘, 收盘价, 收盤, 收盤價, 收盤指數, 收市,
+        收市價, 終値, 종가, ราคาปิด, ปิด""",
+        "settle, settlement, settlement price, px settle",
+        """last, last price, ltp, trdprc 1, zuletzt, último, dernier, şimdi, son, ostatnio,
+        laatste, senaste, viimeisin, viim, terakhir, lần cuối, τελευταία, послед, اخر سعر,
+        آخر سعر, אחרון, अंतिम, 현재가, ล่าสุด""",
+        """price, prc, nav, preis, kurs, precio, preço, prix, cours, prezzo, fiyat, prijs, pris,
+        hinta, harga, цена, τιμή, السعر, מחיר, שער, कीमत, 价格, ราคา""",
+        "value, obs value, index value, index level, level, valor, wert, valeur",
+    ),
+    "adjusted": (
+        """adj close, adjusted close, close adj, close adjusted, adjusted, adj price,
+        adjusted price, adjusted close price, adjusted closing price, adj close price,
+        cierre ajustado, fechamento ajustado, clôture ajustée, 調整後終値, 수정종가""",
+    ),
+    "open": (
+        """open, opening, open price, opening price, open index value, px open, opnpric, eröffn,
+        eröffnung, eröffnungskurs, erster, apertura, abertura, ouv, ouverture, açılış, otwarcie,
+        öppen, öppning, avaus, pembukaan, buka, mở, mở cửa, giá mở cửa, откр, открытие, άνοιγμα,
+        افتتاح, الافتتاح, سعر الفتح, פתיחה, खुला, 开盘, 开盘价, 開盤, 開盤價, 開盤指數, 開市, 始値,
+        시가, 오픈, ราคาเปิด, เปิด""",
+    ),
+    "high": (
+        """high, high price, highest, day high, high index value, px high, hghpric, max, hoch,
+        tageshoch, máximo, máxima, plus haut, massimo, yüksek, najwyższy, hoog, högst, högsta,
+        ylin, tertinggi, tinggi, cao, cao nhất, макс, максимум, υψηλό, عالي, الأعلى, أعلى, גבוה,
+        उच्च, 高, 最高, 最高价, 最高價, 最高指數, 高値, 고가, สูงสุด, ราคาสูงสุด""",
+    ),
+    "low": (
+        """low, low price, lowest, day low, low index value, px low, lwpric, min, tief, tagestief,
+        mínimo, mínima, plus bas, düşük, najniższy, laag, lägst, lägsta, alin, terendah, rendah,
+        thấp, thấp nhất, мин, минимум, χαμηλό, منخفض, الأدنى, أدنى, נמוך, निम्न, 低, 最低, 最低价,
+        最低價, 最低指數, 安値, 저가, ต่ำสุด, ราคาต่ำสุด""",
+    ),
+    "return": (
+        """return, returns, ret, daily return, log return, log returns, simple return, return %,
+        pct change, percent change, change, change %, % change, chg, chg %, % chg, pct chg, var %,
+        % var, variation %, +/- %, fark %, rendite, rendimiento, retorno, 涨跌幅, % เปลี่ยน""",
+    ),
+    "vintage": (
+        """realtime start, realtime start date, vintage, vintage date, release date, released,
+        publication date, published, published on""",
+    ),
+    "known_on": ("label known on",),
+    "other": (
+        """volume, vol, volumen, wolumen, hac, tickvol, px volume, turnover, open interest,
+        dividends, stock splits, capital gains, prev close, previous close, realtime end,
+        realtime end date, weekday, объём, 交易量, 成交量, 出来高, 거래량, ปริมาณ""",
+    ),
+}
+PRICE_ROLES = ("open", "high", "low", "close", "adjusted")
+_DECORATION = re.compile(r"^\d[a-z]?\. |\.\d+$|\s*[(\[][^)\]%\d]*[)\]]$")
+_PLAIN_LETTERS = str.maketrans("łıđø", "lido")
+
+
+def folded(text: str) -> str:
+    """The part of a name that matters.
+
+    >>> folded("<Adj. Close>"), folded("Açılış")
+    ('adjclose', 'acilis')
+    """
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
+    # Latin accents end at U+036F. The marks of Thai or Hindi are vowels, and stay.
+    return "".join(
+        letter
+        for letter in letters
+        if letter.isalnum()
+        or letter == "%"
+        or (letter > "\u036f" and unicodedata.category(letter).startswith("M"))
+    )
+
+
+_TIERS = {
+    role: {folded(name): tier for tier, names in enumerate(tiers) for name in names.split(",")}
+    for role, tiers in SYNONYMS.items()
+}
+
+
+@lru_cache(maxsize=4096)
+def roles_of(header: str) -> dict[str, float]:
+    """The roles that a header may have, each with its rank: lower is better.
+
+    A unit, Alpha Vantage's numbering and the suffix that pandas gives a repeated name are ignored.
+
+    >>> roles_of("4. close"), roles_of("Last (USD)"), roles_of("Close (t-1)")
+    ({'close': 0}, {'close': 2.5}, {})
+    """
+    if len(header) > 80:
+        return {}
+    with_unit = 0.5 if header.endswith((")", "]")) else 0
+    for text, penalty in ((header, 0), (_DECORATION.sub("", header), with_unit)):
+        name = folded(text)
+        found = {role: tiers[name] + penalty for role, tiers in _TIERS.items() if name in tiers}
+        if found:
+            return found
+    return {}
+
+
+def price_role(header: str) -> str | None:
+    return next((role for role in PRICE_ROLES if role in roles_of(header)), None)
+
+
+def best_named(headers: tuple[str, ...], role: str) -> list[int]:
+    """The columns that share the best rank for a role."""
+    ranks = {i: roles_of(text)[role] for i, text in enumerate(headers) if role in roles_of(text)}
+    best = min(ranks.values(), default=0)
+    return [column for column, rank in ranks.items() if rank == best]
+
+
+def asset_and_field(header: str) -> tuple[str, str] | None:
+    """Split a header that holds both. The longest field wins.
+
+    >>> asset_and_field("BRK-B.Adjusted"), asset_and_field("Adj Close_MSFT")
+    (('BRK-B', 'Adjusted'), ('MSFT', 'Adj Close'))
+    """
+    splits = []
+    for cut in re.finditer(r"[\s._:|/(-]+", header[:120]):
+        left, right = header[: cut.start()], header[cut.end() :].removesuffix(")")
+        splits += [(a, b) for a, b in ((left, right), (right, left)) if a and price_role(b)]
+    return max(splits, key=lambda split: len(split[1]), default=None)

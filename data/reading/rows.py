@@ -1,0 +1,195 @@
+"""A file's rows, parted by asset, put in order and freed of repeats."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from data.assets import ReadOptions
+from data.errors import InputError
+from data.notes import Frequency, Note
+from data.reading.dates import Dates, Positions, read_dates, undated_rows
+from data.reading.layout import Block, rows_by_ticker
+from data.reading.numbers import MARK_NAMES, Floats, Mask, read_numbers
+from data.reading.periods import Days, refuse_intraday, stamped_the_evening_before
+from data.reading.remarks import column_setting, counted, first_examples, listed, remark
+from data.reading.sheet import Sheet
+from data.spacing import LONGEST_STEP_DAYS, holes
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One asset's rows. `numbers` are the row numbers that a spreadsheet would show."""
+
+    days: Days
+    clock: NDArray[np.int32]
+    numbers: Positions
+    swapped: Mask
+    values: dict[str, Floats]
+
+    def __len__(self) -> int:
+        return len(self.days)
+
+    def __getitem__(self, which: Mask | Positions) -> "Rows":
+        values = {name: column[which] for name, column in self.values.items()}
+        parts = (self.days[which], self.clock[which], self.numbers[which], self.swapped[which])
+        return Rows(*parts, values)
+
+
+@dataclass(frozen=True)
+class Body:
+    """The parsed columns of a whole file."""
+
+    sheet: Sheet
+    tickers: dict[str, Positions]
+    dates: dict[int, Dates]
+    values: dict[int, Floats]
+    notes: tuple[Note, ...]
+    understood: dict[str, str]
+
+    def assets(self, blocks: list[Block]) -> Iterator[tuple[str, Rows]]:
+        for ticker, positions in self.tickers.items():
+            for block in blocks:
+                dates = self.dates[block.date_column]
+                own = positions[~np.isnat(dates.days[positions])]
+                values = {role: self.values[column][own] for role, column in block.roles.items()}
+                numbers = own + self.sheet.row_number(0)
+                name = " ".join(filter(None, (ticker, block.name if len(blocks) > 1 else "")))
+                yield (
+                    name,
+                    Rows(dates.days[own], dates.clock[own], numbers, dates.swapped[own], values),
+                )
+
+
+def read_body(sheet: Sheet, options: ReadOptions, blocks: list[Block], ticker: int | None) -> Body:
+    tickers = rows_by_ticker(sheet, ticker)
+    longest = max(tickers.values(), key=len)
+    served: dict[int, list[int]] = {}
+    for block in blocks:
+        served.setdefault(block.date_column, []).extend(block.roles.values())
+    dates: dict[int, Dates] = {}
+    for column in served:
+        dates[column] = read_dates(
+            sheet, column, options, longest, next(iter(dates.values()), None)
+        )
+    skipped = [undated_rows(sheet, column, dates[column], served[column]) for column in served]
+    is_dated = {column: ~np.isnat(found.days) for column, found in dates.items()}
+    wanted = {at: is_dated[column] for column, columns in served.items() for at in columns}
+    not_amounts = [*served, *([] if ticker is None else [ticker])]
+    values, mark = read_numbers(sheet, wanted, not_amounts, options.decimal)
+    first = blocks[0].date_column
+    tickers = {name: rows for name, rows in tickers.items() if is_dated[first][rows].any()}
+    if ticker is not None and "" in tickers and len(tickers) > 1:
+        position = tickers[""][is_dated[first][tickers[""]]][0]
+        raise InputError(f"{sheet.place(ticker, position)}. Fill in the ticker on every row.")
+    understood = {
+        "format": sheet.form,
+        "dates": dates[first].description,
+        "decimal mark": MARK_NAMES[mark],
+        "date column": listed([sheet.headers[first]]),
+    }
+    if ticker is not None:
+        understood["ticker column"] = listed([sheet.headers[ticker]])
+    notes = min(skipped, key=lambda found: sum(note.count for note in found))
+    return Body(sheet, tickers, dates, values, tuple(notes), understood)
+
+
+def on_trading_dates(rows: Rows) -> tuple[Rows, Mask]:
+    """The rows on the dates that they belong to, and which of them were moved."""
+    refuse_intraday(rows.days, rows.clock)
+    is_moved = stamped_the_evening_before(rows.days, rows.clock)
+    return replace(rows, days=rows.days + is_moved.astype(np.int64)), is_moved
+
+
+def evening_note(days: Days) -> list[Note]:
+    message = "Moved {rows} stamped on the evening before to the trading date."
+    return remark("evening-stamp", message, np.sort(days))
+
+
+def known_by(days: Days, as_of: date | None) -> Mask:
+    return days <= np.datetime64(as_of or date.max, "D")
+
+
+def oldest_first(rows: Rows) -> tuple[Rows, list[Note]]:
+    notes = remark(
+        "swapped-dates",
+        "Turned day and month back on {rows} whose dates a spreadsheet had read the wrong way "
+        "round. Only then are the rows in order.",
+        np.sort(rows.days[rows.swapped]),
+        is_flag=True,
+    )
+    steps = np.diff(rows.days).astype(np.int64)
+    if (steps >= 0).all():
+        return rows, notes
+    if (steps <= 0).all():
+        message = f"The file runs newest first. Put its {counted(len(rows), 'row')} oldest first."
+        notes.append(Note("newest-first", message, len(rows)))
+    else:
+        against = steps < 0 if (steps < 0).sum() <= (steps > 0).sum() else steps > 0
+        message = "Found {rows} out of order, and sorted all rows oldest first."
+        notes += remark("unsorted", message, np.sort(rows.days[1:][against]))
+    return rows[np.argsort(rows.days, kind="stable")], notes
+
+
+def without_repeats(
+    rows: Rows, must_agree: list[str], what: Callable[[str], str], unfinished: np.datetime64 | None
+) -> tuple[Rows, list[Note]]:
+    """Collapse sorted rows that share a date. Only the date `unfinished` may disagree, and goes."""
+    is_repeat = np.append(False, rows.days[1:] == rows.days[:-1])[: len(rows)]
+    if not is_repeat.any():
+        return rows, []
+    firsts = np.flatnonzero(~is_repeat)
+    is_kept = np.ones(len(firsts), bool)
+    merged = {}
+    for name, column in rows.values.items():
+        low, high = np.fmin.reduceat(column, firsts), np.fmax.reduceat(column, firsts)
+        differs = low < high
+        merged[name] = np.where(differs, np.nan, low)
+        if name in must_agree:
+            is_kept &= ~differs
+            for day in rows.days[firsts[differs]][:1]:
+                if unfinished is None or day != unfinished:
+                    raise _conflict(rows, day, what(name), is_repeat.mean() > 0.3)
+    dropped = rows.days[firsts[~is_kept]]
+    copies = rows.days[is_repeat & ~np.isin(rows.days, dropped)]
+    notes = remark("duplicate-rows", "Left out {rows} that repeated another row.", copies)
+    notes += remark(
+        "unfinished-session",
+        "The last date appears more than once with different values, as when a file is saved "
+        "during trading. That date was left out.",
+        dropped,
+    )
+    return replace(rows[firsts], values=merged)[is_kept], notes
+
+
+def gap_flag(days: Days, frequency: Frequency, consequence: str) -> list[Note]:
+    at = np.flatnonzero(holes(days, frequency))
+    if not len(at):
+        return []
+    message = (
+        f"The dates have {counted(len(at), 'gap')} of more than {LONGEST_STEP_DAYS[frequency]} "
+        f"days. {consequence}"
+    )
+    spans = first_examples(f"{days[index]} to {days[index + 1]}" for index in at)
+    return [Note("long-gap", message, len(at), spans, is_flag=True)]
+
+
+def date_index(days: Days) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(days.astype("datetime64[us]"), name="date")
+
+
+def _conflict(rows: Rows, day: np.datetime64, what: str, is_common: bool) -> InputError:
+    numbers = [str(number) for number in np.sort(rows.numbers[rows.days == day])[:6]]
+    advice = "Delete the wrong row."
+    if is_common:
+        advice = (
+            "Most dates repeat. If the file holds several assets, name their column with "
+            f"{column_setting('ticker')}. If it holds intraday data, export daily bars."
+        )
+    return InputError(
+        f"rows {', '.join(numbers[:-1])} and {numbers[-1]} give different {what} for {day}. "
+        + advice
+    )
