@@ -7,6 +7,6 @@ prices, oddities, tables, series clean data and notes   assets    the whole way 
 """
 
 from data.reading.assets import Reading, read_assets
-from data.reading.series import read_series
+from data.reading.series import VintageFile, read_series
 
-__all__ = ["Reading", "read_assets", "read_series"]
+__all__ = ["Reading", "VintageFile", "read_assets", "read_series"]

@@ -72,8 +72,9 @@ def stamped_the_evening_before(days: Days, clock: NDArray[np.int32]) -> NDArray[
 
 
 def month_ends(days: Days, months_later: int | NDArray[np.int64] = 0) -> Days:
-    following: Days = days.astype("datetime64[M]") + months_later + 1
-    return following.astype("datetime64[D]") - 1
+    following = days.astype("datetime64[M]") + months_later + 1
+    ends: Days = following.astype("datetime64[D]") - 1
+    return ends
 
 
 def is_dated_at_start(days: Days, frequency: Frequency) -> bool:
