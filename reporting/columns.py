@@ -18,7 +18,7 @@ _HEADING_CHARACTERS, _CELL_CHARACTERS = 9, 36
 
 @dataclass(frozen=True)
 class Columns:
-    """`width` is a percentage of the page's and `shares` of the table's. `points` sizes the type."""
+    """`width` is a percentage of the page's and `shares` of the table's. `points` is for type."""
 
     width: int
     shares: list[float]

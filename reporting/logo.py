@@ -1,6 +1,7 @@
 """The organisation's logo."""
 
 import io
+import warnings
 from pathlib import Path
 
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -16,7 +17,10 @@ def logo_png(path: Path) -> bytes:
     """Only the pixels: a picture's own metadata can name its author and their folders."""
     advice = "Set [report] logo to a PNG or JPEG picture of at most 25 million pixels."
     try:
-        with Image.open(path, formats=("PNG", "JPEG")) as image:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path, formats=("PNG", "JPEG")) as image,
+        ):
             if image.width * image.height > MAX_PIXELS:
                 raise ValueError(f"it is {image.width} by {image.height} pixels")
             pixels = ImageOps.exif_transpose(image).convert("RGBA")
