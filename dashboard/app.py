@@ -37,6 +37,7 @@ def read_prefix(environment: Mapping[str, str]) -> str:
 
 def create_app(folder: Path, access: Access, prefix: str = "/") -> Flask:
     catalogue = Catalogue(folder)
+    catalogue.listing()  # Now, so that the first viewer does not wait for every run to be read.
     server = Flask(__name__, static_folder=None)
     server.config.update(DEBUG=False, MAX_CONTENT_LENGTH=LARGEST_REQUEST)
     server.before_request(partial(_guard, access, prefix))

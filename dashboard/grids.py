@@ -19,10 +19,12 @@ from reporting.findings.vocabulary import GLOSSARY
 from study.cells import as_text
 
 CSV_ROUTE = "table.csv"
-ROWS_WITHOUT_SCROLLING = 16
+ROWS_WITHOUT_SCROLLING = 20
 _LONGEST_UNWRAPPED = 34
-_CHARACTER_PIXELS = 8
-_PADDING_PIXELS = 28
+_CHARACTER_PIXELS = 7.6
+_PADDING_PIXELS = 20
+_ROW_PIXELS = 38
+_INSET_PIXELS = 12
 _WIDEST_PINNED = 130
 Links = Mapping[int, Sequence[str]]
 
@@ -50,20 +52,24 @@ def grid(address: Address, key: str, table: Table, links: Links | None = None) -
             "wrapHeaderText": True,
             "autoHeaderHeight": True,
             "suppressMovable": True,
-            "resizable": False,
         },
         dashGridOptions={
             "domLayout": "normal" if scrolls else "autoHeight",
-            "rowHeight": 38,
+            "rowHeight": _ROW_PIXELS,
             "animateRows": False,
             "enableCellTextSelection": True,
             "ensureDomOrder": True,
+            # Otherwise a grid that is off the screen is blank in print and to a screen reader.
+            "suppressContentVisibilityAuto": True,
             "suppressColumnVirtualisation": True,
             "tooltipShowDelay": 300,
             "tabToNextCell": {"function": "leaveGrid()"},
             "tabToNextHeader": {"function": "leaveGrid()"},
         },
-        style={"height": 560 if scrolls else None},
+        # The room is kept from the start, so that the page does not jump as grids are drawn.
+        style={"height": 540}
+        if scrolls
+        else {"height": None, "minHeight": _ROW_PIXELS * (len(rows) + 1)},
     )
     download = html.A(
         f"CSV, {counted(len(rows), 'row')}",
@@ -100,11 +106,20 @@ def _cell(cell: Cell) -> dict[str, Any]:
     return {"text": cell.text, "value": value}
 
 
+def _letters(cell: Cell) -> int:
+    """Words run wider than figures, and a verdict has its mark and its badge."""
+    return len(cell.text) + (4 if cell.verdict else cell.text[:1].isalpha())
+
+
 def _column(table: Table, number: int) -> dict[str, Any]:
     column, cells = table.columns[number], [row[number] for row in table.rows]
-    longest = max((len(cell.text) + 4 * bool(cell.verdict) for cell in cells), default=0)
-    heading = max(len(column.label) // 2 + 2, *map(len, column.label.split())) + 1
-    width = _PADDING_PIXELS + _CHARACTER_PIXELS * min(max(longest, heading), _LONGEST_UNWRAPPED)
+    longest = max(map(_letters, cells), default=0)
+    heading = max(len(column.label) // 2 + 1, *map(len, column.label.split())) + 1
+    letters = min(max(longest, heading), _LONGEST_UNWRAPPED)
+    width = _PADDING_PIXELS + round(_CHARACTER_PIXELS * letters)
+    # Text that follows a column of figures would run into them.
+    is_inset = number > 0 and table.columns[number - 1].numeric and not column.numeric
+    width += _INSET_PIXELS * is_inset
     has_values = any(cell.value is not None for cell in cells)
     wraps = longest > _LONGEST_UNWRAPPED
     return {
@@ -113,6 +128,7 @@ def _column(table: Table, number: int) -> dict[str, Any]:
         "headerName": column.label,
         "headerTooltip": GLOSSARY[column.term] if column.term else None,
         "type": ["rightAligned"] if column.numeric else [],
+        **({"cellClass": "inset", "headerClass": "inset"} if is_inset else {}),
         # A range, such as "−1.2 to +3.0", has no one number to sort by.
         "sortable": has_values or not column.numeric,
         "pinned": number == 0 and width <= _WIDEST_PINNED,

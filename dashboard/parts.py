@@ -1,5 +1,6 @@
 """The pieces that pages are made of. Text goes in as children, so it is never read as markup."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -71,9 +72,19 @@ def explained(terms: Iterable[str]) -> Component | None:
 
 
 def chart(
-    key: str, caption: Caption, *figures: Figure, terms: Sequence[str] = (), before: Child = None
+    key: str,
+    caption: Caption,
+    *figures: Figure,
+    terms: Sequence[str] = (),
+    before: Child = None,
+    hint: str = "",
+    wide: bool = False,
 ) -> Component:
-    """Several figures go side by side, or one under another on a narrow screen."""
+    """Several figures go side by side, or one under another on a narrow screen.
+
+    A `hint` is shown in place of a description that spells out the figures for a screen reader.
+    A `wide` figure scrolls sideways rather than shrink past reading.
+    """
     graphs = [
         dcc.Graph(
             id={"chart": f"{key}-{number}"},
@@ -86,12 +97,13 @@ def chart(
     ]
     return card(
         caption.title,
-        note(caption.description),
+        note(hint or caption.description),
         before,
         html.Div(
             graphs,
             id=f"chart-{key}",
-            className="plots",
+            className="plots wide" if wide else "plots",
+            tabIndex=0 if wide else None,
             role="img",
             **attributes(aria_label=f"{caption.title}. {caption.description}"),
         ),
@@ -100,6 +112,10 @@ def chart(
 
 
 def chooser(key: str, label: str, options: Mapping[str, str], chosen: str) -> Component:
-    """A list that leads to the link picked. `options` maps each link to its label."""
-    choices = [html.Option(text, value=to, selected=to == chosen) for to, text in options.items()]
-    return box("field", html.Label(label, htmlFor=key), html.Select(choices, id=key))
+    """A list that leads to the link picked. `options` maps each link to its label.
+
+    `assets/navigation.js` fills it, as it does the bar's lists.
+    """
+    listed = json.dumps({"options": [*options.items()], "chosen": chosen})
+    select = html.Select(id=key, **attributes(data_choice=listed))
+    return box("field", html.Label(label, htmlFor=key), select)

@@ -7,7 +7,7 @@ from typing import TypedDict
 from dash import html
 
 from dashboard import words
-from dashboard.address import Address
+from dashboard.address import OVERVIEW, Address
 from dashboard.catalogue import Listing
 from dashboard.pages import PAGES
 from dashboard.parts import Child, card, heading, note, notice
@@ -17,10 +17,10 @@ from reporting.findings.vocabulary import model_name
 
 
 class Choice(TypedDict):
-    """One list of the bar: each option's link and label, and the number of the one shown."""
+    """One list of the bar: each option's link and label, and the link of the one shown."""
 
     options: list[tuple[str, str]]
-    chosen: int
+    chosen: str
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,10 @@ def screen(listing: Listing, address: Address) -> Screen:
         steps = card("Make a run", html.Pre(words.EMPTY_COMMAND), note(words.EMPTY_DEMO))
         content = [heading(words.EMPTY_TITLE, words.EMPTY_LEAD), damaged, steps]
         return Screen("updown", content, address)
-    view = resolve(listing, address)
+    try:
+        view = resolve(listing, address)
+    except InputError as error:  # The run was removed a moment ago.
+        return Screen("updown", [heading(words.UNREADABLE, str(error))], address)
     try:
         body = PAGES[address.page](view)
     except InputError as error:
@@ -84,7 +87,11 @@ def _choices(view: View) -> dict[str, Choice]:
         "asset": {name: (whole.href(asset=name), name) for name in view.entry.standings},
         "model": {name: (address.href(model=name), model_name(name)) for name in view.asset.models},
     }
+    if address.page == OVERVIEW and len(view.run.assets) > 1:
+        lists["asset"] = {"": (whole.href(asset="", model=""), words.ALL_ASSETS)} | lists["asset"]
+    if not address.model:
+        lists["model"] = {"": (address.href(), words.ALL_MODELS)}
     return {
-        key: Choice(options=list(options.values()), chosen=list(options).index(vars(address)[key]))
+        key: Choice(options=list(options.values()), chosen=options[vars(address)[key]][0])
         for key, options in lists.items()
     }

@@ -8,9 +8,8 @@ from functools import cached_property
 import pandas as pd
 
 from dashboard import words
-from dashboard.address import Address
+from dashboard.address import OVERVIEW, Address
 from dashboard.catalogue import Entry, Listing, open_entry, read_detail, read_predictions
-from reporting.findings.formats import day
 from reporting.findings.history import counterpart
 from reporting.findings.verdicts import leading_model
 from study.record import AssetDetail, AssetSummary, Run
@@ -21,7 +20,8 @@ from study.saved import SavedRun
 class View:
     """What one request shows. `address` names the run, so a link keeps showing the same figures.
 
-    `history` holds the study's runs, oldest first. `notices` says what the link asked for in vain.
+    It names no asset on the overview of all of a run's assets. `history` holds the study's runs.
+    `notices` says what the link asked for in vain.
     """
 
     address: Address
@@ -50,9 +50,10 @@ class View:
 
     def href_in(self, other: Entry) -> str:
         """The same page, asset and model in another run, as far as it has them."""
-        asset = self.asset_in(other) or ""
+        asset = (self.address.asset and self.asset_in(other)) or ""
         model = self.model if self.model in other.standings.get(asset, ()) else ""
-        return Address(self.address.page, other.study, other.name, asset, model).href()
+        address = Address(self.address.page, other.study, other.name, asset, model)
+        return address.href(date=self.address.date)
 
 
 def resolve(listing: Listing, address: Address) -> View:
@@ -77,6 +78,8 @@ def resolve(listing: Listing, address: Address) -> View:
     asset = assets[pick("asset", address.asset, assets, next(iter(assets)))]
     model = pick("model", address.model, asset.models, leading_model(asset))
     pinned = replace(address, study=study, run=entry.name, asset=asset.name, model=model)
+    if address.page == OVERVIEW and len(assets) > 1 and not address.asset:
+        pinned = replace(pinned, asset="", model="")
     return View(pinned, listing, history, entry, saved, asset, model, notices)
 
 
@@ -84,7 +87,7 @@ def run_labels(entries: Sequence[Entry]) -> dict[str, str]:
     """Each run by its as-of date, and by when it was made if another has the same date."""
     shared = Counter(entry.as_of for entry in entries)
     return {
-        entry.name: day(entry.as_of)
+        entry.name: entry.as_of.isoformat()
         + (f", made {entry.created:%Y-%m-%d %H:%M:%S}" if shared[entry.as_of] > 1 else "")
         for entry in entries
     }

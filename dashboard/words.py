@@ -5,7 +5,7 @@ from datetime import date
 from reporting.findings.formats import count, counted, day, listed
 from reporting.findings.sources import source_line
 from reporting.findings.table import Caption
-from reporting.findings.vocabulary import model_name
+from reporting.findings.vocabulary import model_description, model_name
 from study.record import AssetSummary, Run
 
 EMPTY_TITLE = "There is no run to show yet"
@@ -21,6 +21,21 @@ NOT_FOUND = "There is no such page or file."
 LOADING = "Loading…"
 NO_ANSWER = "The dashboard's server did not answer, so this page may be out of date. Reload it."
 
+VOUCHED = "The timing of ready-made inputs rests on the word of the study's author: see Data."
+ALL_ASSETS = "All assets"
+ALL_MODELS = "All models"
+EDGES_HINT = (
+    "Each mark is a model's edge, and its line the 95% interval. A line that crosses the "
+    "baseline means that the model may be no better than it."
+)
+RULES_KEPT = "Were the time rules kept?"
+COMBINING = "Did combining the models help?"
+EACH_CHECK = "Each check, with what it cannot see"
+CHECK_YOURSELF = "Check it yourself"
+CHANGES = "What changed between two runs"
+EACH_VERDICT = "Each model's verdict, and why"
+SINCE = "Since the last report"
+DOWNLOAD_REPORT = "Download the report (PDF)"
 NOT_TESTED = "What was not tested"
 TEST_REUSED = "The test was used more than once"
 SERIOUS_FLAG = "Read this first"
@@ -40,6 +55,7 @@ VERIFY = (
 )
 HISTORY_LEAD = "How the verdict has moved from one run of this study to the next."
 ONE_RUN = "No other run of this study has this asset, so there is nothing to compare yet."
+PICK_A_RUN = "Pick a run"
 SCORE_NOTE = (
     "A score is the model's own measure of “up”. Scores from different blocks do not compare."
 )
@@ -47,6 +63,10 @@ SCORE_NOTE = (
 
 def not_found(kind: str, asked: str, shown: str) -> str:
     return f"This link asks for the {kind} “{asked[:120]}”, which is not here. Showing “{shown}”."
+
+
+def not_comparable(asked: str) -> str:
+    return f"This link asks for a comparison with “{asked[:120]}”, which is not among these runs."
 
 
 def not_a_date(asked: str) -> str:
@@ -86,6 +106,10 @@ def grid_caption(run: Run, asset: AssetSummary, model: str) -> Caption:
         "every training row right, and gamma how tightly its dividing line may bend.",
         source_line(run, asset),
     )
+
+
+def models_lead(model: str) -> str:
+    return f"{model_name(model)}. {model_description(model)}"
 
 
 def balanced_accuracy(figure: str) -> str:

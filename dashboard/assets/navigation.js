@@ -16,6 +16,11 @@
     return target;
   }
 
+  // Plain options, because a Dash component for each of 2,000 assets is slow to draw.
+  function fill(list, { options, chosen }) {
+    list.replaceChildren(...options.map(([to, label]) => new Option(label, to, false, to === chosen)));
+  }
+
   function go(href) {
     const url = new URL(href, location.href);
     const before = { address: here(), path: location.pathname };
@@ -41,6 +46,7 @@
     const page = document.getElementById("page");
     if (!page || page === lastPage) return;
     lastPage = page;
+    for (const list of page.querySelectorAll("select")) fill(list, JSON.parse(list.dataset.choice));
     clearTimeout(waiting);
     document.getElementById("no-answer").hidden = true;
     document.getElementById("content").removeAttribute("aria-busy");
@@ -66,15 +72,12 @@
 
   window.dash_clientside = window.dash_clientside || {};
   window.dash_clientside.updown = {
-    // Plain options, because a Dash component for each of 2,000 assets is slow to draw.
     fillBar(shown) {
       if (!shown) return;
       document.title = shown.title;
       document.getElementById("bar").hidden = !shown.choices.run;
-      for (const [key, { options, chosen }] of Object.entries(shown.choices)) {
-        const list = document.getElementById(`choose-${key}`);
-        list.replaceChildren(...options.map(([href, label]) => new Option(label, href)));
-        list.selectedIndex = chosen;
+      for (const [key, choice] of Object.entries(shown.choices)) {
+        fill(document.getElementById(`choose-${key}`), choice);
       }
     },
 

@@ -11,7 +11,7 @@ from models.results import BlockDates
 from reporting.findings import palette
 from reporting.findings.blocks import block_labels
 from reporting.findings.calendar import ROLE_LABELS
-from reporting.findings.formats import counted, percent, period
+from reporting.findings.formats import counted, day, percent, period
 from reporting.findings.vocabulary import model_name
 from study.record import AssetDetail
 
@@ -117,6 +117,8 @@ def timeline(address: Address, detail: AssetDetail, fits: list[date], when: date
     traces: list[Trace] = []
     for role, colour in palette.role_colours().items():
         rows = {n: parts[role] for n, parts in enumerate(spans) if role in parts}
+        if not rows:
+            continue
         name = ROLE_LABELS[role] + (" or in the gap" if role == "purged" and has_gap else "")
         texts = [
             f"{plain(blocks[n].name)}<br>{name}: {counted(size, 'row')}<br>{period(first, last)}"
@@ -135,11 +137,15 @@ def timeline(address: Address, detail: AssetDetail, fits: list[date], when: date
             # The outline keeps a purge of one day visible on an axis of twenty years.
             "marker": {
                 "color": colour,
-                "line": {"color": colour, "width": (role == "purged" and 2) or 0},
+                "line": {"color": colour, "width": 2 if role == "purged" else 0},
             },
         }
         traces.append(bars | frame.hover(texts))
     step = -(-len(blocks) // _MOST_LABELS)
+    picked = frame.rule("x", when.isoformat(), palette.INK) | {
+        "name": day(when),
+        "showlegend": True,
+    }
     is_shown = blocks[0].train_first <= when <= blocks[-1].last
     return frame.figure(
         traces,
@@ -152,6 +158,6 @@ def timeline(address: Address, detail: AssetDetail, fits: list[date], when: date
         height=100 + 20 * min(len(blocks), _MOST_LABELS),
         barmode="overlay",
         bargap=0.3,
-        shapes=[frame.rule("x", when.isoformat(), palette.INK)] if is_shown else [],
+        shapes=[picked] if is_shown else [],
         meta=f"{address.href(date='')}#knowledge",
     )

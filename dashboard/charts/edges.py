@@ -45,7 +45,7 @@ def _intervals(
                 "marker": {
                     "symbol": symbol,
                     "size": 11,
-                    "color": colour,
+                    "color": "#ffffff" if verdict == "no-evidence" else colour,
                     "line": {"width": 2, "color": colour},
                 },
             }
@@ -73,7 +73,7 @@ def by_model(asset: AssetSummary) -> Figure:
         _intervals(results, [*map(plain, names)], range(len(names)), "x"),
         frame.axis(f"{frame.EDGE_TITLE} (better →)", range=_reach(results)),
         frame.named_axis(names, ticktext=labels, range=frame.top_down(len(names))),
-        height=90 + 44 * len(names),
+        height=max(260, 100 + 46 * len(names)),
         showlegend=False,
         shapes=[frame.rule("x", 0)],
         annotations=[frame.remark("Baseline", 0)],
@@ -117,5 +117,5 @@ def by_asset(address: Address, assets: Sequence[AssetSummary]) -> Figure:
         frame.named_axis([*map(short_name, models)], side="top"),
         frame.named_axis([asset.name for asset in assets], range=frame.top_down(len(assets))),
         height=60 + 26 * len(assets),
-        meta=f"{address.href(asset='', model='')}#asset",
+        meta=f"{address.href()}#content",
     )

@@ -18,7 +18,7 @@ VERDICT_SYMBOLS: dict[Verdict, str] = {
     "beats-baseline": "circle",
     "faded": "diamond",
     "suspect": "triangle-up",
-    "no-evidence": "circle-open",
+    "no-evidence": "circle",
 }
 DIVERGING = [
     [0, palette.mix(palette.NEGATIVE, "#ffffff", 0.4)],
@@ -45,6 +45,7 @@ def axis(title: str = "", **more: Any) -> dict[str, Any]:
         "fixedrange": True,
         "gridcolor": palette.WASH,
         "zeroline": False,
+        "ticks": "",
         "ticklabelstandoff": 6,
     } | more
 

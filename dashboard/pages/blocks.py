@@ -10,8 +10,7 @@ from dashboard.pages.shared import opening
 from dashboard.parts import Child, card, chart, chooser, facts, note, notice
 from dashboard.view import View
 from reporting.findings import blocks, knowledge
-from reporting.findings.formats import quantity
-from reporting.findings.table import Cell, Column, Table, date_cell
+from reporting.findings.table import Cell, Column, Table, date_cell, ratio_cell
 from reporting.findings.updates import call_word
 from reporting.findings.vocabulary import VERDICT_LABELS, model_name
 
@@ -88,7 +87,7 @@ def _calls_table(view: View, calls: pd.DataFrame) -> Table:
                 Cell("Right" if call["actual"] == call["predicted"] else "Wrong"),
                 date_cell(call["label_known_on"].date()),
             ]
-        score = Cell(quantity(call["score"]), call["score"])
+        score = ratio_cell(call["score"])
         rows.append(
             [date_cell(call["date"].date()), *cells, Cell(call_word(baseline[call["date"]])), score]
         )

@@ -32,7 +32,7 @@ def page(view: View) -> list[Child]:
             terms=["Training", "Purged", "Validation", "Test", "Block"],
             before=html.P(calendar.calendar_sentence(run, asset)),
         ),
-        card("Were the time rules kept?", *split),
+        card(words.RULES_KEPT, *split),
         table_card(address, "calendar", calendar.calendar_table(detail), links={0: links}),
     ]
 

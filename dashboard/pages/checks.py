@@ -18,7 +18,7 @@ def page(view: View) -> list[Child]:
         heading("Checks", checks.checks_sentence(detail)),
         *warnings(asset.flags),
         card(
-            "Each check, with what it cannot see",
+            words.EACH_CHECK,
             *map(check_result, flagged_first),
             box("card-foot", explained(["Leak", "Label", "Ledger"])),
         ),
@@ -30,12 +30,11 @@ def page(view: View) -> list[Child]:
         ),
         *_ladder(view),
         card(
-            "Check it yourself",
+            words.CHECK_YOURSELF,
             html.P(words.VERIFY),
             facts(
                 {
-                    "Run folder": view.entry.name,
-                    "Made by": run.command,
+                    "To fit it all again": run.command,
                     "Ledger": f"Line {run.ledger.line}, hash {run.ledger.hash}",
                     "Versions": sources.versions_sentence(run),
                 }

@@ -31,7 +31,7 @@ def page(view: View) -> list[Child]:
             terms=["Edge", "Interval"],
         ),
         _runs(view, milestones),
-        card("What changed between two runs", *_changes(view), anchor="changes"),
+        card(words.CHANGES, *_changes(view), anchor="changes"),
         card(
             live.title,
             html.P(updates.live_sentence(view.asset)),
@@ -61,34 +61,30 @@ def _runs(view: View, milestones: Sequence[Milestone]) -> Child:
 
 
 def _changes(view: View) -> list[Child]:
-    others = {e.name: e for e in view.history if e is not view.entry and view.asset_in(e)}
+    """Until another run is picked, the comparison that this run made with the one before it."""
+    others = {e.name: e for e in reversed(view.history) if e is not view.entry and view.asset_in(e)}
     if not others:
         return [html.P(words.ONE_RUN)]
-    earlier = [e for e in view.history[: view.history.index(view.entry)] if e.name in others]
-    asked = view.address.against
-    other = others.get(asked) or (earlier[-1] if earlier else next(iter(others.values())))
-    labels = run_labels(view.history)
-    options = {view.address.href(against=name): labels[name] for name in reversed(others)}
-    is_missing = asked and asked not in others
-    head: list[Child] = [
-        notice(words.not_found("run", asked, other.name)) if is_missing else None,
-        chooser(
-            "choose-against",
-            "Compare this run with",
-            options,
-            view.address.href(against=other.name),
-        ),
-    ]
+    asked, labels = view.address.against, {"": words.PICK_A_RUN} | run_labels(view.history)
+    options = {view.address.href(against=name): labels[name] for name in ("", *others)}
+    picker = chooser("choose-against", "Compare this run with", options, view.address.href())
+    if asked not in others:
+        missing = notice(words.not_comparable(asked)) if asked else None
+        return [missing, picker, _listed(updates.since_sentences(view.asset))]
     own = Side(view.run, view.asset, view.predictions)
     try:
-        changes = history.changes(own, _side(view, other))
+        changes = history.changes(own, _side(view, others[asked]))
     except InputError as error:
-        return [*head, notice(str(error), serious=True)]
-    body: list[Child] = [html.Ul([html.Li(sentence) for sentence in changes.sentences])]
+        return [picker, notice(str(error), serious=True)]
+    body = [picker, _listed(changes.sentences)]
     for key, table in (("changed-models", changes.models), ("changed-inputs", changes.inputs)):
         if table.rows:
             body += [html.H3(table.title), grid(view.address, key, table)]
-    return head + body
+    return body
+
+
+def _listed(sentences: Sequence[str]) -> Child:
+    return html.Ul([html.Li(sentence) for sentence in sentences])
 
 
 def _side(view: View, entry: Entry) -> Side:

@@ -11,6 +11,8 @@ from dashboard.parts import Child, box, card, chart, chooser, heading, note, not
 from dashboard.view import View
 from reporting.findings import inputs, sources
 
+_FEW_FEATURES = 4
+
 
 def page(view: View) -> list[Child]:
     run, asset, detail, address = view.run, view.asset, view.detail, view.address
@@ -18,7 +20,7 @@ def page(view: View) -> list[Child]:
     statements = sources.timing_statements(run, asset)
     if detail.carried_rows:
         statements.append(words.carried_rows(detail.carried_rows))
-    links = [f"{address.href(feature=feature.name)}#chart-feature" for feature in detail.features]
+    links = [f"{address.href(feature=feature.name)}#choose-feature" for feature in detail.features]
     return [
         heading("Data", words.DATA_LEAD),
         *warnings(asset.flags),
@@ -38,6 +40,7 @@ def page(view: View) -> list[Child]:
             "correlations",
             inputs.correlations_caption(run, asset, detail),
             charts.correlations(detail.features),
+            wide=len(detail.features) > _FEW_FEATURES,
         ),
     ]
 

@@ -10,14 +10,14 @@ from dashboard.parts import Child, box, card, chart, note, paragraphs
 from dashboard.view import View
 from reporting.findings import models
 from reporting.findings.formats import percent
-from reporting.findings.vocabulary import model_description, model_name
+from reporting.findings.vocabulary import model_name
 
 
 def page(view: View) -> list[Child]:
     run, asset, detail, model, address = view.run, view.asset, view.detail, view.model, view.address
     balanced = words.balanced_accuracy(percent(detail.models[model].balanced_accuracy))
     return [
-        *opening(view, "Models", f"{model_name(model)}: {model_description(model)}"),
+        *opening(view, "Models", words.models_lead(model)),
         *_candidates(view),
         table_card(address, "chosen", models.chosen_table(asset, detail)),
         box(
@@ -74,4 +74,4 @@ def _overlap(view: View) -> Child:
 
 def _ensembles(view: View) -> Child:
     sentences = models.ensemble_sentences(view.detail)
-    return card("Did combining the models help?", *paragraphs(sentences)) if sentences else None
+    return card(words.COMBINING, *paragraphs(sentences)) if sentences else None

@@ -1,6 +1,7 @@
-"""The answer at a glance, with its limits."""
+"""The answer at a glance, with its limits: for one asset, or for all of a run's."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dash import html
 from dash.development.base_component import Component
@@ -9,11 +10,13 @@ from dashboard import words
 from dashboard.charts import edges
 from dashboard.grids import table_card
 from dashboard.pages.shared import report_href, warnings
-from dashboard.parts import Child, badge, box, card, chart, facts, note, notice, paragraphs
+from dashboard.parts import Child, badge, box, card, chart, facts, note, notice
 from dashboard.view import View
 from models.results import Flag
 from reporting.findings import assets, models, sources, updates, verdicts, vocabulary
 from reporting.findings.formats import count, day, percent
+from reporting.findings.table import Table
+from reporting.findings.verdicts import Answer
 from reporting.findings.vocabulary import model_name
 from study.saved import REPORT_FILE
 
@@ -21,104 +24,65 @@ MOST_MAPPED = 100
 
 
 def page(view: View) -> list[Child]:
-    run = view.run
-    if len(run.assets) == 1:
-        flags = verdicts.open_flags(view.asset)
-        return [_answer(view, flags), _skipped(view), *_one_asset(view), *_skipped_table(view)]
-    flags = [Flag(flag.code, flag.message) for flag in assets.shared_flags(run)]
-    ranked = assets.ranked(run)
-    mapped = ranked[:MOST_MAPPED]
-    links = [f"{view.address.href(asset=asset.name, model='')}#asset" for asset in ranked]
-    answer = verdicts.answer(view.asset)
+    hero, *body = _one_asset(view) if view.address.asset else _all_assets(view)
+    sentence = assets.skipped_sentence(view.run)
+    if sentence is None:
+        return [hero, *body]
+    reasons = table_card(view.address, "skipped", assets.skipped_table(view.run))
     return [
-        _answer(view, flags),
-        _skipped(view),
-        table_card(view.address, "assets", assets.ranked_table(run), links={0: links}),
-        chart(
-            "assets",
-            words.heat_map_caption(run, len(mapped)),
-            edges.by_asset(view.address, mapped),
-            terms=["Edge", "Baseline"],
-        ),
-        card("Open flags in this run", _flags(flags)),
-        *_skipped_table(view),
-        card(
-            view.asset.name,
-            badge(answer.verdict),
-            html.P(answer.sentence, className="lead"),
-            html.P(f"{answer.detail} {verdicts.period_sentence(view.asset)}"),
-            *warnings(view.asset.flags),
-            anchor="asset",
-        ),
-        *_one_asset(view),
+        hero,
+        notice(html.P([sentence, " ", html.A("Why?", href="#table-skipped")])),
+        *body,
+        reasons,
     ]
 
 
-def _answer(view: View, flags: Sequence[Flag]) -> Component:
-    run, answer = view.run, assets.run_answer(view.run)
-    has_report = (view.entry.folder / REPORT_FILE).is_file()
-    report = html.A(
-        "Download the report (PDF)",
-        href=report_href(view.entry.name),
-        download="",
-        className="button",
-    )
-    return html.Section(
-        [
-            box(
-                "answer-text",
-                html.P(f"{run.title} · as of {day(run.as_of)}", className="eyebrow"),
-                html.P(assets.run_question(run), className="question"),
-                html.H1(answer.sentence),
-                *warnings(flags),
-                html.P(answer.detail),
-                note(assets.run_period_sentence(run)),
-                *map(note, sources.timing_statements(run, view.asset)),
-            ),
-            box(
-                "answer-side",
-                badge(answer.verdict),
-                note(vocabulary.VERDICT_MEANINGS[answer.verdict]),
-                facts(_key_figures(view), "figures"),
-                report if has_report else note(words.NO_PDF),
-            ),
-        ],
-        className=f"card answer {answer.verdict}",
-    )
-
-
-def _key_figures(view: View) -> dict[str, str]:
-    if len(view.run.assets) > 1:
-        found = [*map(verdicts.asset_verdict, view.run.assets)]
-        labels = vocabulary.VERDICT_LABELS.items()
-        return {f"Assets: {label.lower()}": count(found.count(key)) for key, label in labels}
-    asset = view.asset
-    return {
-        "Best model's error": percent(asset.models[verdicts.leading_model(asset)].error_rate),
-        "Baseline's error": percent(asset.baseline.error_rate),
-        "Decisions tested": count(asset.test.decisions),
+def _all_assets(view: View) -> list[Child]:
+    run, address = view.run, view.address
+    flags = [Flag(flag.code, flag.message) for flag in assets.shared_flags(run)]
+    ranked = assets.ranked(run)
+    found = [*map(verdicts.asset_verdict, ranked)]
+    figures = {
+        f"Assets: {label.lower()}": count(found.count(verdict))
+        for verdict, label in vocabulary.VERDICT_LABELS.items()
     }
-
-
-def _skipped(view: View) -> Child:
-    sentence = assets.skipped_sentence(view.run)
-    return notice(html.P(sentence)) if sentence else None
-
-
-def _skipped_table(view: View) -> list[Child]:
-    table = assets.skipped_table(view.run)
-    return [table_card(view.address, "skipped", table)] if table.rows else []
-
-
-def _flags(flags: Sequence[Flag]) -> Component:
-    items = [html.Li([html.Code(flag.code), html.P(flag.message)]) for flag in flags]
-    return html.Ul(items, className="flags") if items else html.P(verdicts.NO_FLAGS)
+    links = [f"{address.href(asset=asset.name)}#content" for asset in ranked]
+    notes = [note(assets.run_period_sentence(run))]
+    if sources.timing_statements(run):
+        notes.append(note(words.VOUCHED))
+    return [
+        _hero(view, assets.run_question(run), assets.run_answer(run), flags, figures, notes),
+        table_card(address, "assets", _verdict_first(assets.ranked_table(run)), links={0: links}),
+        box(
+            "columns",
+            _caveats(),
+            box("stacked", _flags(flags), _since(updates.run_since_sentences(run))),
+        ),
+        chart(
+            "assets",
+            words.heat_map_caption(run, len(ranked[:MOST_MAPPED])),
+            edges.by_asset(address, ranked[:MOST_MAPPED]),
+            terms=["Edge", "Baseline"],
+        ),
+    ]
 
 
 def _one_asset(view: View) -> list[Child]:
     run, asset, address = view.run, view.asset, view.address
+    flags = verdicts.open_flags(asset)
+    figures = {
+        "Best model's error": percent(asset.models[verdicts.leading_model(asset)].error_rate),
+        "Baseline's error": percent(asset.baseline.error_rate),
+        "Decisions tested": count(asset.test.decisions),
+    }
+    notes = [*map(note, [verdicts.period_sentence(asset), *sources.timing_statements(run, asset)])]
+    if context := assets.context_sentence(run):
+        back = html.A(words.ALL_ASSETS, href=address.href(asset="", model=""))
+        notes.append(html.P([context, " ", back]))
     links = ["", *(address.href(page="blocks", model=name) for name in asset.models)]
+    moves = note(models.moves_sentence(view.detail, view.model))
     return [
+        _hero(view, verdicts.question(asset), verdicts.answer(asset), flags, figures, notes),
         box(
             "columns",
             chart(
@@ -126,27 +90,74 @@ def _one_asset(view: View) -> list[Child]:
                 verdicts.summary_caption(run, asset),
                 edges.by_model(asset),
                 terms=["Edge", "Baseline", "Interval"],
+                hint=words.EDGES_HINT,
             ),
-            card(
-                words.NOT_TESTED,
-                html.P(vocabulary.BOUNDARY_LEAD),
-                facts(vocabulary.CAVEATS),
-                note(models.moves_sentence(view.detail, view.model)),
-            ),
+            box("stacked", _caveats(moves), _flags(flags)),
         ),
-        table_card(address, "summary", verdicts.summary_table(asset), links={0: links}),
-        box(
-            "columns",
-            card("Open flags", _flags(verdicts.open_flags(asset))),
-            card(
-                "Since the last report",
-                *paragraphs(
-                    [" ".join(updates.since_sentences(asset)), updates.live_sentence(asset)]
-                ),
-            ),
+        table_card(
+            address, "summary", _verdict_first(verdicts.summary_table(asset)), links={0: links}
         ),
+        _since([*updates.since_sentences(asset), updates.live_sentence(asset)]),
         _models(view),
     ]
+
+
+def _hero(
+    view: View,
+    question: str,
+    answer: Answer,
+    flags: Sequence[Flag],
+    figures: dict[str, str],
+    notes: Sequence[Child],
+) -> Component:
+    report = html.A(
+        words.DOWNLOAD_REPORT,
+        href=report_href(view.entry.name),
+        download="",
+        className="button",
+    )
+    text = box(
+        "answer-text",
+        html.P(f"{view.run.title} · as of {day(view.run.as_of)}", className="eyebrow"),
+        html.P(question, className="question"),
+        html.H1(answer.sentence),
+        *warnings(flags),
+        html.P(answer.detail),
+        *notes,
+    )
+    side = box(
+        "answer-side",
+        badge(answer.verdict),
+        note(vocabulary.VERDICT_MEANINGS[answer.verdict]),
+        facts(figures, "figures"),
+        report if (view.entry.folder / REPORT_FILE).is_file() else note(words.NO_PDF),
+    )
+    return html.Section([text, side], className=f"card answer {answer.verdict}")
+
+
+def _verdict_first(table: Table) -> Table:
+    """Beside the name, where a phone shows it without scrolling."""
+    order = list(range(len(table.columns)))
+    order.insert(1, order.pop([column.label for column in table.columns].index("Verdict")))
+    rows = [[row[number] for number in order] for row in table.rows]
+    return replace(table, columns=[table.columns[number] for number in order], rows=rows)
+
+
+def _caveats(*more: Child) -> Component:
+    return card(
+        words.NOT_TESTED, html.P(vocabulary.BOUNDARY_LEAD), facts(vocabulary.CAVEATS), *more
+    )
+
+
+def _flags(flags: Sequence[Flag]) -> Component:
+    items = [html.Li([html.Code(flag.code), html.P(flag.message)]) for flag in flags]
+    return card(
+        "Open flags", html.Ul(items, className="flags") if items else html.P(verdicts.NO_FLAGS)
+    )
+
+
+def _since(sentences: Sequence[str]) -> Component:
+    return card(words.SINCE, html.P(" ".join(sentences)))
 
 
 def _models(view: View) -> Component:
@@ -171,7 +182,7 @@ def _models(view: View) -> Component:
         for name, model in asset.models.items()
     ]
     return card(
-        "Each model's verdict, and why",
+        words.EACH_VERDICT,
         html.Ul(items, className="verdicts"),
         note(f"{newest.title}. {newest.note}"),
     )

@@ -1,0 +1,209 @@
+"""The three users' journeys, and the finish, in a real Chromium."""
+
+import csv
+import io
+import json
+from datetime import date
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from dashboard import shell
+from dashboard.access import Access
+from dashboard.pages import PAGES
+from reporting.findings.formats import day
+from reporting.findings.vocabulary import model_name
+from tests.dashboard.conftest import FORMULA, MARKUP
+from tests.dashboard.viewing import gather, served
+
+BOUNDARY = "Direction accuracy does not imply portfolio profit."
+PHONE = 390
+
+
+def read_csv(run, name):
+    with (run.folder / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def written(iso):
+    return day(date.fromisoformat(iso))
+
+
+def test_a_member_gets_the_answer_its_limits_and_the_report_on_a_phone(new_tab, site, planted_run):
+    tab = new_tab(site, PHONE)
+    page = tab.open(f"?run={planted_run.folder.name}")
+    answer = page.get_by_role("heading", level=1)
+    expect(answer).to_contain_text("Yes, for direction only")
+    expect(answer).to_be_in_viewport(ratio=1)
+    for caveat in ("Size of moves", "Position weights", "Turnover", "Costs"):
+        expect(page.get_by_text(caveat, exact=True)).to_be_visible()
+
+    page.get_by_text("Terms: Edge, Baseline, Interval").click()
+    assert tab.fact("Edge").startswith("The baseline's error minus the model's")
+    report = tab.download(page.get_by_role("link", name="Download the report"))
+    assert report == (planted_run.folder / "report.pdf").read_bytes()
+
+
+def test_the_figures_on_screen_are_those_of_run_json(new_tab, site, price_run):
+    asset = json.loads((price_run.folder / "run.json").read_bytes())["assets"][0]
+    results = [asset["baseline"], *asset["models"].values()]
+    tab = new_tab(site)
+    page = tab.open(f"?run={price_run.folder.name}")
+    assert tab.column("summary", 0) == [*map(model_name, ["baseline", *asset["models"]])]
+    assert tab.column("summary", 1) == ["", *["No evidence"] * 7]
+    assert tab.column("summary", 2) == [str(result["errors"]) for result in results]
+    assert tab.column("summary", 3) == [f"{result['error_rate']:.1%}" for result in results]
+    assert tab.fact("Decisions tested") == str(asset["test"]["decisions"])
+    drawn = page.locator("#chart-edges .js-plotly-plot").evaluate("plot => plot.data[0].x")
+    assert drawn == pytest.approx([100 * model["edge"] for model in asset["models"].values()])
+
+
+def test_a_reviewer_goes_from_a_block_to_what_was_known_on_a_date(new_tab, site, price_run):
+    block = [row for row in read_csv(price_run, "calendar.csv") if row["role"] == "test"][1]
+    calls = [
+        row
+        for row in read_csv(price_run, "predictions.csv")
+        if (row["model"], row["block"]) == ("knn", block["block"])
+    ]
+    tab = new_tab(site)
+    page = tab.open(f"blocks?run={price_run.folder.name}&model=knn")
+    tab.click_on_chart("#chart-errors .subplot.xy .bars .point >> nth=1")
+    expect(page.get_by_role("heading", name=f"in block {block['block']}")).to_be_in_viewport()
+    assert tab.chosen("Block") == block["block"]
+    assert tab.column("calls", 1)[:10] == [["Down", "Up"][int(c["predicted"])] for c in calls[:10]]
+
+    with tab.moving():
+        page.get_by_role("link", name=calls[3]["date"]).click()
+    assert tab.fact("Trained on") == (
+        f"{block['train_rows']} rows, {written(block['train_first'])} to "
+        f"{written(block['train_last'])}."
+    )
+    assert written(calls[3]["label_known_on"]) in tab.fact("The outcome")
+
+    page.get_by_label("Pick any date").fill(calls[8]["date"])
+    with tab.moving():
+        page.get_by_label("Pick any date").press("Enter")
+    assert written(calls[8]["label_known_on"]) in tab.fact("The outcome")
+    with tab.moving():
+        page.get_by_role("link", name="Earlier call").click()
+    expect(page.get_by_label("Pick any date")).to_have_value(calls[7]["date"])
+
+    tab.click_on_chart("#chart-timeline .bars .point >> nth=0")
+    expect(page.locator("#knowledge")).to_contain_text("the test had not begun")
+    content = tab.download(page.get_by_role("link", name="Exact dates of every block"))
+    saved = [row["train_last"] for row in read_csv(price_run, "calendar.csv")]
+    assert [row["Trained to"] for row in csv.DictReader(io.StringIO(content.decode()))] == saved
+
+
+def test_a_quant_sees_each_new_run_arrive_and_compares_two(
+    new_tab, tmp_path, monthly_runs, monkeypatch
+):
+    monkeypatch.setattr(shell, "POLL_SECONDS", 1)
+    january, _, march = monthly_runs
+    with served(tmp_path / "runs") as site:
+        tab = new_tab(site)
+        page = tab.open("history")
+        expect(page.get_by_text("updown run prices.csv")).to_be_visible()
+        gather(tmp_path / "arriving", *monthly_runs).rename(tmp_path / "runs")
+        expect(page.locator("#table-runs .ag-cell[col-id=c0]")).to_have_text(
+            ["2021-03-31", "2021-02-26", "2021-01-29"]
+        )
+        tab.choose("Compare this run with", "2021-01-29")
+        sizes = [run.record.assets[0].test.decisions for run in (january, march)]
+        expect(page.locator("#changes")).to_contain_text("from {} to {} decisions".format(*sizes))
+        report = tab.download(page.get_by_role("link", name="PDF", exact=True).last)
+        assert report == (january.folder / "report.pdf").read_bytes()
+
+        tab.choose("Run", "2021-01-29")
+        expect(page.get_by_text("not the study's latest run")).to_be_visible()
+        page.goto("about:blank")
+
+
+def test_a_link_restores_the_view_and_back_undoes_a_choice(new_tab, site, many_asset_run):
+    tab = new_tab(site)
+    page = tab.open(f"?run={many_asset_run.folder.name}")
+    assert tab.chosen("Asset") == "All assets"
+    page.locator("#table-assets").get_by_role("columnheader", name="Asset").click()
+    expect(page.locator("#table-assets .ag-cell[col-id=c0]")).to_have_text(["AAA", "BBB", "CCC"])
+    top = page.locator("#chart-assets .ytick").first.text_content()
+    tab.click_on_chart("#chart-assets .nsewdrag", x=0.1, y=0.15)
+    assert tab.chosen("Asset") == top
+
+    tab.go_to("Models")
+    tab.choose("Asset", other := "CCC" if top == "BBB" else "BBB")
+    tab.choose("Model", model := "Vote" if tab.chosen("Model") == "Ridge" else "Ridge")
+    colleague = new_tab(site)
+    colleague.open(page.url.removeprefix(site))
+    assert (colleague.chosen("Asset"), colleague.chosen("Model")) == (other, model)
+    assert colleague.column("confusion", 1) == tab.column("confusion", 1)
+
+    with tab.moving():
+        page.go_back()
+    assert tab.chosen("Model") != model
+    assert colleague.chosen("Model") == model
+
+
+def test_the_keyboard_alone_reaches_a_block(new_tab, site, price_run):
+    tab = new_tab(site)
+    page = tab.open(f"blocks?run={price_run.folder.name}&model=knn")
+    page.get_by_label("Model", exact=True).focus()
+    with tab.moving():
+        page.keyboard.press("ArrowDown")
+    assert tab.chosen("Model") == "Support vector machine"
+    expect(page.get_by_label("Model", exact=True)).to_be_focused()
+
+    page.locator("#chart-gained + .card-foot summary").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("#table-model-blocks .ag-cell[col-id=c0]").first).to_be_focused()
+    with tab.moving():
+        page.keyboard.press("Enter")
+    expect(page.locator("#block")).to_be_focused()
+
+    page.locator("#table-model-blocks .ag-cell[col-id=c1]").first.click()
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.tagName") == "SUMMARY"
+
+
+@pytest.mark.parametrize(("width", "name"), [(1366, "price_run"), (PHONE, "awkward_run")])
+def test_every_page_fits_shows_the_boundary_and_passes_axe(new_tab, site, request, width, name):
+    tab = new_tab(site, width)
+    page = tab.open(f"?run={request.getfixturevalue(name).folder.name}")
+    for number, key in enumerate(PAGES):
+        if number:
+            tab.go_to(key.capitalize())
+        found = Axe().run(page).response["violations"]
+        serious = [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] != "minor"]
+        assert serious == [], key
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, key
+        expect(page.locator(".modebar-btn")).to_have_count(0)
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")
+        expect(page.get_by_text(BOUNDARY, exact=True)).to_be_in_viewport(ratio=1)
+
+
+def test_markup_in_names_stays_text(new_tab, site, awkward_run):
+    tab = new_tab(site)
+    page = tab.open(f"?run={awkward_run.folder.name}")
+    assert set(tab.column("assets", 0)) == {MARKUP, FORMULA}
+    assert set(page.locator("#chart-assets .ytick").all_text_contents()) == {
+        f"{MARKUP[:23]}…",
+        FORMULA,
+    }
+    tab.choose("Asset", MARKUP)
+    assert MARKUP in page.title()
+    tab.go_to("Data")
+    expect(page.locator("#chart-feature .xtitle")).to_have_text("<b>bold</b>")
+    expect(page.locator("#chart-correlations .ytick").first).to_have_text("<b>bold</b>")
+    expect(page.locator("main img, main b, a[href='/x'], svg a")).to_have_count(0)
+    assert page.evaluate("window.hit") is None
+
+
+def test_it_works_with_a_password_under_a_prefix(new_tab, price_run):
+    with served(price_run.folder, Access("open sesame"), "/risk/updown/") as site:
+        tab = new_tab(site, http_credentials={"username": "any", "password": "open sesame"})
+        page = tab.open()
+        assert tab.download(page.get_by_role("link", name="Download the report"))[:4] == b"%PDF"
+        tab.go_to("Blocks")
+        assert page.url.startswith(f"{site}blocks?")
+        page.goto("about:blank")
