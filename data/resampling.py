@@ -16,7 +16,7 @@ _MERGE = {"open": "first", "high": "max", "low": "min", "close": "last"}
 def _is_finished(dates: pd.DatetimeIndex, period: pd.Period) -> bool:
     """Only a row on the period's last possible trading day shows that no more will come."""
     end = period.end_time.normalize()
-    trades_weekends = (dates[-28:].dayofweek >= 5).sum() >= 3
+    trades_weekends = (dates[-28:].day_of_week >= 5).sum() >= 3
     return bool(dates[-1] >= (end if trades_weekends else pd.offsets.BDay().rollback(end)))
 
 

@@ -96,7 +96,7 @@ def saved_releases(run: SavedRun, entry: SeriesEntry) -> pd.DataFrame | None:
         if old.model_dump(include=keys) == entry.model_dump(include=keys):
             path: Path = run.path(releases_file(number))
             dates = ["period", "usable_from"]
-            return pd.read_csv(path, parse_dates=dates, float_precision="round_trip")
+            return pd.read_csv(path, parse_dates=dates)
     return None
 
 

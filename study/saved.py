@@ -60,9 +60,7 @@ class SavedRun:
         name = f"{asset.folder}/rows.csv"
         dates = ["date", "label_known_on"] if asset.kind == "table" else ["date"]
         try:
-            return pd.read_csv(
-                self.path(name), parse_dates=dates, index_col="date", float_precision="round_trip"
-            )
+            return pd.read_csv(self.path(name), parse_dates=dates, index_col="date")
         except ValueError as error:
             raise DamagedRun(f"{self.folder.name}/{name} is damaged: {error}") from error
 

@@ -34,7 +34,7 @@ def random_prices(rows=300, seed=0, start="2020-01-01", freq="B"):
     return pd.DataFrame({"open": open_, "high": high, "low": low, "close": close}, index).round(4)
 
 
-def signal_table(rows=600, seed=0, accuracy=0.68, start="2015-01-01"):
+def signal_table(rows=600, seed=0, accuracy=0.75, start="2015-01-01"):
     """A table whose `signal` has the sign of the label `up` with the given probability."""
     generator = np.random.default_rng(seed)
     signal, noise = generator.standard_normal((2, rows))

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmarks install system browser
+
+demo: install system
+	$(BIN)/updown demo $(ARGS)
+
+test: install browser
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: install system
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+	$(BIN)/python -m benchmarks.reading
+	$(BIN)/python -m benchmarks.dashboard
+
+system:
+	@sh scripts/system-packages.sh
+
+browser:
+	@sh scripts/system-packages.sh --tests
+
+# The stamp holds the checkout's path, since an environment stops working when it is moved.
+install:
+	@stamp="$$(pwd; cat pyproject.toml constraints.txt)"; \
+	if [ "$$stamp" != "$$(cat .venv/stamp 2>/dev/null)" ]; then \
+		echo "Installing updown into .venv"; \
+		sh scripts/environment.sh "$(PYTHON)" && printf '%s\n' "$$stamp" > .venv/stamp; \
+	fi

@@ -1,0 +1,199 @@
+"""Speed, as ratios measured side by side. Each measure stops if its two sides' calls differ.
+
+python -m benchmarks.speed [MEASURE ...]
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
+
+from benchmarks.commands import UPDOWN, fastest, timed_run, write_study
+from benchmarks.markets import walk
+from benchmarks.peer import JOBS, grid_search_calls
+from data.assets import Prices
+from data.examples import Examples, Recipe, build_examples
+from data.samples import nasdaq
+from models.calendar import Calendar
+from models.checks.audit import audit
+from models.evaluation import Evaluation, evaluate
+from models.families.linear_svm import fit_planes, objective
+from models.fitting import Preparation, fit_scaler
+from study.enough import resolve_dates
+from study.method import method_of
+from study.settings import CalendarSettings, KnnGrid, Study, SvmGrid
+from study.workers import Fitter, LocalWorkers
+
+ROWS, BLOCK, TEST_BLOCKS, FOLDS = 1_540, 63, 8, 4
+# Four years of daily rows: the shortest history that gets the default quarterly calendar.
+UNIVERSE_ROWS = 1_050
+Row = tuple[str, str, str]
+Result = TypeVar("Result")
+
+
+def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def _require(is_true: object, what: str) -> None:
+    if not is_true:
+        raise SystemExit(f"The two sides differ: {what}.")
+
+
+def _evaluate(examples: Examples, calendar: Calendar, **models: Any) -> tuple[Evaluation, float]:
+    method = method_of(Study.model_validate({"data": {"path": "-"}, "models": models}))
+    with closing(LocalWorkers(JOBS)) as workers:
+        return _timed(lambda: evaluate(examples, calendar, method, Fitter(workers, None)))
+
+
+def _standard_work(feature_set: str) -> tuple[Examples, Calendar]:
+    prices = Prices("nasdaq", "daily", nasdaq()[-ROWS:])
+    examples = build_examples(prices, [], Recipe(feature_set=feature_set))
+    starts = examples.dates[[-BLOCK * (TEST_BLOCKS + FOLDS), -BLOCK * TEST_BLOCKS]].tolist()
+    return examples, Calendar(starts[0], starts[1], BLOCK)
+
+
+def _peer(ours: Evaluation, kernels: list[str], blocks: int) -> tuple[bool, float]:
+    """Whether the peer makes the same calls on the first `blocks` test blocks, and its time."""
+    search = partial(grid_search_calls, ours.examples, ours.test_blocks[:blocks], FOLDS)
+    search(KNeighborsClassifier(), {"n_neighbors": [1]})  # its processes start off the clock
+    grid = SvmGrid().model_dump() | {"kernel": kernels}
+    knn, knn_seconds = _timed(lambda: search(KNeighborsClassifier(), {"n_neighbors": KnnGrid().k}))
+    svm, svm_seconds = _timed(lambda: search(SVC(), grid))
+    theirs = {"knn": knn, "svm": svm}
+    agrees = all(np.array_equal(c, ours.calls[name][: len(c)]) for name, c in theirs.items())
+    return agrees, knn_seconds + svm_seconds
+
+
+def _check_linear_objectives(ours: Evaluation) -> None:
+    rows = ours.test_blocks[0].window.rows
+    x, y = ours.examples.x[rows], ours.examples.label[rows] == 1
+    x = fit_scaler(x, y, Preparation()).apply(x)
+    for c, plane in zip(SvmGrid().C, fit_planes(x, y, SvmGrid().C), strict=True):
+        theirs = SVC(kernel="linear", C=c).fit(x, y)
+        limit = objective(x, y, c, theirs.coef_[0], theirs.intercept_[0]) * (1 + 1e-7)
+        _require(objective(x, y, c, plane.weights, plane.intercept) <= limit, "linear objective")
+
+
+def peer(folder: Path) -> Iterator[Row]:
+    for feature_set in ("levels", "relative"):
+        examples, calendar = _standard_work(feature_set)
+        for kernels, blocks, target in ((SvmGrid().kernel, 1, 200), (["rbf", "sigmoid"], 8, 12)):
+            models = {"use": ["knn", "svm"], "svm": {"kernel": kernels}}
+            ours, seconds = _evaluate(examples, calendar, **models)
+            agrees, theirs = _peer(ours, list(kernels), blocks)
+            if "linear" in kernels:
+                _check_linear_objectives(ours)
+            else:
+                _require(agrees, "calls")
+            dates = {
+                key: getattr(calendar, key) for key in ("validation_start", "test_start", "block")
+            }
+            settings = {"models": models, "calendar": dates, "features": {"set": feature_set}}
+            study = write_study(folder, {"nasdaq": nasdaq()[-ROWS:]}, **settings)
+            whole = timed_run(study, f"{feature_set}{blocks}").seconds
+            theirs *= TEST_BLOCKS / blocks
+            yield (
+                f"KNN and SVM ({', '.join(kernels)}), `{feature_set}`, against the peer",
+                f"{target} times",
+                f"{theirs / seconds:.1f} times: {seconds:.1f} s against {theirs:.0f} s; whole "
+                f"command {whole:.1f} s; calls {'equal' if agrees else 'differ'}",
+            )
+
+
+def monthly(folder: Path) -> Iterator[Row]:
+    timed_run(write_study(folder, {"nasdaq": nasdaq()[:"2018-11"]}), "monthly")
+    study = write_study(folder, {"nasdaq": nasdaq()})
+    warm, cold = timed_run(study, "monthly"), timed_run(study, "cold")
+    _require(warm.predictions == cold.predictions, "predictions")
+    found = f"{cold.seconds / warm.seconds:.1f} times: "
+        f"{warm.seconds:.1f} s against {cold.seconds:.0f} s"
+    yield "One more month on 20 years, against a cold run", "6 times", found
+
+
+def audit_share(folder: Path) -> Iterator[Row]:
+    prices, build = Prices("nasdaq", "daily", nasdaq()), partial(build_examples, recipe=Recipe())
+    examples = build(prices, [])
+    ours, seconds = _evaluate(examples, Calendar(*resolve_dates(examples, CalendarSettings())))
+    with closing(LocalWorkers(JOBS)) as workers:
+        _, cost = _timed(lambda: audit(ours, prices, [], build, Fitter(workers, None).uncached))
+    found = f"{cost / seconds:.1%}: {cost:.1f} s against {seconds:.0f} s"
+    yield "The future audit on 20 years, as a share of the evaluation", "under 10%", found
+
+
+def _universe(folder: Path, assets: int) -> Path:
+    generator = np.random.default_rng(0)
+    frames = {f"a{n}": walk("clusters", UNIVERSE_ROWS, generator).bars for n in range(assets)}
+    return write_study(folder / str(assets), frames)
+
+
+def workers(folder: Path) -> Iterator[Row]:
+    study = _universe(folder, 20)
+    one, two = timed_run(study, "one", "--jobs", "1"), timed_run(study, "two", "--jobs", "2")
+    _require(one.predictions == two.predictions, "predictions")
+    found = (
+        f"{one.seconds / two.seconds:.2f} times: {two.seconds:.0f} s against {one.seconds:.0f} s"
+    )
+    yield "2 workers against 1, 20 assets", "1.7 times", found
+
+
+def assets(folder: Path) -> Iterator[Row]:
+    few, many = (timed_run(_universe(folder, count), "runs") for count in (10, 100))
+    errors = [[a["models"]["svm"]["errors"] for a in r.record["assets"][:10]] for r in (few, many)]
+    _require(errors[0] == errors[1], "errors")
+    yield (
+        "100 assets against 10",
+        "at most 11 times the time, 1.5 times the memory",
+        f"{many.seconds / few.seconds:.1f} times the time: {many.seconds:.0f} s against "
+        f"{few.seconds:.0f} s; {many.megabytes / few.megabytes:.2f} times the memory: "
+        f"{many.megabytes:.0f} MB against {few.megabytes:.0f} MB",
+    )
+
+
+def history(folder: Path) -> Iterator[Row]:
+    """Every block trains on a full window, of 500 rows so that ten times as many fit in a run."""
+    bars, per_block = walk("clusters", 520 + 160 * BLOCK, np.random.default_rng(0)).bars, []
+    for blocks in (16, 160):
+        examples = build_examples(Prices("a", "daily", bars[: 519 + blocks * BLOCK]), [], Recipe())
+        starts = examples.dates[[500, 500 + FOLDS * BLOCK]].tolist()
+        calendar = Calendar(starts[0], starts[1], BLOCK, max_train_rows=500)
+        per_block.append(_evaluate(examples, calendar)[1] / blocks)
+    short, long = per_block
+    found = f"{long / short:.2f} times: {long:.2f} s a block against {short:.2f} s"
+    yield "160 blocks against 16, past the training cap", "flat time per block", found
+
+
+def start_up(folder: Path) -> Iterator[Row]:
+    ours, theirs = (
+        fastest([UPDOWN, "--help"]),
+        fastest([sys.executable, "-c", "import pandas, sklearn"]),
+    )
+    found = f"{ours / theirs:.2f}: {ours:.2f} s against {theirs:.2f} s"
+    yield "`updown --help` against importing pandas and scikit-learn", "under 0.33", found
+
+
+MEASURES = {f.__name__: f for f in (start_up, peer, monthly, audit_share, workers, assets, history)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="*", help=f"any of {', '.join(MEASURES)}; default: all")
+    print("| Measure | Target | Found |\n|---|---|---|")
+    for name in parser.parse_args().measures or MEASURES:
+        with tempfile.TemporaryDirectory() as folder:
+            for row in MEASURES[name](Path(folder)):
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""Examples and methods made in memory."""
+
+from datetime import date
+
+import numpy as np
+
+from data.assets import Prices, Table
+from data.examples import Recipe, build_examples
+from models.calendar import Calendar
+from study.method import method_of
+from study.settings import Study
+from tests.support import QUICK_MODELS, random_prices
+
+CALENDAR = Calendar(date(2020, 7, 1), date(2020, 9, 1), "month")
+
+
+def method(models=QUICK_MODELS, **features):
+    settings = {"data": {"path": "-"}, "models": models, "features": features}
+    return method_of(Study.model_validate(settings))
+
+
+def prices(rows=260, seed=0):
+    return Prices("walk", "daily", random_prices(rows, seed))
+
+
+def examples(rows=260, seed=0, **recipe):
+    return build_examples(prices(rows, seed), [], Recipe(**recipe))
+
+
+def table(frame, label="up", frequency="daily"):
+    features = frame.drop(columns=[label, "label_known_on"])
+    return Table("table", frequency, features, frame[label].astype(float), frame["label_known_on"])
+
+
+def table_examples(frame, **keys):
+    return build_examples(table(frame, **keys), [], Recipe())
+
+
+def day(text):
+    return np.datetime64(text, "D")

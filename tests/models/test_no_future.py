@@ -1,0 +1,151 @@
+"""No call depends on anything later. This harness and the audit both catch planted leaks."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from data import features
+from data.assets import OutsideSeries
+from data.errors import CheckFailed
+from data.examples import Recipe, build_examples
+from models import calendar, calls, score_table
+from models.checks.audit import audit
+from models.evaluation import evaluate
+from models.fitting import run_here
+from tests.models.support import CALENDAR, day, method, prices, table
+from tests.support import EVERY_MODEL, QUICK_MODELS, signal_table
+
+
+def scores_until(asset, cutoff, models, recipe, frozen=False):
+    built = build_examples(asset, [], recipe)
+    found = evaluate(built, replace(CALENDAR, frozen=frozen), method(models, keep=6))
+    earlier = built.dates[found.rows] <= cutoff
+    return {name: scores[earlier].tolist() for name, scores in found.scores.items()}
+
+
+def models_that_see_the_future(cutoff, models, recipe, frozen=False):
+    asset = prices(220)
+    bars = asset.bars.copy()
+    later = bars.index > cutoff
+    bars[later] *= np.random.default_rng(0).uniform(0.3, 3, (later.sum(), 1))
+    before = scores_until(asset, cutoff, models, recipe, frozen)
+    after = scores_until(replace(asset, bars=bars), cutoff, models, recipe, frozen)
+    assert before["baseline"]
+    return {name for name in before if before[name] != after[name]}
+
+
+@pytest.mark.parametrize(
+    ("cutoff", "recipe", "frozen"),
+    [
+        ("2020-09-01", Recipe(5), False),
+        ("2020-10-01", Recipe(3, feature_set="levels"), False),
+        ("2020-10-14", Recipe(1), False),
+        ("2020-09-01", Recipe(5), True),
+    ],
+)
+def test_later_prices_change_no_earlier_score_of_any_model(cutoff, recipe, frozen):
+    assert models_that_see_the_future(day(cutoff), EVERY_MODEL, recipe, frozen) == set()
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_appending_rows_changes_no_earlier_score(frozen):
+    short, long = prices(205), prices(240)
+    cutoff = np.datetime64(short.bars.index[-1], "D")
+    found = [scores_until(asset, cutoff, EVERY_MODEL, Recipe(2), frozen) for asset in (short, long)]
+    assert len(found[0]) == 8
+    assert found[0] == found[1]
+
+
+def scaler_on_all_rows(monkeypatch):
+    honest = score_table.task_for
+
+    def leaky(examples, stretch, family, preparation):
+        scaled = replace(examples, x=(examples.x - examples.x.mean(0)) / examples.x.std(0))
+        return honest(scaled, stretch, family, replace(preparation, scale="none"))
+
+    monkeypatch.setattr(score_table, "task_for", leaky)
+    monkeypatch.setattr("models.checks.audit.task_for", leaky)
+
+
+def centred_mean(monkeypatch):
+    def leaky(values):
+        return pd.Series(values).rolling(10, center=True, min_periods=1).mean().to_numpy()
+
+    monkeypatch.setattr(features, "_mean", leaky)
+
+
+def no_purge(monkeypatch):
+    def leaky(examples, first_row, gap, cap):
+        return calendar.Window(np.flatnonzero(examples.label[:first_row] >= 0), 0, 0, 0)
+
+    monkeypatch.setattr(calendar, "training_window", leaky)
+
+
+def chosen_on_the_test(monkeypatch):
+    honest = calls.call_stretch
+
+    def leaky(table, label, stretch, ensembles):
+        rows = stretch.rows[label[stretch.rows] >= 0]
+        return honest(table, label, replace(stretch, selection=rows), ensembles)
+
+    monkeypatch.setattr("models.evaluation.call_stretch", leaky)
+    monkeypatch.setattr("models.checks.audit.call_stretch", leaky)
+
+
+LEAKS = [scaler_on_all_rows, centred_mean, no_purge, chosen_on_the_test]
+
+
+@pytest.mark.parametrize("plant", LEAKS)
+def test_the_harness_catches_a_planted_leak(plant, monkeypatch):
+    plant(monkeypatch)
+    assert models_that_see_the_future(day("2020-10-01"), QUICK_MODELS, Recipe(10))
+
+
+def audited(asset, series=(), horizon=10, build=None, after=None):
+    build = build or partial(build_examples, recipe=Recipe(horizon))
+    found = evaluate(build(asset, series), CALENDAR, method())
+    return audit(found, asset, series, build, run_here, after)
+
+
+@pytest.mark.parametrize("plant", LEAKS)
+def test_the_audit_catches_a_planted_leak(plant, monkeypatch):
+    plant(monkeypatch)
+    with pytest.raises(CheckFailed, match="Future audit: rewriting what was unknown on 2020-"):
+        audited(prices())
+
+
+def weekly_series():
+    periods = pd.date_range("2019-01-04", "2021-06-01", freq="W-FRI")
+    values = np.random.default_rng(0).standard_normal(len(periods))
+    columns = {"period": periods, "usable_from": periods + pd.Timedelta(days=10), "value": values}
+    return OutsideSeries("stocks", pd.DataFrame(columns), has_vintages=False)
+
+
+def test_the_audit_catches_a_series_used_before_its_publication():
+    def hasty(asset, series):
+        early = series[0].releases.assign(usable_from=series[0].releases["period"])
+        return build_examples(asset, [replace(series[0], releases=early)], Recipe())
+
+    assert audited(prices(), [weekly_series()]).status == "passed"
+    with pytest.raises(CheckFailed, match="the feature stocks_level"):
+        audited(prices(), [weekly_series()], build=hasty)
+
+
+def test_the_audit_says_what_it_covered():
+    check = audited(table(signal_table(260, start="2020-01-01")))
+    assert check.status == "passed"
+    assert "2020-09-01, 2020-11-16, 2020-12-01" in check.message
+    assert "6 candidates" in check.message
+
+
+def test_a_monthly_audit_covers_the_new_blocks_only():
+    message = audited(prices(), after=day("2020-12-10").item()).message
+    assert "unknown on 2020-12-01, 2020-12-15 was" in message
+
+
+def test_the_audit_does_not_pass_when_no_rewrite_takes_effect():
+    fixed = build_examples(prices(), [], Recipe())
+    assert audited(prices(), build=lambda asset, series: fixed).status == "flagged"

@@ -1,0 +1,124 @@
+"""Against a real scheduler and worker processes on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from data.errors import InputError
+from study import cluster as cluster_module
+from study.loading import load_study
+from study.preparation import Progress, Request
+from study.running import run_study
+from tests.study.test_custom_models import NEIGHBOURS, own_models
+from tests.support import EVERY_MODEL, random_prices, run_file, stand_in_report, write_study
+
+DASK = str(Path(sys.executable).with_name("dask"))
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+QUICK_TO_GIVE_UP = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}
+
+
+class Cluster:
+    """Its processes run in a folder that has a models.py and a data.py, and no study file."""
+
+    def __init__(self, folder, stack):
+        self.folder, self.stack = folder, stack
+        for name in ("models.py", "data.py"):
+            (folder / name).write_text("raise SystemExit('the wrong module')")
+        file = folder / "scheduler.json"
+        self.start("scheduler", "--port", "0", "--scheduler-file", file)
+        for _ in range(600):
+            if file.exists() and file.read_text().endswith("}"):
+                break
+            time.sleep(0.1)
+        self.address = json.loads(file.read_text())["address"]
+
+    def start(self, *arguments, **env):
+        process = subprocess.Popen(
+            [DASK, *arguments, *LOOPBACK],
+            cwd=self.folder,
+            env=os.environ | QUICK_TO_GIVE_UP | env,
+            stderr=subprocess.DEVNULL,
+        )
+        self.stack.callback(process.wait)
+        self.stack.callback(process.kill)
+        return process
+
+    def add_workers(self, count, **env):
+        from distributed import Client
+
+        arguments = ["worker", self.address, "--nthreads", "1", "--no-nanny"]
+        started = [self.start(*arguments, **env) for _ in range(count)]
+        with Client(self.address, set_as_default=False) as client:
+            client.wait_for_workers(count, timeout=90)
+        return started
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    (tmp_path / "remote").mkdir()
+    with ExitStack() as stack:
+        yield Cluster(tmp_path / "remote", stack)
+
+
+@pytest.fixture
+def study(tmp_path):
+    (tmp_path / "models.py").write_text(NEIGHBOURS)
+    frames = {f"a{seed}": random_prices(220, seed) for seed in range(2)}
+    return write_study(tmp_path, frames, models=EVERY_MODEL | {"custom": own_models()["custom"]})
+
+
+def run_on(address, study, progress=None):
+    request = Request(load_study(study), "study", study.parent / "runs", scheduler=address)
+    return run_study(request, stand_in_report, progress or Progress()).run
+
+
+class Killing(Progress):
+    def __init__(self, processes):
+        self.processes, self.done = processes, 0
+
+    def advance(self):
+        self.done += 1
+        if self.done >= 8:
+            for process in self.processes:
+                process.kill()
+
+
+def test_a_cluster_that_loses_a_worker_makes_the_same_calls(cluster, study, tmp_path):
+    victim, _ = cluster.add_workers(2)
+    remote = run_on(cluster.address, study, Killing([victim]))
+    assert victim.poll() is not None
+    local = run_file(study, tmp_path / "local")
+    assert remote.path("predictions.csv").read_bytes() == local.path("predictions.csv").read_bytes()
+
+
+def test_a_cluster_with_no_worker_left_is_explained(cluster, study, tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster_module, "NO_WORKER_SECONDS", 1)
+    with pytest.raises(InputError, match="has no worker left"):
+        run_on(cluster.address, study, Killing(cluster.add_workers(1)))
+    assert run_file(study, tmp_path / "runs").record.fits_reused > 0
+
+
+def test_a_missing_worker_and_one_with_other_versions_are_explained(cluster, study, tmp_path):
+    with pytest.raises(InputError, match="has no worker"):
+        run_on(cluster.address, study)
+    other = tmp_path / "site" / "clarabel-0.1.dist-info"
+    other.mkdir(parents=True)
+    (other / "METADATA").write_text("Name: clarabel\nVersion: 0.1\n")
+    cluster.add_workers(1, PYTHONPATH=str(other.parent))
+    with pytest.raises(InputError, match=r"has clarabel 0\.1, and this machine has"):
+        run_on(cluster.address, study)
+
+
+def test_an_unreachable_scheduler_is_explained(study, monkeypatch):
+    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 1)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="No Dask scheduler answers"):
+            run_on(f"tcp://127.0.0.1:{closed.getsockname()[1]}", study)

@@ -1,0 +1,88 @@
+import sys
+
+import pytest
+
+from data.errors import CheckFailed, InputError
+from study.preparation import Progress
+from study.refit import refit
+from tests.support import flag_codes, make_run, random_prices
+
+NEIGHBOURS = """
+from sklearn.neighbors import KNeighborsClassifier
+
+class Mine(KNeighborsClassifier):
+    pass
+"""
+PEEKING = """
+class Mine:
+    def __init__(self, n_neighbors): ...
+    def fit(self, x, y): ...
+    def decision_function(self, x):
+        return x[:, 0] - x[:, 0].mean()
+"""
+
+
+def own_models(estimator="models.py:Mine", grid=None):
+    family = {"name": "mine", "estimator": estimator, "grid": grid or {"n_neighbors": [3, 9]}}
+    return {"use": ["knn", "vote"], "knn": {"k": [3, 9]}, "custom": [family]}
+
+
+def run_with(folder, source=NEIGHBOURS, **keys):
+    (folder / "models.py").write_text(source)
+    return make_run(folder, {"walk": random_prices(260)}, models=own_models(**keys))
+
+
+@pytest.mark.parametrize("estimator", ["models.py:Mine", "sklearn.neighbors:KNeighborsClassifier"])
+def test_a_custom_family_gets_the_same_calendar_and_correction(tmp_path, estimator):
+    run = run_with(tmp_path, estimator=estimator)
+    scores = run.predictions(run.record.assets[0]).groupby("model")["score"].agg(list)
+    assert scores["mine"] == scores["knn"]
+    assert run.record.ledger.tests == 3
+    assert not hasattr(sys.modules["models"], "Mine")
+
+
+def test_editing_the_file_is_a_new_attempt_and_refits_it(tmp_path):
+    first = run_with(tmp_path)
+    second = run_with(tmp_path, NEIGHBOURS + "EDITED = True\n")
+    assert second.record.fits == second.record.fits_reused == first.record.fits / 2
+    assert "test-reused" in flag_codes(second)
+
+
+def test_a_random_model_is_seeded_and_an_early_stop_is_flagged(tmp_path):
+    estimator = "sklearn.linear_model:SGDClassifier"
+    run = run_with(tmp_path, estimator=estimator, grid={"max_iter": [2]})
+    assert "not-converged" in flag_codes(run)
+    assert "made the same" in refit(run, True, 1, Progress())
+
+
+def test_the_audit_catches_a_model_that_looks_at_later_rows(tmp_path):
+    with pytest.raises(CheckFailed, match="an earlier score of mine"):
+        run_with(tmp_path, PEEKING)
+
+
+@pytest.mark.parametrize(
+    ("source", "keys", "message"),
+    [
+        ("class Mine(", {}, "cannot be loaded: SyntaxError"),
+        ("", {}, "cannot be loaded: AttributeError"),
+        ("", {"estimator": "absent.py:Mine"}, "cannot be loaded: FileNotFoundError"),
+        (NEIGHBOURS, {"grid": {"depth": [1]}}, "models.py:Mine failed with depth=1: TypeError"),
+    ],
+)
+def test_a_broken_model_is_explained_and_costs_no_attempt(tmp_path, source, keys, message):
+    with pytest.raises(InputError, match=message):
+        run_with(tmp_path, source, **keys)
+    assert run_with(tmp_path).record.assets[0].attempts == 1
+
+
+def test_a_refit_executes_the_runs_code_only_when_told_to(tmp_path, monkeypatch):
+    marker = tmp_path / "imported"
+    run = run_with(tmp_path, f"{NEIGHBOURS}\nopen({str(marker)!r}, 'w').close()\n")
+    marker.unlink()
+    for name in [name for name in sys.modules if name.startswith("_updown_custom_")]:
+        monkeypatch.delitem(sys.modules, name)
+    with pytest.raises(InputError, match="--trust-code"):
+        refit(run, False, 1, Progress())
+    assert not marker.exists()
+    assert "made the same" in refit(run, True, 1, Progress())
+    assert marker.exists()

@@ -1,0 +1,77 @@
+from datetime import date
+
+import pytest
+
+from data.errors import InputError
+from study.loading import load_study
+from study.method import method_of
+
+DATA = '[[data]]\npath = "prices.csv"\n'
+
+
+def load(folder, text):
+    (folder / "study.toml").write_text(text, encoding="utf-8")
+    return load_study(folder / "study.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", r"data is missing\. Add \[\[data\]\]"),
+        ('[[data]]\npaht = "x.csv"', r"unknown key data.paht\. Did you mean path\?"),
+        (DATA + "[calender]\ngap = 1", r"Did you mean calendar\?"),
+        (DATA + "[models.knn]\nkk = [1]", r"unknown key models.knn.kk\. Did you mean k\?"),
+        (DATA + "horizon = 5", r"belongs under \[target\]"),
+        (DATA + '[target]\nhorizon = "five"', "target.horizon: .*integer.*found 'five'"),
+        (DATA + "[target]\nhorizon = 0", "target.horizon: .*greater than or equal to 1"),
+        (DATA + "[target]\nhorizon = true", "target.horizon: should be a number"),
+        (DATA + "[calendar]\ntest_start = 2021", "test_start: should be a date written as"),
+        (DATA + '[calendar]\ntest_start = "01/02/2021"', "test_start: should be a date written"),
+        (DATA + '[calendar]\ntest_start = "01-02-2021"', "test_start: should be a date written"),
+        (DATA + "[calendar]\ntest_start = 2021-13-01", "not valid TOML.*line 4"),
+        (DATA + "[calendar]\ntest_start = 2020-01-01\nvalidation_start = 2021-01-01", "before"),
+        (DATA + '[calendar]\nblock = "week"', 'block: should be "month", "quarter", "year" or'),
+        (DATA + '[models]\nuse = ["vote"]', "use needs at least one of knn"),
+        (DATA + '[models]\nuse = ["kn"]', "models.use: should be 'baseline', 'knn'"),
+        (DATA + "[models]\nknn = { k = [] }", "models.knn.k: .*at least 1 item"),
+        (DATA + "[models]\nsvm = { C = [nan] }", "models.svm.C"),
+        (DATA + '[report]\naccent = "red; display: none"', "report.accent"),
+        ("target = 5\n" + DATA, r"should be a table, written as \[target\]"),
+        ('[[data]]\npath = "none/*.csv"', r"No file matches none/\*.csv"),
+    ],
+)
+def test_a_bad_study_names_its_key_and_the_way_out(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        load(tmp_path, text)
+
+
+def test_a_study_as_people_type_it(tmp_path):
+    study = load(
+        tmp_path,
+        '\ufeff[Data]\r\nPath = "prices.csv"\r\n[calendar]\r\ntest_start = "2021-01-01"\r\n'
+        'block = "Month"\r\n[models]\r\nuse = "SVM"\r\nsvm = { c = 1 }\r\n',
+    )
+    assert study.data[0].path == str(tmp_path / "prices.csv")
+    assert (study.calendar.test_start, study.calendar.block) == (date(2021, 1, 1), "month")
+    assert (study.models.use, study.models.svm.C) == (["svm"], [1])
+
+
+def test_a_glob_gives_one_entry_for_each_file(tmp_path):
+    for name in ("b.csv", "a.csv", "x[1].txt"):
+        (tmp_path / name).touch()
+    study = load(tmp_path, '[[data]]\npath = "*.csv"\n[[data]]\npath = "x[1].txt"')
+    assert [e.path for e in study.data] == [
+        str(tmp_path / n) for n in ("a.csv", "b.csv", "x[1].txt")
+    ]
+
+
+def test_the_default_grids(tmp_path):
+    method = method_of(load(tmp_path, DATA))
+    assert method.models == ["knn", "svm", "ridge", "forest", "boosting", "vote", "stack"]
+    assert [len(family.candidates) for family in method.families] == [6, 36, 5, 2, 2]
+
+
+def test_a_huge_grid_is_refused_before_it_is_built(tmp_path):
+    values = list(range(1, 2_000))
+    with pytest.raises(InputError, match="the limit is 2,000"):
+        method_of(load(tmp_path, f"{DATA}[models.svm]\nC = {values}\ngamma = {values}"))
