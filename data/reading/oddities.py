@@ -115,9 +115,13 @@ def _like_splits(close: Floats, opening: Floats) -> Mask:
 def _stale_opens(opening: Floats, close: Floats) -> Mask:
     """Repeats that come in runs. A quiet market opens unchanged now and then by itself."""
     repeats = (opening == close) | (opening == np.append(np.nan, close[:-1]))
-    window = min(STALE_WINDOW, len(close))
-    if window < 5:
-        return np.zeros(len(close), bool)
-    is_run = np.convolve(repeats, np.ones(window), "valid") >= STALE_SHARE * window
-    found: Mask = repeats & (np.convolve(is_run, np.ones(window)) > 0)
+    return in_runs(repeats, max(5, min(STALE_WINDOW, len(close))), STALE_SHARE)
+
+
+def in_runs(marks: Mask, window: int, share: float) -> Mask:
+    """The marks that lie in some `window` rows of which `share` or more are marked."""
+    if len(marks) < window:
+        return np.zeros(len(marks), bool)
+    is_run = np.convolve(marks, np.ones(window), "valid") >= share * window
+    found: Mask = marks & (np.convolve(is_run, np.ones(window)) > 0)
     return found

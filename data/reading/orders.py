@@ -139,7 +139,7 @@ def _likeliest_era(
     ours, theirs = (days[~np.isnat(days)] for days in (western.days, other.days))
     if len(theirs) < max(len(ours), 1) or theirs.max() > np.datetime64(date.today()):
         return western
-    if len(ours) < len(theirs):
+    if not len(ours) or (is_local and len(ours) < len(theirs)):
         return other if is_local else western
     if not is_local and ours.max() >= np.datetime64("1972"):
         return western

@@ -22,6 +22,7 @@ from data.reading.rows import (
     known_by,
     oldest_first,
     on_trading_dates,
+    spacing_flag,
     without_repeats,
 )
 
@@ -84,6 +85,7 @@ def clean_prices(name: str, rows: Rows, as_of: date | None) -> tuple[Prices, Pri
     bars, filling = _bars(rows)
     notes += filling + price_notes(rows.days, bars)
     notes += gap_flag(rows.days, frequency, "No label spans one.")
+    notes += spacing_flag(rows.days, frequency)
     frame = pd.DataFrame(bars, index=date_index(rows.days))
     return Prices(name, frequency, frame, tuple(notes)), printed
 

@@ -14,7 +14,8 @@ from data.notes import Frequency, Note
 from data.reading.dates import Dates, Positions, read_dates, undated_rows
 from data.reading.layout import Block, rows_by_ticker
 from data.reading.numbers import MARK_NAMES, Floats, Mask, read_numbers
-from data.reading.periods import Days, refuse_intraday, stamped_the_evening_before
+from data.reading.oddities import in_runs
+from data.reading.periods import STEP_DAYS, Days, refuse_intraday, stamped_the_evening_before
 from data.reading.remarks import column_setting, counted, first_examples, listed, remark
 from data.reading.sheet import Sheet
 from data.spacing import LONGEST_STEP_DAYS, holes
@@ -175,6 +176,18 @@ def gap_flag(days: Days, frequency: Frequency, consequence: str) -> list[Note]:
     )
     spans = first_examples(f"{days[index]} to {days[index + 1]}" for index in at)
     return [Note("long-gap", message, len(at), spans, is_flag=True)]
+
+
+def spacing_flag(days: Days, frequency: Frequency) -> list[Note]:
+    """A stretch of weekly rows in a daily file changes what one row ahead means."""
+    steps, usual = np.diff(days).astype(np.int64), STEP_DAYS[frequency]
+    is_odd = (steps < usual.start) | (steps >= usual.stop)
+    return remark(
+        "mixed-spacing",
+        f"The file is mostly {frequency}, but {{rows}} in long stretches are spaced otherwise.",
+        days[1:][in_runs(is_odd, 10, 0.9)],
+        is_flag=True,
+    )
 
 
 def date_index(days: Days) -> pd.DatetimeIndex:

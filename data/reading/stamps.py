@@ -77,6 +77,7 @@ def written_date(cell: str) -> Stamp | None:
     if not 5 <= len(cell) <= 80:
         return None
     text, clock = split_clock(unicodedata.normalize("NFKC", cell).strip(" '=\"\u200e\u200f*"))
+    text = re.sub(r" ?\(\D{1,9}\)$", "", text)  # A weekday, as in Japan.
     if found := _THREE_NUMBERS.fullmatch(text):
         return _in_digits((found[1], found[3], found[4]), clock)
     if found := _COMPACT.fullmatch(text.removesuffix(".0")):

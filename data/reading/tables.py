@@ -163,6 +163,8 @@ def _known_on(sheet: Sheet, options: ReadOptions, body: Body, dates: int, column
             f"{sheet.place(column, is_unread.argmax())}, which is no date. "
             "Correct it or empty the cell."
         )
+    if np.isnat(days).all():
+        raise InputError(f"the column {quoted(sheet.headers[column])} holds no dates. Fill it in.")
     is_early = days <= decided.days
     if is_early.any():
         raise InputError(

@@ -17,11 +17,17 @@ import pyarrow.csv
 from data.assets import ReadOptions
 from data.errors import InputError
 from data.reading import limits
+from data.reading.names import roles_of
 from data.reading.remarks import quoted, setting
 from data.reading.sheet import HEAD_ROWS, Header, Row, Sheet, find_header, no_table
 
 # Commas and spaces also occur inside cells, so they come last.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+# Unicode, and what Windows writes in the languages whose column names are known.
+ENCODINGS = [
+    "ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1250", "cp1251", "cp1253",
+    "cp1254", "cp1255", "cp1256", "cp874", "gb18030", "cp950", "cp932", "cp949",
+]  # fmt: skip
 
 
 def read_text(path: Path, options: ReadOptions) -> Sheet:
@@ -82,10 +88,18 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
             raise InputError(
                 f"it cannot be read in the encoding {quoted(encoding)}. {advice}"
             ) from None
-    match = charset_normalizer.from_bytes(content).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(content, threshold=1.0, cp_isolation=ENCODINGS)
+    if not matches:
         raise InputError(f"it is not a workbook, Parquet, or text in a known encoding. {advice}")
+    match = max(matches, key=lambda each: _merit(content, each))
     return str(match), match.encoding.replace("_", "-")
+
+
+def _merit(content: bytes, match: charset_normalizer.CharsetMatch) -> tuple[bool, int, float, bool]:
+    """Among digits, a header's few letters say little. Known column names say more."""
+    cells = re.split(r'[,;|"\t\r\n]', content[:2_000].decode(match.encoding, "ignore"))
+    known = sum(bool(roles_of(cell)) for cell in cells)
+    return match.encoding == "utf_8", known, -match.chaos, match.encoding == "cp1252"
 
 
 def _find_separator(text: str, options: ReadOptions) -> tuple[str, list[Row], Header]:
