@@ -116,15 +116,18 @@ def timeline(detail: AssetDetail, accent: str) -> Figure:
         spans["training"].append((row, _day(block.train_first), trained_to))
         spans[block.role].append((row, _day(block.first), _day(block.last) + 1))
         # A frozen model's later blocks repeat the purge of its one fit.
-        if block.purged_rows and (row == 0 or blocks[row - 1].train_last != block.train_last):
+        is_new_fit = row == 0 or blocks[row - 1].train_last != block.train_last
+        if is_new_fit and (block.purged_rows or block.gap_rows):
             spans["purged"].append((row, trained_to, _day(block.first)))
+    has_gap = any(block.gap_rows for block in blocks)
+    labels = ROLE_LABELS | ({"purged": "Purged or in the gap"} if has_gap else {})
     for role, colour in role_colours(accent).items():
         bars = [
             [(first, row - 0.4), (last, row - 0.4), (last, row + 0.4), (first, row + 0.4)]
             for row, first, last in spans[role]
         ]
         if bars:
-            axes.add_collection(PolyCollection(bars, fc=colour, lw=0, label=ROLE_LABELS[role]))
+            axes.add_collection(PolyCollection(bars, fc=colour, lw=0, label=labels[role]))
     axes.set_xlim(min(first for _, first, _ in spans["training"]), _day(blocks[-1].last) + 1)
     axes.set_ylim(len(blocks) - 0.3, -0.7)
     names = [label.replace(" (validation)", "") for label in block_labels(detail).values()]

@@ -51,11 +51,11 @@ def _check_pages(printed: Printed, run: Run) -> None:
     total = len(printed.pages)
     marks = {"the boundary": BOUNDARY, "the run id": run.id, "the as-of date": str(run.as_of)}
     for number, texts in enumerate(printed.pages, 1):
-        # The id itself holds the as-of date.
         page = "".join(texts.values())
         for name, mark in marks.items():
             if squashed(mark) not in page:
                 raise CheckFailed(f"Page {number} does not show {name}, “{mark}”.")
+            # The id holds the as-of date too, and must not stand in for it.
             page = page.replace(squashed(mark), "")
         if not any(re.fullmatch(rf"\D*{number}\D+{total}", text) for text in texts.values()):
             raise CheckFailed(f"Page {number} is not marked as page {number} of {total}.")

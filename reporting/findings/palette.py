@@ -29,8 +29,6 @@ VERDICT_MARKS: dict[Verdict, str] = {
     "suspect": "▲",
     "no-evidence": "○",
 }
-# Okabe and Ito's colours, which colour-blind readers can tell apart, for several lines at once.
-SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 NEGATIVE = "#b35806"
 
 

@@ -185,11 +185,12 @@ def test_other_scripts_markup_and_a_logo_print_as_given(two_signal_run, tmp_path
     assert not [record for record in caplog.records if record.name == "reporting.pdf"]
 
 
-def test_a_character_that_no_font_has_is_declared(many_asset_run, only_dejavu, caplog):
+def test_a_character_that_no_font_has_is_declared(many_asset_run, only_dejavu, layouts, caplog):
     first = page_texts(render_pdf(with_record(many_asset_run, title="Index 上证")))[0]
     assert "Index \ufffd\ufffd" in first
     assert "had no font for 2 characters (U+4E0A and U+8BC1)" in first
     assert "fonts-noto-cjk" in caplog.text
+    assert_well_set(layouts[-1])
 
 
 def test_rendering_reads_no_other_file(tmp_path):
