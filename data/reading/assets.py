@@ -8,9 +8,10 @@ from pathlib import Path
 
 from data.assets import Asset, ReadOptions
 from data.errors import InputError
+from data.notes import Note
 from data.reading import limits
 from data.reading.files import opened
-from data.reading.layout import Block, date_column, price_blocks, ticker_column
+from data.reading.layout import Block, date_column, price_blocks, ticker_column, value_columns
 from data.reading.names import PRICE_ROLES
 from data.reading.oddities import refuse_other_tables
 from data.reading.prices import Printed, clean_prices
@@ -50,7 +51,9 @@ def read_assets(path: Path, options: ReadOptions, as_of: date | None = None) -> 
         body = read_body(sheet, options, blocks, ticker)
         if blocks[0].is_guess:
             refuse_other_tables({block.name: body.values[block.roles["close"]] for block in blocks})
-        body = replace(body, understood=body.understood | _columns(sheet, blocks, ticker))
+        understood = body.understood | _columns(sheet, blocks, ticker)
+        notes = body.notes + _passed_over(sheet, blocks, ticker)
+        body = replace(body, understood=understood, notes=notes)
         return _each(body, blocks, only_name, partial(clean_prices, as_of=as_of))
 
 
@@ -79,6 +82,18 @@ def _each(
         name, why = next(iter(unreadable.items()))
         raise InputError(f"none of its {count:,} assets can be used. {quoted(name)}: {why}")
     return Reading(tuple(assets), unreadable, printed, body.understood)
+
+
+def _passed_over(sheet: Sheet, blocks: list[Block], ticker: int | None) -> tuple[Note, ...]:
+    """Beside a lone "Value" or "Price", other columns of numbers may have been meant as assets."""
+    (block, *more), headers = blocks, sheet.headers
+    if more or set(block.roles) != {"close"}:
+        return ()
+    close = block.roles["close"]
+    fields = ["" if at in (block.date_column, ticker, close) else h for at, h in enumerate(headers)]
+    others = [headers[at] for at in value_columns(sheet, fields)]
+    message = f"Took {quoted(headers[close])} as the close, and left out {listed(others)}."
+    return (Note("unused-columns", message, len(others)),) if others else ()
 
 
 def _columns(sheet: Sheet, blocks: list[Block], ticker: int | None) -> dict[str, str]:

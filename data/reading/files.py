@@ -8,7 +8,7 @@ from data.assets import ReadOptions
 from data.errors import InputError
 from data.reading import limits
 from data.reading.parquet import read_parquet
-from data.reading.sheet import Sheet
+from data.reading.sheet import Sheet, with_whole_dates
 from data.reading.text import read_text
 from data.reading.workbook import read_workbook
 
@@ -32,7 +32,7 @@ def opened(path: Path, options: ReadOptions) -> Iterator[Sheet]:
         raise InputError(f"{path} {found}. Give the path of a CSV, xlsx or Parquet file.")
     try:
         _check(options)
-        yield _read(path, options)
+        yield with_whole_dates(_read(path, options))
     except InputError as error:
         raise type(error)(f"{path.name}: {error}") from None
     except OSError as error:

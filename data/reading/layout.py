@@ -15,6 +15,7 @@ from data.reading.remarks import column_setting, listed, quoted
 from data.reading.sheet import Row, Sheet, is_figure
 
 BAR = ("open", "high", "low", "close")
+NOT_TICKERS = frozenset({"DATE", "TIME", "YEAR", "HIGH", "LAST", "PRC", "LTP", "VOL", "RET", "CHG"})
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,10 @@ def ticker_column(sheet: Sheet, options: ReadOptions, dates: int) -> int | None:
         if "ticker" in roles_of(header) and column != dates
     )
     for rank, column in ranked:
-        if "." in sheet.cell(column, 0) and is_figure(sheet.cell(column, 0)):
-            continue
-        names = len(sheet.coded(column)[1])
+        distinct = sheet.coded(column)[1]
+        if any("." in text and is_figure(text) for text in distinct[:5].to_pylist()):
+            continue  # These are prices: SYM and COIN are tickers themselves.
+        names = len(distinct)
         repeats = len(sheet.coded(dates)[1]) <= 0.9 * len(sheet)
         if (rank == 0 or repeats) and (names <= len(sheet) / 2 or not holds_numbers(sheet, column)):
             return column
@@ -98,6 +100,8 @@ def price_blocks(sheet: Sheet, options: ReadOptions, dates: int, ticker: int | N
     fields = [
         "" if column in (dates, ticker) else field for column, field in enumerate(_fields(sheet))
     ]
+    if not set(options.columns) - {"date", "ticker"} and _lists_tickers(fields):
+        return _one_column_each(sheet, dates, fields, {})
     fields = _as_given(sheet, options, fields)
     roles = {role: found for role in PRICE_ROLES if (found := best_named(tuple(fields), role))}
     closes = roles.get("close") or roles.get("adjusted")
@@ -110,6 +114,18 @@ def price_blocks(sheet: Sheet, options: ReadOptions, dates: int, ticker: int | N
     return _named_with_fields(sheet, dates, fields, roles) or _one_column_each(
         sheet, dates, fields, roles
     )
+
+
+def _is_ticker(field: str) -> bool:
+    """LOW, OPEN, SON and T are tickers too."""
+    return field.isupper() and len(field) <= 4 and field not in NOT_TICKERS
+
+
+def _lists_tickers(fields: list[str]) -> bool:
+    """Whether the few headers that are also names of prices stand among many tickers."""
+    claims = [field for field in fields if price_role(field)]
+    tickers = sum(_is_ticker(field) and not roles_of(field) for field in fields)
+    return 0 < len(claims) <= tickers and all(map(_is_ticker, claims))
 
 
 def _as_given(sheet: Sheet, options: ReadOptions, fields: list[str]) -> list[str]:
@@ -208,18 +224,12 @@ def _named_with_fields(
 
 def value_columns(sheet: Sheet, fields: list[str]) -> list[int]:
     """The columns of numbers whose header says nothing of their role, so may name an asset."""
-
-    def may_be_asset(field: str) -> bool:
-        # LOW, OPEN and T are tickers too, and a benchmark is often called Index.
-        is_ticker = field.isupper() and len(field) <= 4 and field not in ("DATE", "TIME", "YEAR")
-        known = set(roles_of(field))
-        return not known or "ticker" in known or (is_ticker and not known & {"other", "return"})
-
     return [
         column
         for column, field in enumerate(fields)
         if field
-        and may_be_asset(field)
+        # A benchmark is often called Index or Market.
+        and (not roles_of(field) or "ticker" in roles_of(field) or _is_ticker(field))
         and not re.search(r"(?i)[\W_]vol(ume)?$|^vol(ume)?[\W_]", field)
         and not is_counter(sheet, column)
         and holds_numbers(sheet, column)

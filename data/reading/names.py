@@ -82,7 +82,9 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
     ),
 }
 PRICE_ROLES = ("open", "high", "low", "close", "adjusted")
-_DECORATION = re.compile(r"^\d[a-z]?\. |\.\d+$|\s*[(\[][^)\]%\d]*[)\]]$")
+_DECORATION = re.compile(
+    r"^\d[a-z]?\. |\.\d+$|\s*[(\[][^)\]%\d]*[)\]]$| (Adjusted c|C)lose price adjusted for .*"
+)
 _PLAIN_LETTERS = str.maketrans("łıđø", "lido")
 
 
@@ -113,12 +115,12 @@ _TIERS = {
 def roles_of(header: str) -> dict[str, float]:
     """The roles that a header may have, each with its rank: lower is better.
 
-    A unit, Alpha Vantage's numbering and the suffix that pandas gives a repeated name are ignored.
+    Units, Alpha Vantage's numbers, Yahoo's tooltips and pandas' suffix for repeats are ignored.
 
     >>> roles_of("4. close"), roles_of("Last (USD)"), roles_of("Close (t-1)")
     ({'close': 0}, {'close': 2.5}, {})
     """
-    if len(header) > 80:
+    if len(header) > 120:
         return {}
     with_unit = 0.5 if header.endswith((")", "]")) else 0
     for text, penalty in ((header, 0), (_DECORATION.sub("", header), with_unit)):

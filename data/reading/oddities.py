@@ -14,14 +14,18 @@ FAR = 1.5
 
 
 def refuse_returns(close: Floats) -> None:
-    """Prices stay near their last value, even below zero. Returns change sign from row to row."""
-    if len(close) < 5 or (close < 0).mean() < 0.15:
+    """Prices stay near their last value, even below zero. Returns start afresh on each row."""
+    if len(close) < 5 or not (close > 0).any():
         return
     scaled = close / np.abs(close).max()
-    if (close > 0).any() and np.mean(np.diff(scaled) ** 2) > 0.8 * scaled.var():
+    # About 2 for independent values, and near 0 for a walk.
+    jumpiness = np.mean(np.diff(scaled) ** 2) / max(scaled.var(), 1e-300)
+    is_net = (close < 0).mean() >= 0.15 and jumpiness > 0.8
+    is_gross = len(close) >= 30 and abs(np.median(close) - 1) < 0.02 and scaled.std() > 0.003
+    if is_net or (is_gross and jumpiness > 1.4):
         raise Unusable(
-            "its values change sign from row to row, so they are returns or changes and not "
-            "prices. Export closing prices."
+            f"its values jump to and fro around {0 if is_net else 1}, so they are returns or "
+            "changes and not prices. Export closing prices."
         )
 
 
@@ -79,7 +83,9 @@ def price_notes(days: Days, bars: dict[str, Floats]) -> list[Note]:
         "On {rows}, the close lies outside the high and low. They were kept as they are.",
         days[outside_range(bars)],
     )
-    notes += remark("negative-price", "The close is below zero on {rows}.", days[close < 0])
+    notes += remark(
+        "negative-price", "The close is below zero on {rows}.", days[close < 0], is_flag=True
+    )
     notes += remark(
         "possible-split",
         "On {rows}, the price jumps as it would at a split that was not adjusted for. "

@@ -13,7 +13,7 @@ from data.reading import periods
 from data.reading.numbers import Floats
 from data.reading.oddities import far_from_its_bar, outside_range, price_notes, refuse_returns
 from data.reading.periods import Days
-from data.reading.remarks import Unusable, column_setting, remark
+from data.reading.remarks import Unusable, column_setting, counted, first_examples, remark
 from data.reading.rows import (
     Rows,
     date_index,
@@ -41,9 +41,8 @@ class Printed:
 
 
 def clean_prices(name: str, rows: Rows, as_of: date | None) -> tuple[Prices, Printed]:
-    rows, notes = _choose_close(rows)
-    used = "adjusted" if "adjusted" in rows.values else "close"
-    is_priced = ~np.isnan(rows.values[used])
+    found = [rows.values[role] for role in ("close", "adjusted") if role in rows.values]
+    is_priced = np.nan_to_num(found).any(axis=0)
     if not is_priced.any():
         raise Unusable("no row has a close. Export it again, with prices.")
     rows, is_moved = on_trading_dates(rows)
@@ -58,12 +57,15 @@ def clean_prices(name: str, rows: Rows, as_of: date | None) -> tuple[Prices, Pri
         return periods.period_ends(days, frequency) if at_start else days
 
     is_known = known_by(dated(rows.days), as_of)
-    notes += evening_note(rows.days[is_known & is_moved])
+    notes = evening_note(rows.days[is_known & is_moved])
     rows, sorting = oldest_first(rows[is_known])
+    _need_rows(rows, as_of)
+    rows, choosing = _choose_close(rows)
+    used = "adjusted" if "adjusted" in rows.values else "close"
     refuse_returns(rows.values[used][~np.isnan(rows.values[used])])
     rows, dropping = _with_a_close(rows, used)
     rows, repeats = without_repeats(rows, ["close", used], lambda _: "closes", newest)
-    notes += sorting + dropping + repeats
+    notes += sorting + choosing + dropping + repeats
     _need_rows(rows, as_of)
     plain = np.where(np.isnan(rows.values["close"]), rows.values[used], rows.values["close"])
     printed = Printed(
@@ -101,7 +103,7 @@ def _choose_close(rows: Rows) -> tuple[Rows, list[Note]]:
     if "adjusted" not in values:
         return rows, []
     adjusted = values["adjusted"]
-    if np.isnan(values.setdefault("close", adjusted)).all() or values["close"] is adjusted:
+    if "close" not in values or np.isnan(values["close"]).all():
         values["close"] = values.pop("adjusted")
         message = "The file has only an adjusted close, which was used."
         if outside_range(values).mean() > 0.05:
@@ -168,12 +170,15 @@ def _bars(rows: Rows) -> tuple[dict[str, Floats], list[Note]]:
     close = values.get("adjusted", values["close"])
     factor = close / values["close"]
     bars = {role: values[role] * factor for role in RANGE if role in values}
-    scaled = ", and scaled the open, high and low to match" if bars else ""
-    notes = remark(
-        "adjusted-close",
-        f"Used the adjusted close{scaled}. It differs from the plain close on {{rows}}.",
-        rows.days[close != values["close"]],
-    )
+    notes = []
+    if "adjusted" in values:
+        moved = rows.days[close != values["close"]]
+        scaled = ", and scaled the open, high and low to match" if bars else ""
+        message = (
+            f"Used the adjusted close{scaled}. It differs from the plain close on "
+            f"{counted(len(moved), 'row')}."
+        )
+        notes.append(Note("adjusted-close", message, len(moved), first_examples(moved)))
     if bars:
         notes += remark(
             "missing-prices",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -90,6 +90,18 @@ class Sheet:
                 f"{option} names the column {quoted(name)}, but the columns are {listed(headers)}."
             )
         return found
+
+
+def with_whole_dates(sheet: Sheet) -> Sheet:
+    """Join columns of years, months and perhaps days into the column of years."""
+    names, year = [folded(header) for header in sheet.headers], sheet.header.date_column
+    if names[year] != "year" or "month" not in names:
+        return sheet
+    parts = (sheet.columns[names.index(name)] for name in ("year", "month", "day") if name in names)
+    texts = [part.cast(pa.string()).fill_null("") for part in parts]
+    columns = list(sheet.columns)
+    columns[year] = pc.utf8_trim(pc.binary_join_element_wise(*texts, "-"), "-")
+    return replace(sheet, columns=tuple(columns))
 
 
 def is_figure(cell: str) -> bool:

@@ -77,7 +77,8 @@ def _rows(worksheet: Any) -> Iterator[Row]:
     width = scanned = 0
     for number, values in enumerate(worksheet.iter_rows(values_only=True), start=1):
         scanned += len(values)
-        limits.within(max(scanned, number), limits.WORKBOOK_CELLS, "cells")
+        limits.within(number, limits.WORKBOOK_ROWS, "rows in a sheet")
+        limits.within(scanned, limits.WORKBOOK_CELLS, "cells")
         row = ["" if value is None else _as_text(value) for value in values]
         while row and not row[-1]:
             row.pop()

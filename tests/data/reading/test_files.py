@@ -36,7 +36,8 @@ def workbook(tmp_path):
         ("utf-16", "Date,Open,Close"), ("utf-8-sig", "Date,Open,Close"),
         ("cp1252", "Datum,Eröffn.,Zuletzt"), ("cp1254", "Tarih,Açılış,Şimdi"),
         ("cp1250", "Data,Otwarcie,Zamknięcie"), ("cp1251", "Дата,Откр.,Цена"),
-        ("cp874", "วันที่,ราคาเปิด,ราคาปิด"), ("gbk", "日期,开盘,收盘"), ("big5", "日期,開盤價,收盤價"),
+        ("cp874", "วันที่,ราคาเปิด,ราคาปิด"),
+        ("gbk", "日期,开盘,收盘"), ("big5", "日期,開盤價,收盤價"),
         ("cp932", "日付,始値,終値"), ("cp949", "날짜,시가,종가"), ("utf-8", "Fecha,Apertura,Último"),
     ],
 )  # fmt: skip

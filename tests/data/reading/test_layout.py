@@ -31,6 +31,7 @@ def test_a_thai_export(read):
         "Date,Open (USD),High (USD),Low (USD),Close (USD)", "t,o,h,l,c", ",open,high,low,close",
         "Date,Ouv., Plus Haut,Plus Bas,Dernier", "Дата,Откр.,Макс.,Мин.,Цена",
         "TARİH,AÇILIŞ,YÜKSEK,DÜŞÜK,ŞİMDİ", "날짜,시가,고가,저가,종가", "Ngày,Mở,Cao,Thấp,Lần cuối",
+        "Date,Open,High,Low,Close Close price adjusted for splits.",
         "Index,SPY.Open,SPY.High,SPY.Low,SPY.Close", "Dates,PX_OPEN,PX_HIGH,PX_LOW,PX_LAST",
     ],
 )  # fmt: skip
@@ -181,4 +182,22 @@ def test_a_missing_close_is_not_replaced(refusal, header):
 def test_two_closes_are_refused(refusal):
     assert "2 columns could be the close" in refusal(
         dated(DAYS, ["1.5,2.5"] * 3, "Date,Close,Close")
+    )
+
+
+def test_tickers_that_are_also_column_names(read_all):
+    names = ["AAPL", "SON", "MSFT", "SYM", "IBM", "MAX", "KO", "T"]
+    rows = [",".join(f"{n}{at}.5" for at in range(1, 9)) for n in (4, 5, 4)]
+    assert list(by_name(read_all(dated(DAYS, rows, ",".join(["Date", *names]))))) == names
+
+
+def test_columns_passed_over_for_a_vague_close_are_named(read):
+    (note,) = read(dated(DAYS, ["1.5,2.5"] * 3, "Date,Growth,Value")).notes
+    assert note.message == "Took 'Value' as the close, and left out 'Growth'."
+
+
+def test_dates_in_three_columns(read):
+    assert (
+        days(read(dated([day.replace("-", ",") for day in DAYS], header="Year,Month,Day,SPX")))
+        == DAYS
     )

@@ -149,3 +149,14 @@ def test_as_of_equals_a_file_that_ended_then(read, cut):
     assert then.notes == cut_off.notes
     pd.testing.assert_frame_equal(then.bars, cut_off.bars)
     pd.testing.assert_frame_equal(then.bars, read(prices.to_csv()).bars[:day])
+
+
+def test_gross_returns_are_refused_but_a_price_near_one_is_not(read, refusal):
+    close = random_prices(60)["close"]
+    assert "returns" in refusal((close / close.shift()).to_csv())
+    assert len(read((close / close.median()).to_csv()).bars) == 60
+
+
+def test_later_rows_do_not_unseat_the_adjusted_close(read):
+    text = lines("Date,Close,Adj Close", f"{A},10,9", f"{B},11,-1")
+    assert closes(read(text, as_of=date.fromisoformat(A))) == [9]
