@@ -4,7 +4,6 @@ import numpy as np
 
 from data.arrays import Bools, Floats
 from data.examples import Examples
-from models.calendar import Block
 from models.classification import balanced_accuracy, class_report, confusion, mean_roc
 from models.evaluation import Evaluation
 from models.families.family import candidate_name
@@ -25,18 +24,15 @@ from models.verdict import WIN_LEVEL, Decisions
 HISTOGRAM_BINS = 20
 
 
-def _stretch_number(stretches: list[Block], block: Block) -> int:
-    return [stretch.window for stretch in stretches].index(block.window)
-
-
 def block_dates(evaluation: Evaluation) -> list[BlockDates]:
     examples, table = evaluation.examples, evaluation.table
     dates = examples.dates.tolist()
     fits = next(iter(table.families.values())).fits
+    scalers = {each.window: fit.scaler for each, fit in zip(table.stretches, fits, strict=True)}
     rows = []
     for block in evaluation.blocks:
         train, chose = block.window.rows, block.selection
-        kept = fits[_stretch_number(table.stretches, block)].scaler.kept
+        kept = scalers[block.window].kept
         rows.append(
             BlockDates(
                 name=block.name,
@@ -101,12 +97,11 @@ def candidate_errors(examples: Examples, table: ScoreTable, family: str) -> list
 def _choices(evaluation: Evaluation, family: str) -> dict[str, str]:
     candidates = evaluation.table.families[family].family.candidates
     test = [stretch for stretch in evaluation.table.stretches if stretch.role == "test"]
-    return {
-        block.name: candidate_name(
-            candidates[evaluation.by_stretch[_stretch_number(test, block)].chosen[family]]
-        )
-        for block in evaluation.test_blocks
+    names = {
+        stretch.window: candidate_name(candidates[calls.chosen[family]])
+        for stretch, calls in zip(test, evaluation.by_stretch, strict=True)
     }
+    return {block.name: names[block.window] for block in evaluation.test_blocks}
 
 
 def _mean_size(moves: Floats | None, which: Bools) -> float | None:
@@ -144,7 +139,7 @@ def model_detail(evaluation: Evaluation, blocks: list[BlockScores], model: str) 
 
 
 def simple_rules(evaluation: Evaluation) -> dict[str, float]:
-    """ "Same as last period" repeats the outcome that most recently became known."""
+    """The rule "same as last period" repeats the outcome that most recently became known."""
     examples, decisions = evaluation.examples, evaluation.decisions()
     known = evaluation.known(np.arange(len(examples.dates)))
     known = known[np.argsort(examples.known_on[known], kind="stable")]

@@ -29,6 +29,14 @@ def check_hashes(run: SavedRun) -> str:
     return f"All {len(run.record.files) + 2} files have their recorded SHA-256."
 
 
+def is_whole(run: SavedRun) -> bool:
+    try:
+        check_hashes(run)
+    except CheckFailed:
+        return False
+    return True
+
+
 def check_attachments(record: Run, attachments: Mapping[str, bytes]) -> str:
     for name, content in attachments.items():
         if name != RUN_FILE:

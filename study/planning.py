@@ -47,12 +47,11 @@ class Plan:
     skipped: list[Skipped]
 
 
-def _pins(earlier: Earlier, study: Study) -> bool:
+def _pins(earlier: Earlier, study: Study, asset: Asset) -> bool:
     """An earlier calendar holds unless the study now asks for other dates, blocks or bars."""
     old, keys = earlier.run.record.settings, {"validation_start", "test_start", "block"}
     is_same = old.calendar.model_dump(include=keys) == study.calendar.model_dump(include=keys)
-    frequencies = (old.target.frequency, earlier.asset.frequency)
-    return is_same and study.target.frequency in frequencies
+    return is_same and (study.target.frequency or asset.frequency) == earlier.asset.frequency
 
 
 def _last_known(asset: Asset) -> date:
@@ -87,7 +86,7 @@ def plan_asset(
 ) -> AssetPlan:
     # Another label column is another question, with other ups and downs.
     earlier = [e for e in earlier if entry.label in {d.label for d in e.run.record.settings.data}]
-    pinned = next((each for each in earlier if _pins(each, study)), None)
+    pinned = next((each for each in earlier if _pins(each, study, asset)), None)
     if earlier:
         asset = continue_rows(asset, pinned or earlier[0], pinned is not None)
     if isinstance(asset, Prices) and len(asset.bars) > 1 and asset.bars["close"].nunique() == 1:
@@ -140,5 +139,8 @@ def make_plan(
     if not assets:
         others = f" None of the other {len(skipped) - 1} assets can be evaluated either."
         raise InputError(f"{skipped[0].name}: {skipped[0].reason}{others * (len(skipped) > 1)}")
-    as_of = as_of or max(_last_known(each.asset) for each in assets)
-    return Plan(study, method, history.name, as_of, assets, series, skipped)
+    last = max(_last_known(each.asset) for each in assets)
+    # A run dated in the future would stand as the study's newest for good.
+    if as_of and as_of > max(last, date.today()):
+        raise InputError(f"--as-of {as_of} is in the future, and the data ends on {last}.")
+    return Plan(study, method, history.name, as_of or last, assets, series, skipped)

@@ -13,6 +13,7 @@ from study.cache import Cache
 from study.directions import directions_of
 from study.history import find_history
 from study.inputs import Inputs, read_inputs, with_names
+from study.integrity import is_whole
 from study.ledger import Line, read_ledger
 from study.method import method_key, method_of
 from study.planning import Plan, make_plan
@@ -85,6 +86,9 @@ def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[S
             method_key(study, method),
             [directions_of(asset) for asset, _ in inputs.assets],
         )
+        while history.runs and not is_whole(history.runs[0]):
+            name = history.runs.pop(0).folder.name
+            progress.note(f"Left out of the history: {name} is damaged; updown verify says how.")
         plan = make_plan(study, method, inputs, history, request.as_of, needs_test)
         if history.runs:
             last = history.runs[0].record.as_of

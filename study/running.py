@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from data.errors import CheckFailed
 from models.results import Flag
 from models.verdict import judge
 from study import ledger
@@ -15,7 +14,7 @@ from study.assessment import Assessment, assess, ladder_schemes, summarise
 from study.attempts import Standing, standing
 from study.hashing import bytes_hash, value_hash
 from study.inputs import with_base_names
-from study.integrity import check_hashes
+from study.integrity import is_whole
 from study.method import method_key
 from study.preparation import Progress, Request, Setup, fitting, in_order, set_up
 from study.record import FORMAT, AssetSummary, LedgerMark, Run
@@ -68,17 +67,6 @@ def _run_id(setup: Setup, settings: Study, place: Standing) -> str:
     return f"{slug}-{plan.as_of}-{digest[:8]}"
 
 
-def _whole_run(setup: Setup, run_id: str) -> SavedRun | None:
-    for run in setup.runs:
-        if run.record.id.startswith(run_id):
-            try:
-                check_hashes(run)
-            except CheckFailed:
-                continue
-            return run
-    return None
-
-
 def _free_id(out: Path, run_id: str) -> str:
     """A damaged run keeps its folder, and its replacement gets a number."""
     name, number = run_id, 1
@@ -124,8 +112,9 @@ def run_study(request: Request, render: Callable[[SavedRun], bytes], progress: P
         )
         place = standing(plan, setup.ledger, opens_test=True)
         run_id = _run_id(setup, settings, place)
-        if existing := _whole_run(setup, run_id):
-            return Outcome(existing, is_new=False)
+        for run in setup.runs:
+            if run.record.id.startswith(run_id) and is_whole(run):
+                return Outcome(run, is_new=False)
         run_id = _free_id(out, run_id)
         with staging(out) as staged:
             write_inputs(staged, setup.inputs, plan, settings)

@@ -1,5 +1,6 @@
 """Where tasks run on this machine, and the cache in front of them."""
 
+import os
 import signal
 import threading
 from collections import deque
@@ -34,8 +35,9 @@ class Workers(Protocol):
         """Stop at once. Functions that are still waiting raise."""
 
 
-def _ignore_interrupts() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _start_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
+    os.dup2(2, 1)  # what a custom model prints must not mix with the result on stdout
 
 
 class LocalWorkers:
@@ -62,7 +64,7 @@ class LocalWorkers:
                 self._processes = ProcessPoolExecutor(
                     self.count,
                     timeout=IDLE_SECONDS,  # so that workers do not outlive a killed run
-                    initializer=_ignore_interrupts,
+                    initializer=_start_process,
                     env={"PYTHONSAFEPATH": "1"},  # the user's folder may hold a models.py
                 )
 

@@ -28,13 +28,13 @@ def _suspects(examples: Examples) -> Iterator[tuple[str, Floats]]:
     """Each supplied column; then differences of near twins, such as two closes a day apart."""
     names = [column.name for column in examples.columns]
     supplied = [n for n, column in enumerate(examples.columns) if column.supplied]
-    yield from ((names[n], examples.x[:, n]) for n in supplied)
+    yield from ((f"the column “{names[n]}”", examples.x[:, n]) for n in supplied)
     centre, spread = standardiser(examples.x)
     standard = (examples.x - centre) / spread
     likeness = standard.T @ standard / len(standard)
     twins = [pair for pair in combinations(supplied, 2) if likeness[pair] > 0.8]
     for a, b in sorted(twins, key=lambda pair: -likeness[pair])[:MAX_PAIRS]:
-        yield f"{names[a]} minus {names[b]}", examples.x[:, a] - examples.x[:, b]
+        yield f"“{names[a]}” minus “{names[b]}”", examples.x[:, a] - examples.x[:, b]
 
 
 def _gives_answer(values: Floats, up: Bools, span: int) -> tuple[bool, float]:
@@ -83,7 +83,7 @@ def check_timing(asset: Asset, statement: str | None) -> Check:
         return outcome(code, "passed", f"The study states: “{statement}”")
     message = (
         "The features came ready-made, and nobody has stated that each was known on its row's "
-        "date. A win stays suspect until the study says so in timing_checked."
+        "date. A win stays suspect until the study's author vouches for them (timing_checked)."
     )
     return outcome(code, "flagged", message)
 
@@ -96,7 +96,8 @@ def check_revisions(all_series: Sequence[str], unvouched: Sequence[str]) -> Chec
         return outcome(code, "passed", "Each series has vintages or is stated never to be revised.")
     message = (
         f"The values of {', '.join(unvouched)} may have been revised since they were first "
-        "published. A win stays suspect until the study has vintages, or says revised = false."
+        "published. A win stays suspect until the study supplies the values as first published "
+        "(vintages), or states that they are never revised (revised = false)."
     )
     return outcome(code, "flagged", message)
 

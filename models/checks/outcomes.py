@@ -23,8 +23,9 @@ def check_constant_calls(decisions: Decisions) -> Check:
     if not repeats:
         return outcome("constant-calls", "passed", "Every model made calls of its own.")
     message = (
-        f"{', '.join(repeats)} made the baseline's call on at least {CONSTANT_SHARE:.0%} of test "
-        "dates, and so added next to nothing to it."
+        f"{len(repeats)} of the {len(decisions.models)} models ({', '.join(repeats)}) made the "
+        f"baseline's call on at least {CONSTANT_SHARE:.0%} of test dates, and so added next to "
+        "nothing to it."
     )
     return outcome("constant-calls", "flagged", message)
 

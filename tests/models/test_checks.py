@@ -43,7 +43,7 @@ def test_a_column_that_gives_the_answer_is_named(make):
 
 def test_two_columns_whose_difference_gives_the_answer_are_named():
     built = index_table(today=lambda bars: bars.close, later=lambda bars: bars.close.shift(-1))
-    assert "today minus later" in check_leak(built, 1_000).message
+    assert "“today” minus “later”" in check_leak(built, 1_000).message
 
 
 def test_honest_signals_are_not_called_leaks():
@@ -60,7 +60,7 @@ def test_period_averages_are_told_from_closes():
 def test_a_model_that_repeats_the_baseline_and_a_short_test_are_flagged():
     how = method({"use": ["knn", "ridge"], "ridge": {"alpha": 1e9}})
     found = evaluate(examples(), CALENDAR, how).decisions()
-    assert check_constant_calls(found).message.startswith("ridge made the baseline's call")
+    assert check_constant_calls(found).message.startswith("1 of the 2 models (ridge) made")
     assert check_sample(found).status == "flagged"
     assert check_sample(evaluate(examples(300), CALENDAR, how).decisions()).status == "passed"
 

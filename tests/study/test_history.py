@@ -58,6 +58,14 @@ def test_a_damaged_run_is_replaced_and_kept(january, tmp_path):
     assert make_run(tmp_path, {"walk": JANUARY}).folder == again.folder
 
 
+def test_rows_are_never_carried_from_a_damaged_run(january, tmp_path):
+    february = make_run(tmp_path, {"walk": FEBRUARY})
+    february.path("assets/001/rows.csv").write_text(
+        february.path("inputs/walk.csv").read_text()[:-9]
+    )
+    assert make_run(tmp_path, {"walk": FULL[40:]}).record.assets[0].since.run == january.record.id
+
+
 def test_damaged_cache_entries_are_recomputed(january, tmp_path):
     cut, flipped, swapped, other, *_ = sorted((tmp_path / "runs/.cache").glob("*/*"))
     cut.write_bytes(cut.read_bytes()[:50])

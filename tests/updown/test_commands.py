@@ -96,6 +96,7 @@ def test_many_assets_are_listed_with_the_one_left_out(folder):
         (["run", "walk.csv", "--column", "close"], "ROLE=HEADER"),
         (["run", "walk.csv", "--as-of", "1990-01-01"], "walk"),
         (["run", "walk.csv", "--out", "empty.csv/runs"], "Cannot write to the folder"),
+        (["run", "walk.csv", "--as-of", "2999-01-01"], "is in the future"),
         (["report"], "No saved run is at runs"),
         (["verify", "nowhere"], "No saved run is at nowhere"),
         (["verify", "walk.csv"], "PDF"),

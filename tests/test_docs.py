@@ -1,0 +1,69 @@
+"""The manual's commands run, its study files load, and its links and tables are whole."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import typer.main
+
+from study.loading import _keys, load_study
+from study.method import method_of
+from study.saved import run_folders
+from study.settings import Study
+from tests.support import random_prices, updown
+from updown.cli import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def text_of(page):
+    return PAGES[page].read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text_of(page), re.S | re.M)
+
+
+def test_the_commands_run_in_the_order_that_a_user_meets_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    random_prices(225).to_csv("prices.csv")
+    lines = [
+        line
+        for page in dict.fromkeys(["README.md", "monthly.md", *PAGES])
+        for block in blocks(page, "sh")
+        for line in block.splitlines()
+        if line.startswith("updown ") and not line.startswith("updown serve")
+    ]
+    assert len(lines) > 10
+    for line in dict.fromkeys(lines):
+        if "runs/RUN" in line:
+            line = line.replace("runs/RUN", str(run_folders(Path("runs"))[0]))
+        done = updown(*shlex.split(line, comments=True)[1:])
+        assert done.code == 0, (line, done.err)
+
+
+@pytest.mark.parametrize("study", [b for page in PAGES for b in blocks(page, "toml")])
+def test_each_study_file_loads(study, tmp_path):
+    data = "" if "[[data]]" in study else '\n[[data]]\npath = "prices.csv"\n'
+    (tmp_path / "study.toml").write_text(study + data, encoding="utf-8")
+    assert method_of(load_study(tmp_path / "study.toml")).families
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text_of(page)):
+        path = PAGES[page].parent / target if target else PAGES[page]
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_every_study_key_and_option_is_documented():
+    keys = text_of("study-file.md") + text_of("report.md")
+    assert [key for *_, key in _keys(Study) if not re.search(rf"`\[*{key}\b", keys)] == []
+    commands = typer.main.get_command(app).commands.values()
+    options = {name for c in commands for p in c.params for name in p.opts if name.startswith("--")}
+    assert [name for name in options - {"--serve"} if name not in text_of("commands.md")] == []
