@@ -1,6 +1,6 @@
 """Is reading linear? A long file of 500 assets and 20 years, and one ten times as large.
 
-The larger file is 1.2 GB, and is written to the temporary folder.
+The larger file is 1.1 GB, and is written to the temporary folder.
 """
 
 import io

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from data.assets import OutsideSeries
 from data.outside import as_known, staleness
+from tests.support import make_run, random_prices
 
 
 def series(*releases):
@@ -54,3 +55,21 @@ def test_a_value_goes_stale_though_older_ones_are_revised():
     note = staleness(JOBS, pd.date_range("2024-01-01", "2024-05-22"))
     assert (note.code, note.is_flag) == ("stale-series", True)
     assert note.examples == ("2024-05-21", "2024-05-22")
+
+
+def test_a_later_revision_changes_no_earlier_call(tmp_path):
+    months = pd.date_range("2019-09-01", periods=17, freq="MS", name="date")
+    values = np.random.default_rng(0).normal(size=17).round(4)
+    first = pd.DataFrame(
+        {"realtime_start": months + pd.Timedelta(days=35), "value": values}, months
+    )
+    revision = first[:"2020-11"].assign(realtime_start=pd.Timestamp("2020-12-15"))
+    revision["value"] *= -3
+    scores = []
+    for name, vintages in (("first", first), ("revised", pd.concat([first, revision]))):
+        vintages.to_csv(tmp_path / "jobs.csv")
+        make_run(tmp_path / name, {"walk": random_prices(300)}, series=[{"path": "../jobs.csv"}])
+        (saved,) = (tmp_path / name).rglob("predictions.csv")
+        scores.append(pd.read_csv(saved, index_col=["date", "model"])["score"])
+    changed = scores[0][scores[0] != scores[1]]
+    assert changed.index.get_level_values("date").min() == "2020-12-16"

@@ -38,7 +38,8 @@ def workbook(tmp_path):
         ("cp1250", "Data,Otwarcie,Zamknięcie"), ("cp1251", "Дата,Откр.,Цена"),
         ("cp874", "วันที่,ราคาเปิด,ราคาปิด"),
         ("gbk", "日期,开盘,收盘"), ("big5", "日期,開盤價,收盤價"),
-        ("cp932", "日付,始値,終値"), ("cp949", "날짜,시가,종가"), ("utf-8", "Fecha,Apertura,Último"),
+        ("cp932", "日付,始値,終値"), ("cp949", "날짜,시가,종가"),
+        ("utf-8", "Fecha,Apertura,Último"),
     ],
 )  # fmt: skip
 def test_encodings(read, encoding, header):
