@@ -90,13 +90,13 @@ def real_run(folder: Path) -> SavedRun:
     return run_study(request, lambda _: b"%PDF", Progress()).run
 
 
-def copy_out(run: SavedRun, out: Path) -> None:
+def copy_out(run: SavedRun, out: Path, runs: int, size: int) -> None:
     """Every asset shares the real one's folder, and every run links to the same large files."""
-    asset, out_file = run.record.assets[0], out.with_name("predictions.csv")
+    asset, out_file = run.record.assets[0], out.with_suffix(".csv")
     start, stop = asset.prediction_bytes
     calls = run.path("predictions.csv").read_bytes()
-    out_file.write_bytes(calls[:start] + calls[start:stop] * ASSETS)
-    spans = [(start + n * (stop - start), stop + n * (stop - start)) for n in range(ASSETS)]
+    out_file.write_bytes(calls[:start] + calls[start:stop] * size)
+    spans = [(start + n * (stop - start), stop + n * (stop - start)) for n in range(size)]
     assets = [
         asset.model_copy(update={"name": f"Asset {n}", "prediction_bytes": span})
         for n, span in enumerate(spans)
@@ -107,7 +107,7 @@ def copy_out(run: SavedRun, out: Path) -> None:
         "sources": [run.record.sources[0].model_copy(update={"assets": names})],
         "files": run.record.files | {"predictions.csv": file_hash(out_file)},
     }
-    for month in range(RUNS):
+    for month in range(runs):
         staged = out / ".staged"
         (staged / asset.folder).mkdir(parents=True)
         for name in (REPORT_FILE, f"{asset.folder}/detail.json", f"{asset.folder}/rows.csv"):
@@ -130,17 +130,27 @@ def megabytes(process: int) -> float:
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process)])) / 1_024
 
 
-def compare_pages(small: str, large: str) -> None:
-    """Each request to the large folder is for another asset, so no answer is a repeat."""
+def compare_pages(small: str, double: str, large: str) -> None:
+    """Each request to the large folder is for another asset, so no answer is a repeat.
+
+    One run cannot be compared with another, so that case is set against a folder of two.
+    """
     print(f"{'Page':<22}{'1 x 1':>10}{f'{RUNS} x {ASSETS}':>10}{'ratio':>8}   (target: 2)")
-    cases = [(page, page, "?asset=Asset+{}") for page in PAGES]
+    cases = [(page, page, small, "", "?asset=Asset+{}") for page in PAGES]
     cases += [
-        ("overview, all assets", OVERVIEW, ""),
-        ("history, two compared", "history", "?against=run-58&asset=Asset+{}"),
+        ("overview, all assets", OVERVIEW, small, "", ""),
+        (
+            "history, two compared",
+            "history",
+            double,
+            "?against=run-0",
+            "?against=run-0&asset=Asset+{}",
+        ),
     ]
-    for label, page, query in cases:
+    for label, page, base, base_query, query in cases:
         pairs = [
-            (seconds(small, page), seconds(large, page, query.format(n))) for n in range(REPEATS)
+            (seconds(base, page, base_query), seconds(large, page, query.format(n)))
+            for n in range(REPEATS)
         ]
         one, many = (1_000 * median(times) for times in zip(*pairs, strict=True))
         print(f"{label:<22}{one:>7.1f} ms{many:>7.1f} ms{many / one:>8.2f}")
@@ -159,9 +169,12 @@ def mistakes_of_viewer(address: str, viewer: int) -> int:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        copy_out(real_run(folder), folder / "many")
+        run = real_run(folder)
+        copy_out(run, folder / "two", 2, 1)
+        copy_out(run, folder / "many", RUNS, ASSETS)
         with serving(folder / "one") as (small, lone), serving(folder / "many") as (large, busy):
-            compare_pages(small, large)
+            with serving(folder / "two") as (double, _):
+                compare_pages(small, double, large)
             start = time.perf_counter()
             with ThreadPoolExecutor(VIEWERS) as pool:
                 wrong = sum(pool.map(mistakes_of_viewer, [large] * VIEWERS, range(VIEWERS)))

@@ -1,5 +1,6 @@
 """A view's address. The URL is the only state, so viewers share nothing and any view is a link."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from urllib.parse import parse_qsl, quote_plus
@@ -34,6 +35,11 @@ class Address:
         page = values.pop("page")
         pairs = "&".join([pair(key, value) for key, value in values.items() if value])
         return f"./{'' if page == OVERVIEW else page}{'?' if pairs else ''}{pairs}"
+
+    def hrefs(self, key: str, values: Iterable[str]) -> dict[str, str]:
+        """The link for each value of one key. The address must hold another value too."""
+        stem = self.href(**{key: ""})
+        return {value: f"{stem}&{pair(key, value)}" for value in values}
 
 
 # A page of many assets writes the same few names into hundreds of links.

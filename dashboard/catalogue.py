@@ -3,11 +3,12 @@
 Each run is read once into a small `Entry`. Only the few runs in use are held whole.
 """
 
+import os
 import sys
 import threading
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -24,7 +25,10 @@ Stamp = tuple[int, ...]
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A readable run. `name` is its folder's, and `standings` goes by asset, then by model."""
+    """A readable run. `name` is its folder's, and `standings` goes by asset, then by model.
+
+    For a run of one asset, `continues` is the id of the run in which it found that asset's data.
+    """
 
     name: str
     folder: Path
@@ -34,6 +38,8 @@ class Entry:
     as_of: date
     created: datetime
     standings: dict[str, dict[str, Standing]]
+    id: str
+    continues: str | None
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class Listing:
     entries: list[Entry]
     damaged: dict[str, str]
 
-    @property
+    @cached_property
     def version(self) -> str:
         """Changes whenever a run comes, goes or is damaged."""
         names = [[entry.name for entry in self.entries], list(self.damaged)]
@@ -57,35 +63,55 @@ class Catalogue:
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. Give a folder of runs, or one run's folder.")
         self._folder = folder.resolve()
-        self._seen: dict[Path, tuple[Stamp, Entry | str]] = {}
         self._lock = threading.Lock()
+        self._stamps: dict[str, Stamp] = {}
+        self._listing = Listing([], {})
 
     def listing(self) -> Listing:
+        """A damaged run is tried again each time, since it may be a copy that is still arriving."""
         with self._lock:
             try:
-                is_run = any((self._folder / name).exists() for name in (RUN_FILE, SUMS_FILE))
-                folders = [self._folder] if is_run else run_folders(self._folder)
+                stamps = self._glance()
+                if stamps != self._stamps or self._listing.damaged:
+                    self._stamps, self._listing = stamps, self._read_all()
             except OSError as error:
-                name = Path(error.filename).parent.name
+                name = Path(error.filename).name
                 return Listing([], {name: f"{name} cannot be read: {error.strerror}."})
-            self._seen = seen = {folder: self._look(folder) for folder in folders}
-        entries = [found for _, found in seen.values() if isinstance(found, Entry)]
-        damaged = {path.name: found for path, (_, found) in seen.items() if isinstance(found, str)}
+            return self._listing
+
+    def _glance(self) -> dict[str, Stamp]:
+        """Enough to tell whether any run has changed. Path objects would take most of the time."""
+        names = [".", *os.listdir(self._folder)] if self._folder.is_dir() else []  # noqa: PTH208
+        return {name: _stamp(f"{self._folder}/{name}/{RUN_FILE}") for name in names}
+
+    def _read_all(self) -> Listing:
+        known = {(entry.folder, entry.stamp): entry for entry in self._listing.entries}
+        is_run = any((self._folder / name).exists() for name in (RUN_FILE, SUMS_FILE))
+        entries, damaged = [], {}
+        for folder in [self._folder] if is_run else run_folders(self._folder):
+            key = folder, _stamp(folder / RUN_FILE)
+            try:
+                entries.append(known.get(key) or _read(*key))
+            except InputError as error:
+                damaged[folder.name] = str(error)
         return Listing(sorted(entries, key=lambda entry: (entry.as_of, entry.created)), damaged)
 
-    def _look(self, folder: Path) -> tuple[Stamp, Entry | str]:
-        stamp, known = _stamp(folder / RUN_FILE), self._seen.get(folder)
-        # A damaged run is tried again, since it may be a copy that is still arriving.
-        if known and known[0] == stamp and isinstance(known[1], Entry):
-            return known
-        try:
-            run = _open(folder, stamp).record
-        except InputError as error:
-            return stamp, str(error)
-        results = {sys.intern(asset.name): standings(asset) for asset in run.assets}
-        return stamp, Entry(
-            folder.name, folder, stamp, run.study, run.title, run.as_of, run.created, results
-        )
+
+def _read(folder: Path, stamp: Stamp) -> Entry:
+    run = _open(folder, stamp).record
+    since = run.assets[0].since if len(run.assets) == 1 else None
+    return Entry(
+        name=folder.name,
+        folder=folder,
+        stamp=stamp,
+        study=run.study,
+        title=run.title,
+        as_of=run.as_of,
+        created=run.created,
+        standings={sys.intern(asset.name): standings(asset) for asset in run.assets},
+        id=run.id,
+        continues=since.run if since else None,
+    )
 
 
 def open_entry(entry: Entry) -> SavedRun:
@@ -107,9 +133,9 @@ def read_rows(saved: SavedRun, asset: AssetSummary) -> pd.DataFrame:
     return saved.rows(asset)
 
 
-def _stamp(path: Path) -> Stamp:
+def _stamp(path: Path | str) -> Stamp:
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116
     except OSError:
         return ()
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size

@@ -10,6 +10,7 @@ from dash import html
 from dash.development.base_component import Component
 from dash_ag_grid import AgGrid
 
+from dashboard import words
 from dashboard.address import Address
 from dashboard.parts import Child, attributes, box, card, explained, note
 from reporting.findings.formats import counted
@@ -20,7 +21,7 @@ from study.cells import as_text
 
 CSV_ROUTE = "table.csv"
 ROWS_WITHOUT_SCROLLING = 20
-_LONGEST_UNWRAPPED = 34
+_LONGEST_UNWRAPPED = 27
 _CHARACTER_PIXELS = 7.6
 _PADDING_PIXELS = 20
 _ROW_PIXELS = 38
@@ -67,7 +68,7 @@ def grid(address: Address, key: str, table: Table, links: Links | None = None) -
             "tabToNextHeader": {"function": "leaveGrid()"},
         },
         # The room is kept from the start, so that the page does not jump as grids are drawn.
-        style={"height": 540}
+        style={"height": 555}
         if scrolls
         else {"height": None, "minHeight": _ROW_PIXELS * (len(rows) + 1)},
     )
@@ -82,6 +83,7 @@ def grid(address: Address, key: str, table: Table, links: Links | None = None) -
     return box(
         "table",
         component,
+        note(words.scroll_hint(len(rows))) if scrolls else None,
         note(table.note) if table.note else None,
         box("card-foot", terms, download),
     )

@@ -84,7 +84,9 @@ def _choices(view: View) -> dict[str, Choice]:
             for name, title in sorted(titles.items())
         },
         "run": {e.name: (view.href_in(e), labels[e.name]) for e in reversed(view.history)},
-        "asset": {name: (whole.href(asset=name), name) for name in view.entry.standings},
+        "asset": {
+            name: (link, name) for name, link in whole.hrefs("asset", view.entry.standings).items()
+        },
         "model": {name: (address.href(model=name), model_name(name)) for name in view.asset.models},
     }
     if address.page == OVERVIEW and len(view.run.assets) > 1:

@@ -18,6 +18,8 @@ from data.errors import InputError
 
 # A browser holds up to six connections open, so waitress's 100 would stall the 17th viewer.
 CONNECTIONS = 480
+# Past 1 MB waitress would copy an answer to a temporary file, and Plotly's script has 5.
+LARGEST_SCRIPT = 8 * 2**20
 
 
 def serve(folder: Path, host: str, port: int) -> None:
@@ -60,5 +62,6 @@ def create_server(app: Flask, listener: socket.socket) -> Any:
         connection_limit=CONNECTIONS,
         asyncore_use_poll=True,
         max_request_body_size=LARGEST_REQUEST,
+        outbuf_overflow=LARGEST_SCRIPT,
         ident="updown",
     )

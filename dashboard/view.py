@@ -10,7 +10,6 @@ import pandas as pd
 from dashboard import words
 from dashboard.address import OVERVIEW, Address
 from dashboard.catalogue import Entry, Listing, open_entry, read_detail, read_predictions
-from reporting.findings.history import counterpart
 from reporting.findings.verdicts import leading_model
 from study.record import AssetDetail, AssetSummary, Run
 from study.saved import SavedRun
@@ -45,15 +44,30 @@ class View:
     def predictions(self) -> pd.DataFrame:
         return read_predictions(self.saved, self.asset)
 
+    @cached_property
+    def _origins(self) -> dict[str, str]:
+        """For each run of one asset, the first run of the chain that it continues."""
+        origins: dict[str, str] = {}
+        for entry in self.history:
+            if len(entry.standings) == 1:
+                origins[entry.id] = origins.get(entry.continues or "", entry.continues or entry.id)
+        return origins
+
     def asset_in(self, other: Entry) -> str | None:
-        return counterpart(self.asset.name, self.entry.standings, other.standings)
+        """The asset's name in another run. It is its file's name, which may change each month."""
+        if self.asset.name in other.standings:
+            return self.asset.name
+        origin = self._origins.get(self.entry.id)
+        is_same = origin is not None and origin == self._origins.get(other.id)
+        return next(iter(other.standings)) if is_same else None
 
     def href_in(self, other: Entry) -> str:
         """The same page, asset and model in another run, as far as it has them."""
         asset = (self.address.asset and self.asset_in(other)) or ""
         model = self.model if self.model in other.standings.get(asset, ()) else ""
-        address = Address(self.address.page, other.study, other.name, asset, model)
-        return address.href(date=self.address.date)
+        return self.address.href(
+            run=other.name, asset=asset, model=model, block="", feature="", against=""
+        )
 
 
 def resolve(listing: Listing, address: Address) -> View:

@@ -85,6 +85,10 @@ def run_line(run: Run) -> str:
     return f"Run {run.id}, as of {day(run.as_of)}, made on {day(run.created.date())}."
 
 
+def scroll_hint(rows: int) -> str:
+    return f"Scroll within the table to see all {counted(rows, 'row')}."
+
+
 def carried_rows(number: int) -> str:
     return f"{counted(number, 'early row')} came from the previous run's saved input."
 

@@ -85,8 +85,11 @@ def roc(detail: AssetDetail, model: str) -> Figure:
     coin = frame.line("A coin", [0, 1], [0, 1], color=palette.BASELINE, dash="dot", width=1.2)
     return frame.figure(
         [coin | {"hoverinfo": "skip"}, curve | {"hoverinfo": "x+y"}],
-        frame.axis("Falls mistaken for rises", tickformat=".0%", range=[0, 1]),
-        frame.axis("Rises caught", tickformat=".0%", range=[0, 1]),
+        frame.axis("Falls mistaken for rises", tickformat=".0%", range=[0, 1], constrain="domain"),
+        frame.axis(
+            "Rises caught", tickformat=".0%", range=[0, 1], constrain="domain", scaleanchor="x"
+        ),
+        height=380,
     )
 
 

@@ -66,8 +66,9 @@ def _changes(view: View) -> list[Child]:
     if not others:
         return [html.P(words.ONE_RUN)]
     asked, labels = view.address.against, {"": words.PICK_A_RUN} | run_labels(view.history)
-    options = {view.address.href(against=name): labels[name] for name in ("", *others)}
-    picker = chooser("choose-against", "Compare this run with", options, view.address.href())
+    links = {"": view.address.href(against="")} | view.address.hrefs("against", others)
+    options = {to: labels[name] for name, to in links.items()}
+    picker = chooser("choose-against", "Compare this run with", options, links.get(asked, ""))
     if asked not in others:
         missing = notice(words.not_comparable(asked)) if asked else None
         return [missing, picker, _listed(updates.since_sentences(view.asset))]

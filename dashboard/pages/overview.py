@@ -46,7 +46,7 @@ def _all_assets(view: View) -> list[Child]:
         f"Assets: {label.lower()}": count(found.count(verdict))
         for verdict, label in vocabulary.VERDICT_LABELS.items()
     }
-    links = [f"{address.href(asset=asset.name)}#content" for asset in ranked]
+    links = [f"{to}#content" for to in address.hrefs("asset", (a.name for a in ranked)).values()]
     notes = [note(assets.run_period_sentence(run))]
     if sources.timing_statements(run):
         notes.append(note(words.VOUCHED))

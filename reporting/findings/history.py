@@ -1,6 +1,6 @@
 """A study across its runs: how each verdict moved, and what changed between any two runs."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import NamedTuple
@@ -70,17 +70,6 @@ def standings(asset: AssetSummary) -> dict[str, Standing]:
         )
         for name, model in asset.models.items()
     }
-
-
-def counterpart(name: str, own: Collection[str], others: Collection[str]) -> str | None:
-    """An asset's name in another run. A lone asset is named after its file, which may change.
-
-    >>> counterpart("may", ["may"], ["june"]), counterpart("a", ["a", "b"], ["b"])
-    ('june', None)
-    """
-    if name in others:
-        return name
-    return next(iter(others)) if len(own) == len(others) == 1 else None
 
 
 def history_caption(milestones: Sequence[Milestone], model: str) -> Caption:

@@ -62,7 +62,7 @@ def knowledge_on(
     if called != when:
         sentence = f"This run has no call on {day(when)}; this is the last one before. {sentence}"
     facts |= {
-        "The call": f"{call_word(row['predicted'])}, from inputs known at that date's close. "
+        "The call": f"{call_word(row['predicted'])}, from that date's inputs. "
         f"The model's verdict is “{VERDICT_LABELS[asset.models[model].verdict]}”.",
         "The outcome": _outcome(run, row),
     }
@@ -125,7 +125,10 @@ def _left_out(run: Run, block: BlockDates, fitted_on: date) -> str:
         (block.capped_rows, f"older than the latest {cap} that a fit may use"),
     )
     parts = [f"{counted(rows, 'row')} {reason}" for rows, reason in reasons if rows]
-    return "; ".join(parts) + "." if parts else "None: every earlier row had a known outcome."
+    left_out = "; ".join(parts) + "." if parts else "None before the fit."
+    if run.settings.calendar.refit == "never":
+        return f"{left_out} The model is frozen, so it learnt from no row from {day(fitted_on)} on."
+    return left_out
 
 
 def _settings(asset: AssetSummary, detail: AssetDetail, block: BlockDates, model: str) -> str:

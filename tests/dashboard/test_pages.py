@@ -11,6 +11,7 @@ from reporting.findings import assets, verdicts
 from reporting.findings.history import Milestone, standings
 from reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from tests.dashboard.viewing import Shown, client_of
+from tests.support import make_run, random_prices
 
 
 def show(client, run, page="", **values):
@@ -130,6 +131,20 @@ def test_the_history_page_has_each_run_s_edge(monthly_runs):
     (trace,) = shown.figure("runs")["data"]
     assert trace["x"] == [str(run.record.as_of) for run in monthly_runs]
     assert trace["y"] == [100 * run.record.assets[0].models["knn"].edge for run in monthly_runs]
+
+
+def test_history_follows_a_renamed_file_but_not_other_data_under_the_study_s_name(tmp_path):
+    for name, rows, seed in (
+        ("other", 270, 9),
+        ("may", 280, 1),
+        ("june", 300, 1),
+        ("july", 320, 1),
+    ):
+        make_run(tmp_path, {name: random_prices(rows, seed)}, name="index")
+    client = client_of(tmp_path / "runs")
+    shown = Shown(client, "history")
+    assert [row["Verdict"] == "not in this run" for row in shown.table("runs")] == [0, 0, 0, 1]
+    assert Shown(client, list(shown.options("run").values())[2]).chosen("asset") == "may"
 
 
 @pytest.mark.parametrize(

@@ -93,5 +93,6 @@ def test_a_frozen_model_knew_no_more_at_the_end_than_at_the_start(tmp_path):
     first, last = known(run, test.first), known(run, test.last)
     assert last.block.first > first.block.last
     assert f"first used on {day(test.first)}" in last.facts["Last label known"]
+    assert f"from no row from {day(test.first)} on" in last.facts["Rows left out"]
     for heading in ("Trained on", "Chosen on", "Settings chosen", "Rows left out"):
         assert first.facts[heading] == last.facts[heading]
