@@ -116,8 +116,8 @@ def monthly(folder: Path) -> Iterator[Row]:
     study = write_study(folder, {"nasdaq": nasdaq()})
     warm, cold = timed_run(study, "monthly"), timed_run(study, "cold")
     _require(warm.predictions == cold.predictions, "predictions")
-    found = f"{cold.seconds / warm.seconds:.1f} times: "
-        f"{warm.seconds:.1f} s against {cold.seconds:.0f} s"
+    times = f"{warm.seconds:.1f} s against {cold.seconds:.0f} s"
+    found = f"{cold.seconds / warm.seconds:.1f} times: {times}"
     yield "One more month on 20 years, against a cold run", "6 times", found
 
 

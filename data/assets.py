@@ -29,12 +29,16 @@ class Prices:
     `bars` has a float `close` with no gap, adjusted where the file allows, and those of `open`,
     `high` and `low` that the file has a column for. Their gaps stay NaN: the features fill them,
     so that the future audit covers the filling.
+
+    `days_in_doubt` is how much earlier the closes may really have been taken, where the file's
+    dates have a second reading. Outside series are joined as of that earlier day.
     """
 
     name: str
     frequency: Frequency
     bars: pd.DataFrame
     notes: tuple[Note, ...] = ()
+    days_in_doubt: int = 0
 
 
 @dataclass(frozen=True)

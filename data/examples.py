@@ -101,8 +101,15 @@ def build_examples(source: Asset, series: Sequence[OutsideSeries], recipe: Recip
         label, move, known_on = _outcomes(asset, recipe.horizon)
 
     notes = list(asset.notes)
+    doubt = asset.days_in_doubt if isinstance(asset, Prices) else 0
+    if series and doubt:
+        message = (
+            f"Outside series were joined as of {doubt} day{'s' * (doubt > 1)} before each bar's "
+            "date, since the file's dates could also mean that its closes were taken then."
+        )
+        notes.append(Note("series-held-back", message))
     for outside in series:
-        known = as_known(outside, index)
+        known = as_known(outside, index - pd.Timedelta(days=doubt))
         for part, meaning in (("level", "Newest value"), ("change", "Newest change")):
             definition = f"{meaning} of {outside.name}, as published by that date"
             columns.append(Column(f"{outside.name}_{part}", definition, True))

@@ -45,4 +45,4 @@ def resample(asset: Asset, frequency: Frequency | None) -> Asset:
         bars = bars.iloc[:-1]
         message = f"The period that holds {dates[-1]:%Y-%m-%d} is not finished and was left out."
         notes.append(Note("unfinished-period", message, 1))
-    return Prices(asset.name, frequency, bars, (*asset.notes, *notes))
+    return replace(asset, frequency=frequency, bars=bars, notes=(*asset.notes, *notes))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -20,13 +20,17 @@ INPUTS_FOLDER = "inputs"
 
 @dataclass(frozen=True)
 class Inputs:
-    """`originals` maps each source's `saved_as` to the file that was read."""
+    """`originals` maps each source's `saved_as` to the file that was read.
+
+    `errors` says why files were skipped. It may quote a price or a path, so it is not saved.
+    """
 
     assets: list[tuple[Asset, DataEntry]]
     series: list[OutsideSeries]
     skipped: list[Skipped]
     sources: list[Source]
     originals: dict[str, Path]
+    errors: list[str] = field(default_factory=list)
 
 
 def with_names(study: Study) -> Study:
@@ -122,7 +126,8 @@ def read_inputs(study: Study, as_of: date | None) -> Inputs:
         except InputError as error:
             if len(study.data) == 1:
                 raise
-            reason = str(error).replace(str(path), path.name)
+            inputs.errors.append(str(error))
+            reason = f"The file cannot be read. To see why, run: updown check {path.name}"
             inputs.skipped.append(Skipped(name=entry.name or path.stem, reason=reason))
             continue
         inputs.assets.extend((asset, entry) for asset in reading.assets)

@@ -70,6 +70,8 @@ def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[S
         raise InputError(f"{out} is inside a saved run, which is never changed. Use another --out.")
     method = method_of(study)
     inputs = read_inputs(study, request.as_of)
+    for reason in inputs.errors:
+        progress.note(reason)
     with holding(out, lambda: progress.note(f"Waiting for another run in {out} to finish.")):
         try:
             ledger = read_ledger(out)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -116,11 +117,12 @@ def open_run(folder: Path) -> SavedRun:
 
 def run_folders(out: Path) -> list[Path]:
     """The runs directly under `out`, whole or damaged. Hidden folders are work in progress."""
+    # Unlike Path.exists, this passes over a folder that may not be entered, such as lost+found.
     return sorted(
         folder
         for folder in out.glob("[!.]*/")
         if not folder.is_symlink()
-        and any((folder / name).exists() for name in (RUN_FILE, SUMS_FILE))
+        and any(os.path.lexists(folder / name) for name in (RUN_FILE, SUMS_FILE))
     )
 
 

@@ -111,9 +111,17 @@ def price_blocks(sheet: Sheet, options: ReadOptions, dates: int, ticker: int | N
         return [Block("", _dates_for(sheet, dates, closes[0]), single)]
     if closes:
         return _side_by_side(sheet, dates, roles, closes)
-    return _named_with_fields(sheet, dates, fields, roles) or _one_column_each(
-        sheet, dates, fields, roles
-    )
+    if blocks := _named_with_fields(sheet, dates, fields, roles):
+        return blocks
+    blocks = _one_column_each(sheet, dates, fields, roles)
+    # In the wrong encoding, one asset's open and close would pass for two assets. With a high and
+    # a low as well, their values give them away.
+    if sheet.is_guessed_code_page and 1 < len(blocks) < 4 and not "".join(fields).isascii():
+        raise InputError(
+            f"none of the columns {listed(sheet.headers)} is a known price, and they may be "
+            "garbled. Save the file as UTF-8, or pass --encoding."
+        )
+    return blocks
 
 
 def _is_ticker(field: str) -> bool:

@@ -75,6 +75,8 @@ def _floats(sheet: Sheet, column: int, rows: Mask, mark: str) -> Floats:
         advice = "Correct it or empty the cell."
         if not _parse(cells.filter(is_bad)[:1], other)[1][0]:
             advice = f"Correct it, or pass {setting('decimal', other)}."
+        elif not cells.filter(is_bad)[0].as_py().isascii():
+            advice += f" If it looks garbled, pass {setting('encoding', 'cp1252')}."
         raise InputError(
             f"{sheet.place(column, np.flatnonzero(rows)[is_bad.argmax()])}, which is no number "
             f"with a decimal {MARK_NAMES[mark]}. {advice}"

@@ -17,6 +17,7 @@ STEP_DAYS: dict[Frequency, range] = {
 }
 # Midnight in Auckland is 11:00 UTC on the day before.
 EVENING = 11 * 3600
+LATEST_CLOSE = 17 * 3600
 END_OF_DAY = 23 * 3600 + 1800
 
 
@@ -69,6 +70,17 @@ def stamped_the_evening_before(days: Days, clock: NDArray[np.int32]) -> NDArray[
         return is_late & bool(4 * (count[FRIDAY] + count[SATURDAY]) < count[SUNDAY])
     # No week or month closes on a weekend evening, but many begin then.
     return is_late & (clock < END_OF_DAY) & bool(count[SATURDAY] + count[SUNDAY])
+
+
+def days_in_doubt(days: Days, moved_clocks: NDArray[np.int32], frequency: Frequency) -> int:
+    """How much too late bars may be dated, once they are moved to the ends of their periods.
+
+    A Sunday starts Investing.com's week, but ends the week of pandas' `resample("W")`. An afternoon
+    stamp from Sunday to Thursday starts a bar in Sydney, but closes one in Riyadh.
+    """
+    if frequency == "weekly" and (weekdays(days) == SUNDAY).mean() > 0.5:
+        return 7
+    return int((moved_clocks < LATEST_CLOSE).any())
 
 
 def month_ends(days: Days, months_later: int | NDArray[np.int64] = 0) -> Days:

@@ -48,6 +48,7 @@ def clean_prices(name: str, rows: Rows, as_of: date | None) -> tuple[Prices, Pri
     rows, is_moved = on_trading_dates(rows)
     frequency = periods.frequency_of(rows.days[is_priced])
     at_start = periods.is_dated_at_start(rows.days[is_priced], frequency)
+    doubt = periods.days_in_doubt(rows.days[is_priced], rows.clock[is_moved], frequency)
     newest = rows.days[is_priced].max()
     is_open = at_start or (
         frequency != "daily" and periods.ends_early(rows.days[is_priced], frequency)
@@ -89,7 +90,7 @@ def clean_prices(name: str, rows: Rows, as_of: date | None) -> tuple[Prices, Pri
     notes += gap_flag(rows.days, frequency, "No label spans one.")
     notes += spacing_flag(rows.days, frequency)
     frame = pd.DataFrame(bars, index=date_index(rows.days))
-    return Prices(name, frequency, frame, tuple(notes)), printed
+    return Prices(name, frequency, frame, tuple(notes), doubt), printed
 
 
 def _need_rows(rows: Rows, as_of: date | None) -> None:

@@ -48,6 +48,7 @@ class Sheet:
     separator: str = ""
     is_bare_csv: bool = False
     spilled: tuple[int, ...] = ()
+    is_guessed_code_page: bool = False
 
     def __len__(self) -> int:
         return len(self.columns[0])

@@ -17,16 +17,15 @@ import pyarrow.csv
 from data.assets import ReadOptions
 from data.errors import InputError
 from data.reading import limits
-from data.reading.names import roles_of
 from data.reading.remarks import quoted, setting
 from data.reading.sheet import HEAD_ROWS, Header, Row, Sheet, find_header, no_table
 
 # Commas and spaces also occur inside cells, so they come last.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-# Unicode, and what Windows writes in the languages whose column names are known.
+# Unicode, and the Windows code pages that a header's few letters can tell apart.
 ENCODINGS = [
-    "ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1250", "cp1251", "cp1253",
-    "cp1254", "cp1255", "cp1256", "cp874", "gb18030", "cp950", "cp932", "cp949",
+    "ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1250", "cp1251", "cp874",
+    "gb18030", "cp950",
 ]  # fmt: skip
 
 
@@ -60,7 +59,8 @@ def read_text(path: Path, options: ReadOptions) -> Sheet:
     for column in columns[len(header.names) or width :]:
         spilled += np.flatnonzero(pc.not_equal(column, "").to_numpy()).tolist()
     form = f"{encoding} text, separated by {SEPARATORS[separator]}"
-    return Sheet(header, columns, form, separator, is_bare, tuple(sorted(spilled)))
+    is_guess = not options.encoding and not encoding.startswith("utf")
+    return Sheet(header, columns, form, separator, is_bare, tuple(sorted(spilled)), is_guess)
 
 
 def _measure(path: Path) -> None:
@@ -88,18 +88,13 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
             raise InputError(
                 f"it cannot be read in the encoding {quoted(encoding)}. {advice}"
             ) from None
-    matches = charset_normalizer.from_bytes(content, threshold=1.0, cp_isolation=ENCODINGS)
-    if not matches:
+    # Only the start is weighed: the letters are in the header, and digits would drown them.
+    match = charset_normalizer.from_bytes(
+        content, steps=1, chunk_size=48, threshold=1.0, cp_isolation=ENCODINGS
+    ).best()
+    if match is None:
         raise InputError(f"it is not a workbook, Parquet, or text in a known encoding. {advice}")
-    match = max(matches, key=lambda each: _merit(content, each))
     return str(match), match.encoding.replace("_", "-")
-
-
-def _merit(content: bytes, match: charset_normalizer.CharsetMatch) -> tuple[bool, int, float, bool]:
-    """Among digits, a header's few letters say little. Known column names say more."""
-    cells = re.split(r'[,;|"\t\r\n]', content[:2_000].decode(match.encoding, "ignore"))
-    known = sum(bool(roles_of(cell)) for cell in cells)
-    return match.encoding == "utf_8", known, -match.chaos, match.encoding == "cp1252"
 
 
 def _find_separator(text: str, options: ReadOptions) -> tuple[str, list[Row], Header]:

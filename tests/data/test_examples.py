@@ -4,13 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data.assets import Prices
+from data.assets import OutsideSeries, Prices, ReadOptions
 from data.errors import InputError
 from data.examples import Recipe, build_examples
 from data.features import WARM_UP, filled
+from data.reading import read_assets
 from data.resampling import resample
 from tests.models.support import day, examples, prices, table_examples
 from tests.support import random_prices, signal_table
+
+SUNDAY_TO_THURSDAY = pd.offsets.CustomBusinessDay(weekmask="Sun Mon Tue Wed Thu")
 
 
 def columns_of(built):
@@ -104,6 +107,28 @@ def test_an_unfinished_period_is_left_out(frequency, until, last_bar):
 def test_a_seven_day_market_finishes_its_month_on_the_last_day():
     coin = Prices("coin", "daily", random_prices(200, freq="D")[:"2020-05-30"])
     assert resample(coin, "monthly").bars.index[-1] == day("2020-04-30")
+
+
+@pytest.mark.parametrize(
+    ("freq", "start", "days_after_stamp"),
+    [
+        ("W-SUN", "2020-01-05", -2),
+        ("W-MON", "2020-01-06", 4),
+        (SUNDAY_TO_THURSDAY, "2020-01-05 15:00", 0),
+        (SUNDAY_TO_THURSDAY, "2020-01-05 22:00", 1),
+    ],
+)
+def test_a_series_is_joined_by_the_earliest_reading_of_a_bars_date(
+    tmp_path, freq, start, days_after_stamp
+):
+    bars = random_prices(40, start=start, freq=freq)
+    bars.to_csv(tmp_path / "bars.csv")
+    (asset,) = read_assets(tmp_path / "bars.csv", ReadOptions()).assets
+    every_day = pd.date_range("2019-01-01", "2021-01-01")
+    columns = {"period": every_day, "usable_from": every_day, "value": np.arange(len(every_day))}
+    built = build_examples(asset, [OutsideSeries("day", pd.DataFrame(columns), True)], Recipe())
+    seen = every_day[int(columns_of(built)["day_level"][0])]
+    assert (seen - bars.index[WARM_UP].normalize()).days == days_after_stamp
 
 
 def test_monthly_bars_cannot_be_made_weekly():

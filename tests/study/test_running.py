@@ -109,11 +109,13 @@ def test_an_asset_that_cannot_be_evaluated_is_named_and_the_others_finish(many_a
     assert set(many_asset_run.predictions(record.assets[1])["asset"]) == {"BBB"}
 
 
-def test_an_unreadable_file_among_several_is_named_without_its_folder(tmp_path):
-    study = write_study(tmp_path, {"a": random_prices(), "b": pd.DataFrame()})
+def test_an_unreadable_file_among_several_is_named_without_its_folder_or_prices(tmp_path):
+    study = write_study(tmp_path, {"a": random_prices(), "b": random_prices()})
+    with (tmp_path / "b.csv").open("a") as file:
+        file.write("2021-02-24,1,1,1,about 999.6\n")
     (skipped,) = run_file(study, tmp_path / "runs").record.skipped
     assert skipped.name == "b"
-    assert str(tmp_path) not in skipped.reason
+    assert skipped.reason == "The file cannot be read. To see why, run: updown check b.csv"
 
 
 def test_files_with_one_name_in_two_folders_are_both_kept(tmp_path):

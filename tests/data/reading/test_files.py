@@ -34,11 +34,10 @@ def workbook(tmp_path):
     ("encoding", "header"),
     [
         ("utf-16", "Date,Open,Close"), ("utf-8-sig", "Date,Open,Close"),
-        ("cp1252", "Datum,Eröffn.,Zuletzt"), ("cp1254", "Tarih,Açılış,Şimdi"),
+        ("cp1252", "Datum,Eröffn.,Zuletzt"),
         ("cp1250", "Data,Otwarcie,Zamknięcie"), ("cp1251", "Дата,Откр.,Цена"),
         ("cp874", "วันที่,ราคาเปิด,ราคาปิด"),
         ("gbk", "日期,开盘,收盘"), ("big5", "日期,開盤價,收盤價"),
-        ("cp932", "日付,始値,終値"), ("cp949", "날짜,시가,종가"),
         ("utf-8", "Fecha,Apertura,Último"),
     ],
 )  # fmt: skip
@@ -47,9 +46,28 @@ def test_encodings(read, encoding, header):
     assert asset.bars.iloc[0].to_dict() == {"open": 1.5, "close": 1.25}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_accents_in_tickers_and_prices(read_all, encoding):
-    rows = [f"{day},£1.5,{name}" for name in ("Nestlé", "Société") for day in weekdays(30)]
+@pytest.mark.parametrize(
+    ("encoding", "header", "cells"),
+    [
+        ("cp1254", "Tarih,Açılış,Şimdi", "1.5,1.25"),
+        ("cp932", "日付,始値,終値", "1.5,1.25"),
+        ("cp949", "날짜,시가,종가", "1.5,1.25"),
+        ("cp1252", "Date,Open,Close", "£1.5,£1.25"),
+    ],
+)
+def test_an_encoding_that_few_letters_cannot_show_is_asked_for(
+    read, refusal, encoding, header, cells
+):
+    content = dated(weekdays(30), [cells] * 30, header).encode(encoding)
+    assert "--encoding" in refusal(content)
+    assert read(content, encoding=encoding).bars.iloc[0].to_dict() == {"open": 1.5, "close": 1.25}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "price"), [("utf-8", "£1.5"), ("utf-8", "1.5\xa0€"), ("cp1252", "1.5 €")]
+)
+def test_accents_in_tickers_and_prices(read_all, encoding, price):
+    rows = [f"{day},{price},{name}" for name in ("Nestlé", "Société") for day in weekdays(30)]
     reading = read_all("\n".join(["Fecha,Último,Símbolo", *rows]).encode(encoding))
     assert [asset.name for asset in reading.assets] == ["Nestlé", "Société"]
 
