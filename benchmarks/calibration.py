@@ -56,7 +56,7 @@ def _evaluate(
     study = Study.model_validate({"data": {"path": "-"}, "models": {"use": list(use)}})
     examples = build_examples(asset, [], Recipe(horizon))
     evaluation = evaluate(examples, calendar, method_of(study))
-    checks = [check_leak(examples, evaluation.rows[0]), check_averaging(asset)]
+    checks = [check_leak(asset, examples, evaluation.rows[0]), check_averaging(asset)]
     flags = [check.code for check in checks if check.status == "flagged"]
     return evaluation, (evaluation.decisions(), flags)
 

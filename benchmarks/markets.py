@@ -38,7 +38,9 @@ def walk(kind: str, rows: int, generator: np.random.Generator) -> Prices:
 
 
 def weekdays(rows: int) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex(np.busday_offset("2001-01-01", np.arange(rows)), name="date")
+    return pd.DatetimeIndex(
+        np.busday_offset(np.array(["2001-01-01"], "M8[D]"), np.arange(rows)), name="date"
+    )
 
 
 def monthly_averages(months: int, generator: np.random.Generator) -> Prices:

@@ -31,7 +31,7 @@ class Prices:
     so that the future audit covers the filling.
 
     `days_in_doubt` is how much earlier the closes may really have been taken, where the file's
-    dates have a second reading. Outside series are joined as of that earlier day.
+    dates do not settle it. Outside series are joined as of that earlier day.
     """
 
     name: str

@@ -105,7 +105,7 @@ def build_examples(source: Asset, series: Sequence[OutsideSeries], recipe: Recip
     if series and doubt:
         message = (
             f"Outside series were joined as of {doubt} day{'s' * (doubt > 1)} before each bar's "
-            "date, since the file's dates could also mean that its closes were taken then."
+            "date, since the file does not show on which day each close was taken."
         )
         notes.append(Note("series-held-back", message))
     for outside in series:

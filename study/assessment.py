@@ -17,7 +17,8 @@ from models.ladder import Scheme, climb, same_day_move, schemes
 from models.results import Check, Flag, ModelSummary
 from models.verdict import Decisions
 from study.attempts import reuse_flags
-from study.changes import previous_report, since_last_report, tally
+from study.changes import since_last_report, tally
+from study.history import Earlier
 from study.method import method_key, recipe_of
 from study.planning import AssetPlan, Plan
 from study.record import (
@@ -60,7 +61,7 @@ def input_checks_of(plan: Plan, asset: AssetPlan, first_test_row: int) -> list[C
         series.name for series, entry in pairs if entry.revised and not series.has_vintages
     ]
     return [
-        input_checks.check_leak(asset.examples, first_test_row),
+        input_checks.check_leak(asset.asset, asset.examples, first_test_row),
         input_checks.check_timing(asset.asset, asset.entry.timing_checked),
         input_checks.check_revisions([series.name for series in plan.series], unvouched),
         input_checks.check_averaging(asset.asset),
@@ -71,11 +72,15 @@ def flags_of(checks: list[Check]) -> list[Flag]:
     return [Flag(check.code, check.message) for check in checks if check.status == "flagged"]
 
 
-def _audited_until(plan: Plan, asset: AssetPlan, since: Since | None) -> date | None:
+def _compared_with(asset: AssetPlan, since: Since) -> Earlier:
+    return next(each for each in asset.earlier if each.run.record.id == since.run)
+
+
+def _audited_until(asset: AssetPlan, since: Since | None) -> date | None:
     """The previous run's audit still stands if nothing but the newest rows has changed."""
-    previous = previous_report(asset, plan.as_of)
-    if not (previous and since and since.same_settings) or since.restated:
+    if not (since and since.same_settings) or since.restated:
         return None
+    previous = _compared_with(asset, since)
     return previous.asset.test.last if previous.run.record.versions == run_versions() else None
 
 
@@ -83,7 +88,7 @@ def _checks(
     plan: Plan, asset: AssetPlan, evaluation: Evaluation, since: Since | None, fitter: Fitter
 ) -> list[Check]:
     build = partial(build_examples, recipe=recipe_of(plan.study))
-    after, decisions = _audited_until(plan, asset, since), evaluation.decisions()
+    after, decisions = _audited_until(asset, since), evaluation.decisions()
     return [
         check_split(asset.examples, evaluation.table.stretches, asset.calendar),
         audit(evaluation, asset.asset, plan.series, build, fitter.uncached, after),
@@ -145,7 +150,7 @@ def summarise(
 ) -> AssetSummary:
     plan, decisions, since = assessment.plan, assessment.decisions, assessment.since
     if since:
-        before = next(each for each in plan.earlier if each.run.record.id == since.run).asset.models
+        before = _compared_with(plan, since).asset.models
         pairs = {m: (before[m].verdict, now.verdict) for m, now in models.items() if m in before}
         changed = {model: pair for model, pair in pairs.items() if pair[0] != pair[1]}
         since = since.model_copy(update={"verdicts": changed})

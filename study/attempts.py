@@ -6,7 +6,8 @@ from datetime import UTC, date, datetime
 
 import numpy as np
 
-from data.assets import Table
+from data.assets import Prices
+from models.fitting import standardiser
 from models.results import Flag
 from study.directions import is_same_data
 from study.hashing import value_hash
@@ -16,6 +17,32 @@ from study.planning import AssetPlan, Plan
 from study.record import Attempt
 
 TABLE_SAMPLE_ROWS = 20
+SERIES_SAMPLE_ROWS = 48
+# How alike two samples of a series must be. Revisions blur one, so keeping its name earns leeway.
+SAME_SERIES, SAME_SERIES_AND_NAME = 0.9, 0.5
+Shapes = dict[str, list[float]]
+
+
+def _series_shapes(plan: AssetPlan, names: Sequence[str]) -> Shapes:
+    """Each series' standardised changes on rows spread over the time before the test."""
+    examples = plan.examples
+    count = np.searchsorted(examples.dates, np.datetime64(plan.pin.test_start))
+    sample = examples.x[np.linspace(0, count - 1, SERIES_SAMPLE_ROWS).astype(int)]
+    centre, spread = standardiser(sample)
+    columns = dict(
+        zip((c.name for c in examples.columns), ((sample - centre) / spread).T, strict=True)
+    )
+    return {name: columns[f"{name}_change"].round(1).tolist() for name in names}
+
+
+def _are_same_series(ones: Shapes, others: Shapes) -> bool:
+    def is_same(name: str, other: str) -> bool:
+        likeness = np.dot(ones[name], others[other]) / SERIES_SAMPLE_ROWS
+        if name != other:
+            return bool(likeness >= SAME_SERIES)
+        return bool(likeness >= SAME_SERIES_AND_NAME) or ones[name] == others[other]
+
+    return len(ones) == len(others) and all(any(is_same(a, b) for b in others) for a in ones)
 
 
 @dataclass
@@ -26,8 +53,12 @@ class Trial:
     opening: Opening
     asset: str
     settings: dict[str, str]
+    series: Shapes
     directions: str
     ranges: dict[Kind, tuple[date, date]] = field(default_factory=dict)
+
+    def has(self, settings: dict[str, str], series: Shapes) -> bool:
+        return self.settings == settings and _are_same_series(self.series, series)
 
     def overlap(self, first: date, last: date) -> Kind | None:
         kinds: tuple[Kind, ...] = ("test", "validation", "ladder")
@@ -41,8 +72,9 @@ def _trials(openings: Sequence[Opening | None]) -> dict[str, Trial]:
         for scored in opening.assets if opening else []:
             if opening and scored.test not in trials:
                 settings = opening.settings | scored.settings
-                trials[scored.test] = Trial(number, opening, scored.asset, settings, "")
+                trials[scored.test] = Trial(number, opening, scored.asset, settings, {}, "")
             trial = trials[scored.test]
+            trial.series = scored.series
             trial.directions = max(trial.directions, scored.directions, key=len)
             for kind, (first, last) in scored.ranges.items():
                 old_first, old_last = trial.ranges.get(kind, (first, last))
@@ -52,7 +84,13 @@ def _trials(openings: Sequence[Opening | None]) -> dict[str, Trial]:
 
 def _own_settings(plan: AssetPlan) -> dict[str, str]:
     settings = {key: str(value) for key, value in plan.pin}
-    if isinstance(plan.asset, Table):
+    settings["frequency"] = plan.examples.frequency
+    if isinstance(plan.asset, Prices):
+        # Which columns a file has decides the features, and a named close may be unadjusted.
+        named = {role: f"={header}" for role, header in plan.entry.columns.items()}
+        roles = sorted(map(str, plan.asset.bars))
+        settings["price columns"] = ", ".join(role + named.get(role, "") for role in roles)
+    else:
         # A table's columns are settings too. A sample of their values shows one that was rebuilt.
         examples = plan.examples
         rows = examples.x[examples.dates < np.datetime64(plan.pin.test_start)][-TABLE_SAMPLE_ROWS:]
@@ -95,7 +133,7 @@ def _rivals(trials: dict[str, Trial], scored: Scored) -> dict[str, Kind]:
         and (
             test == scored.test
             or (
-                trial.settings != trials[scored.test].settings
+                not trial.has(trials[scored.test].settings, scored.series)
                 and is_same_data(trial.directions, scored.directions)
             )
         )
@@ -111,7 +149,13 @@ def family_size(openings: Sequence[Opening | None], newest: Opening) -> int:
 
 
 def _attempt(trial: Trial, kind: Kind, own: Trial) -> Attempt:
-    keys = [key for key in own.settings if key in trial.settings]
+    differences = [
+        f"{key}: {trial.settings[key]} (now {now})"
+        for key, now in own.settings.items()
+        if trial.settings.get(key, now) != now
+    ]
+    if trial.series and own.series and not _are_same_series(trial.series, own.series):
+        differences.append(f"other outside series: {', '.join(trial.series)}")
     return Attempt(
         opened=trial.opening.opened,
         study=trial.opening.study,
@@ -119,11 +163,7 @@ def _attempt(trial: Trial, kind: Kind, own: Trial) -> Attempt:
         first=trial.ranges[kind][0],
         last=trial.ranges[kind][1],
         is_current=trial is own,
-        differences=[
-            f"{key}: {trial.settings[key]} (now {own.settings[key]})"
-            for key in keys
-            if trial.settings[key] != own.settings[key]
-        ],
+        differences=differences,
     )
 
 
@@ -132,11 +172,11 @@ def standing(plan: Plan, ledger: Sequence[Line], opens_test: bool) -> Standing:
     unclaimed, shared = _trials(openings), decisive_settings(plan.study, plan.method)
     assets = []
     for number, each in enumerate(plan.assets, 1):
-        own = _own_settings(each)
+        own, series = _own_settings(each), _series_shapes(each, [s.name for s in plan.series])
         repeats = [
             (trial.asset != each.asset.name, test)
             for test, trial in unclaimed.items()
-            if trial.settings == shared | own and is_same_data(trial.directions, each.directions)
+            if trial.has(shared | own, series) and is_same_data(trial.directions, each.directions)
         ]
         test = min(repeats)[1] if repeats else f"{len(ledger) + 1}.{number}"
         unclaimed.pop(test, None)
@@ -147,6 +187,7 @@ def standing(plan: Plan, ledger: Sequence[Line], opens_test: bool) -> Standing:
                 test=test,
                 settings=own,
                 directions=each.directions,
+                series=series,
                 ranges=ranges,
             )
         )

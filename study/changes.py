@@ -27,8 +27,21 @@ def tally(decisions: Decisions, after: date) -> Tally:
     return Tally(after=after, decisions=len(later.actual), errors=errors)
 
 
-def previous_report(plan: AssetPlan, as_of: date) -> Earlier | None:
-    return next((each for each in plan.earlier if each.run.record.as_of <= as_of), None)
+def _first_today(plan: AssetPlan, as_of: date) -> Earlier | None:
+    return next((each for each in plan.earlier[::-1] if each.run.record.as_of == as_of), None)
+
+
+def previous_report(plan: AssetPlan, as_of: date, method: str) -> Earlier | None:
+    """Last month's run, with these settings if there is one.
+
+    Running again to add a comment must not make the month's changes vanish, so a run as of the
+    same date stands in only when the study has no earlier one.
+    """
+    before = [each for each in plan.earlier if each.run.record.as_of < as_of]
+    if not before:
+        return _first_today(plan, as_of)
+    latest = [each for each in before if each.run.record.as_of == before[0].run.record.as_of]
+    return next((each for each in latest if each.run.record.method == method), latest[0])
 
 
 def _calls_changed(previous: Earlier, evaluation: Evaluation) -> int:
@@ -46,8 +59,8 @@ def _revised_periods(
 ) -> set[date]:
     periods: set[date] = set()
     for each, entry in zip(series, entries, strict=True):
-        old = saved_releases(run, entry)
-        if old is not None and not old.empty:
+        old = saved_releases(run, each, entry)
+        if old is not None:
             both = old.merge(each.releases, on=["period", "usable_from"])
             is_same = np.isclose(both["value_x"], both["value_y"], atol=0, equal_nan=True)
             periods.update(both["period"][~is_same].dt.date)
@@ -79,9 +92,7 @@ def _flags(restated: Restatement | None, calls: int, same_settings: bool) -> lis
         )
         return [Flag("readjusted-history", f"{cause} {effect}")]
     if calls and same_settings:
-        cause = (
-            "The settings and old rows are as before, so compare the two runs' software versions."
-        )
+        cause = "No old value differs, so compare the two runs' columns and software versions."
         return [Flag("calls-changed", f"{effect} {cause}")]
     return []
 
@@ -90,7 +101,7 @@ def since_last_report(
     plan: Plan, asset: AssetPlan, evaluation: Evaluation, method: str
 ) -> tuple[Since | None, list[Flag]]:
     """`Since.verdicts` is left empty: verdicts come only once every asset is evaluated."""
-    previous = previous_report(asset, plan.as_of)
+    previous = previous_report(asset, plan.as_of, method)
     if previous is None:
         return None, []
     record, calls = previous.run.record, _calls_changed(previous, evaluation)
@@ -103,4 +114,11 @@ def since_last_report(
         verdicts={},
         restated=restated,
     )
-    return since, _flags(restated, calls, since.same_settings)
+    flags = _flags(restated, calls, since.same_settings)
+    today = _first_today(asset, plan.as_of)
+    if today and today is not previous and not restated:
+        # Rows newer than last month's report can be restated too.
+        calls = _calls_changed(today, evaluation)
+        if restated := _restatement(plan, asset, today, calls):
+            flags = _flags(restated, calls, today.run.record.method == method)
+    return since, flags

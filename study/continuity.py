@@ -1,7 +1,6 @@
 """Keeping a study's rows the same from run to run, whatever range this month's download has."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,13 +8,15 @@ import pandas as pd
 from data.assets import Asset, OutsideSeries, Prices
 from data.errors import InputError
 from data.notes import Note
-from study.directions import agreement, directions_of
+from study.directions import SAME_DATA, agreement, directions_of
 from study.history import Earlier
-from study.rows import compare_rows, rows_of, with_rows
+from study.rows import Difference, compare_rows, rows_of, with_rows
 from study.saved import SavedRun
 from study.settings import SeriesEntry
 
 RELATED_DATA = 0.8
+# A download joins up if its first rows agree, and the vendor has corrected few of the rest.
+JOINING_ROWS, CORRECTED_SHARE = 20, 0.02
 _WAY_OUT = "or start a new history with --name."
 
 
@@ -36,7 +37,9 @@ def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
     alike = 0.0
     if isinstance(asset, Prices) == (earlier.asset.kind == "prices"):
         alike = agreement(directions_of(asset), directions_of(with_rows(asset, old))) or 1
-    if alike < RELATED_DATA:
+    difference = compare_rows(old, new) if alike else Difference(0, 1.0, pd.DatetimeIndex([]))
+    # A sister index moves alike on most days, but none of its prices is the same.
+    if alike < (SAME_DATA if 2 * len(difference.changed) > difference.shared else RELATED_DATA):
         raise InputError(
             f"this is not the data that {before} had under that name: their ups and downs "
             f"differ. Check the file, {_WAY_OUT}"
@@ -56,16 +59,17 @@ def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
     if new.index[0] <= old.index[0]:
         return asset
 
-    difference = compare_rows(old, new)
     # The old last row may have been saved before that day's close.
     changed = difference.changed[difference.changed < old.index[-1]]
+    is_corrected = len(changed) <= CORRECTED_SHARE * difference.shared
+    joins_up = is_corrected and not changed.isin(new.index[:JOINING_ROWS]).any()
     fault = (
         "they do not overlap"
         if difference.shared < 2
         else "their columns differ"
         if not set(new.columns) <= set(old.columns)
-        else f"they disagree on {len(changed):,} shared dates, first on {changed[0]:%Y-%m-%d}"
-        if len(changed)
+        else f"they disagree on {len(changed):,} of their dates, first on {changed[0]:%Y-%m-%d}"
+        if not joins_up
         else None
     )
     if fault:
@@ -79,7 +83,7 @@ def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
         carried = carried * difference.factor
     message = (
         f"The download starts on {new.index[0]:%Y-%m-%d}, so {len(carried):,} earlier rows were "
-        f"taken from the previous run. The {difference.shared:,} shared dates agree"
+        f"taken from the previous run. The two agree where they meet"
         + ("." if difference.factor == 1 else f", once multiplied by {difference.factor:.6g}.")
     )
     return _noted(asset, pd.concat([carried, new]), Note("carried-rows", message, len(carried)))
@@ -89,31 +93,53 @@ def releases_file(number: int) -> str:
     return f"series/{number + 1:02}.csv"
 
 
-def saved_releases(run: SavedRun, entry: SeriesEntry) -> pd.DataFrame | None:
-    """The releases that a run had for a series with this name and timing."""
-    keys = {"name", "lag_days", "before_close"}
+def _joins_up(old: pd.DataFrame, new: pd.DataFrame) -> bool:
+    """Whether the first shared values differ by no more than a revision would: half a step."""
+    shared = old.merge(new, on=["period", "usable_from"]).sort_values("period").head(3)
+    step = old.sort_values("period")["value"].diff().abs().mean()
+    return bool((shared["value_x"] - shared["value_y"]).abs().mean() <= np.nan_to_num(step) / 2)
+
+
+def saved_releases(run: SavedRun, series: OutsideSeries, entry: SeriesEntry) -> pd.DataFrame | None:
+    """A run's releases of this series, found by its name or, if it was renamed, by its values."""
     for number, old in enumerate(run.record.settings.series):
-        if old.model_dump(include=keys) == entry.model_dump(include=keys):
-            path: Path = run.path(releases_file(number))
-            dates = ["period", "usable_from"]
-            return pd.read_csv(path, parse_dates=dates)
+        if (old.lag_days, old.before_close) == (entry.lag_days, entry.before_close):
+            releases = pd.read_csv(
+                run.path(releases_file(number)), parse_dates=["period", "usable_from"]
+            )
+            if len(releases) and (old.name == entry.name or _is_renamed(run, series, releases)):
+                return releases
     return None
 
 
+def _is_renamed(run: SavedRun, series: OutsideSeries, releases: pd.DataFrame) -> bool:
+    is_new_name = all(old.name != series.name for old in run.record.settings.series)
+    return is_new_name and _joins_up(releases, series.releases)
+
+
 def continue_series(series: OutsideSeries, entry: SeriesEntry, run: SavedRun) -> OutsideSeries:
-    """Take periods that the download no longer has from `run`, if the two agree where they meet."""
-    new, old = series.releases, saved_releases(run, entry)
-    if old is None or new.empty or old.empty or new["period"].min() <= old["period"].min():
+    """Make the series start where it did in `run`."""
+    new, old = series.releases, saved_releases(run, series, entry)
+    if old is None or new.empty or new["period"].min() == old["period"].min():
         return series
-    shared = old.merge(new, on=["period", "usable_from"]).sort_values("period").head(3)
-    if shared.empty or not np.allclose(shared["value_x"], shared["value_y"], equal_nan=True):
+    start = old["period"].min()
+    if new["period"].min() < start:
+        releases = new[new["period"] >= start]
+        message = (
+            f"Values of {series.name} before {start:%Y-%m-%d} were left out, because the previous "
+            "run started there. A study under a new name can use them."
+        )
+        note = Note("earlier-rows", message, len(new) - len(releases))
+    elif _joins_up(old, new):
+        carried = old[old["period"] < new["period"].min()]
+        releases = pd.concat([carried, new])
+        message = f"Early values of {series.name} were taken from the previous run."
+        note = Note("carried-series", message, len(carried))
+    else:
         raise InputError(
             f"The series {series.name} now starts on {new['period'].min():%Y-%m-%d}, and does not "
             f"join up with its values in run {run.record.id}. Download it from "
-            f"{old['period'].min():%Y-%m-%d}, {_WAY_OUT}"
+            f"{start:%Y-%m-%d}, {_WAY_OUT}"
         )
-    carried = old[old["period"] < new["period"].min()]
-    message = f"{len(carried):,} early values of {series.name} were taken from the previous run."
-    releases = pd.concat([carried, new]).sort_values(["usable_from", "period"], ignore_index=True)
-    notes = (*series.notes, Note("carried-series", message, len(carried)))
-    return replace(series, releases=releases, notes=notes)
+    releases = releases.sort_values(["usable_from", "period"], ignore_index=True)
+    return replace(series, releases=releases, notes=(*series.notes, note))

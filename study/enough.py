@@ -43,11 +43,15 @@ def _nearest_block_start(day: date, months: int) -> date:
     return min(start, _shifted(start, months), key=lambda each: abs(each - day))
 
 
+def late_start(examples: Examples) -> str:
+    """A sentence to add to an error, if a series or column cost the first rows."""
+    return "".join(f" {note.message}" for note in examples.notes if note.code == "late-start")
+
+
 def _too_little(examples: Examples, needed: int) -> InputError:
-    late = "".join(f" {note.message}" for note in examples.notes if note.code == "late-start")
     return InputError(
         f"too little history: found {examples.source_rows:,} {examples.frequency} rows, and need "
-        f"at least {needed:,}.{late} Supply a longer history."
+        f"at least {needed:,}.{late_start(examples)} Supply a longer history."
     )
 
 

@@ -23,12 +23,16 @@ Kind = Literal["test", "validation", "ladder"]
 
 
 class Scored(Saved):
-    """One asset in one opening. `test` is shared by all openings of the same settings and data."""
+    """One asset in one opening. `test` is shared by all openings of the same settings and data.
+
+    `series` holds the shape of each outside series before the test, by which it is recognised.
+    """
 
     asset: str
     test: str
     settings: dict[str, str]
     directions: str
+    series: dict[str, list[float]]
     ranges: dict[Kind, tuple[date, date]]
 
 

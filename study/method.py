@@ -70,19 +70,17 @@ def recipe_of(study: Study) -> Recipe:
 
 
 def decisive_settings(study: Study, method: Method) -> dict[str, str]:
-    """Every setting that can change a call, but for the calendar's dates, which are per asset.
+    """Every setting that can change a call, but for those that are resolved per asset.
 
     Titles, sources, file names and statements about timing are not among them.
     """
     settings: dict[str, object] = {
         "horizon": study.target.horizon or 1,
-        "frequency": study.target.frequency or "daily",
         **{f"features.{key}": value for key, value in study.features},
         **study.calendar.model_dump(include={"refit", "gap", "max_train_rows"}),
         "models": ", ".join(method.models),
         "series": ", ".join(
-            f"{entry.name} (lag {entry.lag_days}{', before the close' * entry.before_close})"
-            for entry in study.series
+            sorted(f"lag {e.lag_days}{' before the close' * e.before_close}" for e in study.series)
         ),
     }
     grids = {custom.name: custom.grid for custom in study.models.custom}
@@ -97,4 +95,5 @@ def decisive_settings(study: Study, method: Method) -> dict[str, str]:
 def method_key(study: Study, method: Method) -> str:
     """Equal for two studies that would treat the same file alike."""
     labels = sorted({entry.label or "" for entry in study.data})
-    return value_hash([decisive_settings(study, method), study.calendar.model_dump(), labels])
+    per_asset = [study.calendar.model_dump(), study.target.frequency or "daily", labels]
+    return value_hash([decisive_settings(study, method), per_asset])

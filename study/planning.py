@@ -8,18 +8,18 @@ import numpy as np
 
 from data.assets import Asset, OutsideSeries, Prices, Table
 from data.errors import InputError
-from data.examples import Examples, build_examples
+from data.examples import Examples, Recipe, build_examples
 from models.calendar import Calendar, make_blocks
 from models.score_table import Method, stretches_of
 from study.continuity import continue_rows, continue_series
 from study.directions import directions_of
-from study.enough import resolve_dates
+from study.enough import late_start, resolve_dates
 from study.history import Earlier, History
 from study.inputs import Inputs
 from study.method import recipe_of
 from study.record import Pin, Skipped
 from study.rows import rows_of
-from study.settings import DataEntry, Study
+from study.settings import CalendarSettings, DataEntry, Study
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,20 @@ def _require_test(examples: Examples, pin: Pin, pinned: Earlier | None) -> None:
     )
 
 
+def _keep_test_closed(asset: Asset, pin: Pin, earlier: list[Earlier]) -> None:
+    """A late series or longer bars push the default calendar into the plain study's test."""
+    if earlier:
+        usual = earlier[0].asset.calendar.test_start
+    else:
+        usual = resolve_dates(build_examples(asset, [], Recipe()), CalendarSettings())[1]
+    if pin.test_start > usual:
+        raise InputError(
+            f"these settings would be validated until {pin.test_start}, on dates that are the "
+            f"test from {usual} under the usual calendar. Set test_start under [calendar], the "
+            "same for all the settings that you compare."
+        )
+
+
 def plan_asset(
     study: Study,
     asset: Asset,
@@ -98,9 +112,11 @@ def plan_asset(
         validation, test, block = resolve_dates(examples, study.calendar)
         start = rows_of(asset).index[0].date()
         pin = Pin(data_start=start, validation_start=validation, test_start=test, block=block)
+    given = study.calendar
     if needs_test:
         _require_test(examples, pin, pinned)
-    given = study.calendar
+    elif not (pinned or given.test_start or given.validation_start):
+        _keep_test_closed(asset, pin, earlier)
     calendar = Calendar(
         pin.validation_start,
         pin.test_start,
@@ -109,7 +125,11 @@ def plan_asset(
         given.gap,
         given.max_train_rows,
     )
-    stretches = stretches_of(make_blocks(examples, calendar))
+    try:
+        stretches = stretches_of(make_blocks(examples, calendar))
+    except InputError as error:
+        origin = f" The calendar is that of run {pinned.run.record.id}." if pinned else ""
+        raise InputError(f"{error}{late_start(examples)}{origin}") from error
     fits = sum(needs_test or stretch.role == "validation" for stretch in stretches)
     return AssetPlan(asset, entry, examples, pin, calendar, fits, directions_of(asset), earlier)
 

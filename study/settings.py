@@ -36,7 +36,9 @@ def _written_as_date(value: object) -> object:
 Listed = BeforeValidator(_listed)
 Folded = BeforeValidator(_folded)
 Number = BeforeValidator(_not_boolean)
-Day = Annotated[date, BeforeValidator(_written_as_date)]
+Day = Annotated[
+    date, Field(ge=date(1600, 1, 1), le=date(2999, 1, 1)), BeforeValidator(_written_as_date)
+]
 Count = Annotated[int, Field(ge=1, le=1_000_000), Number]
 Rounds = Annotated[int, Field(ge=1, le=10_000), Number]
 Positive = Annotated[float, Field(gt=0, le=1e9, allow_inf_nan=False), Number]

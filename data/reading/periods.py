@@ -73,14 +73,15 @@ def stamped_the_evening_before(days: Days, clock: NDArray[np.int32]) -> NDArray[
 
 
 def days_in_doubt(days: Days, moved_clocks: NDArray[np.int32], frequency: Frequency) -> int:
-    """How much too late bars may be dated, once they are moved to the ends of their periods.
+    """How long before its date a bar's close may have been taken.
 
-    A Sunday starts Investing.com's week, but ends the week of pandas' `resample("W")`. An afternoon
-    stamp from Sunday to Thursday starts a bar in Sydney, but closes one in Riyadh.
+    A period's last day may be a weekend or a holiday. A Sunday starts Investing.com's week, but
+    ends the week of pandas' `resample("W")`. An afternoon stamp from Sunday to Thursday starts a
+    bar in Sydney, but closes one in Riyadh.
     """
-    if frequency == "weekly" and (weekdays(days) == SUNDAY).mean() > 0.5:
-        return 7
-    return int((moved_clocks < LATEST_CLOSE).any())
+    if frequency == "weekly":
+        return {SATURDAY: 2, SUNDAY: 8}.get(int(np.bincount(weekdays(days)).argmax()), 1)
+    return 4 if frequency == "monthly" else int((moved_clocks < LATEST_CLOSE).any())
 
 
 def month_ends(days: Days, months_later: int | NDArray[np.int64] = 0) -> Days:

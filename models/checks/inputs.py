@@ -9,7 +9,7 @@ import numpy as np
 from data.arrays import Bools, Floats
 from data.assets import Asset, Prices, Table
 from data.examples import Examples
-from data.features import ratio
+from data.features import filled, ratio
 from models.checks.catalogue import outcome
 from models.classification import area
 from models.fitting import standardiser
@@ -19,6 +19,7 @@ from models.results import Check
 # the day being called starts near 0.84.
 LEAK_AUC = 0.80
 LEAK_AUC_LOWER_BOUND = 0.76
+BEYOND_CLOSES = 0.10
 MAX_PAIRS = 500
 # Period averages of a random walk have returns with a first autocorrelation of about 0.25.
 AVERAGED_CORRELATION = 0.10
@@ -52,12 +53,30 @@ def _gives_answer(values: Floats, up: Bools, span: int) -> tuple[bool, float]:
     return auc >= LEAK_AUC and auc - 2 * math.sqrt(max(0, variance)) >= LEAK_AUC_LOWER_BOUND, auc
 
 
-def check_leak(examples: Examples, first_test_row: int) -> Check:
+def _misdated_bars(asset: Asset) -> dict[str, float]:
+    """An open, high or low that was taken after its row's close tells where the next close is.
+
+    Past closes cannot be misdated against themselves, so what they foretell as well is no leak.
+    """
+    if not isinstance(asset, Prices):
+        return {}
+    bars, leaks = filled(asset.bars), {}
+    step = ratio(np.diff(bars.close), bars.close[:-1])
+    up = step[1:] > 0
+    honest = _gives_answer(step[:-1], up, 1)[1]
+    parts = {"open": bars.open, "high": bars.high, "low": bars.low}
+    for name, values in (parts | {"high and low": (bars.high + bars.low) / 2}).items():
+        if name.split()[0] in asset.bars:
+            leaks_here, auc = _gives_answer(ratio(values - bars.close, bars.close)[1:-1], up, 1)
+            if leaks_here and auc > honest + BEYOND_CLOSES:
+                leaks[f"the {name}"] = auc
+    return leaks
+
+
+def check_leak(asset: Asset, examples: Examples, first_test_row: int) -> Check:
     """On all rows, and on the test's alone, where a leak may have begun."""
-    if not any(column.supplied for column in examples.columns):
-        return outcome("likely-leak", "not-applicable", "Every feature was computed from prices.")
     known = np.flatnonzero(~np.isnan(examples.label))
-    leaks, strongest = {}, 0.5
+    leaks, strongest = _misdated_bars(asset), 0.0
     for name, values in _suspects(examples):
         for rows in (known[known >= first_test_row], known):
             leaks_here, auc = _gives_answer(values[rows], examples.label[rows] == 1, examples.span)
@@ -65,8 +84,8 @@ def check_leak(examples: Examples, first_test_row: int) -> Check:
             if leaks_here:
                 leaks[name] = auc
     if not leaks:
-        message = f"No supplied column gives the answer alone (highest AUC {strongest:.2f})."
-        return outcome("likely-leak", "passed", message)
+        highest = f" (highest AUC {strongest:.2f})" * bool(strongest)
+        return outcome("likely-leak", "passed", f"No input column gives the answer alone{highest}.")
     named = ", ".join(f"{name} (AUC {auc:.2f})" for name, auc in list(leaks.items())[:5])
     message = (
         f"The answer can all but be read from {named}. Such a value was almost surely not known "

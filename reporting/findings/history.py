@@ -23,6 +23,7 @@ from reporting.findings.table import (
 )
 from reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from study.record import AssetSummary, Run
+from study.settings import FileEntry
 
 ABSENT = "not in this run"
 
@@ -200,7 +201,7 @@ def _settings(side: Side) -> dict[str, str]:
     values["target"] = {"horizon": asset.horizon, "frequency": asset.frequency}
     values["calendar"] |= asset.calendar.model_dump(mode="json")
     files = {source.file for source in sources_of(side.run, asset)}
-    entries = {
+    entries: dict[str, Sequence[FileEntry]] = {
         "data": [entry for entry in study.data if entry.path in files],
         "series": study.series,
     }

@@ -112,8 +112,9 @@ def test_a_seven_day_market_finishes_its_month_on_the_last_day():
 @pytest.mark.parametrize(
     ("freq", "start", "days_after_stamp"),
     [
-        ("W-SUN", "2020-01-05", -2),
-        ("W-MON", "2020-01-06", 4),
+        ("W-SUN", "2020-01-05", -3),
+        ("W-MON", "2020-01-06", 3),
+        ("MS", "2018-10-01", 26),  # May 2020 ends on a Sunday
         (SUNDAY_TO_THURSDAY, "2020-01-05 15:00", 0),
         (SUNDAY_TO_THURSDAY, "2020-01-05 22:00", 1),
     ],
@@ -124,7 +125,7 @@ def test_a_series_is_joined_by_the_earliest_reading_of_a_bars_date(
     bars = random_prices(40, start=start, freq=freq)
     bars.to_csv(tmp_path / "bars.csv")
     (asset,) = read_assets(tmp_path / "bars.csv", ReadOptions()).assets
-    every_day = pd.date_range("2019-01-01", "2021-01-01")
+    every_day = pd.date_range("2018-01-01", "2021-01-01")
     columns = {"period": every_day, "usable_from": every_day, "value": np.arange(len(every_day))}
     built = build_examples(asset, [OutsideSeries("day", pd.DataFrame(columns), True)], Recipe())
     seen = every_day[int(columns_of(built)["day_level"][0])]

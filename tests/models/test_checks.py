@@ -35,7 +35,7 @@ def index_table(**columns):
     ],
 )
 def test_a_column_that_gives_the_answer_is_named(make):
-    check = check_leak(index_table(mystery=make), 1_000)
+    check = check_leak(None, index_table(mystery=make), 1_000)
     assert check.status == "flagged"
     assert "mystery" in check.message
     assert "last_return" not in check.message
@@ -43,13 +43,25 @@ def test_a_column_that_gives_the_answer_is_named(make):
 
 def test_two_columns_whose_difference_gives_the_answer_are_named():
     built = index_table(today=lambda bars: bars.close, later=lambda bars: bars.close.shift(-1))
-    assert "“today” minus “later”" in check_leak(built, 1_000).message
+    assert "“today” minus “later”" in check_leak(None, built, 1_000).message
 
 
 def test_honest_signals_are_not_called_leaks():
-    assert check_leak(table_examples(two_signal(), label="next_positive"), 140).status == "passed"
+    assert (
+        check_leak(None, table_examples(two_signal(), label="next_positive"), 140).status
+        == "passed"
+    )
     built = build_examples(planted(2_000, np.random.default_rng(0)), [], Recipe())
-    assert check_leak(built, 500).status == "passed"
+    assert check_leak(None, built, 500).status == "passed"
+
+
+@pytest.mark.parametrize(("shift", "status"), [(0, "passed"), (-1, "flagged")])
+def test_a_high_and_low_from_after_the_close_are_a_leak(shift, status):
+    bars = nasdaq()[:"2002"].copy()
+    bars[["high", "low"]] = bars[["high", "low"]].shift(shift)
+    asset = Prices("index", "daily", bars)
+    check = check_leak(asset, build_examples(asset, [], Recipe(feature_set="levels")), 500)
+    assert (check.status, "the high and low" in check.message) == (status, bool(shift))
 
 
 def test_period_averages_are_told_from_closes():

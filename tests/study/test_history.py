@@ -143,7 +143,9 @@ def edited(frame, day, factor=1.03):
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (edited(FEBRUARY, "2020-10-05")[40:], "disagree on 1 shared dates, first on 2020-10-05"),
+        (edited(FEBRUARY, "2020-03-02")[40:], "disagree on 1 of their dates, first on 2020-03-02"),
+        (edited(FEBRUARY, "2020-10")[40:], "disagree on 22 of their dates, first on 2020-10-01"),
+        (FEBRUARY * (random_prices(len(FEBRUARY), 1) / 100) ** 0.3, "This is not the data"),
         (random_prices(300, 5, "2022-01-03"), "they do not overlap"),
         (random_prices(330, seed=6), "This is not the data that run study-2021-01-29"),
         (JANUARY[:150], "as pinned by run study-2021-01-29"),
@@ -164,6 +166,28 @@ def test_restated_rows_are_flagged_with_their_effect(january, tmp_path, frame):
     assert (restated.kind, restated.dates) == ("changed", [date(2020, 10, 5)])
     assert restated.calls_changed == (both.predicted_x != both.predicted_y).sum() > 0
     assert flag_codes(run) & {"restated-history", "test-reused"} == {"restated-history"}
+
+
+def test_a_rolling_download_with_a_corrected_row_is_completed_and_flagged(january, tmp_path):
+    run = make_run(tmp_path, {"walk": edited(FEBRUARY, "2020-10-05")[40:]})
+    assert run.detail(run.record.assets[0]).carried_rows == 40
+    assert run.record.assets[0].since.restated.dates == [date(2020, 10, 5)]
+
+
+def test_running_again_in_the_same_month_keeps_the_months_changes(january, tmp_path):
+    make_run(tmp_path, {"walk": JANUARY}, target={"horizon": 5})
+    restated = {"walk": edited(FEBRUARY, "2020-10-05")}
+    first = make_run(tmp_path, restated).record.assets[0]
+    again = make_run(tmp_path, restated, report={"commentary": "A close changed."}).record.assets[0]
+    assert (first.since.run, first.since.new.decisions) == (january.record.id, 20)
+    assert (again.since, again.flags) == (first.since, first.flags)
+
+
+def test_a_restatement_of_this_months_rows_is_flagged_too(january, tmp_path):
+    make_run(tmp_path, {"walk": FEBRUARY})
+    assert "restated-history" in flag_codes(
+        make_run(tmp_path, {"walk": edited(FEBRUARY, "2021-02-10")})
+    )
 
 
 def test_a_dividend_readjustment_is_told_from_a_restatement(tmp_path):
@@ -204,10 +228,9 @@ def test_the_live_record_starts_on_the_day_the_settings_entered_the_ledger(tmp_p
     assert changed.record.assets[0].live.decisions == 0
 
 
-def with_series(folder, prices, values, **keys):
-    folder.mkdir(exist_ok=True)
-    values.to_csv(folder / "cpi.csv")
-    return make_run(folder, {"walk": prices}, series=[{"path": "cpi.csv", "lag_days": 15} | keys])
+def with_series(folder, prices, values, path="cpi.csv", **keys):
+    values.to_csv(folder / path)
+    return make_run(folder, {"walk": prices}, series=[{"path": path, "lag_days": 15} | keys])
 
 
 MONTHS = pd.date_range("2019-01-01", "2021-01-01", freq="MS", name="date")
@@ -228,3 +251,27 @@ def test_a_series_that_starts_later_is_completed_and_its_revisions_are_flagged(t
     assert "made the same" in refit(rolled, False, 1, Progress())
     revised = with_series(tmp_path, FULL, edited(CPI, "2020-09-01"))
     assert "restated-history" in flag_codes(revised)
+
+
+def test_a_series_is_known_by_its_values_and_not_by_its_file(tmp_path):
+    with_series(tmp_path, JANUARY, CPI[:-1])
+    renamed = with_series(tmp_path, FEBRUARY, CPI[5:] + 0.03, "cpi (1).csv")
+    assert "carried-series" in note_codes(renamed)
+    assert flag_codes(renamed) & {"test-reused", "restated-history"} == {"restated-history"}
+    other = CPI.assign(cpi=np.random.default_rng(1).random(len(CPI)))
+    swapped = with_series(tmp_path, FEBRUARY, other, "cpi (1).csv")
+    assert swapped.detail(swapped.record.assets[0]).attempts[0].differences == [
+        "other outside series: cpi (1)"
+    ]
+
+
+def test_a_series_that_starts_earlier_changes_no_old_call(tmp_path):
+    first = with_series(tmp_path, FULL[:-10], CPI[13:])
+    second = with_series(tmp_path, FULL, CPI)
+    assert calls(second)["score"][: len(calls(first))].tolist() == calls(first)["score"].tolist()
+    assert "made the same" in refit(second, False, 1, Progress())
+
+
+def test_a_series_too_late_for_the_pinned_calendar_is_named(january, tmp_path):
+    with pytest.raises(InputError, match=r"cpi_change was not yet known\. The calendar is that of"):
+        with_series(tmp_path, FULL, CPI[16:])

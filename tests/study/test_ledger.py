@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from data.errors import CheckFailed
+from data.errors import CheckFailed, InputError
 from study.ledger import read_ledger
 from study.loading import load_study
 from study.preparation import Progress, Request
@@ -26,6 +26,12 @@ OTHER_K = QUICK_MODELS | {"knn": {"k": [5]}}
     [
         ({"walk": WALK}, {"models": OTHER_K}, "knn.k: [3, 9] (now [5])"),
         ({"walk": WALK}, {"target": {"horizon": 2}}, "horizon: 1 (now 2)"),
+        ({"walk": WALK[["close"]]}, {}, "price columns: close, high, low, open (now close)"),
+        (
+            {"walk": WALK},
+            {"entry": {"columns": {"close": "close"}}},
+            "price columns: close, high, low, open (now close=close, high, low, open)",
+        ),
         ({"new": WALK * 3}, {"models": OTHER_K, "name": "new"}, "knn.k: [3, 9] (now [5])"),
         ({"cut": WALK[25:-9]}, {"name": "cut"}, "data_start: 2020-01-01 (now 2020-02-05)"),
         (
@@ -61,6 +67,12 @@ def test_what_changes_no_call_is_no_new_attempt(tmp_path, settings):
     make_run(tmp_path, {"walk": WALK[:300]})
     run = make_run(tmp_path, {"walk": WALK}, **settings)
     assert (run.record.assets[0].attempts, run.record.ledger.tests) == (1, 4)
+
+
+def test_stating_a_files_own_frequency_is_no_new_attempt(tmp_path):
+    weeks = {"walk": random_prices(320, freq="W-FRI")}
+    make_run(tmp_path, weeks)
+    assert make_run(tmp_path, weeks, target={"frequency": "weekly"}).record.assets[0].attempts == 1
 
 
 def test_going_back_to_the_first_settings_does_not_clear_the_flag(tmp_path):
@@ -117,6 +129,12 @@ def test_validation_figures_ignore_the_test_period(tmp_path):
     target = {"horizon": 10}
     found = [validate(tmp_path / n, f, target=target) for n, f in (("a", WALK), ("b", upset))]
     assert found[0].assets == found[1].assets
+
+
+def test_validation_only_never_drifts_into_the_usual_test(tmp_path):
+    with pytest.raises(InputError, match=r"the test from 2023-01-01 under the usual calendar"):
+        validate(tmp_path, random_prices(1_600), target={"frequency": "weekly"})
+    assert read_ledger(tmp_path / "runs") == []
 
 
 def test_validating_on_dates_that_later_become_the_test_counts(tmp_path):

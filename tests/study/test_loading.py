@@ -28,6 +28,7 @@ def load(folder, text):
         (DATA + "[calendar]\ntest_start = 2021", "test_start: should be a date written as"),
         (DATA + '[calendar]\ntest_start = "01/02/2021"', "test_start: should be a date written"),
         (DATA + '[calendar]\ntest_start = "01-02-2021"', "test_start: should be a date written"),
+        (DATA + "[calendar]\nvalidation_start = 9999-12-31", "validation_start: should be"),
         (DATA + "[calendar]\ntest_start = 2021-13-01", "not valid TOML.*line 4"),
         (DATA + "[calendar]\ntest_start = 2020-01-01\nvalidation_start = 2021-01-01", "before"),
         (DATA + '[calendar]\nblock = "week"', 'block: should be "month", "quarter", "year" or'),

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from string import Template
 
@@ -64,6 +64,9 @@ TIMING = '# timing_checked = "How each column was shown to be known on its date,
 def init(path: Path, options: ReadOptions) -> None:
     target = Path(f"{path.stem}.toml")
     assets = read_assets(path, options).assets
+    if len(assets) == 1:
+        # So that the report keeps this name when next month's file has another.
+        options = replace(options, name=assets[0].name[:120])
     text = _study_text(path, options, assets[0])
     try:
         with target.open("x", encoding="utf-8") as file:

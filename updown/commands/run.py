@@ -10,6 +10,7 @@ from typing import Any
 
 from data.errors import InputError
 from models.results import Flag
+from reporting.findings.formats import counted
 from reporting.findings.vocabulary import BOUNDARY
 from study.loading import anchored, load_study
 from study.loading import validate as validate_settings
@@ -63,18 +64,27 @@ def _warn(flags: Mapping[str, Sequence[Flag]], skipped: Sequence[Skipped]) -> No
 
 def _show_asset(asset: AssetSummary) -> None:
     test = asset.test
-    show(f"{asset.name}: {test.decisions:,} test decisions, {test.first} to {test.last}\n")
+    show(f"{asset.name}: {counted(test.decisions, 'test decision')}, {test.first} to {test.last}\n")
     rows = [["baseline", f"{asset.baseline.error_rate:.1%}", "", "", "", ""]]
     for model, found in asset.models.items():
         figures = [f"{found.error_rate:.1%}", f"{100 * found.edge:+.1f}", f"{found.p_adjusted:.3f}"]
         rows.append([model, *figures, found.verdict, "up" if asset.newest.calls[model] else "down"])
     header = ["Model", "Error", "Edge", "Adjusted p", "Verdict", f"Call on {asset.newest.date}"]
     show_table(header, rows, numeric=(1, 2, 3))
-    if asset.since:
-        changes = [f"{m} from {was} to {now}" for m, (was, now) in asset.since.verdicts.items()]
+
+
+def _show_changes(assets: Sequence[AssetSummary]) -> None:
+    compared = [(asset.name, asset.since) for asset in assets if asset.since]
+    changes = [
+        f"{model}{f' on {name}' * (len(assets) > 1)} from {was} to {now}"
+        for name, since in compared
+        for model, (was, now) in since.verdicts.items()
+    ]
+    if compared:
+        new = counted(sum(since.new.decisions for _, since in compared), "new decision")
         show(
-            f"\nSince the report of {asset.since.as_of}: {asset.since.new.decisions:,} new "
-            f"decisions. Verdicts changed: {', '.join(changes) or 'none'}."
+            f"\nSince the report of {compared[0][1].as_of}: {new}. "
+            f"Verdicts changed: {', '.join(changes) or 'none'}."
         )
 
 
@@ -116,11 +126,10 @@ def run(request: Request, as_json: bool) -> None:
     saved, record = outcome.run, outcome.run.record
     if not outcome.is_new:
         say(f"Nothing has changed since run {record.id}, so no new run was saved.")
-    if len(record.assets) <= ASSETS_NAMED:
-        for asset in record.assets:
-            for note in saved.detail(asset).notes:
-                if not note.is_flag:
-                    say(f"Note{f' ({asset.name})' * (len(record.assets) > 1)}: {note.message}")
+    if len(record.assets) == 1:
+        for note in saved.detail(record.assets[0]).notes:
+            if not note.is_flag:
+                say(f"Note: {note.message}")
     _warn({asset.name: asset.flags for asset in record.assets}, record.skipped)
     if as_json:
         print(_as_json(outcome))
@@ -129,6 +138,7 @@ def run(request: Request, as_json: bool) -> None:
         _show_asset(record.assets[0])
     else:
         _show_assets(record.assets)
+    _show_changes(record.assets)
     show(f"\n{BOUNDARY}\nReport: {saved.folder / REPORT_FILE}")
 
 

@@ -1,12 +1,12 @@
 """`updown verify`."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from reporting.pdf_check import compare_visible, read_attachments
-
 from data.errors import CheckFailed, InputError
+from reporting.pdf_check import compare_visible, read_attachments
 from study import integrity
 from study.ledger import LEDGER_FILE
 from study.recount import recount, recount_details
@@ -70,6 +70,7 @@ def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
 
 
 def verify(target: Path, should_refit: bool, trust_code: bool, jobs: int | None) -> None:
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # its faults come back as errors too
     is_pdf = target.is_file() and target.name != RUN_FILE
     if is_pdf and should_refit:
         raise InputError("A PDF holds no prices to refit from. Give the run's folder instead.")
