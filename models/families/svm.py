@@ -33,6 +33,9 @@ def _score_kernel(
 ) -> Iterator[tuple[int, Scores]]:
     from sklearn.svm import SVC
 
+    # libsvm groups rows by class. Given in that order, it reads the matrix straight through.
+    order = np.argsort(y, kind="stable")
+    x, y = x[order], y[order]
     base = _base(kernel, x, x) if len(x) <= MAX_MATRIX_ROWS else None
     matrix = None
     for gamma in dict.fromkeys(gamma for gamma, _ in settings.values()):
