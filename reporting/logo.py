@@ -4,7 +4,7 @@ import io
 import warnings
 from pathlib import Path
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from data.errors import InputError
 
@@ -16,6 +16,8 @@ _PRINTED_PIXELS = (1_200, 340)
 def logo_png(path: Path) -> bytes:
     """Only the pixels: a picture's own metadata can name its author and their folders."""
     advice = "Set [report] logo to a PNG or JPEG picture of at most 25 million pixels."
+    # Importing WeasyPrint turns this on, and half a logo would then be printed without a word.
+    ImageFile.LOAD_TRUNCATED_IMAGES = False
     try:
         with (
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),

@@ -47,6 +47,8 @@ class LocalWorkers:
         self.count = min(jobs or joblib.cpu_count(), 4 * joblib.cpu_count())
         self._threads = ThreadPoolExecutor(self.count)
         self._processes: Any = None
+        # Tasks wait here: loky prints a traceback if it is stopped with more than its queue holds.
+        self._feeders = ThreadPoolExecutor(2 * self.count)
         self._expected = 0
         self._is_closed = False
         self._lock = threading.Lock()
@@ -68,26 +70,27 @@ class LocalWorkers:
                     env={"PYTHONSAFEPATH": "1"},  # the user's folder may hold a models.py
                 )
 
-    def submit(self, task: Task) -> Pending:
+    def _run_in_process(self, task: Task) -> Fitted:
         from joblib.externals.loky import BrokenProcessPool
 
-        future = (self._processes or self._threads).submit(run_task, task)
+        try:
+            fitted: Fitted = self._processes.submit(run_task, task).result()
+        except BrokenProcessPool as error:
+            raise InputError(
+                "A worker process died, perhaps for lack of memory. Finished fits are kept: "
+                "run again with fewer --jobs."
+            ) from error
+        return fitted
 
-        def wait() -> Fitted:
-            try:
-                fitted: Fitted = future.result()
-            except BrokenProcessPool as error:
-                raise InputError(
-                    "A worker process died, perhaps for lack of memory. Finished fits are kept: "
-                    "run again with fewer --jobs."
-                ) from error
-            return fitted
-
-        return wait
+    def submit(self, task: Task) -> Pending:
+        if self._processes:
+            return self._feeders.submit(self._run_in_process, task).result
+        return self._threads.submit(run_task, task).result
 
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
+        self._feeders.shutdown(wait=False, cancel_futures=True)
         if self._processes:
             self._processes.shutdown(kill_workers=True)
         self._threads.shutdown(cancel_futures=True)

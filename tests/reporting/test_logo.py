@@ -26,7 +26,7 @@ def test_only_the_pixels_are_kept(tmp_path):
         ("enormous", "pixels"),
     ],
 )
-def test_an_unusable_logo_is_refused(tmp_path, kind, message):
+def test_an_unusable_logo_is_refused(tmp_path, kind, message, monkeypatch):
     path = tmp_path / "logo.png"
     if kind == "svg":
         path.write_text("<svg/>")
@@ -35,5 +35,6 @@ def test_an_unusable_logo_is_refused(tmp_path, kind, message):
         Image.new("1", (side, side)).save(path)
     if kind == "cut short":
         path.write_bytes(path.read_bytes()[:100])
+    monkeypatch.setattr("PIL.ImageFile.LOAD_TRUNCATED_IMAGES", True)  # as WeasyPrint leaves it
     with pytest.raises(InputError, match=f"logo.png.*{message}"):
         check_logo(path)
