@@ -20,9 +20,13 @@ UPDOWN = str(Path(sys.executable).with_name("updown"))
 
 @dataclass(frozen=True)
 class Timed:
-    """`megabytes` is the peak resident memory of the command and its workers together."""
+    """`megabytes` is the peak resident memory of the command and its workers together.
+
+    `own_seconds` is the processor time of the command's own process.
+    """
 
     seconds: float
+    own_seconds: float
     megabytes: float
     record: dict[str, Any]
 
@@ -42,11 +46,12 @@ def write_study(folder: Path, frames: Mapping[str, pd.DataFrame], **settings: An
 
 def timed_run(study: Path, out: str, *options: str) -> Timed:
     command = [UPDOWN, "run", str(study), "--out", str(study.parent / out), "--json", *options]
-    start, peak = time.perf_counter(), 0
+    start, peak, own = time.perf_counter(), 0, 0.0
     with tempfile.TemporaryFile() as printed, tempfile.TemporaryFile() as notes:
         process = psutil.Popen(command, stdout=printed, stderr=notes)
         while True:
             with suppress(psutil.Error):
+                own = max(own, sum(process.cpu_times()[:2]))
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
             with suppress(psutil.TimeoutExpired):
@@ -57,7 +62,7 @@ def timed_run(study: Path, out: str, *options: str) -> Timed:
         notes.seek(0)
         if code:
             raise SystemExit(notes.read().decode())
-        return Timed(seconds, peak / 1e6, json.load(printed))
+        return Timed(seconds, own, peak / 1e6, json.load(printed))
 
 
 def fastest(command: list[str], repeats: int = 7) -> float:

@@ -4,6 +4,7 @@ python -m benchmarks.speed [MEASURE ...]
 """
 
 import argparse
+import importlib
 import sys
 import tempfile
 import time
@@ -147,16 +148,36 @@ def workers(folder: Path) -> Iterator[Row]:
     yield "2 workers against 1, 20 assets", "1.7 times", found
 
 
+def _require_same_start(few: Timed, many: Timed) -> None:
+    for one, other in zip(few.record["assets"], many.record["assets"], strict=False):
+        for model, found in one["models"].items():
+            _require(found["errors"] == other["models"][model]["errors"], "errors")
+
+
 def assets(folder: Path) -> Iterator[Row]:
     few, many = (timed_run(_universe(folder, count), "runs") for count in (10, 100))
-    errors = [[a["models"]["svm"]["errors"] for a in r.record["assets"][:10]] for r in (few, many)]
-    _require(errors[0] == errors[1], "errors")
+    _require_same_start(few, many)
     yield (
         "100 assets against 10",
         "at most 11 times the time, 1.5 times the memory",
         f"{many.seconds / few.seconds:.1f} times the time: {many.seconds:.0f} s against "
         f"{few.seconds:.0f} s; {many.megabytes / few.megabytes:.2f} times the memory: "
         f"{many.megabytes:.0f} MB against {few.megabytes:.0f} MB",
+    )
+
+
+def cluster(folder: Path) -> Iterator[Row]:
+    distributed: Any = importlib.import_module("distributed")
+    few = timed_run(_universe(folder, 10), "runs")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=JOBS, **options) as local:
+        many = timed_run(_universe(folder, 100), "runs", "--scheduler", local.scheduler_address)
+    _require_same_start(few, many)
+    yield (
+        "100 assets on two Dask workers, against 10 without",
+        "",
+        f"{many.seconds / few.seconds:.1f} times: {many.seconds:.0f} s against {few.seconds:.0f} s;"
+        f" the client used {many.own_seconds:.0f} s of processor time",
     )
 
 
@@ -182,7 +203,9 @@ def start_up(folder: Path) -> Iterator[Row]:
     yield "`updown --help` against importing pandas and scikit-learn", "under 0.33", found
 
 
-MEASURES = {f.__name__: f for f in (start_up, peer, monthly, audit_share, workers, assets, history)}
+MEASURES = {
+    f.__name__: f for f in (start_up, peer, monthly, audit_share, workers, assets, cluster, history)
+}
 
 
 def main() -> None:

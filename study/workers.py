@@ -35,6 +35,12 @@ class Workers(Protocol):
         """Stop at once. Functions that are still waiting raise."""
 
 
+def _hold_interrupts() -> None:
+    """Processes inherit this from the thread that starts them, so Ctrl-C cannot hit an import."""
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+
+
 def _start_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
     os.dup2(2, 1)  # what a custom model prints must not mix with the result on stdout
@@ -48,7 +54,7 @@ class LocalWorkers:
         self._threads = ThreadPoolExecutor(self.count)
         self._processes: Any = None
         # Tasks wait here: loky prints a traceback if it is stopped with more than its queue holds.
-        self._feeders = ThreadPoolExecutor(2 * self.count)
+        self._feeders = ThreadPoolExecutor(2 * self.count, initializer=_hold_interrupts)
         self._expected = 0
         self._is_closed = False
         self._lock = threading.Lock()
