@@ -18,7 +18,7 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from benchmarks.commands import UPDOWN, fastest, timed_run, write_study
+from benchmarks.commands import UPDOWN, Timed, fastest, timed_run, write_study
 from benchmarks.markets import walk
 from benchmarks.peer import JOBS, grid_search_calls
 from data.assets import Prices
