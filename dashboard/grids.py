@@ -13,7 +13,7 @@ from dash_ag_grid import AgGrid
 from dashboard import words
 from dashboard.address import Address
 from dashboard.parts import Child, attributes, box, card, explained, note
-from reporting.findings.formats import counted
+from data.notes import counted
 from reporting.findings.palette import VERDICT_MARKS
 from reporting.findings.table import Cell, Table
 from reporting.findings.vocabulary import GLOSSARY

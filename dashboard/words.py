@@ -2,7 +2,8 @@
 
 from datetime import date
 
-from reporting.findings.formats import count, counted, day, listed
+from data.notes import counted
+from reporting.findings.formats import count, day, listed
 from reporting.findings.sources import source_line
 from reporting.findings.table import Caption
 from reporting.findings.vocabulary import model_description, model_name

@@ -18,3 +18,11 @@ class Note:
     count: int = 0
     examples: tuple[str, ...] = ()
     is_flag: bool = False
+
+
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "row"), counted(1125, "row")
+    ('1 row', '1,125 rows')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from data.assets import OutsideSeries
-from data.notes import Note
-from data.reading.remarks import counted, first_examples
+from data.notes import Note, counted
+from data.reading.remarks import first_examples
 from data.spacing import LONGEST_STEP_DAYS
 
 # One late release is ordinary. A value is stale once the second one is overdue too.

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
+from data.notes import counted
 from reporting.canvas import WIDTH, chart, grid, legend, place, rows_needed, sheet, spaced
 from reporting.findings import formats
 from reporting.findings.blocks import block_labels
@@ -169,7 +170,7 @@ def candidate_errors(asset: AssetSummary, detail: AssetDetail, accent: str) -> F
             axes.set_xlabel(min(keys)[:20], labelpad=2)
         else:
             axes.set_xticks([])
-            axes.set_xlabel(formats.counted(len(candidates), "candidate"), labelpad=4)
+            axes.set_xlabel(counted(len(candidates), "candidate"), labelpad=4)
         _percent_axis(axes, rates, 4)
     legend(figure, panels[0])
     return figure

@@ -10,8 +10,8 @@ from pypdf import PdfReader
 from pypdf.errors import PyPdfError
 
 from data.errors import CheckFailed, InputError
+from data.notes import counted
 from reporting import pdf_figures
-from reporting.findings.formats import counted
 from reporting.findings.verdicts import SERIOUS_FLAGS
 from reporting.findings.vocabulary import BOUNDARY
 from reporting.pdf_figures import Expected

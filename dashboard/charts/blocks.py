@@ -7,11 +7,12 @@ import pandas as pd
 from dashboard.address import Address, pair
 from dashboard.charts import frame
 from dashboard.charts.frame import Figure, Trace, plain
+from data.notes import counted
 from models.results import BlockDates
 from reporting.findings import palette
 from reporting.findings.blocks import block_labels
 from reporting.findings.calendar import ROLE_LABELS
-from reporting.findings.formats import counted, day, percent, period
+from reporting.findings.formats import day, percent, period
 from reporting.findings.vocabulary import model_name
 from study.record import AssetDetail
 

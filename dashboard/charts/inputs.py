@@ -7,10 +7,11 @@ import pandas as pd
 
 from dashboard.charts import frame
 from dashboard.charts.frame import Figure, plain
+from data.notes import counted
 from models.results import FeatureProfile
 from reporting.findings import palette
 from reporting.findings.calendar import ROLE_LABELS
-from reporting.findings.formats import counted, quantity, ratio
+from reporting.findings.formats import quantity, ratio
 from study.record import AssetSummary
 
 _MOST_PRINTED = 16

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from data.assets import ReadOptions
 from data.errors import InputError
-from data.notes import Note
+from data.notes import Note, counted
 from data.reading import limits, stamps
 from data.reading.names import best_named, roles_of
 from data.reading.numbers import is_blank
@@ -23,7 +23,7 @@ from data.reading.orders import (
     plausible,
 )
 from data.reading.periods import Days
-from data.reading.remarks import column_setting, counted, first_examples, setting
+from data.reading.remarks import column_setting, first_examples, setting
 from data.reading.sheet import Sheet, is_figure
 
 Positions = NDArray[np.intp]

@@ -8,12 +8,12 @@ import pandas as pd
 
 from data.assets import Prices
 from data.errors import InputError
-from data.notes import Frequency, Note
+from data.notes import Frequency, Note, counted
 from data.reading import periods
 from data.reading.numbers import Floats
 from data.reading.oddities import far_from_its_bar, outside_range, price_notes, refuse_returns
 from data.reading.periods import Days
-from data.reading.remarks import Unusable, column_setting, counted, first_examples, remark
+from data.reading.remarks import Unusable, column_setting, first_examples, remark
 from data.reading.rows import (
     Rows,
     date_index,

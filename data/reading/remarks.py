@@ -7,22 +7,13 @@ from typing import Any
 from numpy.typing import NDArray
 
 from data.errors import InputError
-from data.notes import Note
+from data.notes import Note, counted
 
 EXAMPLES = 3
 
 
 class Unusable(InputError):
     """One asset cannot be used, though the others of its file may be. Holds no path or price."""
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun.
-
-    >>> counted(1, "row"), counted(1125, "row")
-    ('1 row', '1,125 rows')
-    """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def first_examples(items: Iterable[object]) -> tuple[str, ...]:

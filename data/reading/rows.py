@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from data.assets import ReadOptions
 from data.errors import InputError
-from data.notes import Frequency, Note
+from data.notes import Frequency, Note, counted
 from data.reading.dates import Dates, Positions, read_dates, undated_rows
 from data.reading.layout import Block, rows_by_ticker
 from data.reading.numbers import MARK_NAMES, Floats, Mask, read_numbers
 from data.reading.oddities import in_runs
 from data.reading.periods import STEP_DAYS, Days, refuse_intraday, stamped_the_evening_before
-from data.reading.remarks import column_setting, counted, first_examples, listed, remark
+from data.reading.remarks import column_setting, first_examples, listed, remark
 from data.reading.sheet import Sheet
 from data.spacing import LONGEST_STEP_DAYS, holes
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from data.assets import OutsideSeries, ReadOptions
 from data.errors import InputError
-from data.notes import Note
+from data.notes import Note, counted
 from data.reading.dates import read_dates
 from data.reading.files import opened
 from data.reading.layout import (
@@ -24,7 +24,7 @@ from data.reading.layout import (
 from data.reading.names import best_named
 from data.reading.numbers import Floats
 from data.reading.periods import Days, observation_ends
-from data.reading.remarks import column_setting, counted, listed, quoted, remark
+from data.reading.remarks import column_setting, listed, quoted, remark
 from data.reading.rows import (
     Body,
     Rows,

@@ -10,14 +10,14 @@ import pandas as pd
 
 from data.assets import ReadOptions, Table
 from data.errors import InputError
-from data.notes import Note
+from data.notes import Note, counted
 from data.reading.dates import read_dates
 from data.reading.layout import Block, is_counter, one_column
 from data.reading.names import best_named
 from data.reading.numbers import Floats, Mask, holds_numbers, is_blank
 from data.reading.periods import frequency_of, refuse_intraday
 from data.reading.prices import Printed
-from data.reading.remarks import Unusable, counted, listed, quoted, remark, setting
+from data.reading.remarks import Unusable, listed, quoted, remark, setting
 from data.reading.rows import (
     Body,
     Rows,

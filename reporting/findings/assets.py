@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from data.notes import counted
 from models.results import Flag, Verdict
 from reporting.findings import verdicts
-from reporting.findings.formats import count, counted, listed, period, points
+from reporting.findings.formats import count, listed, period, points
 from reporting.findings.table import (
     Cell,
     Column,

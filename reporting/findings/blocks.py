@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from data.notes import counted
 from reporting.findings import formats
-from reporting.findings.formats import counted
 from reporting.findings.sources import source_line
 from reporting.findings.table import (
     Caption,

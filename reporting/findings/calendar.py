@@ -1,7 +1,8 @@
 """The split calendar: which dates trained, chose and tested each model."""
 
+from data.notes import counted
 from reporting.findings.blocks import PARTIAL_NOTE, block_labels
-from reporting.findings.formats import count, counted, day
+from reporting.findings.formats import count, day
 from reporting.findings.sources import source_line
 from reporting.findings.table import Caption, Cell, Column, Table, count_cell, date_cell
 from study.record import AssetDetail, AssetSummary, Run

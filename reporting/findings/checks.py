@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from reporting.findings.formats import counted, percent
+from data.notes import counted
+from reporting.findings.formats import percent
 from reporting.findings.sources import source_line
 from reporting.findings.table import (
     Caption,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from data.notes import counted
 from models.results import Interval
 
 MISSING = "n/a"
@@ -10,14 +11,6 @@ MISSING = "n/a"
 
 def count(number: int) -> str:
     return f"{number:,}"
-
-
-def counted(number: int, noun: str) -> str:
-    """
-    >>> counted(1, "decision"), counted(1200, "decision")
-    ('1 decision', '1,200 decisions')
-    """
-    return f"{count(number)} {noun}{'' if number == 1 else 's'}"
 
 
 def percent(rate: float | None, digits: int = 1) -> str:

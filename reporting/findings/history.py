@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from data.notes import counted
 from models.results import Verdict
-from reporting.findings.formats import count, counted, day, listed
+from reporting.findings.formats import count, day, listed
 from reporting.findings.sources import sources_of
 from reporting.findings.table import (
     Caption,

@@ -1,7 +1,8 @@
 """The data that went in: its history, its repairs and its features."""
 
+from data.notes import counted
 from reporting.findings import formats
-from reporting.findings.formats import counted, day
+from reporting.findings.formats import day
 from reporting.findings.sources import source_line
 from reporting.findings.table import Caption, Cell, Column, Table, count_cell, figures
 from study.record import AssetDetail, AssetSummary, Run

@@ -5,8 +5,9 @@ from datetime import date
 
 import pandas as pd
 
+from data.notes import counted
 from models.results import BlockDates
-from reporting.findings.formats import count, counted, day, listed, period
+from reporting.findings.formats import count, day, listed, period
 from reporting.findings.models import families
 from reporting.findings.updates import call_word
 from reporting.findings.vocabulary import VERDICT_LABELS, model_name

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from statistics import fmean
 
+from data.notes import counted
 from reporting.findings import formats
 from reporting.findings.blocks import block_labels
-from reporting.findings.formats import counted, listed, percent
+from reporting.findings.formats import listed, percent
 from reporting.findings.sources import source_line
 from reporting.findings.table import (
     Caption,

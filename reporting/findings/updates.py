@@ -1,6 +1,7 @@
 """What is new: the changes since the last report, the live record and the newest calls."""
 
-from reporting.findings.formats import count, counted, day, listed
+from data.notes import counted
+from reporting.findings.formats import count, day, listed
 from reporting.findings.table import Cell, Column, Table, count_cell, percent_cell, verdict_cell
 from reporting.findings.verdicts import leading_model
 from reporting.findings.vocabulary import BOUNDARY, VERDICT_LABELS, model_name

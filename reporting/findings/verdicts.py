@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from data.notes import counted
 from models.results import Flag, Verdict
 from reporting.findings import formats
-from reporting.findings.formats import count, counted, percent, points
+from reporting.findings.formats import count, percent, points
 from reporting.findings.sources import source_line
 from reporting.findings.table import (
     Caption,

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from data.errors import InputError
+from data.notes import counted
 from models.results import Flag
-from reporting.findings.formats import counted
 from reporting.findings.vocabulary import BOUNDARY
 from study.loading import anchored, load_study
 from study.loading import validate as validate_settings
