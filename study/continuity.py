@@ -36,7 +36,8 @@ def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
         return asset
     alike = 0.0
     if isinstance(asset, Prices) == (earlier.asset.kind == "prices"):
-        alike = agreement(directions_of(asset), directions_of(with_rows(asset, old))) or 1
+        found = agreement(directions_of(asset), directions_of(with_rows(asset, old)))
+        alike = 1.0 if found is None else found
     difference = compare_rows(old, new) if alike else Difference(0, 1.0, pd.DatetimeIndex([]))
     # A sister index moves alike on most days, but none of its prices is the same.
     if alike < (SAME_DATA if 2 * len(difference.changed) > difference.shared else RELATED_DATA):

@@ -148,6 +148,7 @@ def edited(frame, day, factor=1.03):
         (FEBRUARY * (random_prices(len(FEBRUARY), 1) / 100) ** 0.3, "This is not the data"),
         (random_prices(300, 5, "2022-01-03"), "they do not overlap"),
         (random_prices(330, seed=6), "This is not the data that run study-2021-01-29"),
+        (10_000 / FEBRUARY[["close"]], "This is not the data"),
         (JANUARY[:150], "as pinned by run study-2021-01-29"),
     ],
 )
