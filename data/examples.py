@@ -10,7 +10,7 @@ import pandas as pd
 from data.arrays import Bools, Days, Floats, days
 from data.assets import Asset, OutsideSeries, Prices, Table
 from data.features import WARM_UP, price_features, ratio
-from data.notes import Frequency, Note
+from data.notes import Frequency, Note, counted
 from data.outside import as_known, staleness
 from data.resampling import resample
 from data.spacing import holes
@@ -104,7 +104,7 @@ def build_examples(source: Asset, series: Sequence[OutsideSeries], recipe: Recip
     doubt = asset.days_in_doubt if isinstance(asset, Prices) else 0
     if series and doubt:
         message = (
-            f"Outside series were joined as of {doubt} day{'s' * (doubt > 1)} before each bar's "
+            f"Outside series were joined as of {counted(doubt, 'day')} before each bar's "
             "date, since the file does not show on which day each close was taken."
         )
         notes.append(Note("series-held-back", message))

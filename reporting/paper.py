@@ -7,6 +7,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from data.errors import InputError
+from data.notes import counted
 from reporting.columns import measure
 from reporting.findings import (
     assets,
@@ -79,6 +80,7 @@ def _environment() -> Environment:
     )  # fmt: skip
     environment.globals.update({module.__name__.split(".")[-1]: module for module in findings})
     environment.globals.update(
+        counted=counted,
         measure=measure,
         ATTACHED_FILES=ATTACHED_FILES,
         MAX_SECTIONS=MAX_SECTIONS,

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from data.assets import OutsideSeries
+from data.notes import counted
 from models.evaluation import Evaluation
 from models.results import Flag
 from models.verdict import Decisions
@@ -80,7 +81,7 @@ def _restatement(plan: Plan, asset: AssetPlan, previous: Earlier, calls: int) ->
 
 
 def _flags(restated: Restatement | None, calls: int, same_settings: bool) -> list[Flag]:
-    effect = f"{calls:,} old call{'s' * (calls != 1)} changed"
+    effect = f"{counted(calls, 'old call')} changed"
     effect += "." if same_settings else ", though the settings changed too."
     if restated and restated.kind == "changed":
         dates = ", ".join(map(str, restated.dates[:5])) + ", …" * (restated.rows > 5)

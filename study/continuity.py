@@ -28,6 +28,19 @@ def _span(rows: pd.DataFrame) -> str:
     return f"{rows.index[0]:%Y-%m-%d} to {rows.index[-1]:%Y-%m-%d}"
 
 
+def _why_not_joined(old: pd.DataFrame, new: pd.DataFrame, difference: Difference) -> str | None:
+    if difference.shared < 2:
+        return "they do not overlap"
+    if not set(new.columns) <= set(old.columns):
+        return "their columns differ"
+    # The old last row may have been saved before that day's close.
+    changed = difference.changed[difference.changed < old.index[-1]]
+    is_corrected = len(changed) <= CORRECTED_SHARE * difference.shared
+    if is_corrected and not changed.isin(new.index[:JOINING_ROWS]).any():
+        return None
+    return f"they disagree on {len(changed):,} of their dates, first on {changed[0]:%Y-%m-%d}"
+
+
 def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
     """Make the asset start where it did before. Earlier rows are kept if nothing is pinned."""
     new, old = rows_of(asset), earlier.run.rows(earlier.asset)
@@ -60,20 +73,7 @@ def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
     if new.index[0] <= old.index[0]:
         return asset
 
-    # The old last row may have been saved before that day's close.
-    changed = difference.changed[difference.changed < old.index[-1]]
-    is_corrected = len(changed) <= CORRECTED_SHARE * difference.shared
-    joins_up = is_corrected and not changed.isin(new.index[:JOINING_ROWS]).any()
-    fault = (
-        "they do not overlap"
-        if difference.shared < 2
-        else "their columns differ"
-        if not set(new.columns) <= set(old.columns)
-        else f"they disagree on {len(changed):,} of their dates, first on {changed[0]:%Y-%m-%d}"
-        if not joins_up
-        else None
-    )
-    if fault:
+    if fault := _why_not_joined(old, new, difference):
         raise InputError(
             f"the data now runs from {_span(new)}, and the missing early rows cannot come from "
             f"{before} ({_span(old)}): {fault}. Download the history from "

@@ -11,7 +11,7 @@ from data.arrays import days
 from data.assets import Asset, Prices
 
 MIN_SHARED_DATES = 20
-# Leaves room for restated rows. Two indices of one market agree on about 85% to 95% of days.
+# Leaves room for restated rows.
 SAME_DATA = 0.98
 MAX_DAYS = 200_000
 

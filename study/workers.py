@@ -16,7 +16,7 @@ from study.cache import Cache, task_key
 
 # These spend their time in compiled code that lets other threads run.
 THREAD_FRIENDLY = frozenset({"knn", "svm", "ridge"})
-# Starting processes costs about as much as this many tasks gain from them.
+# Each process must import the libraries again, which a handful of tasks does not repay.
 MIN_TASKS_FOR_PROCESSES = 30
 IDLE_SECONDS = 30
 Pending = Callable[[], Fitted]

@@ -15,8 +15,8 @@ from models.classification import area
 from models.fitting import standardiser
 from models.results import Check
 
-# An honest signal worth 20 points of accuracy has an AUC near 0.77; the open-to-close change of
-# the day being called starts near 0.84.
+# Above the two-signal example's honest columns, and below the open-to-close change of the day
+# being called. The tests hold both sides.
 LEAK_AUC = 0.80
 LEAK_AUC_LOWER_BOUND = 0.76
 BEYOND_CLOSES = 0.10

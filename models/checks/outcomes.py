@@ -1,5 +1,6 @@
 """Checks on how the fits went and on what the test can bear."""
 
+from data.notes import counted
 from models.checks.catalogue import outcome
 from models.evaluation import Evaluation
 from models.results import Check, Flag
@@ -32,7 +33,7 @@ def check_constant_calls(decisions: Decisions) -> Check:
 
 def check_sample(decisions: Decisions) -> Check:
     count = len(decisions.actual)
-    found = f"The test has {count:,} decision{'s' * (count != 1)}"
+    found = f"The test has {counted(count, 'decision')}"
     if decisions.span > 1:
         found += f", worth about {count // decisions.span:,} that do not overlap"
     if count / decisions.span >= SMALL_SAMPLE:
