@@ -14,14 +14,14 @@ import joblib
 import numpy as np
 
 from benchmarks.markets import monthly_averages, planted, walk
-from data.assets import Asset
-from data.examples import Recipe, build_examples
-from models.calendar import Calendar
-from models.checks.inputs import check_averaging, check_leak
-from models.evaluation import Evaluation, evaluate
-from models.verdict import Decisions, judge
-from study.method import method_of
-from study.settings import Study
+from updown.data.assets import Asset
+from updown.data.examples import Recipe, build_examples
+from updown.models.calendar import Calendar
+from updown.models.checks.supplied_data import check_averaging, check_leak
+from updown.models.evaluation import Evaluation, evaluate
+from updown.models.verdict import Decisions, judge
+from updown.study.settings.method import method_of
+from updown.study.settings.schema import Study
 
 QUICK = ("knn", "ridge", "vote", "stack")
 EVERY = ("knn", "svm", "ridge", "forest", "boosting", "vote", "stack")

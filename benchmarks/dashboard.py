@@ -22,18 +22,19 @@ from typing import Any
 import numpy as np
 
 from benchmarks.markets import walk
-from dashboard.address import OVERVIEW
-from dashboard.pages import PAGES
-from study.hashing import file_hash
-from study.loading import load_study
-from study.preparation import Progress, Request
-from study.running import run_study
-from study.saved import REPORT_FILE, RUN_FILE, SavedRun
-from study.store import publish
+from updown.dashboard.address import OVERVIEW
+from updown.dashboard.pages import PAGES
+from updown.study.pipeline.preparation import Progress, Request
+from updown.study.pipeline.running import run_study
+from updown.study.settings.loading import load_study
+from updown.study.store.hashing import file_hash
+from updown.study.store.runs_folder import publish
+from updown.study.store.saved import REPORT_FILE, RUN_FILE, SavedRun
 
 RUNS, ASSETS, VIEWERS, ROWS, REPEATS = 60, 100, 30, 1_600, 25
 _SERVE = (
-    "import sys, pathlib, dashboard.server as s; s.serve(pathlib.Path(sys.argv[1]), '127.0.0.1', 0)"
+    "import sys, pathlib, updown.dashboard.server as s; "
+    "s.serve(pathlib.Path(sys.argv[1]), '127.0.0.1', 0)"
 )
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from data.arrays import Floats
-from data.assets import Prices, Table
+from updown.data.arrays import Floats
+from updown.data.assets import Prices, Table
 
 VOLATILITY = 0.01
 # With this slope, the best possible caller is right 60% of the time.

@@ -8,9 +8,9 @@ from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from data.arrays import Bools
-from data.examples import Examples
-from models.calendar import Block
+from updown.data.arrays import Bools
+from updown.data.examples import Examples
+from updown.models.calendar import Block
 
 JOBS = 2
 

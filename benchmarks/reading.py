@@ -17,8 +17,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from data.assets import ReadOptions
-from data.reading import read_assets
+from updown.data.assets import ReadOptions
+from updown.data.reading import read_assets
 
 ASSETS = 500
 DATES = pd.bdate_range("2005-01-03", "2024-12-31").strftime("%Y-%m-%d").tolist()

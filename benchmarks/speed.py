@@ -21,18 +21,18 @@ from sklearn.svm import SVC
 from benchmarks.commands import UPDOWN, Timed, fastest, timed_run, write_study
 from benchmarks.markets import walk
 from benchmarks.peer import JOBS, grid_search_calls
-from data.assets import Prices
-from data.examples import Examples, Recipe, build_examples
-from data.samples import nasdaq
-from models.calendar import Calendar
-from models.checks.audit import audit
-from models.evaluation import Evaluation, evaluate
-from models.families.linear_svm import fit_planes, objective
-from models.fitting import Preparation, fit_scaler
-from study.enough import resolve_dates
-from study.method import method_of
-from study.settings import CalendarSettings, KnnGrid, Study, SvmGrid
-from study.workers import Fitter, LocalWorkers
+from updown.data.assets import Prices
+from updown.data.examples import Examples, Recipe, build_examples
+from updown.data.samples import nasdaq
+from updown.models.calendar import Calendar
+from updown.models.checks.audit import audit
+from updown.models.evaluation import Evaluation, evaluate
+from updown.models.families.linear_svm import fit_planes, objective
+from updown.models.fitting import Preparation, fit_scaler
+from updown.study.compute.workers import Fitter, LocalWorkers
+from updown.study.pipeline.default_calendar import resolve_dates
+from updown.study.settings.method import method_of
+from updown.study.settings.schema import CalendarSettings, KnnGrid, Study, SvmGrid
 
 ROWS, BLOCK, TEST_BLOCKS, FOLDS = 1_540, 63, 8, 4
 # Four years of daily rows: the shortest history that gets the default quarterly calendar.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from flask import Request, Response
 
-from data.errors import InputError
+from updown.data.errors import InputError
 
 SHORTEST_PASSWORD = 8
 HOW_TO_GUARD = (

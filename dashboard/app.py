@@ -9,16 +9,16 @@ from typing import Any
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, html, no_update, remount
 from flask import Flask, Response, abort, request
 
-from dashboard import downloads, shell, words
-from dashboard.access import Access, refusal
-from dashboard.address import parse_address
-from dashboard.catalogue import Catalogue
-from dashboard.grids import CSV_ROUTE
-from dashboard.pages import PAGES
-from dashboard.parts import attributes
-from dashboard.screen import screen
-from data.errors import InputError
-from study.saved import REPORT_FILE
+from updown.dashboard import downloads, shell, words
+from updown.dashboard.access import Access, refusal
+from updown.dashboard.address import parse_address
+from updown.dashboard.catalogue import Catalogue
+from updown.dashboard.grids import CSV_ROUTE
+from updown.dashboard.pages import PAGES
+from updown.dashboard.parts import attributes
+from updown.dashboard.screen import screen
+from updown.data.errors import InputError
+from updown.study.store.saved import REPORT_FILE
 
 LARGEST_REQUEST = 65_536
 HEALTH_ROUTE = "health"

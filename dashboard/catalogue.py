@@ -13,11 +13,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from data.errors import InputError
-from reporting.findings.history import Standing, standings
-from study.hashing import file_hash, value_hash
-from study.record import AssetDetail, AssetSummary
-from study.saved import RUN_FILE, SUMS_FILE, DamagedRun, SavedRun, open_run, run_folders
+from updown.data.errors import InputError
+from updown.reporting.findings.history import Standing, standings
+from updown.study.store.hashing import file_hash, value_hash
+from updown.study.store.record import AssetDetail, AssetSummary
+from updown.study.store.saved import (
+    RUN_FILE,
+    SUMS_FILE,
+    DamagedRun,
+    SavedRun,
+    open_run,
+    run_folders,
+)
 
 RUNS_HELD = 8
 Stamp = tuple[int, ...]

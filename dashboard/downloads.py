@@ -5,13 +5,13 @@ import io
 from dash import html
 from flask import Response, abort, request, send_file
 
-from dashboard.address import parse_address
-from dashboard.catalogue import Catalogue, open_entry
-from dashboard.grids import as_csv
-from dashboard.pages import PAGES
-from dashboard.view import resolve
-from data.errors import InputError
-from study.saved import REPORT_FILE
+from updown.dashboard.address import parse_address
+from updown.dashboard.catalogue import Catalogue, open_entry
+from updown.dashboard.grids import as_csv
+from updown.dashboard.pages import PAGES
+from updown.dashboard.view import resolve
+from updown.data.errors import InputError
+from updown.study.store.saved import REPORT_FILE
 
 
 def report(catalogue: Catalogue) -> Response:

@@ -10,14 +10,14 @@ from dash import html
 from dash.development.base_component import Component
 from dash_ag_grid import AgGrid
 
-from dashboard import words
-from dashboard.address import Address
-from dashboard.parts import Child, attributes, box, card, explained, note
-from data.notes import counted
-from reporting.findings.palette import VERDICT_MARKS
-from reporting.findings.table import Cell, Table
-from reporting.findings.vocabulary import GLOSSARY
-from study.cells import as_text
+from updown.dashboard import words
+from updown.dashboard.address import Address
+from updown.dashboard.parts import Child, attributes, box, card, explained, note
+from updown.data.notes import counted
+from updown.reporting.findings.palette import VERDICT_MARKS
+from updown.reporting.findings.table import Cell, Table
+from updown.reporting.findings.vocabulary import GLOSSARY
+from updown.study.store.formula_escaping import as_text
 
 CSV_ROUTE = "table.csv"
 ROWS_WITHOUT_SCROLLING = 20

@@ -7,11 +7,11 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from dashboard.charts.frame import Figure
-from models.results import Verdict
-from reporting.findings.palette import VERDICT_MARKS
-from reporting.findings.table import Caption
-from reporting.findings.vocabulary import GLOSSARY, VERDICT_LABELS
+from updown.dashboard.charts.frame import Figure
+from updown.models.results import Verdict
+from updown.reporting.findings.palette import VERDICT_MARKS
+from updown.reporting.findings.table import Caption
+from updown.reporting.findings.vocabulary import GLOSSARY, VERDICT_LABELS
 
 Child = Component | str | None
 _PLOT_CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}

@@ -6,14 +6,14 @@ from typing import TypedDict
 
 from dash import html
 
-from dashboard import words
-from dashboard.address import OVERVIEW, Address
-from dashboard.catalogue import Listing
-from dashboard.pages import PAGES
-from dashboard.parts import Child, card, heading, note, notice
-from dashboard.view import View, resolve, run_labels
-from data.errors import InputError
-from reporting.findings.vocabulary import model_name
+from updown.dashboard import words
+from updown.dashboard.address import OVERVIEW, Address
+from updown.dashboard.catalogue import Listing
+from updown.dashboard.pages import PAGES
+from updown.dashboard.parts import Child, card, heading, note, notice
+from updown.dashboard.view import View, resolve, run_labels
+from updown.data.errors import InputError
+from updown.reporting.findings.vocabulary import model_name
 
 
 class Choice(TypedDict):

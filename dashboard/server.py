@@ -12,9 +12,9 @@ from typing import Any
 import waitress
 from flask import Flask
 
-from dashboard.access import read_access
-from dashboard.app import LARGEST_REQUEST, create_app, read_prefix
-from data.errors import InputError
+from updown.dashboard.access import read_access
+from updown.dashboard.app import LARGEST_REQUEST, create_app, read_prefix
+from updown.data.errors import InputError
 
 # A browser holds up to six connections open, so waitress's 100 would stall the 17th viewer.
 CONNECTIONS = 480

@@ -3,13 +3,13 @@
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from dashboard import words
-from dashboard.address import Address
-from dashboard.charts.frame import FONT
-from dashboard.pages import PAGES
-from dashboard.parts import attributes, box
-from reporting.findings import palette
-from reporting.findings.vocabulary import BOUNDARY
+from updown.dashboard import words
+from updown.dashboard.address import Address
+from updown.dashboard.charts.frame import FONT
+from updown.dashboard.pages import PAGES
+from updown.dashboard.parts import attributes, box
+from updown.reporting.findings import palette
+from updown.reporting.findings.vocabulary import BOUNDARY
 
 POLL_SECONDS = 20
 

@@ -7,12 +7,12 @@ from functools import cached_property
 
 import pandas as pd
 
-from dashboard import words
-from dashboard.address import OVERVIEW, Address
-from dashboard.catalogue import Entry, Listing, open_entry, read_detail, read_predictions
-from reporting.findings.verdicts import leading_model
-from study.record import AssetDetail, AssetSummary, Run
-from study.saved import SavedRun
+from updown.dashboard import words
+from updown.dashboard.address import OVERVIEW, Address
+from updown.dashboard.catalogue import Entry, Listing, open_entry, read_detail, read_predictions
+from updown.reporting.findings.verdicts import leading_model
+from updown.study.store.record import AssetDetail, AssetSummary, Run
+from updown.study.store.saved import SavedRun
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from datetime import date
 
-from data.notes import counted
-from reporting.findings.formats import count, day, listed
-from reporting.findings.sources import source_line
-from reporting.findings.table import Caption
-from reporting.findings.vocabulary import model_description, model_name
-from study.record import AssetSummary, Run
+from updown.data.notes import counted
+from updown.reporting.findings.formats import count, day, listed
+from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.table import Caption
+from updown.reporting.findings.vocabulary import model_description, model_name
+from updown.study.store.record import AssetSummary, Run
 
 EMPTY_TITLE = "There is no run to show yet"
 EMPTY_LEAD = (

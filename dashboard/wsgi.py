@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from dashboard.access import read_access
-from dashboard.app import create_app, read_prefix
+from updown.dashboard.access import read_access
+from updown.dashboard.app import create_app, read_prefix
 
 application = create_app(
     Path(os.environ.get("UPDOWN_RUNS", "runs")),

@@ -1,10 +1,11 @@
 """What the readers hand to the rest of the product."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pandas as pd
 
-from data.notes import Frequency, Note
+from updown.data.notes import Frequency, Note
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class ReadOptions:
     label: str | None = None
     known_on: str | None = None
     horizon: int | None = None
+    dated: Literal["start", "end"] | None = None
+    returns: Literal["percent", "fraction"] | None = None
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from data.arrays import Bools, Days, Floats, days
-from data.assets import Asset, OutsideSeries, Prices, Table
-from data.features import WARM_UP, price_features, ratio
-from data.notes import Frequency, Note, counted
-from data.outside import as_known, staleness
-from data.resampling import resample
-from data.spacing import holes
+from updown.data.arrays import Bools, Days, Floats, days
+from updown.data.assets import Asset, OutsideSeries, Prices, Table
+from updown.data.features import WARM_UP, price_features, ratio
+from updown.data.notes import Frequency, Note, counted
+from updown.data.outside import as_known, staleness
+from updown.data.resampling import resample
+from updown.data.spacing import holes
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from data.arrays import Floats
+from updown.data.arrays import Floats
 
 WINDOW = 10
 # The mean of a 10-row measure first exists on the twentieth row.

@@ -5,10 +5,10 @@ from bisect import bisect_left
 import numpy as np
 import pandas as pd
 
-from data.assets import OutsideSeries
-from data.notes import Note, counted
-from data.reading.remarks import first_examples
-from data.spacing import LONGEST_STEP_DAYS
+from updown.data.assets import OutsideSeries
+from updown.data.notes import Note, counted
+from updown.data.reading.remarks import first_examples
+from updown.data.spacing import LONGEST_STEP_DAYS
 
 # One late release is ordinary. A value is stale once the second one is overdue too.
 STALE_AFTER_PERIODS = 2.5

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from data.assets import Asset, Prices
-from data.errors import InputError
-from data.notes import Frequency, Note
+from updown.data.assets import Asset, Prices
+from updown.data.errors import InputError
+from updown.data.notes import Frequency, Note
 
 # A week ends on Friday, so a rare Saturday session cannot reopen a week that was reported.
 _PERIODS = {"weekly": "W-FRI", "monthly": "M"}

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from data.notes import Frequency
+from updown.data.notes import Frequency
 
 LONGEST_STEP_DAYS: dict[Frequency, int] = {"daily": 14, "weekly": 21, "monthly": 45}
 

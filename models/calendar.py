@@ -16,10 +16,10 @@ from typing import Literal
 
 import numpy as np
 
-from data.arrays import Days, Rows
-from data.errors import InputError
-from data.examples import Examples
-from models.results import Role
+from updown.data.arrays import Days, Rows
+from updown.data.errors import InputError
+from updown.data.examples import Examples
+from updown.models.results import Role
 
 BlockSize = Literal["month", "quarter", "year"] | int
 MONTHS = {"month": 1, "quarter": 3, "year": 12}

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from data.arrays import Bools, Floats, Rows
-from models.calendar import Block
-from models.fitting import SCORE_DECIMALS, standardiser
-from models.score_table import ScoreTable
+from updown.data.arrays import Bools, Floats, Rows
+from updown.models.calendar import Block
+from updown.models.fitting import SCORE_DECIMALS, standardiser
+from updown.models.score_table import ScoreTable
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from data.arrays import Bools, Floats
-from models.results import ClassRow, Confusion
+from updown.data.arrays import Bools, Floats
+from updown.models.results import ClassRow, Confusion
 
 ROC_STEPS = np.linspace(0, 1, 41)
 

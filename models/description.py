@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from data.arrays import Bools, Floats
-from data.examples import Examples
-from models.classification import balanced_accuracy, class_report, confusion, mean_roc
-from models.evaluation import Evaluation
-from models.families.family import candidate_name
-from models.fitting import standardiser
-from models.results import (
+from updown.data.arrays import Bools, Floats
+from updown.data.examples import Examples
+from updown.models.classification import balanced_accuracy, class_report, confusion, mean_roc
+from updown.models.evaluation import Evaluation
+from updown.models.families.family import candidate_name
+from updown.models.fitting import standardiser
+from updown.models.results import (
     BlockDates,
     BlockScores,
     CandidateErrors,
@@ -17,9 +17,9 @@ from models.results import (
     ModelDetail,
     Overlap,
 )
-from models.score_table import ScoreTable
-from models.statistics import chance_interval, detectable_edge, edge_over
-from models.verdict import WIN_LEVEL, Decisions
+from updown.models.score_table import ScoreTable
+from updown.models.statistics import chance_interval, detectable_edge, edge_over
+from updown.models.verdict import WIN_LEVEL, Decisions
 
 HISTOGRAM_BINS = 20
 

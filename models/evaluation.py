@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from data.arrays import Bools, Floats, Rows
-from data.examples import Examples
-from models.calendar import Block, Calendar, make_blocks
-from models.calls import Calls, call_stretch
-from models.fitting import Runner, run_here
-from models.score_table import Method, ScoreTable, fill_table
-from models.verdict import Decisions
+from updown.data.arrays import Bools, Floats, Rows
+from updown.data.examples import Examples
+from updown.models.calendar import Block, Calendar, make_blocks
+from updown.models.calls import Calls, call_stretch
+from updown.models.fitting import Runner, run_here
+from updown.models.score_table import Method, ScoreTable, fill_table
+from updown.models.verdict import Decisions
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from data.arrays import Bools, Floats, Rows
-from models.families.family import Family, Scores
+from updown.data.arrays import Bools, Floats, Rows
+from updown.models.families.family import Family, Scores
 
 SCORE_DECIMALS = 10
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from data.arrays import Floats, Rows
-from data.assets import Asset, Prices
-from data.examples import Examples
-from data.features import filled, ratio
-from models.calendar import training_window
-from models.fitting import Preparation, Runner, Task, fit_scaler
-from models.results import Rung
-from models.score_table import Method
+from updown.data.arrays import Floats, Rows
+from updown.data.assets import Asset, Prices
+from updown.data.examples import Examples
+from updown.data.features import filled, ratio
+from updown.models.calendar import training_window
+from updown.models.fitting import Preparation, Runner, Task, fit_scaler
+from updown.models.results import Rung
+from updown.models.score_table import Method
 
 TEST_SHARE = 0.3
 SHUFFLE_SEED = 42

@@ -9,11 +9,11 @@ from itertools import groupby
 
 import numpy as np
 
-from data.arrays import Bools, Floats, Rows
-from data.examples import Examples
-from models.calendar import Block, Calendar
-from models.families.family import Family
-from models.fitting import Fitted, Preparation, Runner, Task
+from updown.data.arrays import Bools, Floats, Rows
+from updown.data.examples import Examples
+from updown.models.calendar import Block, Calendar
+from updown.models.families.family import Family
+from updown.models.fitting import Fitted, Preparation, Runner, Task
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ import numpy as np
 from scipy.fft import dct
 from scipy.special import bdtr, stdtr, stdtrit
 
-from data.arrays import Bools, Floats
-from models.results import Interval
+from updown.data.arrays import Bools, Floats
+from updown.models.results import Interval
 
 
 def cosine_terms(decisions: int, span: int) -> int:

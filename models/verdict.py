@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from data.arrays import Bools, Days
-from models.results import ModelSummary, Rule, Score, Verdict
-from models.statistics import detectable_edge, edge_over, error_interval, holm
+from updown.data.arrays import Bools, Days
+from updown.models.results import ModelSummary, Rule, Score, Verdict
+from updown.models.statistics import detectable_edge, edge_over, error_interval, holm
 
 # Stricter than 0.05, because the same test is read again every month.
 WIN_LEVEL = 0.01

@@ -10,7 +10,7 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from reporting.findings.palette import INK, MUTED, RULE
+from updown.reporting.findings.palette import INK, MUTED, RULE
 
 WIDTH = 500
 _STYLE = {

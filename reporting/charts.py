@@ -16,16 +16,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
-from data.notes import counted
-from reporting.canvas import WIDTH, chart, grid, legend, place, rows_needed, sheet, spaced
-from reporting.findings import formats
-from reporting.findings.blocks import block_labels
-from reporting.findings.calendar import ROLE_LABELS
-from reporting.findings.models import families
-from reporting.findings.palette import BASELINE, CHANCE, INK, MUTED, mix, role_colours
-from reporting.findings.verdicts import leading_model
-from reporting.findings.vocabulary import model_name, short_name
-from study.record import AssetDetail, AssetSummary
+from updown.data.notes import counted
+from updown.reporting.canvas import WIDTH, chart, grid, legend, place, rows_needed, sheet, spaced
+from updown.reporting.findings import formats
+from updown.reporting.findings.blocks import block_labels
+from updown.reporting.findings.calendar import ROLE_LABELS
+from updown.reporting.findings.models import families
+from updown.reporting.findings.palette import BASELINE, CHANCE, INK, MUTED, mix, role_colours
+from updown.reporting.findings.verdicts import leading_model
+from updown.reporting.findings.vocabulary import model_name, short_name
+from updown.study.store.record import AssetDetail, AssetSummary
 
 _Points = tuple[NDArray[Any], NDArray[Any]]
 

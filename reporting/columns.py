@@ -6,7 +6,7 @@ paper. These tables hold mostly digits, so counting characters does as well.
 
 from dataclasses import dataclass
 
-from reporting.findings.table import Table
+from updown.reporting.findings.table import Table
 
 _PAGE_POINTS = 498
 _LARGEST_POINTS = 6.9

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
-from data.errors import InputError
+from updown.data.errors import InputError
 
 MAX_PIXELS = 25_000_000
 # Sharp at the printed size, which is at most 50 mm by 14 mm.

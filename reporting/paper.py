@@ -6,10 +6,10 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from data.errors import InputError
-from data.notes import counted
-from reporting.columns import measure
-from reporting.findings import (
+from updown.data.errors import InputError
+from updown.data.notes import counted
+from updown.reporting.columns import measure
+from updown.reporting.findings import (
     assets,
     blocks,
     calendar,
@@ -23,9 +23,9 @@ from reporting.findings import (
     verdicts,
     vocabulary,
 )
-from reporting.logo import logo_png
-from study.record import AssetSummary
-from study.saved import ATTACHED_FILES, SavedRun
+from updown.reporting.logo import logo_png
+from updown.study.store.record import AssetSummary
+from updown.study.store.saved import ATTACHED_FILES, SavedRun
 
 # Past these, a page stops being readable. The paper says what it left out, and where that is.
 MAX_SECTIONS = 100
@@ -68,7 +68,7 @@ def _data_url(content: bytes, kind: str) -> str:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("templates", "."),
+        loader=PackageLoader("updown.templates", "."),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -93,7 +93,7 @@ def _environment() -> Environment:
 
 def _charts(run: SavedRun, asset: AssetSummary, accent: str) -> dict[str, str]:
     # matplotlib is slow to import, and the overview of many assets does not need it.
-    from reporting import charts
+    from updown.reporting import charts
 
     detail = run.detail(asset)
     drawn = {

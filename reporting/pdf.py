@@ -9,10 +9,10 @@ from dataclasses import replace
 from datetime import UTC
 from typing import Any
 
-from data.errors import InputError
-from reporting.paper import Fitting, choose_asset, write_paper
-from study.record import AssetSummary
-from study.saved import ATTACHED_FILES, SavedRun
+from updown.data.errors import InputError
+from updown.reporting.paper import Fitting, choose_asset, write_paper
+from updown.study.store.record import AssetSummary
+from updown.study.store.saved import ATTACHED_FILES, SavedRun
 
 _TIGHTEST = 4
 _INSTALL = {

@@ -9,15 +9,15 @@ from pathlib import Path
 from pypdf import PdfReader
 from pypdf.errors import PyPdfError
 
-from data.errors import CheckFailed, InputError
-from data.notes import counted
-from reporting import pdf_figures
-from reporting.findings.verdicts import SERIOUS_FLAGS
-from reporting.findings.vocabulary import BOUNDARY
-from reporting.pdf_figures import Expected
-from reporting.pdf_text import UNTAGGED, Printed, Row, read_printed, squashed
-from study.record import AssetSummary, Run
-from study.saved import ATTACHED_FILES, RUN_FILE, parse_run
+from updown.data.errors import CheckFailed, InputError
+from updown.data.notes import counted
+from updown.reporting import pdf_figures
+from updown.reporting.findings.verdicts import SERIOUS_FLAGS
+from updown.reporting.findings.vocabulary import BOUNDARY
+from updown.reporting.pdf_figures import Expected
+from updown.reporting.pdf_text import UNTAGGED, Printed, Row, read_printed, squashed
+from updown.study.store.record import AssetSummary, Run
+from updown.study.store.saved import ATTACHED_FILES, RUN_FILE, parse_run
 
 
 @contextmanager

@@ -11,13 +11,13 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from models.results import ModelSummary, Verdict
-from reporting.findings.verdicts import asset_verdict, leading_model
-from reporting.findings.vocabulary import model_name
-from reporting.pdf_text import squashed
-from study.cells import as_text
-from study.record import AssetSummary
-from study.saved import parse_predictions
+from updown.models.results import ModelSummary, Verdict
+from updown.reporting.findings.verdicts import asset_verdict, leading_model
+from updown.reporting.findings.vocabulary import model_name
+from updown.reporting.pdf_text import squashed
+from updown.study.store.formula_escaping import as_text
+from updown.study.store.record import AssetSummary
+from updown.study.store.saved import parse_predictions
 
 _PERCENT, _SIGNED = r"\d+\.\d+%", r"[+−]\d+\.\d+|0\.0"
 _KINDS = {

@@ -14,14 +14,14 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
-from reporting.findings import assets as whole_run
-from reporting.findings import verdicts
-from reporting.findings.palette import legible
-from reporting.findings.vocabulary import BOUNDARY, CAVEATS, VERDICT_LABELS, model_name
-from reporting.paper import choose_asset
-from study.cells import as_text
-from study.record import AssetSummary
-from study.saved import SavedRun
+from updown.reporting.findings import assets as whole_run
+from updown.reporting.findings import verdicts
+from updown.reporting.findings.palette import legible
+from updown.reporting.findings.vocabulary import BOUNDARY, CAVEATS, VERDICT_LABELS, model_name
+from updown.reporting.paper import choose_asset
+from updown.study.store.formula_escaping import as_text
+from updown.study.store.record import AssetSummary
+from updown.study.store.saved import SavedRun
 
 # A sheet holds 1,048,576 rows. Any more go on a further sheet.
 SHEET_ROWS = 1_000_000

@@ -5,9 +5,9 @@ from datetime import date
 import pytest
 from hypothesis import settings
 
-from data.samples import two_signal
 from tests.support import EVERY_MODEL, make_run, random_prices, run_file, signal_table
-from updown.commands.demo import STUDIES
+from updown.cli.demo import STUDIES
+from updown.data.samples import two_signal
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

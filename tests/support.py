@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import tomli_w
 
-from study.loading import load_study
-from study.preparation import Progress, Request
-from study.running import run_study
-from updown.cli import main
+from updown.cli.app import main
+from updown.study.pipeline.preparation import Progress, Request
+from updown.study.pipeline.running import run_study
+from updown.study.settings.loading import load_study
 
 QUICK_MODELS = {"use": ["knn", "ridge", "vote", "stack"], "knn": {"k": [3, 9]}}
 EVERY_MODEL = {
@@ -60,7 +60,7 @@ def run_file(study, out, as_of=None, jobs=1, pdf=False):
     """Run a study file. Rendering takes seconds, so without `pdf` the report is a stand-in."""
     render = stand_in_report
     if pdf:
-        from reporting.pdf import render_pdf as render
+        from updown.reporting.pdf import render_pdf as render
     request = Request(load_study(study), study.stem, out, as_of, jobs)
     return run_study(request, render, Progress()).run
 

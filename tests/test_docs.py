@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 import typer.main
 
-from study.loading import _keys, load_study
-from study.method import method_of
-from study.saved import run_folders
-from study.settings import Study
 from tests.support import random_prices, updown
-from updown.cli import app
+from updown.cli.app import app
+from updown.study.settings.loading import _keys, load_study
+from updown.study.settings.method import method_of
+from updown.study.settings.schema import Study
+from updown.study.store.saved import run_folders
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -28,7 +28,7 @@ def repository(tmp_path_factory):
     """The work tree as it is now, committed in a repository of its own."""
     copy = tmp_path_factory.mktemp("source")
     for name in PACKAGES:
-        shutil.copytree(ROOT / name, copy / name)
+        shutil.copytree(ROOT / name, copy / name, symlinks=True)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, copy)
     git = ("git", "-c", "user.name=test", "-c", "user.email=test@example.org", "-C", copy)
@@ -56,7 +56,7 @@ def test_the_main_job_runs_beside_the_users_own_modules(source, repository, tmp_
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     options = ("--no-deps", "--no-build-isolation", "--ignore-installed", "--no-index")
     call(home / "bin/python", "-m", "pip", "install", *options, source(repository, tmp_path))
-    where = call(home / "bin/python", "-I", "-c", "import models; print(models.__file__)")
+    where = call(home / "bin/python", "-I", "-c", "import updown.models as m; print(m.__file__)")
     assert where.startswith(str(site))
 
     work, command = tmp_path / "my work", home / "bin/updown"

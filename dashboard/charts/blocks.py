@@ -4,17 +4,17 @@ from datetime import date, timedelta
 
 import pandas as pd
 
-from dashboard.address import Address, pair
-from dashboard.charts import frame
-from dashboard.charts.frame import Figure, Trace, plain
-from data.notes import counted
-from models.results import BlockDates
-from reporting.findings import palette
-from reporting.findings.blocks import block_labels
-from reporting.findings.calendar import ROLE_LABELS
-from reporting.findings.formats import day, percent, period
-from reporting.findings.vocabulary import model_name
-from study.record import AssetDetail
+from updown.dashboard.address import Address, pair
+from updown.dashboard.charts import frame
+from updown.dashboard.charts.frame import Figure, Trace, plain
+from updown.data.notes import counted
+from updown.models.results import BlockDates
+from updown.reporting.findings import palette
+from updown.reporting.findings.blocks import block_labels
+from updown.reporting.findings.calendar import ROLE_LABELS
+from updown.reporting.findings.formats import day, percent, period
+from updown.reporting.findings.vocabulary import model_name
+from updown.study.store.record import AssetDetail
 
 _DAY = timedelta(days=1)
 _MOST_LABELS = 30

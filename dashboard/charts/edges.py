@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from dashboard.address import Address, pair
-from dashboard.charts import frame
-from dashboard.charts.frame import Figure, Trace, plain
-from reporting.findings import palette
-from reporting.findings.formats import day, signed, signed_range
-from reporting.findings.history import Milestone, Standing, standings
-from reporting.findings.vocabulary import VERDICT_LABELS, model_name, short_name
-from study.record import AssetSummary
+from updown.dashboard.address import Address, pair
+from updown.dashboard.charts import frame
+from updown.dashboard.charts.frame import Figure, Trace, plain
+from updown.reporting.findings import palette
+from updown.reporting.findings.formats import day, signed, signed_range
+from updown.reporting.findings.history import Milestone, Standing, standings
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name, short_name
+from updown.study.store.record import AssetSummary
 
 
 def _intervals(

@@ -8,8 +8,8 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-from models.results import Verdict
-from reporting.findings import palette
+from updown.models.results import Verdict
+from updown.reporting.findings import palette
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]

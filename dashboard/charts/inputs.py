@@ -5,14 +5,14 @@ from itertools import pairwise
 
 import pandas as pd
 
-from dashboard.charts import frame
-from dashboard.charts.frame import Figure, plain
-from data.notes import counted
-from models.results import FeatureProfile
-from reporting.findings import palette
-from reporting.findings.calendar import ROLE_LABELS
-from reporting.findings.formats import quantity, ratio
-from study.record import AssetSummary
+from updown.dashboard.charts import frame
+from updown.dashboard.charts.frame import Figure, plain
+from updown.data.notes import counted
+from updown.models.results import FeatureProfile
+from updown.reporting.findings import palette
+from updown.reporting.findings.calendar import ROLE_LABELS
+from updown.reporting.findings.formats import quantity, ratio
+from updown.study.store.record import AssetSummary
 
 _MOST_PRINTED = 16
 

@@ -3,13 +3,13 @@
 import textwrap
 from collections.abc import Sequence
 
-from dashboard.charts import frame
-from dashboard.charts.frame import Figure, plain
-from models.results import CandidateErrors, Overlap, Rung
-from reporting.findings import palette
-from reporting.findings.formats import percent
-from reporting.findings.vocabulary import model_name, short_name
-from study.record import AssetDetail
+from updown.dashboard.charts import frame
+from updown.dashboard.charts.frame import Figure, plain
+from updown.models.results import CandidateErrors, Overlap, Rung
+from updown.reporting.findings import palette
+from updown.reporting.findings.formats import percent
+from updown.reporting.findings.vocabulary import model_name, short_name
+from updown.study.store.record import AssetDetail
 
 _MOST_NAMED = 12
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from dashboard.address import OVERVIEW
-from dashboard.pages import blocks, calendar, checks, history, inputs, models, overview
-from dashboard.parts import Child
-from dashboard.view import View
+from updown.dashboard.address import OVERVIEW
+from updown.dashboard.pages import blocks, calendar, checks, history, inputs, models, overview
+from updown.dashboard.parts import Child
+from updown.dashboard.view import View
 
 PAGES: dict[str, Callable[[View], list[Child]]] = {
     OVERVIEW: overview.page,

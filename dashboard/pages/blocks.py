@@ -3,16 +3,16 @@
 import pandas as pd
 from dash import html
 
-from dashboard import words
-from dashboard.charts import blocks as charts
-from dashboard.grids import grid, table_card
-from dashboard.pages.shared import opening
-from dashboard.parts import Child, card, chart, chooser, facts, note, notice
-from dashboard.view import View
-from reporting.findings import blocks, knowledge
-from reporting.findings.table import Cell, Column, Table, date_cell, ratio_cell
-from reporting.findings.updates import call_word
-from reporting.findings.vocabulary import VERDICT_LABELS, model_name
+from updown.dashboard import words
+from updown.dashboard.charts import blocks as charts
+from updown.dashboard.grids import grid, table_card
+from updown.dashboard.pages.shared import opening
+from updown.dashboard.parts import Child, card, chart, chooser, facts, note, notice
+from updown.dashboard.view import View
+from updown.reporting.findings import blocks, knowledge
+from updown.reporting.findings.table import Cell, Column, Table, date_cell, ratio_cell
+from updown.reporting.findings.updates import call_word
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 
 
 def page(view: View) -> list[Child]:

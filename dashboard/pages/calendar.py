@@ -5,13 +5,13 @@ from datetime import date
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from dashboard import words
-from dashboard.charts import blocks as charts
-from dashboard.grids import table_card
-from dashboard.pages.shared import check_result, opening
-from dashboard.parts import Child, box, card, chart, explained, facts, notice
-from dashboard.view import View
-from reporting.findings import calendar, knowledge
+from updown.dashboard import words
+from updown.dashboard.charts import blocks as charts
+from updown.dashboard.grids import table_card
+from updown.dashboard.pages.shared import check_result, opening
+from updown.dashboard.parts import Child, box, card, chart, explained, facts, notice
+from updown.dashboard.view import View
+from updown.reporting.findings import calendar, knowledge
 
 
 def page(view: View) -> list[Child]:

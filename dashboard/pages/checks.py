@@ -2,13 +2,13 @@
 
 from dash import html
 
-from dashboard import words
-from dashboard.charts import models as charts
-from dashboard.grids import table_card
-from dashboard.pages.shared import check_result, warnings
-from dashboard.parts import Child, box, card, chart, explained, facts, heading
-from dashboard.view import View
-from reporting.findings import checks, sources
+from updown.dashboard import words
+from updown.dashboard.charts import models as charts
+from updown.dashboard.grids import table_card
+from updown.dashboard.pages.shared import check_result, warnings
+from updown.dashboard.parts import Child, box, card, chart, explained, facts, heading
+from updown.dashboard.view import View
+from updown.reporting.findings import checks, sources
 
 
 def page(view: View) -> list[Child]:

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from dash import html
 
-from dashboard import words
-from dashboard.catalogue import Entry, open_entry, read_predictions
-from dashboard.charts import edges
-from dashboard.grids import grid, table_card
-from dashboard.pages.shared import opening, report_href
-from dashboard.parts import Child, box, card, chart, chooser, explained, notice
-from dashboard.view import View, run_labels
-from data.errors import InputError
-from reporting.findings import history, updates
-from reporting.findings.history import Milestone, Side
-from reporting.findings.table import Cell, Column
-from study.saved import REPORT_FILE
+from updown.dashboard import words
+from updown.dashboard.catalogue import Entry, open_entry, read_predictions
+from updown.dashboard.charts import edges
+from updown.dashboard.grids import grid, table_card
+from updown.dashboard.pages.shared import opening, report_href
+from updown.dashboard.parts import Child, box, card, chart, chooser, explained, notice
+from updown.dashboard.view import View, run_labels
+from updown.data.errors import InputError
+from updown.reporting.findings import history, updates
+from updown.reporting.findings.history import Milestone, Side
+from updown.reporting.findings.table import Cell, Column
+from updown.study.store.saved import REPORT_FILE
 
 
 def page(view: View) -> list[Child]:

@@ -2,14 +2,24 @@
 
 from dash import html
 
-from dashboard import words
-from dashboard.catalogue import read_rows
-from dashboard.charts import inputs as charts
-from dashboard.grids import table_card
-from dashboard.pages.shared import warnings
-from dashboard.parts import Child, box, card, chart, chooser, heading, note, notice, paragraphs
-from dashboard.view import View
-from reporting.findings import inputs, sources
+from updown.dashboard import words
+from updown.dashboard.catalogue import read_rows
+from updown.dashboard.charts import inputs as charts
+from updown.dashboard.grids import table_card
+from updown.dashboard.pages.shared import warnings
+from updown.dashboard.parts import (
+    Child,
+    box,
+    card,
+    chart,
+    chooser,
+    heading,
+    note,
+    notice,
+    paragraphs,
+)
+from updown.dashboard.view import View
+from updown.reporting.findings import inputs, sources
 
 _FEW_FEATURES = 4
 

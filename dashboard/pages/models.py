@@ -2,15 +2,15 @@
 
 from dash import html
 
-from dashboard import words
-from dashboard.charts import models as charts
-from dashboard.grids import table_card
-from dashboard.pages.shared import opening
-from dashboard.parts import Child, box, card, chart, note, paragraphs
-from dashboard.view import View
-from reporting.findings import models
-from reporting.findings.formats import percent
-from reporting.findings.vocabulary import model_name
+from updown.dashboard import words
+from updown.dashboard.charts import models as charts
+from updown.dashboard.grids import table_card
+from updown.dashboard.pages.shared import opening
+from updown.dashboard.parts import Child, box, card, chart, note, paragraphs
+from updown.dashboard.view import View
+from updown.reporting.findings import models
+from updown.reporting.findings.formats import percent
+from updown.reporting.findings.vocabulary import model_name
 
 
 def page(view: View) -> list[Child]:

@@ -6,19 +6,19 @@ from dataclasses import replace
 from dash import html
 from dash.development.base_component import Component
 
-from dashboard import words
-from dashboard.charts import edges
-from dashboard.grids import table_card
-from dashboard.pages.shared import report_href, warnings
-from dashboard.parts import Child, badge, box, card, chart, facts, note, notice
-from dashboard.view import View
-from models.results import Flag
-from reporting.findings import assets, models, sources, updates, verdicts, vocabulary
-from reporting.findings.formats import count, day, percent
-from reporting.findings.table import Table
-from reporting.findings.verdicts import Answer
-from reporting.findings.vocabulary import model_name
-from study.saved import REPORT_FILE
+from updown.dashboard import words
+from updown.dashboard.charts import edges
+from updown.dashboard.grids import table_card
+from updown.dashboard.pages.shared import report_href, warnings
+from updown.dashboard.parts import Child, badge, box, card, chart, facts, note, notice
+from updown.dashboard.view import View
+from updown.models.results import Flag
+from updown.reporting.findings import assets, models, sources, updates, verdicts, vocabulary
+from updown.reporting.findings.formats import count, day, percent
+from updown.reporting.findings.table import Table
+from updown.reporting.findings.verdicts import Answer
+from updown.reporting.findings.vocabulary import model_name
+from updown.study.store.saved import REPORT_FILE
 
 MOST_MAPPED = 100
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dash import html
 from dash.development.base_component import Component
 
-from dashboard import words
-from dashboard.address import Address
-from dashboard.parts import Child, badge, box, heading, note, notice
-from dashboard.view import View
-from models.results import Check, Flag
-from reporting.findings import verdicts
-from reporting.findings.vocabulary import CHECK_LABELS, model_name
-from study.saved import REPORT_FILE
+from updown.dashboard import words
+from updown.dashboard.address import Address
+from updown.dashboard.parts import Child, badge, box, heading, note, notice
+from updown.dashboard.view import View
+from updown.models.results import Check, Flag
+from updown.reporting.findings import verdicts
+from updown.reporting.findings.vocabulary import CHECK_LABELS, model_name
+from updown.study.store.saved import REPORT_FILE
 
 
 def report_href(run: str) -> str:

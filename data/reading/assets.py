@@ -6,20 +6,26 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from data.assets import Asset, ReadOptions
-from data.errors import InputError
-from data.notes import Note
-from data.reading import limits
-from data.reading.files import opened
-from data.reading.layout import Block, date_column, price_blocks, ticker_column, value_columns
-from data.reading.names import PRICE_ROLES
-from data.reading.oddities import refuse_other_tables
-from data.reading.prices import Printed, clean_prices
-from data.reading.remarks import Unusable, listed, quoted
-from data.reading.rows import Body, Rows, read_body
-from data.reading.series import refuse_vintages
-from data.reading.sheet import Sheet
-from data.reading.tables import clean_table, read_table, refuse_without_label
+from updown.data.assets import Asset, ReadOptions
+from updown.data.errors import InputError
+from updown.data.notes import Note
+from updown.data.reading import limits
+from updown.data.reading.files import opened
+from updown.data.reading.layout import (
+    Block,
+    date_column,
+    price_blocks,
+    ticker_column,
+    value_columns,
+)
+from updown.data.reading.names import PRICE_ROLES
+from updown.data.reading.price_checks import refuse_other_tables
+from updown.data.reading.prices import Printed, clean_prices
+from updown.data.reading.remarks import Unusable, listed, quoted
+from updown.data.reading.rows import Body, Rows, read_body
+from updown.data.reading.series import refuse_vintages
+from updown.data.reading.sheet import Sheet
+from updown.data.reading.tables import clean_table, read_table, refuse_without_label
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from data.assets import ReadOptions
-from data.errors import InputError
-from data.notes import Note, counted
-from data.reading import limits, stamps
-from data.reading.names import best_named, roles_of
-from data.reading.numbers import is_blank
-from data.reading.orders import (
+from updown.data.assets import ReadOptions
+from updown.data.errors import InputError
+from updown.data.notes import Note, counted
+from updown.data.reading import limits, stamps
+from updown.data.reading.names import best_named, roles_of
+from updown.data.reading.numbers import is_blank
+from updown.data.reading.orders import (
     ORDER_NAMES,
     Interpretation,
     day_and_month_swapped,
@@ -22,9 +22,9 @@ from data.reading.orders import (
     out_of_order,
     plausible,
 )
-from data.reading.periods import Days
-from data.reading.remarks import column_setting, first_examples, setting
-from data.reading.sheet import Sheet, is_figure
+from updown.data.reading.periods import Days
+from updown.data.reading.remarks import column_setting, first_examples, setting
+from updown.data.reading.sheet import Sheet, is_figure
 
 Positions = NDArray[np.intp]
 # The serial number of 1970-01-01. A column of smaller numbers counts from some other day.

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from data.assets import ReadOptions
-from data.errors import InputError
-from data.reading import limits
-from data.reading.parquet import read_parquet
-from data.reading.sheet import Sheet, with_whole_dates
-from data.reading.text import read_text
-from data.reading.workbook import read_workbook
+from updown.data.assets import ReadOptions
+from updown.data.errors import InputError
+from updown.data.reading import limits
+from updown.data.reading.parquet import read_parquet
+from updown.data.reading.sheet import Sheet, with_whole_dates
+from updown.data.reading.text import read_text
+from updown.data.reading.workbook import read_workbook
 
 COLUMN_ROLES = ("date", "ticker", "open", "high", "low", "close", "adjusted", "value", "vintage")
 REFUSED = {

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from data.assets import ReadOptions
-from data.errors import InputError
-from data.reading import limits
-from data.reading.dates import Positions
-from data.reading.names import PRICE_ROLES, asset_and_field, best_named, price_role, roles_of
-from data.reading.numbers import holds_numbers, is_blank
-from data.reading.remarks import column_setting, listed, quoted
-from data.reading.sheet import Row, Sheet, is_figure
+from updown.data.assets import ReadOptions
+from updown.data.errors import InputError
+from updown.data.reading import limits
+from updown.data.reading.dates import Positions
+from updown.data.reading.names import PRICE_ROLES, asset_and_field, best_named, price_role, roles_of
+from updown.data.reading.numbers import holds_numbers, is_blank
+from updown.data.reading.remarks import column_setting, listed, quoted
+from updown.data.reading.sheet import Row, Sheet, is_figure
 
 BAR = ("open", "high", "low", "close")
 NOT_TICKERS = frozenset({"DATE", "TIME", "YEAR", "HIGH", "LAST", "PRC", "LTP", "VOL", "RET", "CHG"})

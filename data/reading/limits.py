@@ -1,6 +1,6 @@
 """The largest input that is read. Each is checked before the memory for it is taken."""
 
-from data.errors import InputError
+from updown.data.errors import InputError
 
 FILE_BYTES = 2**31
 LINE_BYTES = 2**22

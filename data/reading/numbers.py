@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from data.errors import InputError
-from data.reading.remarks import setting
-from data.reading.sheet import Sheet
+from updown.data.errors import InputError
+from updown.data.reading.remarks import setting
+from updown.data.reading.sheet import Sheet
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]

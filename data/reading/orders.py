@@ -8,11 +8,11 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from data.errors import InputError
-from data.reading.periods import Days, usual_step
-from data.reading.remarks import quoted, setting
-from data.reading.stamps import Stamp
-from data.spacing import LONGEST_STEP_DAYS
+from updown.data.errors import InputError
+from updown.data.reading.periods import Days, usual_step
+from updown.data.reading.remarks import quoted, setting
+from updown.data.reading.stamps import Stamp
+from updown.data.spacing import LONGEST_STEP_DAYS
 
 BUDDHIST_OFFSET = 543
 ROC_OFFSET = 1911

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from data.assets import ReadOptions
-from data.errors import InputError
-from data.reading import limits
-from data.reading.sheet import HEAD_ROWS, Row, Sheet, find_header, no_table
+from updown.data.assets import ReadOptions
+from updown.data.errors import InputError
+from updown.data.reading import limits
+from updown.data.reading.sheet import HEAD_ROWS, Row, Sheet, find_header, no_table
 
 # pandas stores a two-level column name as the text of a tuple.
 _TWO_LEVELS = re.compile(r"\('(.*)', '(.*)'\)")

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from data.errors import InputError
-from data.notes import Frequency
-from data.reading.remarks import Unusable
+from updown.data.errors import InputError
+from updown.data.notes import Frequency
+from updown.data.reading.remarks import Unusable
 
 Days = NDArray[np.datetime64]
 

@@ -6,15 +6,20 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from data.assets import Prices
-from data.errors import InputError
-from data.notes import Frequency, Note, counted
-from data.reading import periods
-from data.reading.numbers import Floats
-from data.reading.oddities import far_from_its_bar, outside_range, price_notes, refuse_returns
-from data.reading.periods import Days
-from data.reading.remarks import Unusable, column_setting, first_examples, remark
-from data.reading.rows import (
+from updown.data.assets import Prices
+from updown.data.errors import InputError
+from updown.data.notes import Frequency, Note, counted
+from updown.data.reading import periods
+from updown.data.reading.numbers import Floats
+from updown.data.reading.periods import Days
+from updown.data.reading.price_checks import (
+    far_from_its_bar,
+    outside_range,
+    price_notes,
+    refuse_returns,
+)
+from updown.data.reading.remarks import Unusable, column_setting, first_examples, remark
+from updown.data.reading.rows import (
     Rows,
     date_index,
     evening_note,

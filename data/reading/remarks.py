@@ -6,8 +6,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from data.errors import InputError
-from data.notes import Note, counted
+from updown.data.errors import InputError
+from updown.data.notes import Note, counted
 
 EXAMPLES = 3
 

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from data.assets import ReadOptions
-from data.errors import InputError
-from data.notes import Frequency, Note, counted
-from data.reading.dates import Dates, Positions, read_dates, undated_rows
-from data.reading.layout import Block, rows_by_ticker
-from data.reading.numbers import MARK_NAMES, Floats, Mask, read_numbers
-from data.reading.oddities import in_runs
-from data.reading.periods import STEP_DAYS, Days, refuse_intraday, stamped_the_evening_before
-from data.reading.remarks import column_setting, first_examples, listed, remark
-from data.reading.sheet import Sheet
-from data.spacing import LONGEST_STEP_DAYS, holes
+from updown.data.assets import ReadOptions
+from updown.data.errors import InputError
+from updown.data.notes import Frequency, Note, counted
+from updown.data.reading.dates import Dates, Positions, read_dates, undated_rows
+from updown.data.reading.layout import Block, rows_by_ticker
+from updown.data.reading.numbers import MARK_NAMES, Floats, Mask, read_numbers
+from updown.data.reading.periods import STEP_DAYS, Days, refuse_intraday, stamped_the_evening_before
+from updown.data.reading.price_checks import in_runs
+from updown.data.reading.remarks import column_setting, first_examples, listed, remark
+from updown.data.reading.sheet import Sheet
+from updown.data.spacing import LONGEST_STEP_DAYS, holes
 
 
 @dataclass(frozen=True)

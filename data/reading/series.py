@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from data.assets import OutsideSeries, ReadOptions
-from data.errors import InputError
-from data.notes import Note, counted
-from data.reading.dates import read_dates
-from data.reading.files import opened
-from data.reading.layout import (
+from updown.data.assets import OutsideSeries, ReadOptions
+from updown.data.errors import InputError
+from updown.data.notes import Note, counted
+from updown.data.reading.dates import read_dates
+from updown.data.reading.files import opened
+from updown.data.reading.layout import (
     Block,
     date_column,
     given_column,
@@ -21,11 +21,11 @@ from data.reading.layout import (
     ticker_column,
     value_columns,
 )
-from data.reading.names import best_named
-from data.reading.numbers import Floats
-from data.reading.periods import Days, observation_ends
-from data.reading.remarks import column_setting, listed, quoted, remark
-from data.reading.rows import (
+from updown.data.reading.names import best_named
+from updown.data.reading.numbers import Floats
+from updown.data.reading.periods import Days, observation_ends
+from updown.data.reading.remarks import column_setting, listed, quoted, remark
+from updown.data.reading.rows import (
     Body,
     Rows,
     date_index,
@@ -36,7 +36,7 @@ from data.reading.rows import (
     read_body,
     without_repeats,
 )
-from data.reading.sheet import Sheet
+from updown.data.reading.sheet import Sheet
 
 _VINTAGE_HEADER = re.compile(r"(?:(.*)[_ .-])?((?:19|20)\d\d)([-_/.]?)(\d\d)\3(\d\d)(?:T00:00:00)?")
 

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from data.assets import ReadOptions
-from data.errors import InputError
-from data.reading.names import folded, price_role, roles_of
-from data.reading.remarks import column_setting, listed, quoted
-from data.reading.stamps import as_number, written_date
+from updown.data.assets import ReadOptions
+from updown.data.errors import InputError
+from updown.data.reading.names import folded, price_role, roles_of
+from updown.data.reading.remarks import column_setting, listed, quoted
+from updown.data.reading.stamps import as_number, written_date
 
 HEAD_ROWS = 200
 # yfinance writes three header rows. A row of units or of group names makes a few more.

@@ -8,17 +8,17 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from data.assets import ReadOptions, Table
-from data.errors import InputError
-from data.notes import Note, counted
-from data.reading.dates import read_dates
-from data.reading.layout import Block, is_counter, one_column
-from data.reading.names import best_named
-from data.reading.numbers import Floats, Mask, holds_numbers, is_blank
-from data.reading.periods import frequency_of, refuse_intraday
-from data.reading.prices import Printed
-from data.reading.remarks import Unusable, listed, quoted, remark, setting
-from data.reading.rows import (
+from updown.data.assets import ReadOptions, Table
+from updown.data.errors import InputError
+from updown.data.notes import Note, counted
+from updown.data.reading.dates import read_dates
+from updown.data.reading.layout import Block, is_counter, one_column
+from updown.data.reading.names import best_named
+from updown.data.reading.numbers import Floats, Mask, holds_numbers, is_blank
+from updown.data.reading.periods import frequency_of, refuse_intraday
+from updown.data.reading.prices import Printed
+from updown.data.reading.remarks import Unusable, listed, quoted, remark, setting
+from updown.data.reading.rows import (
     Body,
     Rows,
     date_index,
@@ -28,7 +28,7 @@ from data.reading.rows import (
     read_body,
     without_repeats,
 )
-from data.reading.sheet import Sheet
+from updown.data.reading.sheet import Sheet
 
 # Keys that no header has, since headers are trimmed.
 LABEL, KNOWN_ON = " label", " known on"

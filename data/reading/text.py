@@ -14,11 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from data.assets import ReadOptions
-from data.errors import InputError
-from data.reading import limits
-from data.reading.remarks import quoted, setting
-from data.reading.sheet import HEAD_ROWS, Header, Row, Sheet, find_header, no_table
+from updown.data.assets import ReadOptions
+from updown.data.errors import InputError
+from updown.data.reading import limits
+from updown.data.reading.remarks import quoted, setting
+from updown.data.reading.sheet import HEAD_ROWS, Header, Row, Sheet, find_header, no_table
 
 # Commas and spaces also occur inside cells, so they come last.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}

@@ -12,11 +12,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from data.assets import ReadOptions
-from data.errors import InputError
-from data.reading import limits
-from data.reading.remarks import listed, quoted, setting
-from data.reading.sheet import HEAD_ROWS, Header, Row, Sheet, find_header, no_table
+from updown.data.assets import ReadOptions
+from updown.data.errors import InputError
+from updown.data.reading import limits
+from updown.data.reading.remarks import listed, quoted, setting
+from updown.data.reading.sheet import HEAD_ROWS, Header, Row, Sheet, find_header, no_table
 
 # What openpyxl lets through from a damaged archive. XML errors are SyntaxErrors.
 _DAMAGE = (

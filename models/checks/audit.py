@@ -7,17 +7,17 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from data.arrays import Floats
-from data.assets import Asset, OutsideSeries, Prices
-from data.errors import CheckFailed
-from data.examples import Examples
-from models.calendar import Block, make_blocks
-from models.calls import call_stretch
-from models.checks.catalogue import outcome
-from models.evaluation import Evaluation
-from models.fitting import Runner, Task
-from models.results import Check
-from models.score_table import ScoreTable, only, stretches_of, task_for
+from updown.data.arrays import Floats
+from updown.data.assets import Asset, OutsideSeries, Prices
+from updown.data.errors import CheckFailed
+from updown.data.examples import Examples
+from updown.models.calendar import Block, make_blocks
+from updown.models.calls import call_stretch
+from updown.models.checks.catalogue import outcome
+from updown.models.evaluation import Evaluation
+from updown.models.fitting import Runner, Task
+from updown.models.results import Check
+from updown.models.score_table import ScoreTable, only, stretches_of, task_for
 
 PROBES = 3
 SEED = 1

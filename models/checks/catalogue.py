@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from models.results import Check
+from updown.models.results import Check
 
 CATALOGUE: dict[str, tuple[str, str]] = {
     "split-check": (

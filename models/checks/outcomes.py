@@ -1,10 +1,10 @@
 """Checks on how the fits went and on what the test can bear."""
 
-from data.notes import counted
-from models.checks.catalogue import outcome
-from models.evaluation import Evaluation
-from models.results import Check, Flag
-from models.verdict import MIN_INDEPENDENT_DECISIONS, Decisions
+from updown.data.notes import counted
+from updown.models.checks.catalogue import outcome
+from updown.models.evaluation import Evaluation
+from updown.models.results import Check, Flag
+from updown.models.verdict import MIN_INDEPENDENT_DECISIONS, Decisions
 
 CONSTANT_SHARE = 0.99
 SMALL_SAMPLE = 100

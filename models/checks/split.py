@@ -5,12 +5,12 @@ from datetime import date
 
 import numpy as np
 
-from data.arrays import Rows
-from data.errors import CheckFailed
-from data.examples import Examples
-from models.calendar import Block, Calendar
-from models.checks.catalogue import outcome
-from models.results import Check
+from updown.data.arrays import Rows
+from updown.data.errors import CheckFailed
+from updown.data.examples import Examples
+from updown.models.calendar import Block, Calendar
+from updown.models.checks.catalogue import outcome
+from updown.models.results import Check
 
 
 def _check_use(examples: Examples, block: Block, rows: Rows, use: str) -> None:

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from data.arrays import Bools, Floats
-from data.errors import InputError
-from models.families.family import SEED, Scores, Settings, candidate_name
+from updown.data.arrays import Bools, Floats
+from updown.data.errors import InputError
+from updown.models.families.family import SEED, Scores, Settings, candidate_name
 
 _LOADING = threading.Lock()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from data.arrays import Bools, Floats
+from updown.data.arrays import Bools, Floats
 
 SEED = 0
 Settings = Sequence[Mapping[str, Any]]

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from data.arrays import Bools, Floats, Rows
-from models.families.family import Scores, Settings, in_chunks
+from updown.data.arrays import Bools, Floats, Rows
+from updown.models.families.family import Scores, Settings, in_chunks
 
 
 def _nearest(distances: Floats, count: int) -> Rows:

@@ -9,7 +9,7 @@ import clarabel
 import numpy as np
 from scipy import sparse
 
-from data.arrays import Bools, Floats
+from updown.data.arrays import Bools, Floats
 
 MAX_ITERATIONS = 200
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from data.arrays import Bools, Floats
-from models.families.family import Scores, Settings
+from updown.data.arrays import Bools, Floats
+from updown.models.families.family import Scores, Settings
 
 
 def score_ridge(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Scores]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from data.arrays import Bools, Floats
-from models.families.family import Scores, Settings, in_chunks
-from models.families.linear_svm import fit_planes
+from updown.data.arrays import Bools, Floats
+from updown.models.families.family import Scores, Settings, in_chunks
+from updown.models.families.linear_svm import fit_planes
 
 # Two matrices of this size take 256 MB. Above it libsvm computes kernel values as it needs them.
 MAX_MATRIX_ROWS = 4_000

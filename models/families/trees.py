@@ -1,7 +1,7 @@
 """The random forest and gradient boosting."""
 
-from data.arrays import Bools, Floats
-from models.families.family import SEED, Scores, Settings
+from updown.data.arrays import Bools, Floats
+from updown.models.families.family import SEED, Scores, Settings
 
 TREES = 100
 

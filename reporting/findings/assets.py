@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from data.notes import counted
-from models.results import Flag, Verdict
-from reporting.findings import verdicts
-from reporting.findings.formats import count, listed, period, points
-from reporting.findings.table import (
+from updown.data.notes import counted
+from updown.models.results import Flag, Verdict
+from updown.reporting.findings import verdicts
+from updown.reporting.findings.formats import count, listed, period, points
+from updown.reporting.findings.table import (
     Cell,
     Column,
     Table,
@@ -17,9 +17,9 @@ from reporting.findings.table import (
     percent_cell,
     verdict_cell,
 )
-from reporting.findings.verdicts import Answer, asset_verdict, leading_model
-from reporting.findings.vocabulary import VERDICT_LABELS, model_name
-from study.record import AssetSummary, Run
+from updown.reporting.findings.verdicts import Answer, asset_verdict, leading_model
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
+from updown.study.store.record import AssetSummary, Run
 
 _NAMED = 3
 _FLAG_MEANINGS = {

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from data.notes import counted
-from reporting.findings import formats
-from reporting.findings.sources import source_line
-from reporting.findings.table import (
+from updown.data.notes import counted
+from updown.reporting.findings import formats
+from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.table import (
     Caption,
     Cell,
     Column,
@@ -15,9 +15,9 @@ from reporting.findings.table import (
     figures,
     percent_cell,
 )
-from reporting.findings.verdicts import against_baseline, leading_model
-from reporting.findings.vocabulary import model_name, short_name
-from study.record import AssetDetail, AssetSummary, Run
+from updown.reporting.findings.verdicts import against_baseline, leading_model
+from updown.reporting.findings.vocabulary import model_name, short_name
+from updown.study.store.record import AssetDetail, AssetSummary, Run
 
 PARTIAL_MARK = "*"
 PARTIAL_NOTE = f"{PARTIAL_MARK} A partial block: cut short, or with outcomes still to come."

@@ -1,11 +1,11 @@
 """The split calendar: which dates trained, chose and tested each model."""
 
-from data.notes import counted
-from reporting.findings.blocks import PARTIAL_NOTE, block_labels
-from reporting.findings.formats import count, day
-from reporting.findings.sources import source_line
-from reporting.findings.table import Caption, Cell, Column, Table, count_cell, date_cell
-from study.record import AssetDetail, AssetSummary, Run
+from updown.data.notes import counted
+from updown.reporting.findings.blocks import PARTIAL_NOTE, block_labels
+from updown.reporting.findings.formats import count, day
+from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.table import Caption, Cell, Column, Table, count_cell, date_cell
+from updown.study.store.record import AssetDetail, AssetSummary, Run
 
 ROLE_LABELS = {
     "training": "Training",

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from data.notes import counted
-from reporting.findings.formats import percent
-from reporting.findings.sources import source_line
-from reporting.findings.table import (
+from updown.data.notes import counted
+from updown.reporting.findings.formats import percent
+from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.table import (
     Caption,
     Cell,
     Column,
@@ -16,8 +16,8 @@ from reporting.findings.table import (
     figures,
     percent_cell,
 )
-from reporting.findings.vocabulary import CHECK_LABELS, short_name
-from study.record import AssetDetail, AssetSummary, Run
+from updown.reporting.findings.vocabulary import CHECK_LABELS, short_name
+from updown.study.store.record import AssetDetail, AssetSummary, Run
 
 LEDGER_LIMIT = (
     "The ledger cannot know of work done in another folder, and its hash chain is no signature."

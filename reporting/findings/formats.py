@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
-from data.notes import counted
-from models.results import Interval
+from updown.data.notes import counted
+from updown.models.results import Interval
 
 MISSING = "n/a"
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from data.notes import counted
-from models.results import Verdict
-from reporting.findings.formats import count, day, listed
-from reporting.findings.sources import sources_of
-from reporting.findings.table import (
+from updown.data.notes import counted
+from updown.models.results import Verdict
+from updown.reporting.findings.formats import count, day, listed
+from updown.reporting.findings.sources import sources_of
+from updown.reporting.findings.table import (
     Caption,
     Cell,
     Column,
@@ -22,9 +22,9 @@ from reporting.findings.table import (
     percent_cell,
     verdict_cell,
 )
-from reporting.findings.vocabulary import VERDICT_LABELS, model_name
-from study.record import AssetSummary, Run
-from study.settings import FileEntry
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
+from updown.study.settings.schema import FileEntry
+from updown.study.store.record import AssetSummary, Run
 
 ABSENT = "not in this run"
 

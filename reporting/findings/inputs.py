@@ -1,11 +1,11 @@
 """The data that went in: its history, its repairs and its features."""
 
-from data.notes import counted
-from reporting.findings import formats
-from reporting.findings.formats import day
-from reporting.findings.sources import source_line
-from reporting.findings.table import Caption, Cell, Column, Table, count_cell, figures
-from study.record import AssetDetail, AssetSummary, Run
+from updown.data.notes import counted
+from updown.reporting.findings import formats
+from updown.reporting.findings.formats import day
+from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.table import Caption, Cell, Column, Table, count_cell, figures
+from updown.study.store.record import AssetDetail, AssetSummary, Run
 
 NO_REPAIRS = "The data needed no repair."
 

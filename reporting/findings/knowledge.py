@@ -5,13 +5,13 @@ from datetime import date
 
 import pandas as pd
 
-from data.notes import counted
-from models.results import BlockDates
-from reporting.findings.formats import count, day, listed, period
-from reporting.findings.models import families
-from reporting.findings.updates import call_word
-from reporting.findings.vocabulary import VERDICT_LABELS, model_name
-from study.record import AssetDetail, AssetSummary, Run
+from updown.data.notes import counted
+from updown.models.results import BlockDates
+from updown.reporting.findings.formats import count, day, listed, period
+from updown.reporting.findings.models import families
+from updown.reporting.findings.updates import call_word
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
+from updown.study.store.record import AssetDetail, AssetSummary, Run
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from statistics import fmean
 
-from data.notes import counted
-from reporting.findings import formats
-from reporting.findings.blocks import block_labels
-from reporting.findings.formats import listed, percent
-from reporting.findings.sources import source_line
-from reporting.findings.table import (
+from updown.data.notes import counted
+from updown.reporting.findings import formats
+from updown.reporting.findings.blocks import block_labels
+from updown.reporting.findings.formats import listed, percent
+from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.table import (
     Caption,
     Cell,
     Column,
@@ -19,8 +19,8 @@ from reporting.findings.table import (
     percent_cell,
     ratio_cell,
 )
-from reporting.findings.vocabulary import model_name, short_name
-from study.record import AssetDetail, AssetSummary, Run
+from updown.reporting.findings.vocabulary import model_name, short_name
+from updown.study.store.record import AssetDetail, AssetSummary, Run
 
 _CLASS_COLUMNS = [
     Column("Precision", True, "Precision"),

@@ -1,6 +1,6 @@
 """Colours. None carries a meaning alone: each verdict also has a mark, each role a lightness."""
 
-from models.results import Verdict
+from updown.models.results import Verdict
 
 ACCENT = "#1d4f7c"
 INK = "#1b2430"

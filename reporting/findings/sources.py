@@ -1,8 +1,8 @@
 """Where the data came from, and how to make the run again."""
 
-from reporting.findings.formats import listed
-from reporting.findings.table import Cell, Column, Table, count_cell, date_cell
-from study.record import AssetSummary, Run, Source
+from updown.reporting.findings.formats import listed
+from updown.reporting.findings.table import Cell, Column, Table, count_cell, date_cell
+from updown.study.store.record import AssetSummary, Run, Source
 
 NOT_STATED = "not stated"
 VOUCHED = "The timing of ready-made inputs rests on the word of the study's author: see Sources."

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
-from models.results import Verdict
-from reporting.findings import formats
-from reporting.findings.vocabulary import VERDICT_LABELS
+from updown.models.results import Verdict
+from updown.reporting.findings import formats
+from updown.reporting.findings.vocabulary import VERDICT_LABELS
 
 
 @dataclass(frozen=True)

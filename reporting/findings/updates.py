@@ -1,11 +1,18 @@
 """What is new: the changes since the last report, the live record and the newest calls."""
 
-from data.notes import counted
-from reporting.findings.formats import count, day, listed
-from reporting.findings.table import Cell, Column, Table, count_cell, percent_cell, verdict_cell
-from reporting.findings.verdicts import leading_model
-from reporting.findings.vocabulary import BOUNDARY, VERDICT_LABELS, model_name
-from study.record import AssetSummary, Restatement, Run, Since, Tally
+from updown.data.notes import counted
+from updown.reporting.findings.formats import count, day, listed
+from updown.reporting.findings.table import (
+    Cell,
+    Column,
+    Table,
+    count_cell,
+    percent_cell,
+    verdict_cell,
+)
+from updown.reporting.findings.verdicts import leading_model
+from updown.reporting.findings.vocabulary import BOUNDARY, VERDICT_LABELS, model_name
+from updown.study.store.record import AssetSummary, Restatement, Run, Since, Tally
 
 FIRST_REPORT = "This is the first report of this study, so there is nothing to compare."
 _SETTINGS_CHANGED = "The settings have changed, so the two reports are not like for like."

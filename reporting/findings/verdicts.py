@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from data.notes import counted
-from models.results import Flag, Verdict
-from reporting.findings import formats
-from reporting.findings.formats import count, percent, points
-from reporting.findings.sources import source_line
-from reporting.findings.table import (
+from updown.data.notes import counted
+from updown.models.results import Flag, Verdict
+from updown.reporting.findings import formats
+from updown.reporting.findings.formats import count, percent, points
+from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.table import (
     Caption,
     Cell,
     Column,
@@ -19,8 +19,8 @@ from reporting.findings.table import (
     percent_cell,
     verdict_cell,
 )
-from reporting.findings.vocabulary import VERDICT_LABELS, model_description, model_name
-from study.record import AssetSummary, Run
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_description, model_name
+from updown.study.store.record import AssetSummary, Run
 
 # Each flag that makes a verdict suspect, with the doubt that it raises.
 SUSPECT_FLAGS = {

@@ -1,6 +1,6 @@
 """The fixed words: the boundary, the names of models and verdicts, the glossary, the papers."""
 
-from models.results import Verdict
+from updown.models.results import Verdict
 
 BOUNDARY = "Direction accuracy does not imply portfolio profit."
 BOUNDARY_LEAD = (

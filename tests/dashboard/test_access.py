@@ -5,10 +5,10 @@ import runpy
 import pytest
 
 from benchmarks.dashboard import page_request
-from dashboard.access import Access, read_access
-from dashboard.app import read_prefix
-from data.errors import InputError
 from tests.dashboard.viewing import client_of
+from updown.dashboard.access import Access, read_access
+from updown.dashboard.app import read_prefix
+from updown.data.errors import InputError
 
 PASSWORD = "รหัส: open sesame"
 
@@ -97,9 +97,9 @@ def test_the_password_guards_everything_but_health(price_run):
 def test_the_wsgi_entry_point_needs_a_guard(price_run, monkeypatch):
     monkeypatch.setenv("UPDOWN_RUNS", str(price_run.folder.parent))
     with pytest.raises(InputError, match="WSGI"):
-        runpy.run_module("dashboard.wsgi")
+        runpy.run_module("updown.dashboard.wsgi")
     monkeypatch.setenv("UPDOWN_PASSWORD", PASSWORD)
-    client = runpy.run_module("dashboard.wsgi")["application"].test_client()
+    client = runpy.run_module("updown.dashboard.wsgi")["application"].test_client()
     assert client.get("/").status_code == 401
     assert "Baseline" in client.get("/table.csv?table=summary", auth=("a", PASSWORD)).text
 

@@ -9,13 +9,13 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from dashboard import shell
-from dashboard.access import Access
-from dashboard.pages import PAGES
-from reporting.findings.formats import day
-from reporting.findings.vocabulary import model_name
 from tests.dashboard.conftest import FORMULA, MARKUP
 from tests.dashboard.viewing import gather, served
+from updown.dashboard import shell
+from updown.dashboard.access import Access
+from updown.dashboard.pages import PAGES
+from updown.reporting.findings.formats import day
+from updown.reporting.findings.vocabulary import model_name
 
 BOUNDARY = "Direction accuracy does not imply portfolio profit."
 PHONE = 390

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from dashboard import catalogue
-from dashboard.catalogue import Catalogue
 from tests.dashboard.viewing import Shown, client_of, gather
+from updown.dashboard import catalogue
+from updown.dashboard.catalogue import Catalogue
 
 
 def edit(path, old, new):

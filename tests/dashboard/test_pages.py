@@ -5,13 +5,13 @@ from dataclasses import replace
 import plotly.graph_objects as go
 import pytest
 
-from dashboard.charts import edges, inputs
-from dashboard.pages import PAGES
-from reporting.findings import assets, verdicts
-from reporting.findings.history import Milestone, standings
-from reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from tests.dashboard.viewing import Shown, client_of
 from tests.support import make_run, random_prices
+from updown.dashboard.charts import edges, inputs
+from updown.dashboard.pages import PAGES
+from updown.reporting.findings import assets, verdicts
+from updown.reporting.findings.history import Milestone, standings
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 
 
 def show(client, run, page="", **values):

@@ -6,15 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks.dashboard import chosen, fetch
-from dashboard import server
-from dashboard.pages import PAGES
-from data.errors import InputError
-from reporting.findings.vocabulary import model_name
+from updown.dashboard import server
+from updown.dashboard.pages import PAGES
+from updown.data.errors import InputError
+from updown.reporting.findings.vocabulary import model_name
 
 # A test runner that was started in the background hands down an ignored Ctrl-C.
 SERVE = """
 import pathlib, signal, sys
-from dashboard.server import serve
+from updown.dashboard.server import serve
 signal.signal(signal.SIGINT, signal.default_int_handler)
 serve(pathlib.Path(sys.argv[1]), "127.0.0.1", 0)
 print(sorted({"sklearn", "matplotlib", "weasyprint"} & set(sys.modules)))

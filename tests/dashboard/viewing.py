@@ -6,9 +6,9 @@ import threading
 from contextlib import contextmanager
 
 from benchmarks.dashboard import page_request
-from dashboard.access import Access
-from dashboard.app import create_app
-from dashboard.server import create_server, listen
+from updown.dashboard.access import Access
+from updown.dashboard.app import create_app
+from updown.dashboard.server import create_server, listen
 
 
 def gather(folder, *runs):

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data.assets import OutsideSeries, Prices, ReadOptions
-from data.errors import InputError
-from data.examples import Recipe, build_examples
-from data.features import WARM_UP, filled
-from data.reading import read_assets
-from data.resampling import resample
 from tests.models.support import day, examples, prices, table_examples
 from tests.support import random_prices, signal_table
+from updown.data.assets import OutsideSeries, Prices, ReadOptions
+from updown.data.errors import InputError
+from updown.data.examples import Recipe, build_examples
+from updown.data.features import WARM_UP, filled
+from updown.data.reading import read_assets
+from updown.data.resampling import resample
 
 SUNDAY_TO_THURSDAY = pd.offsets.CustomBusinessDay(weekmask="Sun Mon Tue Wed Thu")
 

@@ -3,9 +3,9 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from data.assets import OutsideSeries
-from data.outside import as_known, staleness
 from tests.support import make_run, random_prices
+from updown.data.assets import OutsideSeries
+from updown.data.outside import as_known, staleness
 
 
 def series(*releases):

@@ -4,12 +4,12 @@ from datetime import date
 
 import numpy as np
 
-from data.assets import Prices, Table
-from data.examples import Recipe, build_examples
-from models.calendar import Calendar
-from study.method import method_of
-from study.settings import Study
 from tests.support import QUICK_MODELS, random_prices
+from updown.data.assets import Prices, Table
+from updown.data.examples import Recipe, build_examples
+from updown.models.calendar import Calendar
+from updown.study.settings.method import method_of
+from updown.study.settings.schema import Study
 
 CALENDAR = Calendar(date(2020, 7, 1), date(2020, 9, 1), "month")
 

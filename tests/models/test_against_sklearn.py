@@ -13,12 +13,12 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 
-from models import classification
-from models.calendar import Calendar
-from models.evaluation import evaluate
-from models.families import linear_svm, svm
-from models.families.family import expand
 from tests.models.support import examples, method
+from updown.models import classification
+from updown.models.calendar import Calendar
+from updown.models.evaluation import evaluate
+from updown.models.families import linear_svm, svm
+from updown.models.families.family import expand
 
 BLOCK, FIRST_VALIDATION, FIRST_TEST = 30, 120, 180
 KERNELS = {"C": [0.1, 1, 10, 100], "gamma": [1, 0.01], "kernel": ["rbf", "sigmoid"]}

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from data.errors import CheckFailed, InputError
-from models.calendar import Calendar, make_blocks
-from models.checks.split import check_split
-from models.score_table import stretches_of
 from tests.models.support import CALENDAR, examples, table_examples
+from updown.data.errors import CheckFailed, InputError
+from updown.models.calendar import Calendar, make_blocks
+from updown.models.checks.split import check_split
+from updown.models.score_table import stretches_of
 
 
 @st.composite

@@ -5,15 +5,15 @@ import pandas as pd
 import pytest
 
 from benchmarks.markets import monthly_averages, planted
-from data.assets import Prices
-from data.examples import Recipe, build_examples
-from data.samples import nasdaq, two_signal
-from models.checks.inputs import check_averaging, check_leak
-from models.checks.outcomes import check_constant_calls, check_sample, fit_flags
-from models.evaluation import evaluate
-from models.families import linear_svm, svm
 from tests.models.support import CALENDAR, examples, method, table_examples
 from tests.support import EVERY_MODEL, random_prices
+from updown.data.assets import Prices
+from updown.data.examples import Recipe, build_examples
+from updown.data.samples import nasdaq, two_signal
+from updown.models.checks.outcomes import check_constant_calls, check_sample, fit_flags
+from updown.models.checks.supplied_data import check_averaging, check_leak
+from updown.models.evaluation import evaluate
+from updown.models.families import linear_svm, svm
 
 
 def index_table(**columns):

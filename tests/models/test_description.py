@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.model_selection import train_test_split
 
-from models import description
-from models.evaluation import evaluate
-from models.fitting import run_here
-from models.ladder import climb, same_day_move, schemes
 from tests.models.support import CALENDAR, examples, method, prices
+from updown.models import description
+from updown.models.evaluation import evaluate
+from updown.models.fitting import run_here
+from updown.models.ladder import climb, same_day_move, schemes
 
 
 @pytest.fixture(scope="module")

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data import features
-from data.assets import OutsideSeries
-from data.errors import CheckFailed
-from data.examples import Recipe, build_examples
-from models import calendar, calls, score_table
-from models.checks.audit import audit
-from models.evaluation import evaluate
-from models.fitting import run_here
 from tests.models.support import CALENDAR, day, method, prices, table
 from tests.support import EVERY_MODEL, QUICK_MODELS, signal_table
+from updown.data import features
+from updown.data.assets import OutsideSeries
+from updown.data.errors import CheckFailed
+from updown.data.examples import Recipe, build_examples
+from updown.models import calendar, calls, score_table
+from updown.models.checks.audit import audit
+from updown.models.evaluation import evaluate
+from updown.models.fitting import run_here
 
 
 def scores_until(asset, cutoff, models, recipe, frozen=False):
@@ -91,7 +91,7 @@ def chosen_on_the_test(monkeypatch):
         rows = stretch.rows[label[stretch.rows] >= 0]
         return honest(table, label, replace(stretch, selection=rows), ensembles)
 
-    monkeypatch.setattr("models.evaluation.call_stretch", leaky)
+    monkeypatch.setattr("updown.models.evaluation.call_stretch", leaky)
     monkeypatch.setattr("models.checks.audit.call_stretch", leaky)
 
 

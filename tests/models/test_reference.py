@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data.samples import two_signal
-from models.calendar import Calendar, make_blocks, training_window
-from models.evaluation import evaluate
-from models.fitting import Task, run_task
 from tests.models.support import day, method, table_examples
+from updown.data.samples import two_signal
+from updown.models.calendar import Calendar, make_blocks, training_window
+from updown.models.evaluation import evaluate
+from updown.models.fitting import Task, run_task
 
 FROZEN = Calendar(date(2013, 5, 31), date(2016, 9, 30), 20, frozen=True)
 

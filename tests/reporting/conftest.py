@@ -4,7 +4,7 @@ from pathlib import Path
 import matplotlib
 import pytest
 
-from reporting.pdf import render_pdf
+from updown.reporting.pdf import render_pdf
 
 
 @pytest.fixture(scope="session")

@@ -9,10 +9,10 @@ from datetime import timedelta
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import ByteStringObject, ContentStream
 
-from models.results import Flag
-from models.verdict import VERDICTS
-from reporting.findings.verdicts import SERIOUS_FLAGS
-from study.saved import SavedRun
+from updown.models.results import Flag
+from updown.models.verdict import VERDICTS
+from updown.reporting.findings.verdicts import SERIOUS_FLAGS
+from updown.study.store.saved import SavedRun
 
 
 def changed(record, **fields):

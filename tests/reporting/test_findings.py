@@ -5,9 +5,10 @@ from datetime import date
 
 import pytest
 
-from models.results import Flag
-from models.verdict import DOUBTS, MIN_INDEPENDENT_DECISIONS, VERDICTS, WIN_LEVEL
-from reporting.findings import (
+from tests.reporting.papers import changed, judged, with_asset
+from updown.models.results import Flag
+from updown.models.verdict import DOUBTS, MIN_INDEPENDENT_DECISIONS, VERDICTS, WIN_LEVEL
+from updown.reporting.findings import (
     assets,
     blocks,
     calendar,
@@ -19,8 +20,7 @@ from reporting.findings import (
     updates,
     verdicts,
 )
-from study.record import Restatement, Tally
-from tests.reporting.papers import changed, judged, with_asset
+from updown.study.store.record import Restatement, Tally
 
 
 @pytest.fixture

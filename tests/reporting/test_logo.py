@@ -3,8 +3,8 @@ import io
 import pytest
 from PIL import Image, PngImagePlugin
 
-from data.errors import InputError
-from reporting.logo import check_logo, logo_png
+from updown.data.errors import InputError
+from updown.reporting.logo import check_logo, logo_png
 
 
 def test_only_the_pixels_are_kept(tmp_path):

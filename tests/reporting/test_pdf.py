@@ -11,12 +11,6 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from data.errors import InputError
-from data.notes import Note
-from reporting import pdf as printing
-from reporting.findings.verdicts import SERIOUS_FLAGS
-from reporting.pdf import render_pdf, require_renderer
-from study.saved import ATTACHED_FILES, SavedRun
 from tests.reporting.papers import (
     changed,
     crowded,
@@ -26,6 +20,12 @@ from tests.reporting.papers import (
     with_record,
     with_report,
 )
+from updown.data.errors import InputError
+from updown.data.notes import Note
+from updown.reporting import pdf as printing
+from updown.reporting.findings.verdicts import SERIOUS_FLAGS
+from updown.reporting.pdf import render_pdf, require_renderer
+from updown.study.store.saved import ATTACHED_FILES, SavedRun
 
 BOUNDARY = "Direction accuracy does not imply portfolio profit."
 THAI_AND_CHINESE = "ตลาด 上证指数"

@@ -6,13 +6,13 @@ from pypdf import PdfWriter
 from pypdf.annotations import Text
 from pypdf.generic import ContentStream
 
-from data.errors import CheckFailed, InputError
-from models.results import Flag
-from reporting.findings import vocabulary
-from reporting.pdf import render_pdf
-from reporting.pdf_check import compare_visible, read_attachments
-from study.saved import ATTACHED_FILES
 from tests.reporting.papers import changed, edited, judged, page_texts, retyped
+from updown.data.errors import CheckFailed, InputError
+from updown.models.results import Flag
+from updown.reporting.findings import vocabulary
+from updown.reporting.pdf import render_pdf
+from updown.reporting.pdf_check import compare_visible, read_attachments
+from updown.study.store.saved import ATTACHED_FILES
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "papers"
 

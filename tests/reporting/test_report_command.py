@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from data.errors import InputError
-from reporting.paper import render_html
 from tests.reporting.papers import with_record, with_report
-from updown.commands import report as command
+from updown.cli import report as command
+from updown.data.errors import InputError
+from updown.reporting.paper import render_html
 
 LINK = re.compile(r'(?:src="|href="|url\()(.{5})')
 

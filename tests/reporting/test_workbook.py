@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
-from reporting import workbook
-from reporting.workbook import render_workbook
 from tests.reporting.papers import with_asset, with_record
+from updown.reporting import workbook
+from updown.reporting.workbook import render_workbook
 
 
 def sheets(content):

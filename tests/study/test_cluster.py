@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from data.errors import InputError
-from study import cluster as cluster_module
-from study.loading import load_study
-from study.preparation import Progress, Request
-from study.running import run_study
 from tests.study.test_custom_models import NEIGHBOURS, own_models
 from tests.support import EVERY_MODEL, random_prices, run_file, stand_in_report, write_study
+from updown.data.errors import InputError
+from updown.study.compute import cluster as cluster_module
+from updown.study.pipeline.preparation import Progress, Request
+from updown.study.pipeline.running import run_study
+from updown.study.settings.loading import load_study
 
 DASK = str(Path(sys.executable).with_name("dask"))
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

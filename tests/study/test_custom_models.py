@@ -2,10 +2,10 @@ import sys
 
 import pytest
 
-from data.errors import CheckFailed, InputError
-from study.preparation import Progress
-from study.refit import refit
 from tests.support import flag_codes, make_run, random_prices
+from updown.data.errors import CheckFailed, InputError
+from updown.study.pipeline.preparation import Progress
+from updown.study.verify.refit import refit
 
 NEIGHBOURS = """
 from sklearn.neighbors import KNeighborsClassifier

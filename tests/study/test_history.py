@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data.errors import InputError
-from study import attempts
-from study.preparation import Progress
-from study.refit import refit
-from study.saved import run_folders
 from tests.support import flag_codes, make_run, random_prices, signal_table
+from updown.data.errors import InputError
+from updown.study.ledger import attempts
+from updown.study.pipeline.preparation import Progress
+from updown.study.store.saved import run_folders
+from updown.study.verify.refit import refit
 
 FULL = random_prices(330, seed=5)
 JANUARY, FEBRUARY = FULL[:"2021-01-29"], FULL[:"2021-02-26"]
@@ -77,7 +77,7 @@ def test_damaged_cache_entries_are_recomputed(january, tmp_path):
 
 
 def test_other_library_versions_reuse_nothing(january, tmp_path, monkeypatch):
-    monkeypatch.setattr("study.cache.fitting_versions", lambda: {"numpy": "0"})
+    monkeypatch.setattr("updown.study.compute.cache.fitting_versions", lambda: {"numpy": "0"})
     assert make_run(tmp_path, {"walk": JANUARY}, title="Again").record.fits_reused == 0
 
 

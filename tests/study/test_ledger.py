@@ -2,12 +2,6 @@ from datetime import date
 
 import pytest
 
-from data.errors import CheckFailed, InputError
-from study.ledger import read_ledger
-from study.loading import load_study
-from study.preparation import Progress, Request
-from study.saved import run_folders
-from study.validation import validate_study
 from tests.support import (
     QUICK_MODELS,
     flag_codes,
@@ -16,6 +10,12 @@ from tests.support import (
     signal_table,
     write_study,
 )
+from updown.data.errors import CheckFailed, InputError
+from updown.study.ledger.chain import read_ledger
+from updown.study.pipeline.preparation import Progress, Request
+from updown.study.pipeline.validation import validate_study
+from updown.study.settings.loading import load_study
+from updown.study.store.saved import run_folders
 
 WALK = random_prices(330)
 OTHER_K = QUICK_MODELS | {"knn": {"k": [5]}}

@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from data.errors import InputError
-from study.loading import load_study
-from study.method import method_of
+from updown.data.errors import InputError
+from updown.study.settings.loading import load_study
+from updown.study.settings.method import method_of
 
 DATA = '[[data]]\npath = "prices.csv"\n'
 

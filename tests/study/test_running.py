@@ -6,9 +6,6 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from data.errors import CheckFailed, InputError
-from study import workers
-from study.saved import run_folders
 from tests.models.test_no_future import centred_mean
 from tests.support import (
     EVERY_MODEL,
@@ -19,6 +16,9 @@ from tests.support import (
     signal_table,
     write_study,
 )
+from updown.data.errors import CheckFailed, InputError
+from updown.study.compute import workers
+from updown.study.store.saved import run_folders
 
 
 def test_the_saved_run_has_the_documented_files(price_run):

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from study.integrity import check_hashes, check_ledger
-from study.saved import list_runs
 from tests.support import EVERY_MODEL, random_prices, run_file, stand_in_report, updown, write_study
+from updown.study.store.saved import list_runs
+from updown.study.verify.integrity import check_hashes, check_ledger
 
 UPDOWN = str(Path(sys.executable).with_name("updown"))
 # Forks one child for each moment, so that the libraries are imported once. A moment is a count of
@@ -89,7 +89,7 @@ def test_fifty_kills_at_random_moments(second_month):
 
 
 def test_a_disk_that_fills_at_any_write(second_month, monkeypatch):
-    monkeypatch.setattr("reporting.pdf.render_pdf", stand_in_report)
+    monkeypatch.setattr("updown.reporting.pdf.render_pdf", stand_in_report)
     honest = Path.open
     for allowed in itertools.count():
         out = shutil.copytree(second_month.parent / "runs", second_month.parent / str(allowed))

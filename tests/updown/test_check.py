@@ -3,10 +3,10 @@ import json
 
 import pytest
 
-from data.assets import ReadOptions
 from tests.data.reading.support import FILES
 from tests.support import random_prices
-from updown.commands.check import check
+from updown.cli.check import check
+from updown.data.assets import ReadOptions
 
 
 @pytest.fixture

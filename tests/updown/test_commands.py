@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from study.saved import list_runs, run_folders
 from tests.models.test_no_future import centred_mean
 from tests.support import random_prices, signal_table, stand_in_report, updown, write_study
+from updown.study.store.saved import list_runs, run_folders
 
 UPDOWN = str(Path(sys.executable).with_name("updown"))
 BOUNDARY = "Direction accuracy does not imply portfolio profit."
@@ -19,7 +19,7 @@ BOUNDARY = "Direction accuracy does not imply portfolio profit."
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("reporting.pdf.render_pdf", stand_in_report)
+    monkeypatch.setattr("updown.reporting.pdf.render_pdf", stand_in_report)
     write_study(tmp_path, {"walk": random_prices(230)})
     return tmp_path
 
@@ -133,13 +133,14 @@ def test_a_terminal_without_utf8_and_control_codes_in_names(folder):
 
 def test_help_imports_no_heavy_library():
     code = (
-        "import sys, updown.cli; print({'pandas', 'numpy', 'sklearn', 'dash'} & set(sys.modules))"
+        "import sys, updown.cli.app; "
+        "print({'pandas', 'numpy', 'sklearn', 'dash'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 def test_the_demo_makes_both_runs_and_keeps_edited_examples(monkeypatch):
-    monkeypatch.setattr("updown.commands.demo.NASDAQ_FROM", "2018-03-01")
+    monkeypatch.setattr("updown.cli.demo.NASDAQ_FROM", "2018-03-01")
     Path("demo/examples").mkdir(parents=True)
     edited = '[[data]]\npath = "nasdaq.csv"\n[models]\nuse = ["ridge"]\n'
     Path("demo/examples/nasdaq.toml").write_text(edited)

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from data.assets import ReadOptions
-from data.errors import InputError
-from study.loading import load_study, validate
 from tests.support import random_prices, signal_table
-from updown.commands.init import init
+from updown.cli.init import init
+from updown.data.assets import ReadOptions
+from updown.data.errors import InputError
+from updown.study.settings.loading import load_study, validate
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from pypdf import PdfWriter
 
-from reporting.pdf import render_pdf
-from study.hashing import file_hash
-from study.saved import open_run
-from study.store import sums_text
 from tests.support import make_run, random_prices, updown
+from updown.reporting.pdf import render_pdf
+from updown.study.store.hashing import file_hash
+from updown.study.store.runs_folder import sums_text
+from updown.study.store.saved import open_run
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "runs"
 

@@ -1,8 +1,8 @@
 import pytest
 
-from data.assets import ReadOptions
-from data.errors import InputError
-from data.reading import read_assets
+from updown.data.assets import ReadOptions
+from updown.data.errors import InputError
+from updown.data.reading import read_assets
 
 
 @pytest.fixture

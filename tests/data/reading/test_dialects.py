@@ -9,8 +9,8 @@ from babel.dates import format_date
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from data.errors import InputError
 from tests.support import random_prices
+from updown.data.errors import InputError
 
 HEADERS = [
     ("utf-8", "Date Open High Low Close"),

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from data.reading import limits
 from tests.data.reading.support import closes, dated, days, weekdays
 from tests.support import random_prices
+from updown.data.reading import limits
 
 DAYS = weekdays(3)
 TABLE = [("Date", "Close"), *((datetime.fromisoformat(day), 119.125) for day in DAYS)]

@@ -3,10 +3,10 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from data.assets import ReadOptions
-from data.errors import InputError
-from data.reading import read_series
 from tests.data.reading.support import FILES, dated, lines
+from updown.data.assets import ReadOptions
+from updown.data.errors import InputError
+from updown.data.reading import read_series
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
-from reporting.findings.history import (
+from tests.support import make_run, random_prices
+from updown.reporting.findings.history import (
     Milestone,
     Side,
     changes,
@@ -8,7 +9,6 @@ from reporting.findings.history import (
     history_table,
     standings,
 )
-from tests.support import make_run, random_prices
 
 
 def side(run):

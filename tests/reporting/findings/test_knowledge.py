@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from reporting.findings.formats import day
-from reporting.findings.knowledge import knowledge_on
 from tests.support import make_run, random_prices
+from updown.reporting.findings.formats import day
+from updown.reporting.findings.knowledge import knowledge_on
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,143 @@
+"""Where tasks run on this machine, and the cache in front of them."""
+
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from typing import Any, Protocol
+
+import joblib
+
+from updown.data.errors import InputError
+from updown.models.fitting import Fitted, Task, run_task
+from updown.study.compute.cache import Cache, task_key
+
+# These spend their time in compiled code that lets other threads run.
+THREAD_FRIENDLY = frozenset({"knn", "svm", "ridge"})
+# Each process must import the libraries again, which a handful of tasks does not repay.
+MIN_TASKS_FOR_PROCESSES = 30
+IDLE_SECONDS = 30
+Pending = Callable[[], Fitted]
+
+
+class Workers(Protocol):
+    count: int
+
+    def expect(self, tasks: Sequence[Task]) -> None:
+        """Hear of tasks before they are submitted."""
+
+    def submit(self, task: Task) -> Pending:
+        """Start a task, and return the function that waits for it."""
+
+    def close(self) -> None:
+        """Stop at once. Functions that are still waiting raise."""
+
+
+def _hold_interrupts() -> None:
+    """Processes inherit this from the thread that starts them, so Ctrl-C cannot hit an import."""
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+
+
+def _start_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
+    os.dup2(2, 1)  # what a custom model prints must not mix with the result on stdout
+
+
+class LocalWorkers:
+    """Threads, which start at once; then processes, once there is enough work to repay them."""
+
+    def __init__(self, jobs: int | None) -> None:
+        self.count = min(jobs or joblib.cpu_count(), 4 * joblib.cpu_count())
+        self._threads = ThreadPoolExecutor(self.count)
+        self._processes: Any = None
+        # Tasks wait here: loky prints a traceback if it is stopped with more than its queue holds.
+        self._feeders = ThreadPoolExecutor(2 * self.count, initializer=_hold_interrupts)
+        self._expected = 0
+        self._is_closed = False
+        self._lock = threading.Lock()
+
+    def expect(self, tasks: Sequence[Task]) -> None:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        with self._lock:
+            if self._is_closed:
+                raise CancelledError
+            if any(task.family.name not in THREAD_FRIENDLY for task in tasks):
+                self._expected += len(tasks)
+            is_due = self.count > 1 and self._expected >= MIN_TASKS_FOR_PROCESSES
+            if is_due and self._processes is None:
+                self._processes = ProcessPoolExecutor(
+                    self.count,
+                    timeout=IDLE_SECONDS,  # so that workers do not outlive a killed run
+                    initializer=_start_process,
+                    env={"PYTHONSAFEPATH": "1"},  # the user's folder may hold a models.py
+                )
+
+    def _run_in_process(self, task: Task) -> Fitted:
+        from joblib.externals.loky import BrokenProcessPool
+
+        try:
+            fitted: Fitted = self._processes.submit(run_task, task).result()
+        except BrokenProcessPool as error:
+            raise InputError(
+                "A worker process died, perhaps for lack of memory. Finished fits are kept: "
+                "run again with fewer --jobs."
+            ) from error
+        return fitted
+
+    def submit(self, task: Task) -> Pending:
+        if self._processes:
+            return self._feeders.submit(self._run_in_process, task).result
+        return self._threads.submit(run_task, task).result
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+        self._feeders.shutdown(wait=False, cancel_futures=True)
+        if self._processes:
+            self._processes.shutdown(kill_workers=True)
+        self._threads.shutdown(cancel_futures=True)
+
+
+class Fitter:
+    """Runs tasks past the cache or through it, and counts candidates. Threads may share one."""
+
+    def __init__(
+        self, workers: Workers, cache: Cache | None, on_done: Callable[[], None] = lambda: None
+    ) -> None:
+        self.workers, self._cache, self._on_done = workers, cache, on_done
+        self.fits = self.reused = 0
+        self._lock = threading.Lock()
+
+    def _stream(self, tasks: Sequence[Task]) -> Iterator[Fitted]:
+        """Results in order, with only a few tasks' rows copied at any time."""
+        self.workers.expect(tasks)
+        waiting: deque[Pending] = deque()
+        for task in tasks:
+            waiting.append(self.workers.submit(task.alone()))
+            if len(waiting) >= 12 * self.workers.count:
+                yield waiting.popleft()()
+        while waiting:
+            yield waiting.popleft()()
+
+    def uncached(self, tasks: Sequence[Task]) -> list[Fitted]:
+        return list(self._stream(tasks))
+
+    def __call__(self, tasks: Sequence[Task]) -> list[Fitted]:
+        keys = [task_key(task) for task in tasks]
+        cached = [self._cache.get(key) if self._cache else None for key in keys]
+        fresh = self._stream([task for task, hit in zip(tasks, cached, strict=True) if not hit])
+        results = []
+        for key, hit in zip(keys, cached, strict=True):
+            fitted = hit or next(fresh)
+            if self._cache and not hit:
+                self._cache.put(key, fitted)
+            with self._lock:
+                self.reused += len(fitted.scores) if hit else 0
+                self.fits += 0 if hit else len(fitted.scores)
+            results.append(fitted)
+            self._on_done()
+        return results

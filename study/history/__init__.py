@@ -1,0 +1,1 @@
+"""How a run continues the earlier runs of its study."""

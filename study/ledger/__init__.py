@@ -1,0 +1,1 @@
+"""The record of every look at test dates, and the attempts that it counts."""

@@ -1,0 +1,1 @@
+"""The steps from a study's files to a saved run or a validation."""

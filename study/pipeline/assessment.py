@@ -1,0 +1,186 @@
+"""One asset from plan to findings: evaluate it, check it, and describe it."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+
+from updown.data.assets import Prices
+from updown.data.examples import build_examples
+from updown.data.resampling import resample
+from updown.models import description
+from updown.models.checks import supplied_data as input_checks
+from updown.models.checks.audit import audit
+from updown.models.checks.outcomes import check_constant_calls, check_sample, fit_flags
+from updown.models.checks.split import check_split
+from updown.models.evaluation import Evaluation, evaluate
+from updown.models.ladder import Scheme, climb, same_day_move, schemes
+from updown.models.results import Check, Flag, ModelSummary
+from updown.models.verdict import Decisions
+from updown.study.compute.versions import run_versions
+from updown.study.compute.workers import Fitter
+from updown.study.history.changes import since_last_report, tally
+from updown.study.history.earlier_runs import Earlier
+from updown.study.ledger.attempts import reuse_flags
+from updown.study.pipeline.planning import AssetPlan, Plan
+from updown.study.settings.method import method_key, recipe_of
+from updown.study.store.csv_tables import prediction_rows
+from updown.study.store.record import (
+    AssetDetail,
+    AssetSummary,
+    Attempt,
+    Baseline,
+    Newest,
+    Since,
+    TestPeriod,
+)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What an asset's summary needs, small enough to keep while the other assets are evaluated."""
+
+    plan: AssetPlan
+    decisions: Decisions
+    flats: int | None
+    flags: list[Flag]
+    attempts: list[Attempt]
+    newest: Newest
+    since: Since | None
+
+
+def ladder_schemes(plan: Plan, asset: AssetPlan) -> list[Scheme]:
+    if not plan.study.checks.ladder:
+        return []
+    same_day = same_day_move(asset.examples, resample(asset.asset, plan.study.target.frequency))
+    return schemes(asset.examples, same_day, plan.method, asset.calendar.max_train_rows)
+
+
+def input_checks_of(plan: Plan, asset: AssetPlan, first_test_row: int) -> list[Check]:
+    pairs = zip(plan.series, plan.study.series, strict=True)
+    unvouched = [
+        series.name for series, entry in pairs if entry.revised and not series.has_vintages
+    ]
+    return [
+        input_checks.check_leak(asset.asset, asset.examples, first_test_row),
+        input_checks.check_timing(asset.asset, asset.entry.timing_checked),
+        input_checks.check_revisions([series.name for series in plan.series], unvouched),
+        input_checks.check_averaging(asset.asset),
+    ]
+
+
+def flags_of(checks: list[Check]) -> list[Flag]:
+    return [Flag(check.code, check.message) for check in checks if check.status == "flagged"]
+
+
+def _compared_with(asset: AssetPlan, since: Since) -> Earlier:
+    return next(each for each in asset.earlier if each.run.record.id == since.run)
+
+
+def _audited_until(asset: AssetPlan, since: Since | None) -> date | None:
+    """The previous run's audit still stands if nothing but the newest rows has changed."""
+    if not (since and since.same_settings) or since.restated:
+        return None
+    previous = _compared_with(asset, since)
+    return previous.asset.test.last if previous.run.record.versions == run_versions() else None
+
+
+def _checks(
+    plan: Plan, asset: AssetPlan, evaluation: Evaluation, since: Since | None, fitter: Fitter
+) -> list[Check]:
+    build = partial(build_examples, recipe=recipe_of(plan.study))
+    after, decisions = _audited_until(asset, since), evaluation.decisions()
+    return [
+        check_split(asset.examples, evaluation.table.stretches, asset.calendar),
+        audit(evaluation, asset.asset, plan.series, build, fitter.uncached, after),
+        *input_checks_of(plan, asset, evaluation.rows[0]),
+        check_constant_calls(decisions),
+        check_sample(decisions),
+    ]
+
+
+def assess(
+    plan: Plan, asset: AssetPlan, attempts: list[Attempt], fitter: Fitter
+) -> tuple[Assessment, AssetDetail, bytes]:
+    """The assessment, the detail and the rows of predictions.csv."""
+    examples = asset.examples
+    evaluation = evaluate(examples, asset.calendar, plan.method, fitter)
+    method = method_key(plan.study, plan.method)
+    since, changes = since_last_report(plan, asset, evaluation, method)
+    checks = _checks(plan, asset, evaluation, since, fitter)
+    blocks = description.block_scores(evaluation)
+    detail = AssetDetail(
+        blocks=description.block_dates(evaluation),
+        block_scores=blocks,
+        models={m: description.model_detail(evaluation, blocks, m) for m in evaluation.calls},
+        context=description.simple_rules(evaluation),
+        overlap=description.overlap(evaluation),
+        features=description.feature_profiles(evaluation),
+        notes=list(examples.notes),
+        checks=checks,
+        attempts=attempts,
+        ladder=[climb(examples.label, s, plan.method, fitter) for s in ladder_schemes(plan, asset)],
+        carried_rows=sum(note.count for note in examples.notes if note.code == "carried-rows"),
+        directions=asset.directions,
+    )
+    flags = [
+        *reuse_flags(attempts),
+        *flags_of(checks),
+        *changes,
+        *fit_flags(evaluation),
+        *(Flag(note.code, note.message) for note in examples.notes if note.is_flag),
+    ]
+    newest = Newest(
+        date=examples.dates[-1].item(),
+        calls={model: int(calls[-1]) for model, calls in evaluation.calls.items()},
+    )
+    flats = None if examples.move is None else int((examples.move[evaluation.rows] == 0).sum())
+    return (
+        Assessment(asset, evaluation.decisions(), flats, flags, attempts, newest, since),
+        detail,
+        prediction_rows(asset.asset.name, evaluation),
+    )
+
+
+def summarise(
+    assessment: Assessment,
+    models: dict[str, ModelSummary],
+    tests: int,
+    folder: str,
+    prediction_bytes: tuple[int, int],
+) -> AssetSummary:
+    plan, decisions, since = assessment.plan, assessment.decisions, assessment.since
+    if since:
+        before = _compared_with(plan, since).asset.models
+        pairs = {m: (before[m].verdict, now.verdict) for m, now in models.items() if m in before}
+        changed = {model: pair for model, pair in pairs.items() if pair[0] != pair[1]}
+        since = since.model_copy(update={"verdicts": changed})
+    baseline = decisions.score("baseline")
+    entered = next(attempt.opened for attempt in assessment.attempts if attempt.is_current)
+    return AssetSummary(
+        name=plan.asset.name,
+        kind="prices" if isinstance(plan.asset, Prices) else "table",
+        frequency=plan.examples.frequency,
+        horizon=decisions.span,
+        calendar=plan.pin,
+        test=TestPeriod(
+            first=decisions.dates[0].item(),
+            last=decisions.dates[-1].item(),
+            decisions=baseline.decisions,
+            ups=int(decisions.actual.sum()),
+            flats=assessment.flats,
+        ),
+        baseline=Baseline(
+            errors=baseline.errors,
+            error_rate=baseline.error_rate,
+            error_interval=baseline.error_interval,
+        ),
+        models=models,
+        detectable_edge=decisions.smallest_win(tests),
+        flags=assessment.flags,
+        attempts=len(assessment.attempts),
+        newest=assessment.newest,
+        live=tally(decisions, entered.date()),
+        since=since,
+        folder=folder,
+        prediction_bytes=prediction_bytes,
+    )

@@ -1,0 +1,166 @@
+"""All that is settled before any fit: each asset's rows, calendar and place in a history."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from updown.data.assets import Asset, OutsideSeries, Prices, Table
+from updown.data.errors import InputError
+from updown.data.examples import Examples, Recipe, build_examples
+from updown.models.calendar import Calendar, make_blocks
+from updown.models.score_table import Method, stretches_of
+from updown.study.history.continuity import continue_rows, continue_series
+from updown.study.history.earlier_runs import Earlier, History
+from updown.study.history.fingerprint import directions_of
+from updown.study.history.row_differences import rows_of
+from updown.study.pipeline.default_calendar import late_start, resolve_dates
+from updown.study.pipeline.input_files import Inputs
+from updown.study.settings.method import recipe_of
+from updown.study.settings.schema import CalendarSettings, DataEntry, Study
+from updown.study.store.record import Pin, Skipped
+
+
+@dataclass(frozen=True)
+class AssetPlan:
+    """`earlier` holds this asset in the history's runs, newest first."""
+
+    asset: Asset
+    entry: DataEntry
+    examples: Examples
+    pin: Pin
+    calendar: Calendar
+    fits: int
+    directions: str
+    earlier: list[Earlier]
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: Study
+    method: Method
+    name: str
+    as_of: date
+    assets: list[AssetPlan]
+    series: list[OutsideSeries]
+    skipped: list[Skipped]
+
+
+def _pins(earlier: Earlier, study: Study, asset: Asset) -> bool:
+    """An earlier calendar holds unless the study now asks for other dates, blocks or bars."""
+    old, keys = earlier.run.record.settings, {"validation_start", "test_start", "block"}
+    is_same = old.calendar.model_dump(include=keys) == study.calendar.model_dump(include=keys)
+    return is_same and (study.target.frequency or asset.frequency) == earlier.asset.frequency
+
+
+def _last_known(asset: Asset) -> date:
+    last = rows_of(asset).index[-1]
+    if isinstance(asset, Table) and asset.label.notna().any():
+        last = max(last, asset.known_on[asset.label.notna()].max())
+    return date(last.year, last.month, last.day)
+
+
+def _require_test(examples: Examples, pin: Pin, pinned: Earlier | None) -> None:
+    if (~np.isnan(examples.label) & (examples.dates >= np.datetime64(pin.test_start))).any():
+        return
+    end = f"ends on {examples.dates[-1]}" if len(examples.dates) else "is too short"
+    whose, remedy = "", "set an earlier test_start"
+    if pinned and not pinned.run.record.settings.calendar.test_start:
+        whose = f", as pinned by run {pinned.run.record.id}"
+        remedy = "start a new history with --name"
+    raise InputError(
+        f"the test starts on {pin.test_start}{whose}, but the data {end} and a label spans "
+        f"{examples.span} row{'s' * (examples.span > 1)}, so no test outcome is known. "
+        f"Supply later data, or {remedy}."
+    )
+
+
+def _keep_test_closed(asset: Asset, pin: Pin, earlier: list[Earlier]) -> None:
+    """A late series or longer bars push the default calendar into the plain study's test."""
+    if earlier:
+        usual = earlier[0].asset.calendar.test_start
+    else:
+        usual = resolve_dates(build_examples(asset, [], Recipe()), CalendarSettings())[1]
+    if pin.test_start > usual:
+        raise InputError(
+            f"these settings would be validated until {pin.test_start}, on dates that are the "
+            f"test from {usual} under the usual calendar. Set test_start under [calendar], the "
+            "same for all the settings that you compare."
+        )
+
+
+def plan_asset(
+    study: Study,
+    asset: Asset,
+    entry: DataEntry,
+    series: Sequence[OutsideSeries],
+    earlier: list[Earlier],
+    needs_test: bool = True,
+) -> AssetPlan:
+    # Another label column is another question, with other ups and downs.
+    earlier = [e for e in earlier if entry.label in {d.label for d in e.run.record.settings.data}]
+    pinned = next((each for each in earlier if _pins(each, study, asset)), None)
+    if earlier:
+        asset = continue_rows(asset, pinned or earlier[0], pinned is not None)
+    if isinstance(asset, Prices) and len(asset.bars) > 1 and asset.bars["close"].nunique() == 1:
+        raise InputError("the close never changes, so there is no direction to call.")
+    examples = build_examples(asset, series, recipe_of(study))
+    if pinned and len(examples.dates):
+        pin = pinned.asset.calendar
+    else:
+        validation, test, block = resolve_dates(examples, study.calendar)
+        start = rows_of(asset).index[0].date()
+        pin = Pin(data_start=start, validation_start=validation, test_start=test, block=block)
+    given = study.calendar
+    if needs_test:
+        _require_test(examples, pin, pinned)
+    elif not (pinned or given.test_start or given.validation_start):
+        _keep_test_closed(asset, pin, earlier)
+    calendar = Calendar(
+        pin.validation_start,
+        pin.test_start,
+        pin.block,
+        given.refit == "never",
+        given.gap,
+        given.max_train_rows,
+    )
+    try:
+        stretches = stretches_of(make_blocks(examples, calendar))
+    except InputError as error:
+        origin = f" The calendar is that of run {pinned.run.record.id}." if pinned else ""
+        raise InputError(f"{error}{late_start(examples)}{origin}") from error
+    fits = sum(needs_test or stretch.role == "validation" for stretch in stretches)
+    return AssetPlan(asset, entry, examples, pin, calendar, fits, directions_of(asset), earlier)
+
+
+def make_plan(
+    study: Study,
+    method: Method,
+    inputs: Inputs,
+    history: History,
+    as_of: date | None,
+    needs_test: bool = True,
+) -> Plan:
+    """An asset that cannot be evaluated is skipped by name, unless that leaves none."""
+    series = inputs.series
+    if history.runs:
+        pairs = zip(series, study.series, strict=True)
+        series = [continue_series(each, entry, history.runs[0]) for each, entry in pairs]
+    names = [asset.name for asset, _ in inputs.assets]
+    assets, skipped = [], list(inputs.skipped)
+    for asset, entry in inputs.assets:
+        try:
+            earlier = history.earlier(asset.name, directions_of(asset), names)
+            assets.append(plan_asset(study, asset, entry, series, earlier, needs_test))
+        except InputError as error:
+            reason = str(error)
+            skipped.append(Skipped(name=asset.name, reason=reason[0].upper() + reason[1:]))
+    if not assets:
+        others = f" None of the other {len(skipped) - 1} assets can be evaluated either."
+        raise InputError(f"{skipped[0].name}: {skipped[0].reason}{others * (len(skipped) > 1)}")
+    last = max(_last_known(each.asset) for each in assets)
+    # A run dated in the future would stand as the study's newest for good.
+    if as_of and as_of > max(last, date.today()):
+        raise InputError(f"--as-of {as_of} is in the future, and the data ends on {last}.")
+    return Plan(study, method, history.name, as_of or last, assets, series, skipped)

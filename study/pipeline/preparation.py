@@ -1,0 +1,124 @@
+"""What a full run and a validation-only run share: the lock, the plan and the workers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import TypeVar
+
+from updown.data.errors import CheckFailed, InputError
+from updown.study.compute.cache import Cache
+from updown.study.compute.workers import Fitter, LocalWorkers, Workers
+from updown.study.history.earlier_runs import find_history
+from updown.study.history.fingerprint import directions_of
+from updown.study.ledger.chain import Line, read_ledger
+from updown.study.pipeline.input_files import Inputs, read_inputs, with_names
+from updown.study.pipeline.planning import Plan, make_plan
+from updown.study.settings.method import method_key, method_of
+from updown.study.settings.schema import Study
+from updown.study.store.runs_folder import CACHE_FOLDER, holding
+from updown.study.store.saved import RUN_FILE, SavedRun, list_runs
+from updown.study.verify.integrity import is_whole
+
+Result = TypeVar("Result")
+WORKERS_PER_ASSET = 16
+
+
+class Progress:
+    """Hears how a run is going. This one says nothing."""
+
+    def note(self, text: str) -> None:
+        """Something that the user should know."""
+
+    def start(self, tasks: int) -> None:
+        """Fitting begins."""
+
+    def advance(self) -> None:
+        """A task is done. Any thread may call this."""
+
+    def stage(self, text: str) -> None:
+        """The run has moved on to something else."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """`default_name` names the history if the study does not."""
+
+    study: Study
+    default_name: str
+    out: Path
+    as_of: date | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    plan: Plan
+    inputs: Inputs
+    runs: list[SavedRun]
+    ledger: list[Line]
+
+
+@contextmanager
+def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[Setup]:
+    """Read the inputs and plan the run, holding the runs folder until the caller is done."""
+    study, out = with_names(request.study), request.out
+    if any((folder / RUN_FILE).exists() for folder in (out, out.parent)):
+        raise InputError(f"{out} is inside a saved run, which is never changed. Use another --out.")
+    method = method_of(study)
+    inputs = read_inputs(study, request.as_of)
+    for reason in inputs.errors:
+        progress.note(reason)
+    with holding(out, lambda: progress.note(f"Waiting for another run in {out} to finish.")):
+        try:
+            ledger = read_ledger(out)
+        except CheckFailed as error:
+            advice = "Restore it from a backup, or move it aside; later reports will then say so."
+            raise CheckFailed(f"{error} {advice}") from error
+        runs, damaged = list_runs(out)
+        for reason in damaged.values():
+            progress.note(f"Left out of the history: {reason}")
+        history = find_history(
+            runs,
+            study.name or request.default_name,
+            study.name is not None,
+            method_key(study, method),
+            [directions_of(asset) for asset, _ in inputs.assets],
+        )
+        while history.runs and not is_whole(history.runs[0]):
+            name = history.runs.pop(0).folder.name
+            progress.note(f"Left out of the history: {name} is damaged; updown verify says how.")
+        plan = make_plan(study, method, inputs, history, request.as_of, needs_test)
+        if history.runs:
+            last = history.runs[0].record.as_of
+            progress.note(f"Continuing the history of {history.name}, last reported as of {last}.")
+        yield Setup(plan, inputs, runs, ledger)
+
+
+@contextmanager
+def fitting(request: Request, progress: Progress) -> Iterator[Fitter]:
+    workers: Workers
+    if request.scheduler:
+        from updown.study.compute.cluster import ClusterWorkers
+
+        workers = ClusterWorkers(request.scheduler)
+    else:
+        workers = LocalWorkers(request.jobs)
+    with closing(workers):
+        yield Fitter(workers, Cache(request.out / CACHE_FOLDER), progress.advance)
+
+
+def in_order(jobs: Sequence[Callable[[], Result]], workers: Workers) -> Iterator[Result]:
+    """Drive a few assets at once, so that workers stay busy while one is being described."""
+    width = 2 + workers.count // WORKERS_PER_ASSET
+    if workers.count == 1 or len(jobs) == 1:
+        yield from (job() for job in jobs)
+        return
+    drivers = ThreadPoolExecutor(width)
+    try:
+        yield from drivers.map(lambda job: job(), jobs)
+    finally:
+        drivers.shutdown(wait=False, cancel_futures=True)

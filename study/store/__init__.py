@@ -1,0 +1,1 @@
+"""The format of a saved run, and reading and writing one."""

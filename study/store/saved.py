@@ -1,0 +1,137 @@
+"""Reading saved runs. Only JSON and CSV are parsed, so opening a run executes nothing from it."""
+
+import io
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import pandas as pd
+from pydantic import ValidationError
+
+from updown.data.errors import InputError
+from updown.study.store.record import FORMAT, AssetDetail, AssetSummary, Run, Saved
+
+RUN_FILE = "run.json"
+REPORT_FILE = "report.pdf"
+SUMS_FILE = "SHA256SUMS"
+# The files that let a PDF be verified alone. None holds a price or a local path.
+ATTACHED_FILES = (RUN_FILE, "study.toml", "calendar.csv", "predictions.csv", "ledger.jsonl")
+PREDICTION_COLUMNS = (
+    "asset", "date", "label_known_on", "block", "model", "score", "predicted", "actual",
+)  # fmt: skip
+
+Record = TypeVar("Record", bound=Saved)
+
+
+class DamagedRun(InputError):
+    """A saved run that cannot be read."""
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    folder: Path
+    record: Run
+
+    def path(self, name: str) -> Path:
+        """A file of this run. The name comes from the run itself, so it is not trusted."""
+        path = (self.folder / name).resolve()
+        if not path.is_relative_to(self.folder.resolve()) or not path.is_file():
+            raise DamagedRun(f"Run {self.folder.name} has no file {name}. Restore it from a copy.")
+        return path
+
+    def detail(self, asset: AssetSummary) -> AssetDetail:
+        name = f"{asset.folder}/detail.json"
+        return _parse(AssetDetail, self.path(name).read_bytes(), f"{self.folder.name}/{name}")
+
+    def predictions(self, asset: AssetSummary) -> pd.DataFrame:
+        """One asset's rows of `predictions.csv`, without reading the other assets'."""
+        start, stop = asset.prediction_bytes
+        with self.path("predictions.csv").open("rb") as file:
+            file.seek(max(start, 0))
+            return parse_predictions(file.read(stop - start), self.folder.name, has_header=False)
+
+    def rows(self, asset: AssetSummary) -> pd.DataFrame:
+        """The cleaned input by date, before any resampling.
+
+        Prices have `close` and perhaps `open`, `high` and `low`. A table has `label`,
+        `label_known_on` and its features, each prefixed with `x:`.
+        """
+        name = f"{asset.folder}/rows.csv"
+        dates = ["date", "label_known_on"] if asset.kind == "table" else ["date"]
+        try:
+            return pd.read_csv(self.path(name), parse_dates=dates, index_col="date")
+        except ValueError as error:
+            raise DamagedRun(f"{self.folder.name}/{name} is damaged: {error}") from error
+
+
+def parse_predictions(content: bytes, where: str, *, has_header: bool) -> pd.DataFrame:
+    """Dates become timestamps; `actual` is NaN and `label_known_on` NaT while unknown."""
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(content),
+            names=PREDICTION_COLUMNS,
+            header=0 if has_header else None,
+            dtype=dict.fromkeys(PREDICTION_COLUMNS[:5], "str")
+            | {"score": "float64", "predicted": "int64", "actual": "float64"},
+            keep_default_na=False,
+            na_values={"actual": [""], "label_known_on": [""]},
+        )
+        for column in ("date", "label_known_on"):
+            frame[column] = pd.to_datetime(frame[column], format="%Y-%m-%d")
+    except ValueError as error:
+        raise DamagedRun(f"{where}: predictions.csv is damaged: {error}") from error
+    return frame
+
+
+def _parse(kind: type[Record], content: bytes, where: str) -> Record:
+    try:
+        return kind.model_validate_json(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise DamagedRun(f"{where} is damaged: {key} {first['msg']}.") from error
+
+
+def parse_run(content: bytes, where: str) -> Run:
+    try:
+        version = json.loads(content)["format"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise DamagedRun(f"{where} is damaged: it is not the JSON of a run.") from error
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(
+            f"{where} has format {version}, and this updown reads up to format {FORMAT}. "
+            "Upgrade updown to open it."
+        )
+    return _parse(Run, content, where)
+
+
+def open_run(folder: Path) -> SavedRun:
+    try:
+        content = (folder / RUN_FILE).read_bytes()
+    except OSError as error:
+        raise DamagedRun(f"{folder.name}/{RUN_FILE} cannot be read: {error.strerror}.") from error
+    return SavedRun(folder, parse_run(content, f"{folder.name}/{RUN_FILE}"))
+
+
+def run_folders(out: Path) -> list[Path]:
+    """The runs directly under `out`, whole or damaged. Hidden folders are work in progress."""
+    # Unlike Path.exists, this passes over a folder that may not be entered, such as lost+found.
+    return sorted(
+        folder
+        for folder in out.glob("[!.]*/")
+        if not folder.is_symlink()
+        and any(os.path.lexists(folder / name) for name in (RUN_FILE, SUMS_FILE))
+    )
+
+
+def list_runs(out: Path) -> tuple[list[SavedRun], dict[str, str]]:
+    """The readable runs, oldest as-of date first, and the reason for each folder that is not."""
+    runs, damaged = [], {}
+    for folder in run_folders(out):
+        try:
+            runs.append(open_run(folder))
+        except InputError as error:
+            damaged[folder.name] = str(error)
+    return sorted(runs, key=lambda run: (run.record.as_of, run.record.created)), damaged

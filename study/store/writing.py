@@ -1,0 +1,64 @@
+"""The files of a staged run."""
+
+import shutil
+from pathlib import Path
+
+import tomli_w
+
+from updown.data.errors import InputError
+from updown.study.history.continuity import releases_file
+from updown.study.history.row_differences import rows_of
+from updown.study.pipeline.input_files import Inputs
+from updown.study.pipeline.planning import AssetPlan, Plan
+from updown.study.settings.schema import Study
+from updown.study.store.csv_tables import CALENDAR_COLUMNS, calendar_rows, csv_bytes
+from updown.study.store.hashing import file_hash
+from updown.study.store.record import AssetDetail
+from updown.study.store.saved import PREDICTION_COLUMNS
+
+
+def asset_folder(number: int) -> str:
+    return f"assets/{number + 1:03}"
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab") as file:
+        file.write(content)
+
+
+def write_inputs(staged: Path, inputs: Inputs, plan: Plan, settings: Study) -> None:
+    """The copies of the inputs, the resolved study, and the headers of the two tables."""
+    for source in inputs.sources:
+        original, copy = inputs.originals[source.saved_as], staged / source.saved_as
+        copy.parent.mkdir(exist_ok=True)
+        shutil.copyfile(original, copy)
+        if file_hash(copy) != source.sha256:
+            raise InputError(f"{original} changed while it was being read. Run again.")
+    for number, series in enumerate(plan.series):
+        text = series.releases.to_csv(index=False, lineterminator="\n")
+        _write(staged / releases_file(number), text.encode())
+    resolved = settings.model_dump(exclude_none=True)
+    pins = [asset.pin.model_dump(exclude={"data_start"}) for asset in plan.assets]
+    if all(pin == pins[0] for pin in pins):
+        resolved["calendar"] |= pins[0]
+    _write(staged / "study.toml", tomli_w.dumps(resolved).encode())
+    _write(staged / "predictions.csv", csv_bytes([PREDICTION_COLUMNS]))
+    _write(staged / "calendar.csv", csv_bytes([CALENDAR_COLUMNS]))
+
+
+def write_asset(
+    staged: Path, number: int, asset: AssetPlan, detail: AssetDetail, predictions: bytes
+) -> tuple[int, int]:
+    """Returns where the asset's rows start and stop in predictions.csv."""
+    folder, start = staged / asset_folder(number), (staged / "predictions.csv").stat().st_size
+    _write(folder / "detail.json", detail.model_dump_json().encode())
+    _write(folder / "rows.csv", rows_of(asset.asset).to_csv(lineterminator="\n").encode())
+    _write(staged / "calendar.csv", calendar_rows(asset.asset.name, detail.blocks))
+    _write(staged / "predictions.csv", predictions)
+    return start, start + len(predictions)
+
+
+def file_hashes(staged: Path) -> dict[str, str]:
+    files = sorted(path for path in staged.rglob("*") if path.is_file())
+    return {path.relative_to(staged).as_posix(): file_hash(path) for path in files}

@@ -1,0 +1,1 @@
+"""Checking a saved run or a PDF."""

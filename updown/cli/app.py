@@ -1,0 +1,262 @@
+"""The `updown` command: its arguments, and how errors become exit codes."""
+
+import errno
+import io
+import sys
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from updown.data.errors import CheckFailed, InputError
+
+if TYPE_CHECKING:
+    from updown.data.assets import ReadOptions
+
+app = typer.Typer(
+    help="Test market-direction classifiers walk-forward against a majority-class baseline.\n\n"
+    "Direction accuracy does not imply portfolio profit.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+class Frequency(StrEnum):
+    daily = "daily"
+    weekly = "weekly"
+    monthly = "monthly"
+
+
+def _text(metavar: str, help_text: str) -> Any:
+    return Option(metavar=metavar, help=help_text)
+
+
+Sheet = Annotated[str | None, _text("NAME", "The workbook's sheet.")]
+Encoding = Annotated[str | None, _text("NAME", "The file's encoding, such as cp874.")]
+DateFormat = Annotated[str | None, _text("FORMAT", "How dates are written, such as %d/%m/%Y.")]
+Decimal = Annotated[str | None, _text("MARK", "The decimal mark: . or ,")]
+Columns = Annotated[list[str] | None, _text("ROLE=HEADER", "Name a column, as in close=Last.")]
+Label = Annotated[str | None, _text("COLUMN", "Read a ready-made table with this label column.")]
+KnownOn = Annotated[str | None, _text("COLUMN", "The table's column of known-on dates.")]
+Dated = Annotated[
+    Literal["start", "end"] | None,
+    Option(
+        case_sensitive=False, help="Whether a weekly or monthly date starts or ends its period."
+    ),
+]
+Returns = Annotated[
+    Literal["percent", "fraction"] | None,
+    Option(case_sensitive=False, help="The file holds returns in this unit, not prices."),
+]
+Horizon = Annotated[int | None, Option(min=1, metavar="N", help="Rows ahead to call. [default: 1]")]
+AssetName = Annotated[str | None, _text("NAME", "The asset's name. [default: the file's stem]")]
+Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Cores to use. [default: all]")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Port = Annotated[int, Option(min=0, max=65535, metavar="PORT", help="The dashboard's port.")]
+Out = Annotated[Path, _text("DIR", "The folder of runs.")]
+
+
+def _reading(context: typer.Context) -> dict[str, Any]:
+    """The options that say how to read a file, under their study keys."""
+    keys = ("sheet", "encoding", "date_format", "decimal", "label", "known_on", "dated", "returns")
+    given = {key: context.params[key] for key in keys if context.params[key] is not None}
+    for pair in context.params["column"] or []:
+        role, equals, header = pair.partition("=")
+        if not equals:
+            raise InputError(f"--column needs ROLE=HEADER, such as close=Last, and got {pair}.")
+        given.setdefault("columns", {})[role.strip().lower()] = header
+    return given
+
+
+def _read_options(context: typer.Context) -> "ReadOptions":
+    from updown.data.assets import ReadOptions
+
+    given = context.params
+    return ReadOptions(name=given["name"], horizon=given["horizon"], **_reading(context))
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"updown {version('updown')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def demo(
+    out: Out = Path("updown-demo"),
+    serve: Annotated[bool, Option(help="Open the dashboard afterwards.")] = True,
+    port: Port = 8050,
+) -> None:
+    """Run two examples and serve them."""
+    from updown.cli.demo import demo
+
+    demo(out, serve, port)
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    files: Annotated[list[str], Argument(metavar="FILE... | STUDY.toml")],
+    out: Out = Path("runs"),
+    as_of: Annotated[
+        datetime | None,
+        Option(formats=["%Y-%m-%d"], metavar="DATE", help="Use only what was known on this date."),
+    ] = None,
+    horizon: Horizon = None,
+    frequency: Annotated[
+        Frequency | None, Option(case_sensitive=False, help="Combine daily prices into such bars.")
+    ] = None,
+    name: Annotated[str | None, _text("NAME", "The history that this run continues.")] = None,
+    validation_only: Annotated[
+        bool, Option("--validation-only", help="Compare settings without opening the test.")
+    ] = False,
+    jobs: Jobs = None,
+    scheduler: Annotated[str | None, _text("ADDRESS", "Fit on this Dask cluster.")] = None,
+    as_json: Json = False,
+    label: Label = None,
+    known_on: KnownOn = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    date_format: DateFormat = None,
+    decimal: Decimal = None,
+    column: Columns = None,
+    dated: Dated = None,
+    returns: Returns = None,
+) -> None:
+    """Evaluate every model, and save the run with its PDF."""
+    from updown.cli import run
+    from updown.study.pipeline.preparation import Request
+
+    target = {"horizon": horizon, "frequency": frequency and frequency.value}
+    study, default_name = run.study_from(files, _reading(context), target, name)
+    request = Request(study, default_name, out, as_of.date() if as_of else None, jobs, scheduler)
+    (run.validate if validation_only else run.run)(request, as_json)
+
+
+@app.command()
+def serve(
+    folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("runs"),
+    host: Annotated[str, _text("HOST", "The address to listen on.")] = "127.0.0.1",
+    port: Port = 8050,
+) -> None:
+    """Show the saved runs in a browser."""
+    from updown.dashboard.server import serve
+
+    serve(folder, host, port)
+
+
+@app.command()
+def report(
+    run: Annotated[
+        Path, Argument(metavar="[RUN]", help="A run, or a folder of runs for its newest.")
+    ] = Path("runs"),
+    out: Annotated[Path | None, _text("DIR", "Where to write. [default: RUN_ID-report]")] = None,
+    asset: Annotated[str | None, _text("NAME", "Write this asset's full paper.")] = None,
+) -> None:
+    """Render a saved run again as PDF, HTML and xlsx, fitting nothing."""
+    from updown.cli.locating import locate_run
+    from updown.cli.report import report
+
+    report(locate_run(run), out, asset)
+
+
+@app.command()
+def check(
+    context: typer.Context,
+    file: Path,
+    as_json: Json = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print the cleaned rows.")] = False,
+    name: AssetName = None,
+    horizon: Horizon = None,
+    label: Label = None,
+    known_on: KnownOn = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    date_format: DateFormat = None,
+    decimal: Decimal = None,
+    column: Columns = None,
+    dated: Dated = None,
+    returns: Returns = None,
+) -> None:
+    """Show how a file is read, and what was repaired."""
+    from updown.cli.check import check
+
+    if as_json and as_csv:
+        raise InputError("Choose one of --json and --csv.")
+    check(file, _read_options(context), "json" if as_json else "csv" if as_csv else "text")
+
+
+@app.command()
+def init(
+    context: typer.Context,
+    file: Path,
+    name: AssetName = None,
+    horizon: Horizon = None,
+    label: Label = None,
+    known_on: KnownOn = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    date_format: DateFormat = None,
+    decimal: Decimal = None,
+    column: Columns = None,
+    dated: Dated = None,
+    returns: Returns = None,
+) -> None:
+    """Write a commented study file for a data file."""
+    from updown.cli.init import init
+
+    init(file, _read_options(context))
+
+
+@app.command()
+def verify(
+    target: Annotated[Path, Argument(metavar="RUN|PDF")],
+    refit: Annotated[bool, Option("--refit", help="Fit again and compare every call.")] = False,
+    trust_code: Annotated[
+        bool, Option("--trust-code", help="Let --refit execute the run's own models.")
+    ] = False,
+    jobs: Jobs = None,
+) -> None:
+    """Check a run or a PDF, and say what that does and does not prove."""
+    from updown.cli.verify import verify
+
+    verify(target, refit, trust_code, jobs)
+
+
+def _fail(message: str, code: int) -> None:
+    from updown.cli.terminal import say
+
+    say(message)
+    sys.exit(code)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="updown")
+    except InputError as error:
+        _fail(f"Error: {error}", 2)
+    except CheckFailed as error:
+        _fail(f"Failed: {error}", 1)
+    except OSError as error:
+        advice = " Free some space and try again." * (error.errno == errno.ENOSPC)
+        where = f"{error.filename}: " if error.filename else ""
+        _fail(f"Error: {where}{error.strerror or error}.{advice}", 2)

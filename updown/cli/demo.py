@@ -1,0 +1,65 @@
+"""`updown demo`."""
+
+from pathlib import Path
+
+from updown.cli.run import run
+from updown.cli.terminal import say, show
+from updown.data.samples import nasdaq, two_signal
+from updown.study.pipeline.preparation import Request
+from updown.study.settings.loading import load_study
+
+NASDAQ_FROM = "2014-01-01"
+STUDIES = {
+    "two_signal": """\
+name = "two_signal"
+title = "Two signals, frozen model"
+
+[[data]]
+path = "two_signal.csv"
+source = "Synthetic; the dates are labels only"
+label = "next_positive"
+timing_checked = "Generated: each label is drawn after its signals"
+
+[calendar]
+validation_start = 2013-05-31
+test_start = 2016-09-30
+block = 20
+refit = "never"
+
+[models]
+use = ["knn"]
+
+[checks]
+ladder = true
+""",
+    "nasdaq": """\
+name = "nasdaq"
+title = "NASDAQ Composite, next day"
+
+[[data]]
+path = "nasdaq.csv"
+name = "NASDAQ Composite"
+source = "Yahoo Finance, as shipped with the arch package"
+
+[checks]
+ladder = true
+""",
+}
+
+
+def demo(out: Path, should_serve: bool, port: int) -> None:
+    """The examples are kept under `out`, to copy and adapt. Files already there are not touched."""
+    folder = out / "examples"
+    folder.mkdir(parents=True, exist_ok=True)
+    frames = {"two_signal": two_signal(), "nasdaq": nasdaq().loc[NASDAQ_FROM:]}
+    for name, study in STUDIES.items():
+        for suffix, text in (("csv", frames[name].to_csv(lineterminator="\n")), ("toml", study)):
+            if not (folder / f"{name}.{suffix}").exists():
+                (folder / f"{name}.{suffix}").write_bytes(text.encode())
+        run(Request(load_study(folder / f"{name}.toml"), name, out), as_json=False)
+        show("")
+    say(f"The data and study files are in {folder}.")
+    if should_serve:
+        from updown.dashboard.server import serve
+
+        serve(out, "127.0.0.1", port)

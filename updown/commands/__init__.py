@@ -1,1 +1,0 @@
-"""One module for each command. They are imported only when called, so that --help is quick."""
