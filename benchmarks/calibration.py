@@ -17,9 +17,11 @@ from benchmarks.markets import monthly_averages, planted, walk
 from updown.data.assets import Asset
 from updown.data.examples import Recipe, build_examples
 from updown.models.calendar import Calendar
-from updown.models.checks.supplied_data import check_averaging, check_leak
+from updown.models.checks.catalogue import check_inputs
+from updown.models.checks.evidence import Evidence, Statements
+from updown.models.decisions import Decisions
 from updown.models.evaluation import Evaluation, evaluate
-from updown.models.verdict import Decisions, judge
+from updown.models.verdict import judge
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
 
@@ -56,7 +58,8 @@ def _evaluate(
     study = Study.model_validate({"data": {"path": "-"}, "models": {"use": list(use)}})
     examples = build_examples(asset, [], Recipe(horizon))
     evaluation = evaluate(examples, calendar, method_of(study))
-    checks = [check_leak(asset, examples, evaluation.rows[0]), check_averaging(asset)]
+    vouched = Statements(timing="Simulated")
+    checks = check_inputs(Evidence(asset, examples, evaluation.rows[0], (), vouched, evaluation))
     flags = [check.code for check in checks if check.status == "flagged"]
     return evaluation, (evaluation.decisions(), flags)
 

@@ -24,8 +24,9 @@ import numpy as np
 from benchmarks.markets import walk
 from updown.dashboard.address import OVERVIEW
 from updown.dashboard.pages import PAGES
+from updown.reporting.findings.flags import flag_sentence
 from updown.study.pipeline.preparation import Progress, Request
-from updown.study.pipeline.running import run_study
+from updown.study.pipeline.running import Reporter, run_study
 from updown.study.settings.loading import load_study
 from updown.study.store.hashing import file_hash
 from updown.study.store.runs_folder import publish
@@ -88,7 +89,7 @@ def real_run(folder: Path) -> SavedRun:
     walk("plain", ROWS, np.random.default_rng(0)).bars.to_csv(folder / "walk.csv")
     (folder / "study.toml").write_text('[[data]]\npath = "walk.csv"\n')
     request = Request(load_study(folder / "study.toml"), "walk", folder / "one", None, 1)
-    return run_study(request, lambda _: b"%PDF", Progress()).run
+    return run_study(request, Reporter(lambda _: b"%PDF", flag_sentence), Progress()).run
 
 
 def copy_out(run: SavedRun, out: Path, runs: int, size: int) -> None:

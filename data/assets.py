@@ -1,11 +1,32 @@
 """What the readers hand to the rest of the product."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Literal, Self
 
 import pandas as pd
 
+from updown.data.arrays import Floats
+from updown.data.direction import label_of
 from updown.data.notes import Frequency, Note
+
+AssetKind = Literal["prices", "table"]
+PRICE_COLUMNS = ("open", "high", "low", "close")
+SUPPLIED_PREFIX = "x:"
+# Gives other values of the same shape. The future audit uses one to rewrite later data.
+Shake = Callable[[Floats], Floats]
+
+
+def supplied_columns(rows: pd.DataFrame) -> pd.DataFrame:
+    """The columns of an asset's `rows` that came ready-made, under their own names."""
+    names = [name for name in rows.columns if name.startswith(SUPPLIED_PREFIX)]
+    return rows[names].rename(columns=lambda name: name.removeprefix(SUPPLIED_PREFIX))
+
+
+def _shaken_after(frame: pd.DataFrame, cutoff: pd.Timestamp, shake: Shake) -> pd.DataFrame:
+    later, frame = frame.index > cutoff, frame.copy()
+    frame.loc[later] = shake(frame.loc[later].to_numpy(dtype=float))
+    return frame
 
 
 @dataclass(frozen=True)
@@ -23,6 +44,7 @@ class ReadOptions:
     horizon: int | None = None
     dated: Literal["start", "end"] | None = None
     returns: Literal["percent", "fraction"] | None = None
+    features: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -30,12 +52,15 @@ class Prices:
     """One asset's cleaned bars, oldest first, indexed by the date on which each close was known.
 
     `bars` has a float `close` with no gap, adjusted where the file allows, and those of `open`,
-    `high` and `low` that the file has a column for. Their gaps stay NaN: the features fill them,
-    so that the future audit covers the filling.
+    `high`, `low` and `volume` that the file has a column for. Their gaps stay NaN: the features
+    fill them, so that the future audit covers the filling. Columns that the study supplies as
+    features have `SUPPLIED_PREFIX` before their names.
 
     `days_in_doubt` is how much earlier the closes may really have been taken, where the file's
     dates do not settle it. Outside series are joined as of that earlier day.
     """
+
+    kind: ClassVar[AssetKind] = "prices"
 
     name: str
     frequency: Frequency
@@ -43,14 +68,47 @@ class Prices:
     notes: tuple[Note, ...] = ()
     days_in_doubt: int = 0
 
+    @property
+    def rows(self) -> pd.DataFrame:
+        """All that is known about the asset, one row for each date, as a run saves it."""
+        return self.bars
+
+    def with_rows(self, rows: pd.DataFrame) -> Self:
+        """The same asset over other `rows`."""
+        return replace(self, bars=rows)
+
+    @property
+    def prices(self) -> pd.DataFrame:
+        """Those of the open, high, low and close that the asset has."""
+        return self.bars[[name for name in self.bars if name in PRICE_COLUMNS]]
+
+    @property
+    def next_direction(self) -> "pd.Series[float]":
+        """1 on each date after which the asset went up, else 0. Unknown ones are left out."""
+        steps = self.bars["close"].diff().shift(-1)
+        return pd.Series(label_of(steps.to_numpy()), steps.index).dropna()
+
+    @property
+    def last_known(self) -> pd.Timestamp:
+        """The last date on which anything about the asset became known."""
+        return pd.DatetimeIndex(self.bars.index)[-1]
+
+    def rewritten_after(self, cutoff: pd.Timestamp, shake: Shake) -> Self:
+        """The asset with other values for all that was unknown on `cutoff`."""
+        return replace(self, bars=_shaken_after(self.bars, cutoff, shake))
+
 
 @dataclass(frozen=True)
 class Table:
     """Ready-made examples, oldest first. All three parts share one index of decision dates.
 
     `features` are floats with NaN for gaps, `label` is 1.0, 0.0 or NaN while unknown, and
-    `known_on` is the date on which the label became known, or NaT.
+    `known_on` is the date on which the label became known, or NaT. It answers the same questions
+    as `Prices`, so that the rest of the product need not ask which of the two it has.
     """
+
+    kind: ClassVar[AssetKind] = "table"
+    days_in_doubt: ClassVar[int] = 0
 
     name: str
     frequency: Frequency
@@ -58,6 +116,40 @@ class Table:
     label: "pd.Series[float]"
     known_on: "pd.Series[pd.Timestamp]"
     notes: tuple[Note, ...] = ()
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """All that is known about the asset, one row for each date, as a run saves it."""
+        features = self.features.add_prefix(SUPPLIED_PREFIX)
+        return features.assign(label=self.label, label_known_on=self.known_on)
+
+    def with_rows(self, rows: pd.DataFrame) -> Self:
+        """The same asset over other `rows`."""
+        features = supplied_columns(rows)
+        return replace(
+            self, features=features, label=rows["label"], known_on=rows["label_known_on"]
+        )
+
+    @property
+    def prices(self) -> pd.DataFrame:
+        """A table has dates, but no column of prices."""
+        return self.features[[]]
+
+    @property
+    def next_direction(self) -> "pd.Series[float]":
+        """1 on each date whose outcome was up, else 0. Unknown ones are left out."""
+        return self.label.dropna()
+
+    @property
+    def last_known(self) -> pd.Timestamp:
+        """The last date on which anything about the asset became known."""
+        settled = self.known_on[self.label.notna()].dropna()
+        return pd.DatetimeIndex([self.features.index[-1], *settled.nlargest(1)]).max()
+
+    def rewritten_after(self, cutoff: pd.Timestamp, shake: Shake) -> Self:
+        """The asset with other values for all that was unknown on `cutoff`."""
+        label = self.label.where(self.known_on <= cutoff, 1 - self.label)
+        return replace(self, features=_shaken_after(self.features, cutoff, shake), label=label)
 
 
 @dataclass(frozen=True)
@@ -72,6 +164,13 @@ class OutsideSeries:
     releases: pd.DataFrame
     has_vintages: bool
     notes: tuple[Note, ...] = ()
+
+    def rewritten_after(self, cutoff: pd.Timestamp, shake: Shake) -> Self:
+        """The series with other values for all that was unknown on `cutoff`."""
+        releases = self.releases.copy()
+        later = releases["usable_from"] > cutoff
+        releases.loc[later, "value"] = shake(releases["value"][later].to_numpy())
+        return replace(self, releases=releases)
 
 
 Asset = Prices | Table

@@ -5,6 +5,7 @@ import numpy as np
 from updown.data.arrays import Bools, Floats
 from updown.data.examples import Examples
 from updown.models.classification import balanced_accuracy, class_report, confusion, mean_roc
+from updown.models.decisions import WIN_LEVEL, Decisions
 from updown.models.evaluation import Evaluation
 from updown.models.families.family import candidate_name
 from updown.models.fitting import standardiser
@@ -19,7 +20,6 @@ from updown.models.results import (
 )
 from updown.models.score_table import ScoreTable
 from updown.models.statistics import chance_interval, detectable_edge, edge_over
-from updown.models.verdict import WIN_LEVEL, Decisions
 
 HISTOGRAM_BINS = 20
 

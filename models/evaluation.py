@@ -8,9 +8,9 @@ from updown.data.arrays import Bools, Floats, Rows
 from updown.data.examples import Examples
 from updown.models.calendar import Block, Calendar, make_blocks
 from updown.models.calls import Calls, call_stretch
+from updown.models.decisions import Decisions
 from updown.models.fitting import Runner, run_here
 from updown.models.score_table import Method, ScoreTable, fill_table
-from updown.models.verdict import Decisions
 
 
 @dataclass(frozen=True)

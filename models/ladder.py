@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from updown.data.arrays import Floats, Rows
-from updown.data.assets import Asset, Prices
+from updown.data.assets import Asset
 from updown.data.examples import Examples
-from updown.data.features import filled, ratio
+from updown.data.price_features import filled, ratio
 from updown.models.calendar import training_window
 from updown.models.fitting import Preparation, Runner, Task, fit_scaler
 from updown.models.results import Rung
@@ -48,9 +48,9 @@ def _before(examples: Examples, rows: Rows, test: Rows) -> Split:
 
 def same_day_move(examples: Examples, asset: Asset) -> Floats | None:
     """The open-to-close change of the first bar being called; without opens, its return."""
-    if not isinstance(asset, Prices):
+    if "close" not in asset.prices:
         return None
-    bars = filled(asset.bars)
+    bars = filled(asset.prices)
     following = np.append(ratio(bars.close - bars.open, bars.open)[1:], 0.0)
     return following[len(following) - len(examples.dates) :]
 

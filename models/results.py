@@ -4,9 +4,9 @@ Rates and edges are fractions. An edge is the baseline's error minus the model's
 better than the baseline. Intervals are two-sided, at 95%.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 Role = Literal["validation", "test"]
 Verdict = Literal["suspect", "faded", "beats-baseline", "no-evidence"]
@@ -16,25 +16,34 @@ Verdict = Literal["suspect", "faded", "beats-baseline", "no-evidence"]
 Rule = Literal[
     "likely-leak", "unvouched", "faded", "win", "too-few", "constant-call", "not-significant"
 ]
+CheckStatus = Literal["passed", "flagged", "not-applicable"]
+# Plain JSON values by name: what a check or flag found. reporting/findings/flags words them.
+Figures = dict[str, Any]
 Interval = tuple[float, float]
 Setting = dict[str, bool | int | float | str | list[int]]
 
 
 @dataclass(frozen=True)
 class Flag:
+    """Something that a reader of the verdict should know, as a code and its figures.
+
+    `message` is the sentence as it read when the run was saved, for programs that read `run.json`.
+    Reports word the figures anew, and use it only where there are none.
+    """
+
     code: str
-    message: str
+    message: str = ""
+    figures: Figures = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Check:
-    """One check's outcome: what it found here, and what it cannot see anywhere."""
+    """One check's outcome. Format 1 saved a `message` in place of the figures."""
 
     code: str
-    title: str
-    status: Literal["passed", "flagged", "not-applicable"]
-    message: str
-    limit: str
+    status: CheckStatus
+    figures: Figures = field(default_factory=dict)
+    message: str = ""
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ import pandas as pd
 import tomli_w
 
 from updown.cli.app import main
+from updown.reporting.findings.flags import flag_sentence
 from updown.study.pipeline.preparation import Progress, Request
-from updown.study.pipeline.running import run_study
+from updown.study.pipeline.running import Reporter, run_study
 from updown.study.settings.loading import load_study
 
 QUICK_MODELS = {"use": ["knn", "ridge", "vote", "stack"], "knn": {"k": [3, 9]}}
@@ -62,7 +63,7 @@ def run_file(study, out, as_of=None, jobs=1, pdf=False):
     if pdf:
         from updown.reporting.pdf import render_pdf as render
     request = Request(load_study(study), study.stem, out, as_of, jobs)
-    return run_study(request, render, Progress()).run
+    return run_study(request, Reporter(render, flag_sentence), Progress()).run
 
 
 def stand_in_report(run):

@@ -11,6 +11,7 @@ from updown.dashboard.parts import Child, badge, box, heading, note, notice
 from updown.dashboard.view import View
 from updown.models.results import Check, Flag
 from updown.reporting.findings import verdicts
+from updown.reporting.findings.flags import WORDS, check_sentence
 from updown.reporting.findings.vocabulary import CHECK_LABELS, model_name
 from updown.study.store.saved import REPORT_FILE
 
@@ -51,12 +52,14 @@ def check_result(check: Check) -> Component:
         "check",
         box(
             "check-name",
-            html.H3(check.title),
+            html.H3(WORDS[check.code].title),
             html.Span(CHECK_LABELS[check.status], className=f"badge {check.status}"),
         ),
         box(
             "check-text",
-            html.P(check.message),
-            html.P([html.Strong("What it cannot see: "), check.limit], className="note"),
+            html.P(check_sentence(check)),
+            html.P(
+                [html.Strong("What it cannot see: "), WORDS[check.code].limit], className="note"
+            ),
         ),
     )

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Floats
-from updown.data.assets import Asset, OutsideSeries, Prices
+from updown.data.assets import Asset, OutsideSeries
 from updown.data.errors import CheckFailed
 from updown.data.examples import Examples
 from updown.models.calendar import Block, make_blocks
 from updown.models.calls import call_stretch
-from updown.models.checks.catalogue import outcome
 from updown.models.evaluation import Evaluation
 from updown.models.fitting import Runner, Task
-from updown.models.results import Check
+from updown.models.results import Check, Figures
 from updown.models.score_table import ScoreTable, only, stretches_of, task_for
 
 PROBES = 3
@@ -34,26 +34,6 @@ class Probe:
 
 def _shaken(values: Floats, generator: np.random.Generator) -> Floats:
     return values * generator.uniform(1.5, 3, values.shape) + generator.uniform(1, 2, values.shape)
-
-
-def rewrite_asset(asset: Asset, cutoff: pd.Timestamp, generator: np.random.Generator) -> Asset:
-    frame = asset.bars if isinstance(asset, Prices) else asset.features
-    later = frame.index > cutoff
-    frame = frame.copy()
-    frame.loc[later] = _shaken(frame.loc[later].to_numpy(dtype=float), generator)
-    if isinstance(asset, Prices):
-        return replace(asset, bars=frame)
-    label = asset.label.where(asset.known_on <= cutoff, 1 - asset.label)
-    return replace(asset, features=frame, label=label)
-
-
-def rewrite_series(
-    series: OutsideSeries, cutoff: pd.Timestamp, generator: np.random.Generator
-) -> OutsideSeries:
-    releases = series.releases.copy()
-    later = releases["usable_from"] > cutoff
-    releases.loc[later, "value"] = _shaken(releases["value"][later].to_numpy(), generator)
-    return replace(series, releases=releases)
 
 
 def _probes(evaluation: Evaluation, after: date | None) -> list[Probe]:
@@ -126,14 +106,14 @@ def audit(
 ) -> Check:
     """Raise CheckFailed at the first difference. Blocks that end before `after` are left out."""
     examples, table = evaluation.examples, evaluation.table
-    generator = np.random.default_rng(SEED)
+    shake = partial(_shaken, generator=np.random.default_rng(SEED))
     refits: list[tuple[Probe, str, int, Task]] = []
     for probe in _probes(evaluation, after):
         cutoff, used = examples.dates[probe.row], table.stretches[probe.stretch]
         stamp = pd.Timestamp(cutoff)
         rebuilt = build(
-            rewrite_asset(asset, stamp, generator),
-            [rewrite_series(each, stamp, generator) for each in series],
+            asset.rewritten_after(stamp, shake),
+            [each.rewritten_after(stamp, shake) for each in series],
         )
         if not _took_effect(examples, rebuilt):
             continue
@@ -148,8 +128,7 @@ def audit(
             task = task_for(rebuilt, stretch, family, evaluation.method.preparation)
             refits.append((probe, name, best, task))
     if not refits:
-        message = "No rewrite of later data took effect, so the audit proved nothing."
-        return outcome("future-audit", "flagged", message)
+        return Check("future-audit", "flagged")
 
     results = run_uncached([task for *_, task in refits])
     for (probe, name, best, task), again in zip(refits, results, strict=True):
@@ -167,10 +146,5 @@ def audit(
             cutoff,
         )
     cutoffs = sorted({str(examples.dates[probe.row]) for probe, *_ in refits})
-    return outcome(
-        "future-audit",
-        "passed",
-        f"All that was unknown on {', '.join(cutoffs)} was rewritten, one date at a time, and "
-        f"{len(refits)} candidates were refitted. No earlier feature, training date, scaler or "
-        "call changed." + (f" Blocks before {after} were left to earlier runs." if after else ""),
-    )
+    figures: Figures = {"cutoffs": cutoffs, "refits": len(refits), "after": after and str(after)}
+    return Check("future-audit", "passed", figures=figures)

@@ -1,47 +1,40 @@
-"""Each check's title and limit."""
+"""Every check on an asset's inputs, and what its flag does to a verdict."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
-from updown.models.results import Check
-
-CATALOGUE: dict[str, tuple[str, str]] = {
-    "split-check": (
-        "Split check",
-        "It trusts the dates in the data.",
-    ),
-    "future-audit": (
-        "Future audit",
-        "It samples dates, and cannot see a supplied value that carries the wrong date.",
-    ),
-    "likely-leak": (
-        "Answer among the inputs",
-        "A weaker leak looks exactly like skill, and passes.",
-    ),
-    "timing-unverified": (
-        "Timing of ready-made columns",
-        "It records a statement, and cannot test it.",
-    ),
-    "revised-series": (
-        "Revisions of outside series",
-        "It trusts the stated publication lag and the vintage dates.",
-    ),
-    "averaged-prices": (
-        "Averages in place of closes",
-        "A short history can hide averaging, and real momentum can resemble it.",
-    ),
-    "constant-calls": (
-        "Models that repeat the baseline",
-        "A model that varies its calls may still know nothing.",
-    ),
-    "small-sample": (
-        "Size of the test",
-        "Even a large test misses a small edge.",
-    ),
-}
+from updown.models.checks.averaging import check_averaging
+from updown.models.checks.evidence import Evidence
+from updown.models.checks.leaks import check_leak
+from updown.models.checks.statements import check_revisions, check_timing
+from updown.models.results import Check, Flag
 
 
-def outcome(
-    code: str, status: Literal["passed", "flagged", "not-applicable"], message: str
-) -> Check:
-    title, limit = CATALOGUE[code]
-    return Check(code, title, status, message, limit)
+@dataclass(frozen=True)
+class InputCheck:
+    """A `leak` makes every verdict suspect, a `doubt` only a win, and a `note` none."""
+
+    code: str
+    run: Callable[[Evidence], Check]
+    effect: Literal["leak", "doubt", "note"]
+
+
+INPUT_CHECKS = (
+    InputCheck("likely-leak", check_leak, "leak"),
+    InputCheck("timing-unverified", check_timing, "doubt"),
+    InputCheck("revised-series", check_revisions, "doubt"),
+    InputCheck("averaged-prices", check_averaging, "doubt"),
+)
+LEAKS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "leak")
+DOUBTS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "doubt")
+
+
+def check_inputs(evidence: Evidence) -> list[Check]:
+    """The outcome of every check in the catalogue."""
+    return [check.run(evidence) for check in INPUT_CHECKS]
+
+
+def flags_of(checks: Sequence[Check]) -> list[Flag]:
+    """The flag of each check that raised one."""
+    return [Flag(each.code, figures=each.figures) for each in checks if each.status == "flagged"]

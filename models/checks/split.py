@@ -9,7 +9,6 @@ from updown.data.arrays import Rows
 from updown.data.errors import CheckFailed
 from updown.data.examples import Examples
 from updown.models.calendar import Block, Calendar
-from updown.models.checks.catalogue import outcome
 from updown.models.results import Check
 
 
@@ -60,9 +59,4 @@ def check_split(examples: Examples, stretches: Sequence[Block], calendar: Calend
         _check_use(examples, block, block.window.rows, "training")
         _check_use(examples, block, block.selection, "selection")
         _check_gap(examples, block, calendar)
-    return outcome(
-        "split-check",
-        "passed",
-        f"In all {len(stretches)} fits, every row that trained or chose a model had its outcome "
-        "known by the first decision. No row was skipped or scored twice.",
-    )
+    return Check("split-check", "passed", figures={"fits": len(stretches)})

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from updown.data.notes import counted
+from updown.reporting.findings.flags import WORDS, check_sentence
 from updown.reporting.findings.formats import percent
 from updown.reporting.findings.sources import source_line
 from updown.reporting.findings.table import (
@@ -40,7 +41,17 @@ def checks_sentence(detail: AssetDetail) -> str:
 
 def checks_table(detail: AssetDetail) -> Table:
     rows = [
-        [*map(Cell, (check.title, CHECK_LABELS[check.status], check.message, check.limit))]
+        [
+            *map(
+                Cell,
+                (
+                    WORDS[check.code].title,
+                    CHECK_LABELS[check.status],
+                    check_sentence(check),
+                    WORDS[check.code].limit,
+                ),
+            )
+        ]
         for check in detail.checks
     ]
     columns = [*map(Column, ("Check", "Result", "What it found", "What it cannot see"))]
@@ -52,7 +63,9 @@ def run_checks_table(details: Iterable[AssetDetail]) -> Table:
     outcomes: dict[tuple[str, str], Counter[str]] = {}
     for detail in details:
         for check in detail.checks:
-            outcomes.setdefault((check.title, check.limit), Counter())[check.status] += 1
+            outcomes.setdefault((WORDS[check.code].title, WORDS[check.code].limit), Counter())[
+                check.status
+            ] += 1
     rows = [
         [Cell(title), *(count_cell(tally[status]) for status in CHECK_LABELS), Cell(limit)]
         for (title, limit), tally in outcomes.items()

@@ -8,12 +8,12 @@ import pandas as pd
 
 from updown.data.assets import OutsideSeries
 from updown.data.notes import counted
+from updown.models.decisions import Decisions
 from updown.models.evaluation import Evaluation
 from updown.models.results import Flag
-from updown.models.verdict import Decisions
 from updown.study.history.continuity import saved_releases
 from updown.study.history.earlier_runs import Earlier
-from updown.study.history.row_differences import compare_rows, rows_of
+from updown.study.history.row_differences import compare_rows
 from updown.study.pipeline.planning import AssetPlan, Plan
 from updown.study.settings.schema import SeriesEntry
 from updown.study.store.record import Restatement, Since, Tally
@@ -69,7 +69,7 @@ def _revised_periods(
 
 
 def _restatement(plan: Plan, asset: AssetPlan, previous: Earlier, calls: int) -> Restatement | None:
-    difference = compare_rows(previous.run.rows(previous.asset), rows_of(asset.asset))
+    difference = compare_rows(previous.run.rows(previous.asset), asset.asset.rows)
     revised = _revised_periods(previous.run, plan.series, plan.study.series)
     dates = sorted({*difference.changed.date, *revised})
     if dates:

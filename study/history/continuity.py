@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from updown.data.assets import Asset, OutsideSeries, Prices
+from updown.data.assets import Asset, OutsideSeries
 from updown.data.errors import InputError
 from updown.data.notes import Note
 from updown.study.history.earlier_runs import Earlier
 from updown.study.history.fingerprint import SAME_DATA, agreement, directions_of
-from updown.study.history.row_differences import Difference, compare_rows, rows_of, with_rows
+from updown.study.history.row_differences import Difference, compare_rows
 from updown.study.settings.schema import SeriesEntry
 from updown.study.store.saved import SavedRun
 
@@ -21,7 +21,7 @@ _WAY_OUT = "or start a new history with --name."
 
 
 def _noted(asset: Asset, rows: pd.DataFrame, note: Note) -> Asset:
-    return replace(with_rows(asset, rows), notes=(*asset.notes, note))
+    return replace(asset.with_rows(rows), notes=(*asset.notes, note))
 
 
 def _span(rows: pd.DataFrame) -> str:
@@ -43,13 +43,13 @@ def _why_not_joined(old: pd.DataFrame, new: pd.DataFrame, difference: Difference
 
 def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
     """Make the asset start where it did before. Earlier rows are kept if nothing is pinned."""
-    new, old = rows_of(asset), earlier.run.rows(earlier.asset)
+    new, old = asset.rows, earlier.run.rows(earlier.asset)
     before = f"run {earlier.run.record.id}"
     if new.empty:
         return asset
     alike = 0.0
-    if isinstance(asset, Prices) == (earlier.asset.kind == "prices"):
-        found = agreement(directions_of(asset), directions_of(with_rows(asset, old)))
+    if asset.kind == earlier.asset.kind:
+        found = agreement(directions_of(asset), directions_of(asset.with_rows(old)))
         alike = 1.0 if found is None else found
     difference = compare_rows(old, new) if alike else Difference(0, 1.0, pd.DatetimeIndex([]))
     # A sister index moves alike on most days, but none of its prices is the same.

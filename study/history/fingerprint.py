@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from updown.data.arrays import days
-from updown.data.assets import Asset, Prices
+from updown.data.assets import Asset
 
 MIN_SHARED_DATES = 20
 # Leaves room for restated rows.
@@ -18,10 +18,7 @@ MAX_DAYS = 200_000
 
 def directions_of(asset: Asset) -> str:
     """The first date, then a packed byte for each day: 0 no outcome, 1 not up next, 2 up next."""
-    if isinstance(asset, Prices):
-        up = asset.bars["close"].diff().shift(-1).dropna() > 0
-    else:
-        up = asset.label.dropna() == 1
+    up = asset.next_direction
     if up.empty:
         return ""
     numbers = days(up.index).astype(int)

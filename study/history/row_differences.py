@@ -1,31 +1,15 @@
-"""An asset's cleaned rows as one frame, and how two downloads of them differ."""
+"""How two downloads of an asset's rows differ."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Floats
-from updown.data.assets import Asset, Prices
+from updown.data.assets import SUPPLIED_PREFIX
 
-FEATURE_PREFIX = "x:"
 # Vendors compute adjusted prices in single precision, afresh for each download.
 JITTER = 2e-6
-
-
-def rows_of(asset: Asset) -> pd.DataFrame:
-    if isinstance(asset, Prices):
-        return asset.bars
-    features = asset.features.add_prefix(FEATURE_PREFIX)
-    return features.assign(label=asset.label, label_known_on=asset.known_on)
-
-
-def with_rows(asset: Asset, rows: pd.DataFrame) -> Asset:
-    if isinstance(asset, Prices):
-        return replace(asset, bars=rows)
-    features = rows.drop(columns=["label", "label_known_on"])
-    features.columns = features.columns.str.removeprefix(FEATURE_PREFIX)
-    return replace(asset, features=features, label=rows["label"], known_on=rows["label_known_on"])
 
 
 @dataclass(frozen=True)
@@ -60,7 +44,7 @@ def _price_differences(old: pd.DataFrame, new: pd.DataFrame) -> tuple[float, "pd
 
 def _table_differences(old: pd.DataFrame, new: pd.DataFrame) -> "pd.Series[bool]":
     """A label that has become known since is no difference."""
-    features = [name for name in old if str(name).startswith(FEATURE_PREFIX)]
+    features = [name for name in old if str(name).startswith(SUPPLIED_PREFIX)]
     moved = ~np.isclose(old[features], new[features], rtol=1e-9, atol=0, equal_nan=True).all(axis=1)
     relabelled = (old["label"] != new["label"]) | (old["label_known_on"] != new["label_known_on"])
     return (relabelled & old["label"].notna()) | pd.Series(moved, index=old.index, dtype=bool)

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 
 import numpy as np
 
-from updown.data.assets import Prices
+from updown.data.assets import supplied_columns
 from updown.models.fitting import standardiser
 from updown.models.results import Flag
 from updown.study.history.fingerprint import is_same_data
@@ -85,16 +85,16 @@ def _trials(openings: Sequence[Opening | None]) -> dict[str, Trial]:
 def _own_settings(plan: AssetPlan) -> dict[str, str]:
     settings = {key: str(value) for key, value in plan.pin}
     settings["frequency"] = plan.examples.frequency
-    if isinstance(plan.asset, Prices):
+    if plan.asset.kind == "prices":
         # Which columns a file has decides the features, and a named close may be unadjusted.
         named = {role: f"={header}" for role, header in plan.entry.columns.items()}
-        roles = sorted(map(str, plan.asset.bars))
+        roles = sorted(map(str, plan.asset.prices))
         settings["price columns"] = ", ".join(role + named.get(role, "") for role in roles)
     else:
         # A table's columns are settings too. A sample of their values shows one that was rebuilt.
         examples = plan.examples
         rows = examples.x[examples.dates < np.datetime64(plan.pin.test_start)][-TABLE_SAMPLE_ROWS:]
-        columns = rows.T[: plan.asset.features.shape[1]]
+        columns = rows.T[: supplied_columns(plan.asset.rows).shape[1]]
         sample = sorted([f"{value:.5g}" for value in column] for column in columns)
         settings["table columns"] = f"{len(sample)} with digest {value_hash(sample)[:8]}"
     return settings

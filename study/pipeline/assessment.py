@@ -4,18 +4,18 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
-from updown.data.assets import Prices
 from updown.data.examples import build_examples
 from updown.data.resampling import resample
 from updown.models import description
-from updown.models.checks import supplied_data as input_checks
 from updown.models.checks.audit import audit
+from updown.models.checks.catalogue import check_inputs, flags_of
+from updown.models.checks.evidence import Evidence, Statements
 from updown.models.checks.outcomes import check_constant_calls, check_sample, fit_flags
 from updown.models.checks.split import check_split
+from updown.models.decisions import Decisions
 from updown.models.evaluation import Evaluation, evaluate
 from updown.models.ladder import Scheme, climb, same_day_move, schemes
 from updown.models.results import Check, Flag, ModelSummary
-from updown.models.verdict import Decisions
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
 from updown.study.history.changes import since_last_report, tally
@@ -55,21 +55,16 @@ def ladder_schemes(plan: Plan, asset: AssetPlan) -> list[Scheme]:
     return schemes(asset.examples, same_day, plan.method, asset.calendar.max_train_rows)
 
 
-def input_checks_of(plan: Plan, asset: AssetPlan, first_test_row: int) -> list[Check]:
+def evidence_of(
+    plan: Plan, asset: AssetPlan, first_test_row: int, evaluation: Evaluation | None = None
+) -> Evidence:
+    """What the checks on one asset's inputs may look at."""
     pairs = zip(plan.series, plan.study.series, strict=True)
-    unvouched = [
-        series.name for series, entry in pairs if entry.revised and not series.has_vintages
-    ]
-    return [
-        input_checks.check_leak(asset.asset, asset.examples, first_test_row),
-        input_checks.check_timing(asset.asset, asset.entry.timing_checked),
-        input_checks.check_revisions([series.name for series in plan.series], unvouched),
-        input_checks.check_averaging(asset.asset),
-    ]
-
-
-def flags_of(checks: list[Check]) -> list[Flag]:
-    return [Flag(check.code, check.message) for check in checks if check.status == "flagged"]
+    never_revised = frozenset(series.name for series, entry in pairs if not entry.revised)
+    statements = Statements(asset.entry.timing_checked, asset.entry.closes_checked, never_revised)
+    return Evidence(
+        asset.asset, asset.examples, first_test_row, plan.series, statements, evaluation
+    )
 
 
 def _compared_with(asset: AssetPlan, since: Since) -> Earlier:
@@ -92,7 +87,7 @@ def _checks(
     return [
         check_split(asset.examples, evaluation.table.stretches, asset.calendar),
         audit(evaluation, asset.asset, plan.series, build, fitter.uncached, after),
-        *input_checks_of(plan, asset, evaluation.rows[0]),
+        *check_inputs(evidence_of(plan, asset, evaluation.rows[0], evaluation)),
         check_constant_calls(decisions),
         check_sample(decisions),
     ]
@@ -158,7 +153,7 @@ def summarise(
     entered = next(attempt.opened for attempt in assessment.attempts if attempt.is_current)
     return AssetSummary(
         name=plan.asset.name,
-        kind="prices" if isinstance(plan.asset, Prices) else "table",
+        kind=plan.asset.kind,
         frequency=plan.examples.frequency,
         horizon=decisions.span,
         calendar=plan.pin,

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from updown.data.assets import Asset, OutsideSeries, Prices, ReadOptions
+from updown.data.assets import Asset, OutsideSeries, ReadOptions
 from updown.data.errors import InputError
 from updown.data.reading import read_assets, read_series
 from updown.study.settings.loading import model_file
@@ -82,6 +82,7 @@ def with_base_names(study: Study) -> Study:
 
 def _options(entry: FileEntry, horizon: int | None = None) -> ReadOptions:
     given = entry.model_dump(include=set(ReadOptions.__dataclass_fields__))
+    given["features"] = tuple(given.get("features", ()))
     return ReadOptions(**given, horizon=horizon)
 
 
@@ -92,7 +93,7 @@ def _require_distinct(names: list[str], what: str) -> None:
 
 
 def _extent(assets: tuple[Asset, ...]) -> dict[str, Any]:
-    indexes = [(a.bars if isinstance(a, Prices) else a.features).index for a in assets]
+    indexes = [asset.prices.index for asset in assets]
     return {
         "assets": [asset.name for asset in assets],
         "first": min((index[0].date() for index in indexes if len(index)), default=None),

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from updown.data.assets import Asset, OutsideSeries, Prices, Table
+from updown.data.assets import Asset, OutsideSeries
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
 from updown.models.calendar import Calendar, make_blocks
@@ -14,7 +14,6 @@ from updown.models.score_table import Method, stretches_of
 from updown.study.history.continuity import continue_rows, continue_series
 from updown.study.history.earlier_runs import Earlier, History
 from updown.study.history.fingerprint import directions_of
-from updown.study.history.row_differences import rows_of
 from updown.study.pipeline.default_calendar import late_start, resolve_dates
 from updown.study.pipeline.input_files import Inputs
 from updown.study.settings.method import recipe_of
@@ -52,13 +51,6 @@ def _pins(earlier: Earlier, study: Study, asset: Asset) -> bool:
     old, keys = earlier.run.record.settings, {"validation_start", "test_start", "block"}
     is_same = old.calendar.model_dump(include=keys) == study.calendar.model_dump(include=keys)
     return is_same and (study.target.frequency or asset.frequency) == earlier.asset.frequency
-
-
-def _last_known(asset: Asset) -> date:
-    last = rows_of(asset).index[-1]
-    if isinstance(asset, Table) and asset.label.notna().any():
-        last = max(last, asset.known_on[asset.label.notna()].max())
-    return date(last.year, last.month, last.day)
 
 
 def _require_test(examples: Examples, pin: Pin, pinned: Earlier | None) -> None:
@@ -103,14 +95,15 @@ def plan_asset(
     pinned = next((each for each in earlier if _pins(each, study, asset)), None)
     if earlier:
         asset = continue_rows(asset, pinned or earlier[0], pinned is not None)
-    if isinstance(asset, Prices) and len(asset.bars) > 1 and asset.bars["close"].nunique() == 1:
+    closes = asset.prices.filter(["close"])
+    if len(closes) > 1 and (closes.nunique() == 1).any():
         raise InputError("the close never changes, so there is no direction to call.")
     examples = build_examples(asset, series, recipe_of(study))
     if pinned and len(examples.dates):
         pin = pinned.asset.calendar
     else:
         validation, test, block = resolve_dates(examples, study.calendar)
-        start = rows_of(asset).index[0].date()
+        start = asset.rows.index[0].date()
         pin = Pin(data_start=start, validation_start=validation, test_start=test, block=block)
     given = study.calendar
     if needs_test:
@@ -159,7 +152,7 @@ def make_plan(
     if not assets:
         others = f" None of the other {len(skipped) - 1} assets can be evaluated either."
         raise InputError(f"{skipped[0].name}: {skipped[0].reason}{others * (len(skipped) > 1)}")
-    last = max(_last_known(each.asset) for each in assets)
+    last = max(each.asset.last_known.date() for each in assets)
     # A run dated in the future would stand as the study's newest for good.
     if as_of and as_of > max(last, date.today()):
         raise InputError(f"--as-of {as_of} is in the future, and the data ends on {last}.")

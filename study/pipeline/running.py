@@ -11,7 +11,6 @@ from updown.models.results import Flag
 from updown.models.verdict import judge
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
-from updown.study.history.row_differences import rows_of
 from updown.study.ledger import chain as ledger
 from updown.study.ledger.attempts import Standing, standing
 from updown.study.pipeline.assessment import Assessment, assess, ladder_schemes, summarise
@@ -33,6 +32,14 @@ class Outcome:
 
     run: SavedRun
     is_new: bool
+
+
+@dataclass(frozen=True)
+class Reporter:
+    """What a run needs from the layer above: the PDF of a staged run, and a flag's sentence."""
+
+    render: Callable[[SavedRun], bytes]
+    word: Callable[[Flag], str]
 
 
 def _ledger_flags(setup: Setup) -> list[Flag]:
@@ -57,7 +64,7 @@ def _run_id(setup: Setup, settings: Study, place: Standing) -> str:
             run_versions(),
             [source.sha256 for source in setup.inputs.sources],
             [each.name for each in plan.skipped],
-            [bytes_hash(rows_of(each.asset).to_csv().encode()) for each in plan.assets],
+            [bytes_hash(each.asset.rows.to_csv().encode()) for each in plan.assets],
             [each.pin.model_dump() for each in plan.assets],
             [place.opening.tests, [len(each) for each in place.attempts]],
             len(_ledger_flags(setup)),
@@ -101,8 +108,13 @@ def _evaluate(
     ]
 
 
-def run_study(request: Request, render: Callable[[SavedRun], bytes], progress: Progress) -> Outcome:
-    """`render` makes the PDF of the staged run. Nothing is published unless it succeeds."""
+def _worded(asset: AssetSummary, reporter: Reporter) -> AssetSummary:
+    flags = [replace(flag, message=reporter.word(flag)) for flag in asset.flags]
+    return asset.model_copy(update={"flags": flags})
+
+
+def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outcome:
+    """Evaluate a study and save it as a run. Nothing is published unless its PDF is made."""
     out = request.out
     with set_up(request, progress, needs_test=True) as setup:
         plan = setup.plan
@@ -132,7 +144,7 @@ def run_study(request: Request, render: Callable[[SavedRun], bytes], progress: P
                 created=datetime.now(UTC),
                 fits=fitter.fits,
                 fits_reused=fitter.reused,
-                assets=assets,
+                assets=[_worded(asset, reporter) for asset in assets],
                 skipped=plan.skipped,
                 sources=setup.inputs.sources,
                 settings=settings,
@@ -144,6 +156,6 @@ def run_study(request: Request, render: Callable[[SavedRun], bytes], progress: P
             )
             (staged / RUN_FILE).write_bytes(record.model_dump_json(indent=1).encode())
             progress.stage("Writing the report")
-            (staged / REPORT_FILE).write_bytes(render(SavedRun(staged, record)))
+            (staged / REPORT_FILE).write_bytes(reporter.render(SavedRun(staged, record)))
             publish(staged, out / run_id)
     return Outcome(SavedRun(out / run_id, record), is_new=True)

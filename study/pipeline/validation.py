@@ -9,6 +9,7 @@ import numpy as np
 from updown.data.errors import InputError
 from updown.data.examples import Examples
 from updown.models.calendar import make_blocks
+from updown.models.checks.catalogue import check_inputs, flags_of
 from updown.models.checks.split import check_split
 from updown.models.description import candidate_errors
 from updown.models.results import CandidateErrors, Flag
@@ -16,7 +17,7 @@ from updown.models.score_table import fill_table
 from updown.study.compute.workers import Fitter
 from updown.study.ledger import chain as ledger
 from updown.study.ledger.attempts import standing
-from updown.study.pipeline.assessment import flags_of, input_checks_of
+from updown.study.pipeline.assessment import evidence_of
 from updown.study.pipeline.planning import AssetPlan, Plan
 from updown.study.pipeline.preparation import Progress, Request, fitting, in_order, set_up
 from updown.study.store.record import Saved, Skipped
@@ -53,6 +54,7 @@ def before_test(examples: Examples, test_start: date) -> Examples:
         label=np.where(examples.known_by(opens), examples.label, np.nan)[:stop],
         known_on=examples.known_on[:stop],
         move=None,
+        last_move=examples.last_move[:stop],
     )
 
 
@@ -74,7 +76,7 @@ def _validate(plan: Plan, asset: AssetPlan, fitter: Fitter) -> AssetValidation:
         len(dates),
         float((majority != label[rows])[is_known].mean()),
         {name: candidate_errors(examples, table, name) for name in table.families},
-        flags_of(input_checks_of(plan, replace(asset, examples=examples), rows[0])),
+        flags_of(check_inputs(evidence_of(plan, replace(asset, examples=examples), rows[0]))),
     )
 
 

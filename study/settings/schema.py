@@ -79,6 +79,7 @@ class FileEntry(Section):
 class DataEntry(FileEntry):
     label: str | None = None
     known_on: str | None = None
+    features: Annotated[list[Name], Field(max_length=500), Listed] = []
     returns: Annotated[Literal["percent", "fraction"], Folded] | None = None
     timing_checked: Line | None = None
     closes_checked: Line | None = None

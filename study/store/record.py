@@ -24,7 +24,7 @@ from updown.models.results import (
 )
 from updown.study.settings.schema import Study
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Saved(BaseModel):

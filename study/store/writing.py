@@ -7,7 +7,6 @@ import tomli_w
 
 from updown.data.errors import InputError
 from updown.study.history.continuity import releases_file
-from updown.study.history.row_differences import rows_of
 from updown.study.pipeline.input_files import Inputs
 from updown.study.pipeline.planning import AssetPlan, Plan
 from updown.study.settings.schema import Study
@@ -53,7 +52,7 @@ def write_asset(
     """Returns where the asset's rows start and stop in predictions.csv."""
     folder, start = staged / asset_folder(number), (staged / "predictions.csv").stat().st_size
     _write(folder / "detail.json", detail.model_dump_json().encode())
-    _write(folder / "rows.csv", rows_of(asset.asset).to_csv(lineterminator="\n").encode())
+    _write(folder / "rows.csv", asset.asset.rows.to_csv(lineterminator="\n").encode())
     _write(staged / "calendar.csv", calendar_rows(asset.asset.name, detail.blocks))
     _write(staged / "predictions.csv", predictions)
     return start, start + len(predictions)

@@ -12,8 +12,9 @@ import pandas as pd
 from updown.data.arrays import days
 from updown.data.errors import CheckFailed
 from updown.models.classification import confusion
+from updown.models.decisions import Decisions
 from updown.models.description import score_block
-from updown.models.verdict import Decisions, judge
+from updown.models.verdict import judge
 from updown.study.history.changes import tally
 from updown.study.store.csv_tables import CALENDAR_COLUMNS, calendar_rows, csv_bytes
 from updown.study.store.formula_escaping import as_text

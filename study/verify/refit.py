@@ -4,12 +4,13 @@ from contextlib import closing
 from functools import partial
 
 from updown.data.errors import CheckFailed, InputError
+from updown.models.checks.catalogue import check_inputs, flags_of
 from updown.models.description import block_dates
 from updown.models.evaluation import evaluate
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter, LocalWorkers
 from updown.study.history.earlier_runs import History
-from updown.study.pipeline.assessment import flags_of, input_checks_of
+from updown.study.pipeline.assessment import evidence_of
 from updown.study.pipeline.input_files import INPUTS_FOLDER, read_inputs
 from updown.study.pipeline.planning import AssetPlan, Plan, make_plan
 from updown.study.pipeline.preparation import Progress, in_order
@@ -61,7 +62,8 @@ def _compare(
         after.drop(columns="score").to_csv(index=False).encode(),
         "the refit",
     )
-    raised = {flag.code for flag in flags_of(input_checks_of(plan, asset, evaluation.rows[0]))}
+    checks = check_inputs(evidence_of(plan, asset, evaluation.rows[0], evaluation))
+    raised = {flag.code for flag in flags_of(checks)}
     if missing := raised - {flag.code for flag in saved.flags}:
         raise CheckFailed(f"{saved.name}: the refit raises {min(missing)}, and the run does not.")
     if asset.examples.span != saved.horizon:

@@ -10,6 +10,7 @@ from tests.support import make_run, random_prices
 from updown.dashboard.charts import edges, inputs
 from updown.dashboard.pages import PAGES
 from updown.reporting.findings import assets, verdicts
+from updown.reporting.findings.flags import WORDS
 from updown.reporting.findings.history import Milestone, standings
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 
@@ -120,7 +121,7 @@ def test_the_checks_page_gives_limits_attempts_and_a_marked_ladder(
 ):
     detail = two_signal_run.detail(two_signal_run.record.assets[0])
     shown = show(client, two_signal_run, "checks")
-    assert all(check.limit in shown.text for check in detail.checks)
+    assert all(WORDS[check.code].limit in shown.text for check in detail.checks)
     marks = ["INVALID" in text for text in shown.figure("ladder")["data"][0]["text"]]
     assert marks == [not rung.valid for rung in detail.ladder]
     assert len(show(client, retried_runs[1], "checks").table("attempts")) == 2

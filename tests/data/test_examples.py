@@ -9,7 +9,7 @@ from tests.support import random_prices, signal_table
 from updown.data.assets import OutsideSeries, Prices, ReadOptions
 from updown.data.errors import InputError
 from updown.data.examples import Recipe, build_examples
-from updown.data.features import WARM_UP, filled
+from updown.data.price_features import WARM_UP, filled
 from updown.data.reading import read_assets
 from updown.data.resampling import resample
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.models.support import CALENDAR, day, method, prices, table
 from tests.support import EVERY_MODEL, QUICK_MODELS, signal_table
-from updown.data import features
+from updown.data import price_features as features
 from updown.data.assets import OutsideSeries
 from updown.data.errors import CheckFailed
 from updown.data.examples import Recipe, build_examples
@@ -17,6 +17,7 @@ from updown.models import calendar, calls, score_table
 from updown.models.checks.audit import audit
 from updown.models.evaluation import evaluate
 from updown.models.fitting import run_here
+from updown.reporting.findings.flags import check_sentence
 
 
 def scores_until(asset, cutoff, models, recipe, frozen=False):
@@ -137,8 +138,8 @@ def test_the_audit_catches_a_series_used_before_its_publication():
 def test_the_audit_says_what_it_covered():
     check = audited(table(signal_table(260, start="2020-01-01")))
     assert check.status == "passed"
-    assert "2020-09-01, 2020-11-16, 2020-12-01" in check.message
-    assert "6 candidates" in check.message
+    assert "2020-09-01, 2020-11-16, 2020-12-01" in check_sentence(check)
+    assert "6 candidates" in check_sentence(check)
 
 
 def test_a_monthly_audit_covers_the_new_blocks_only():

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from updown.models.decisions import Decisions
 from updown.models.statistics import chance_interval, detectable_edge, error_interval, holm, mean_of
-from updown.models.verdict import Decisions, judge
+from updown.models.verdict import judge
 
 
 def decisions(accuracy, rows=1_000, span=1, share_up=0.5, baseline=True):

@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from tests.reporting.papers import changed, judged, with_asset
+from updown.models.decisions import DOUBTS, MIN_INDEPENDENT_DECISIONS, VERDICTS, WIN_LEVEL
 from updown.models.results import Flag
-from updown.models.verdict import DOUBTS, MIN_INDEPENDENT_DECISIONS, VERDICTS, WIN_LEVEL
 from updown.reporting.findings import (
     assets,
     blocks,

@@ -14,9 +14,10 @@ import pytest
 from tests.study.test_custom_models import NEIGHBOURS, own_models
 from tests.support import EVERY_MODEL, random_prices, run_file, stand_in_report, write_study
 from updown.data.errors import InputError
+from updown.reporting.findings.flags import flag_sentence
 from updown.study.compute import cluster as cluster_module
 from updown.study.pipeline.preparation import Progress, Request
-from updown.study.pipeline.running import run_study
+from updown.study.pipeline.running import Reporter, run_study
 from updown.study.settings.loading import load_study
 
 DASK = str(Path(sys.executable).with_name("dask"))
@@ -76,7 +77,7 @@ def study(tmp_path):
 
 def run_on(address, study, progress=None):
     request = Request(load_study(study), "study", study.parent / "runs", scheduler=address)
-    return run_study(request, stand_in_report, progress or Progress()).run
+    return run_study(request, Reporter(stand_in_report, flag_sentence), progress or Progress()).run
 
 
 class Killing(Progress):

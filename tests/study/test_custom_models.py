@@ -38,7 +38,7 @@ def test_a_custom_family_gets_the_same_calendar_and_correction(tmp_path, estimat
     scores = run.predictions(run.record.assets[0]).groupby("model")["score"].agg(list)
     assert scores["mine"] == scores["knn"]
     assert run.record.ledger.tests == 3
-    assert not hasattr(sys.modules["models"], "Mine")
+    assert "models" not in sys.modules
 
 
 def test_editing_the_file_is_a_new_attempt_and_refits_it(tmp_path):

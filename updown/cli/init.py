@@ -9,7 +9,7 @@ from string import Template
 import tomli_w
 
 from updown.cli.terminal import say, show
-from updown.data.assets import Asset, Prices, ReadOptions
+from updown.data.assets import Asset, ReadOptions
 from updown.data.errors import InputError
 from updown.data.reading import read_assets
 from updown.study.pipeline.default_calendar import shortage
@@ -87,13 +87,13 @@ def _study_text(path: Path, options: ReadOptions, asset: Asset) -> str:
     entry = {"path": _relative(path)} | given
     settings = {"name": options.name or path.stem[:120], "data": [entry]}
     study = validate(settings | {"target": {"horizon": options.horizon}}, "the options")
-    dates = (asset.bars if isinstance(asset, Prices) else asset.features).index
+    dates = asset.rows.index
     horizon = _line("horizon", options.horizon) if options.horizon else "# horizon = 1"
     return STUDY.substitute(
         study.features.model_dump() | study.calendar.model_dump(),
         name=f"{_line('name', study.name):29} # the history that a run continues",
         data="\n".join(_line(key, value) for key, value in entry.items()),
-        timing="" if isinstance(asset, Prices) else TIMING,
+        timing=TIMING if asset.kind == "table" else "",
         horizon=f"{horizon:29} # rows ahead",
         frequency=asset.frequency,
         validation_start=dates[len(dates) // 2].date(),

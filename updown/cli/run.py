@@ -12,9 +12,10 @@ from updown.cli.terminal import progress_bar, say, show, show_table
 from updown.data.errors import InputError
 from updown.data.notes import counted
 from updown.models.results import Flag
+from updown.reporting.findings.flags import flag_sentence
 from updown.reporting.findings.vocabulary import BOUNDARY
 from updown.study.pipeline.preparation import Request
-from updown.study.pipeline.running import Outcome, run_study
+from updown.study.pipeline.running import Outcome, Reporter, run_study
 from updown.study.pipeline.validation import AssetValidation, validate_study
 from updown.study.settings.loading import anchored, load_study
 from updown.study.settings.loading import validate as validate_settings
@@ -55,9 +56,10 @@ def _warn(flags: Mapping[str, Sequence[Flag]], skipped: Sequence[Skipped]) -> No
     for code, cases in by_code.items():
         if len(cases) <= ASSETS_NAMED:
             for asset, flag in cases:
-                say(f"Flag {code}{f' ({asset})' * (len(flags) > 1)}: {flag.message}")
+                say(f"Flag {code}{f' ({asset})' * (len(flags) > 1)}: {flag_sentence(flag)}")
         else:
-            say(f"Flag {code} on {len(cases)} assets, such as {cases[0][0]}: {cases[0][1].message}")
+            asset, flag = cases[0]
+            say(f"Flag {code} on {len(cases)} assets, such as {asset}: {flag_sentence(flag)}")
     for each in skipped:
         say(f"Not evaluated: {each.name}. {each.reason}")
 
@@ -122,7 +124,7 @@ def run(request: Request, as_json: bool) -> None:
         check_logo(Path(request.study.report.logo))
     # A quant's own model may print, and stdout is kept for the result.
     with redirect_stdout(sys.stderr), progress_bar() as progress:
-        outcome = run_study(request, render_pdf, progress)
+        outcome = run_study(request, Reporter(render_pdf, flag_sentence), progress)
     saved, record = outcome.run, outcome.run.record
     if not outcome.is_new:
         say(f"Nothing has changed since run {record.id}, so no new run was saved.")

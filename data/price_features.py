@@ -145,5 +145,5 @@ def price_features(frame: pd.DataFrame, feature_set: str) -> list[tuple[Feature,
     return [
         (feature, feature.compute(bars))
         for feature in FEATURE_SETS[feature_set]
-        if set(feature.needs) <= set(frame.columns)
+        if {"close", *feature.needs} <= set(frame.columns)
     ]

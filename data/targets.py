@@ -1,0 +1,114 @@
+"""What the models are asked to call. Each target gives an outcome for every decision date."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from updown.data.arrays import Days, Floats, days
+from updown.data.assets import Asset, AssetKind, OutsideSeries
+from updown.data.direction import label_of
+from updown.data.identity import Identity
+from updown.data.price_features import lagged, ratio
+from updown.data.spacing import holes
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """One value for each of the asset's dates. `label` is 1, 0 or NaN while unknown.
+
+    `move` is the return behind the label, where there is one, and is zero if the price stood
+    still. `last_move` is the newest one-row move that was known on the date; where there are
+    only labels, it is 1 or -1. `span` is the number of rows that a label covers, and `meaning`
+    completes the sentence "Up means ...". `identity` is for the ledger.
+    """
+
+    label: Floats
+    known_on: Days
+    move: Floats | None
+    last_move: Floats
+    span: int
+    meaning: str
+    identity: Identity
+
+
+class Target(Protocol):
+    """Anything that says which dates count as up."""
+
+    def outcomes(self, asset: Asset, series: Sequence[OutsideSeries]) -> Outcomes:
+        """The outcome of a decision on each of the asset's dates."""
+
+
+@dataclass(frozen=True)
+class OwnDirection:
+    """Up is a higher close `horizon` rows later."""
+
+    horizon: int
+
+    def outcomes(self, asset: Asset, series: Sequence[OutsideSeries]) -> Outcomes:
+        """A flat close is not up, and no label spans a hole.
+
+        date        close   label  known on
+        2024-01-02  100     1      2024-01-03
+        2024-01-03  101     0      2024-01-04
+        2024-01-04  101     -      -
+        """
+        dates, close = days(asset.prices.index), asset.prices["close"].to_numpy()
+        holes_before = np.concatenate([[0], np.cumsum(holes(dates, asset.frequency))])
+        rows = np.arange(len(dates) - self.horizon)
+        rows = rows[holes_before[rows + self.horizon] == holes_before[rows]]
+        change = np.full(len(dates), np.nan)
+        change[rows] = close[rows + self.horizon] - close[rows]
+        known_on = np.full(len(dates), np.datetime64("NaT", "D"))
+        known_on[rows] = dates[rows + self.horizon]
+        before = lagged(close, 1)
+        return Outcomes(
+            label=label_of(change),
+            known_on=known_on,
+            move=ratio(change, close),
+            last_move=ratio(close - before, before),
+            span=self.horizon,
+            meaning="a higher close than on the day of the call",
+            identity={"horizon": self.horizon},
+        )
+
+
+class SuppliedLabel:
+    """Up is what a ready-made table's label column says."""
+
+    def outcomes(self, asset: Asset, series: Sequence[OutsideSeries]) -> Outcomes:
+        """The table's labels, each with the date on which the table says that it was known."""
+        rows = asset.rows
+        dates, known_on = days(rows.index), days(rows["label_known_on"])
+        label = rows["label"].to_numpy(dtype=float)
+        span = _usual_span(dates, known_on)
+        return Outcomes(
+            label=label,
+            known_on=known_on,
+            move=None,
+            last_move=2 * newest_known(label, known_on, dates) - 1,
+            span=span,
+            meaning="what the table's label says",
+            identity={"horizon": span},
+        )
+
+
+def newest_known(label: Floats, known_on: Days, dates: Days) -> Floats:
+    """On each of `dates`, the label that most recently became known; NaN before the first."""
+    settled = np.flatnonzero(~np.isnan(label) & ~np.isnat(known_on))
+    settled = settled[np.argsort(known_on[settled], kind="stable")]
+    count_known = np.searchsorted(known_on[settled], dates, side="right")
+    return np.asarray(np.r_[np.nan, label[settled]][count_known])
+
+
+def _usual_span(dates: Days, known_on: Days) -> int:
+    """The span that nine labels in ten stay within, so that one late label does not set it."""
+    dated = np.flatnonzero(~np.isnat(known_on))
+    spans = np.searchsorted(dates, known_on[dated]) - dated
+    return max(1, int(np.quantile(spans, 0.9, method="higher"))) if len(dated) else 1
+
+
+def default_target(kind: AssetKind, horizon: int) -> Target:
+    """What an asset of this kind is asked when the study names no other target."""
+    return OwnDirection(horizon) if kind == "prices" else SuppliedLabel()

@@ -1,0 +1,33 @@
+"""What a check may look at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from updown.data.assets import Asset, OutsideSeries
+from updown.data.examples import Examples
+from updown.models.evaluation import Evaluation
+
+
+@dataclass(frozen=True)
+class Statements:
+    """What the study's author vouches for. `never_revised` names outside series."""
+
+    timing: str | None = None
+    closes: str | None = None
+    never_revised: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One asset's inputs, with `asset` as its file had it, before any resampling.
+
+    The examples from `first_test_row` on are being scored. There is no `evaluation` while the
+    test is closed, or if no model is fitted.
+    """
+
+    asset: Asset
+    examples: Examples
+    first_test_row: int
+    series: Sequence[OutsideSeries] = ()
+    statements: Statements = Statements()
+    evaluation: Evaluation | None = None

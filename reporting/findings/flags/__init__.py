@@ -1,0 +1,24 @@
+"""The sentences for flags and checks, made from the codes and figures that a run saves."""
+
+from updown.models.results import Check, Flag
+from updown.reporting.findings.flags import leaks, outcomes, safeguards
+from updown.reporting.findings.flags.words import FlagWords
+
+WORDS: dict[str, FlagWords] = safeguards.WORDS | leaks.WORDS | outcomes.WORDS
+
+
+def flag_sentence(flag: Flag) -> str:
+    """What a flag says. One from a reader, or from format 1, brings its own sentence."""
+    if flag.message and not flag.figures:
+        return flag.message
+    return WORDS[flag.code].flagged(flag.figures)
+
+
+def check_sentence(check: Check) -> str:
+    """What a check found."""
+    if check.message:
+        return check.message
+    words = WORDS[check.code]
+    if check.status == "not-applicable":
+        return words.not_applicable
+    return (words.flagged if check.status == "flagged" else words.passed)(check.figures)

@@ -1,0 +1,88 @@
+"""The words for the checks on time rules, and on what the study's author vouches for."""
+
+from updown.data.notes import counted
+from updown.models.results import Figures
+from updown.reporting.findings.flags.words import FlagWords, fixed
+
+
+def _split_holds(figures: Figures) -> str:
+    return (
+        f"In {counted(figures['fits'], 'fit')}, every row that trained or chose a model had its "
+        "outcome known by the first decision. No row was skipped or scored twice."
+    )
+
+
+def _audit_holds(figures: Figures) -> str:
+    sentence = (
+        f"All that was unknown on {', '.join(figures['cutoffs'])} was rewritten, one date at a "
+        f"time, and {figures['refits']} candidates were refitted. No earlier feature, training "
+        "date, scaler or call changed."
+    )
+    if figures["after"]:
+        sentence += f" Blocks before {figures['after']} were left to earlier runs."
+    return sentence
+
+
+def _revised(figures: Figures) -> str:
+    return (
+        f"The values of {', '.join(figures['series'])} may have been revised since they were "
+        "first published. A win stays suspect until the study supplies the values as first "
+        "published, or its author states that they are never revised."
+    )
+
+
+def _correlation(figures: Figures) -> str:
+    return (
+        f"Successive {figures['frequency']} returns have a rank correlation of "
+        f"{figures['correlation']:.2f}"
+    )
+
+
+def _averaged(figures: Figures) -> str:
+    return (
+        f"{_correlation(figures)}, as period averages do. Averages look predictable when prices "
+        "are not. Use true closes, or daily prices with a weekly or monthly frequency."
+    )
+
+
+WORDS = {
+    "split-check": FlagWords(
+        "Split check",
+        fixed("A block used a row that was not yet known."),
+        _split_holds,
+        limit="It trusts the dates in the data.",
+    ),
+    "future-audit": FlagWords(
+        "Future audit",
+        fixed("No rewrite of later data took effect, so the audit proved nothing."),
+        _audit_holds,
+        limit="It samples dates, and cannot see a supplied value that carries the wrong date.",
+    ),
+    "timing-unverified": FlagWords(
+        "Timing of ready-made columns",
+        fixed(
+            "Some inputs came ready-made, and nobody has stated that each was known on its row's "
+            "date. A win stays suspect until the study's author vouches for them (timing_checked)."
+        ),
+        lambda figures: f"The study states: “{figures['statement']}”",
+        "No ready-made column was used.",
+        limit="It records a statement, and cannot test it.",
+        doubt="nobody has confirmed that the inputs were known in time",
+    ),
+    "revised-series": FlagWords(
+        "Revisions of outside series",
+        _revised,
+        fixed("Each series has vintages or is stated never to be revised."),
+        "No outside series was used.",
+        limit="It trusts the stated publication lag and the vintage dates.",
+        doubt="an outside series may have been revised after the event",
+    ),
+    "averaged-prices": FlagWords(
+        "Averages in place of closes",
+        _averaged,
+        lambda figures: f"{_correlation(figures)}; period averages would give about 0.25.",
+        "The input is not weekly or monthly prices.",
+        limit="A short history can hide averaging, and real momentum can resemble it.",
+        doubt="the prices look like period averages, which are easy to predict",
+    ),
+}

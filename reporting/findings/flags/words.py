@@ -1,0 +1,29 @@
+"""All that is said about one flag."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from updown.models.results import Figures
+
+Wording = Callable[[Figures], str]
+
+
+def fixed(sentence: str) -> Wording:
+    """A wording that needs no figures."""
+    return lambda _: sentence
+
+
+@dataclass(frozen=True)
+class FlagWords:
+    """`flagged` words the raised flag, and `title` names it in a few words.
+
+    A flag that a check raises also has the check's other outcomes, and its `limit`: what it
+    cannot see. `doubt` completes "These results cannot be relied on: ...".
+    """
+
+    title: str
+    flagged: Wording
+    passed: Wording = fixed("Nothing was found.")  # noqa: RUF009
+    not_applicable: str = ""
+    limit: str = ""
+    doubt: str = ""
