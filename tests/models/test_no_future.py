@@ -143,7 +143,7 @@ def test_the_audit_says_what_it_covered():
 
 
 def test_a_monthly_audit_covers_the_new_blocks_only():
-    message = audited(prices(), after=day("2020-12-10").item()).message
+    message = check_sentence(audited(prices(), after=day("2020-12-10").item()))
     assert "unknown on 2020-12-01, 2020-12-15 was" in message
 
 

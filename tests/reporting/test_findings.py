@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from tests.reporting.papers import changed, judged, with_asset
-from updown.models.decisions import DOUBTS, MIN_INDEPENDENT_DECISIONS, VERDICTS, WIN_LEVEL
+from updown.models.checks.catalogue import DOUBTS, MIN_INDEPENDENT_DECISIONS, VERDICTS, WIN_LEVEL
 from updown.models.results import Flag
 from updown.reporting.findings import (
     assets,

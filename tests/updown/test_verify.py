@@ -190,7 +190,7 @@ def test_a_newer_format_is_refused(run, command):
     edit_record(run, lambda record: record.update(format=3))
     done = updown(command, run)
     assert done.code == 2
-    assert "has format 3, and this updown reads up to format 1" in done.err
+    assert "has format 3, and this updown reads up to format 2" in done.err
 
 
 def test_runs_saved_in_format_1_open_verify_and_render(tmp_path):
