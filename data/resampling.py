@@ -2,22 +2,16 @@
 
 from dataclasses import replace
 
-import pandas as pd
+import numpy as np
 
+from updown.data.arrays import Bools, Days, days
 from updown.data.assets import Asset, Prices
 from updown.data.errors import InputError
 from updown.data.notes import Frequency, Note
+from updown.data.spacing import FRIDAY, SATURDAY, SUNDAY, month_ends, weekdays
 
-# A week ends on Friday, so a rare Saturday session cannot reopen a week that was reported.
-_PERIODS = {"weekly": "W-FRI", "monthly": "M"}
-_MERGE = {"open": "first", "high": "max", "low": "min", "close": "last"}
-
-
-def _is_finished(dates: pd.DatetimeIndex, period: pd.Period) -> bool:
-    """Only a row on the period's last possible trading day shows that no more will come."""
-    end = period.end_time.normalize()
-    trades_weekends = (dates[-28:].day_of_week >= 5).sum() >= 3
-    return bool(dates[-1] >= (end if trades_weekends else pd.offsets.BDay().rollback(end)))
+# Any other column takes its period's last value.
+_MERGE = {"open": "first", "high": "max", "low": "min"}
 
 
 def resample(asset: Asset, frequency: Frequency | None) -> Asset:
@@ -36,13 +30,44 @@ def resample(asset: Asset, frequency: Frequency | None) -> Asset:
         )
     if asset.bars.empty:
         return replace(asset, frequency=frequency)
-    dates = pd.DatetimeIndex(asset.bars.index)
-    periods = dates.to_period(_PERIODS[frequency])
-    merge = {column: _MERGE[column] for column in asset.bars.columns} | {"date": "last"}
-    bars = asset.bars.reset_index().groupby(periods).agg(merge).set_index("date")
+    dates = days(asset.bars.index)
+    ends = _week_ends(dates) if frequency == "weekly" else month_ends(dates)
+    periods = asset.bars.reset_index().groupby(ends)
+    bars = periods.agg({name: _MERGE.get(name, "last") for name in ["date", *asset.bars.columns]})
+    if "volume" in bars:
+        bars["volume"] = periods["volume"].sum(min_count=1)
+    bars = bars.set_index("date")
     notes = [Note("resampled", f"Daily prices were combined into {frequency} bars.", len(bars))]
-    if not _is_finished(dates, periods[-1]):
+    if not _is_finished(dates, ends[-1], frequency):
         bars = bars.iloc[:-1]
-        message = f"The period that holds {dates[-1]:%Y-%m-%d} is not finished and was left out."
+        message = f"The period that holds {dates[-1]} is not finished and was left out."
         notes.append(Note("unfinished-period", message, 1))
     return replace(asset, frequency=frequency, bars=bars, notes=(*asset.notes, *notes))
+
+
+def _week_ends(dates: Days) -> Days:
+    """Each date's Friday, or its Sunday if the market trades on all seven days.
+
+    The four weeks before that Friday decide, so a rare Saturday session cannot reopen a week that
+    was reported. A file's first weeks go by its first four.
+    """
+    weekday = weekdays(dates)
+    friday = dates + (FRIDAY - weekday)
+    friday += 7 * ((weekday > FRIDAY) & ~_trades_every_day(dates, friday))
+    return np.where(_trades_every_day(dates, friday), friday + 2, friday)
+
+
+def _trades_every_day(dates: Days, fridays: Days) -> Bools:
+    until = np.maximum(fridays, dates[0] + 28)
+    found = np.ones(len(fridays), bool)
+    for day in (FRIDAY, SATURDAY, SUNDAY):
+        traded = dates[weekdays(dates) == day]
+        found &= traded.searchsorted(until) - traded.searchsorted(until - 28) >= 3
+    return found
+
+
+def _is_finished(dates: Days, end: np.datetime64, frequency: Frequency | None) -> bool:
+    """Only a row on the period's last possible trading day shows that no more will come."""
+    if frequency == "monthly" and (weekdays(dates[-28:]) >= SATURDAY).sum() < 3:
+        end = np.busday_offset(end, 0, roll="backward")
+    return bool(dates[-1] >= end)

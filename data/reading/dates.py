@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from updown.data.arrays import Days
 from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
 from updown.data.notes import Note, counted
@@ -22,7 +24,7 @@ from updown.data.reading.orders import (
     out_of_order,
     plausible,
 )
-from updown.data.reading.periods import Days
+from updown.data.reading.periods import DateMeaning
 from updown.data.reading.remarks import column_setting, first_examples, setting
 from updown.data.reading.sheet import Sheet, is_figure
 
@@ -40,6 +42,7 @@ class Dates:
     swapped: NDArray[np.bool_]
     order: str
     description: str
+    meaning: DateMeaning
 
 
 def read_dates(
@@ -81,9 +84,12 @@ def read_dates(
     clock = np.array([stamp.clock if stamp else 0 for stamp in found], np.int32)[codes]
     description = form or ", with ".join(filter(None, (ORDER_NAMES[chosen.order], chosen.era)))
     swapped = (is_stamp & (days != chosen.days))[codes]
-    return Dates(
-        days[codes], clock + _time_column(sheet, column), swapped, chosen.order, description
-    )
+    sides: tuple[Literal["start", "end"], ...] = ("start", "end")
+    said = next((side for side in sides if side in roles_of(sheet.headers[column])), None)
+    months = min((stamp.months for stamp in found if stamp), default=0)
+    meaning = DateMeaning(options.dated or said, months)
+    clock = clock + _time_column(sheet, column)
+    return Dates(days[codes], clock, swapped, chosen.order, description, meaning)
 
 
 def undated_rows(sheet: Sheet, column: int, dates: Dates, values: list[int]) -> list[Note]:

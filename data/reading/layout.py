@@ -9,7 +9,14 @@ from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
 from updown.data.reading import limits
 from updown.data.reading.dates import Positions
-from updown.data.reading.names import PRICE_ROLES, asset_and_field, best_named, price_role, roles_of
+from updown.data.reading.names import (
+    BAR_ROLES,
+    PRICE_ROLES,
+    asset_and_field,
+    best_named,
+    price_role,
+    roles_of,
+)
 from updown.data.reading.numbers import holds_numbers, is_blank
 from updown.data.reading.remarks import column_setting, listed, quoted
 from updown.data.reading.sheet import Row, Sheet, is_figure
@@ -19,7 +26,7 @@ NOT_TICKERS = frozenset({"DATE", "TIME", "YEAR", "HIGH", "LAST", "PRC", "LTP", "
 
 
 @dataclass(frozen=True)
-class Block:
+class AssetColumns:
     """One asset's columns, by role. `is_guess` says that no header calls the close a price."""
 
     name: str
@@ -95,33 +102,61 @@ def is_counter(sheet: Sheet, column: int) -> bool:
     return all(map(str.isdecimal, first)) and set(np.abs(np.diff(list(map(int, first))))) == {1}
 
 
-def price_blocks(sheet: Sheet, options: ReadOptions, dates: int, ticker: int | None) -> list[Block]:
+def price_layout(
+    sheet: Sheet, options: ReadOptions, dates: int, ticker: int | None
+) -> list[AssetColumns]:
+    """Each asset's columns in a price file, with those that the user named as features."""
+    features = {f"x:{name}": sheet.named(name, "features") for name in options.features}
+    layouts = _find_assets(sheet, options, dates, ticker, features)
+    for name, (role, found) in zip(dict.fromkeys(options.features), features.items(), strict=True):
+        if found[0] in (dates, ticker) or not holds_numbers(sheet, found[0]):
+            raise InputError(f"features names the column {quoted(name)}, which holds no numbers.")
+        for layout in layouts:
+            is_shared = len(found) == 1 and _dates_for(sheet, dates, found[0]) == layout.date_column
+            if role not in layout.roles and not is_shared:
+                raise InputError(
+                    f"features names {quoted(name)}, but the file does not show which such column "
+                    "belongs to which asset. Export one row for each date and ticker."
+                )
+            layout.roles.setdefault(role, found[0])
+    return layouts
+
+
+def _find_assets(
+    sheet: Sheet,
+    options: ReadOptions,
+    dates: int,
+    ticker: int | None,
+    features: dict[str, list[int]],
+) -> list[AssetColumns]:
     """Try a header of fields, then of assets with fields, then of assets alone."""
-    fields = [
-        "" if column in (dates, ticker) else field for column, field in enumerate(_fields(sheet))
-    ]
+    fields = _fields(sheet)
+    taken = {at for found in features.values() for at in found if not roles_of(fields[at])}
+    taken |= {dates, dates if ticker is None else ticker}
+    fields = ["" if at in taken else field for at, field in enumerate(fields)]
     if not set(options.columns) - {"date", "ticker"} and _lists_tickers(fields):
         return _one_column_each(sheet, dates, fields, {})
     fields = _as_given(sheet, options, fields)
     roles = {role: found for role in PRICE_ROLES if (found := best_named(tuple(fields), role))}
     closes = roles.get("close") or roles.get("adjusted")
+    extras = {"volume": best_named(tuple(fields), "volume")} | features
     if closes and len(closes) == 1:
         # Of two columns for one role, neither is known to be right.
-        single = {role: found[0] for role, found in roles.items() if len(found) == 1}
-        return [Block("", _dates_for(sheet, dates, closes[0]), single)]
+        single = {role: found[0] for role, found in (roles | extras).items() if len(found) == 1}
+        return [AssetColumns("", _dates_for(sheet, dates, closes[0]), single)]
     if closes:
-        return _side_by_side(sheet, dates, roles, closes)
-    if blocks := _named_with_fields(sheet, dates, fields, roles):
-        return blocks
-    blocks = _one_column_each(sheet, dates, fields, roles)
+        return _side_by_side(sheet, dates, roles | extras, closes)
+    if layouts := _named_with_fields(sheet, dates, fields, roles):
+        return layouts
+    layouts = _one_column_each(sheet, dates, fields, roles)
     # In the wrong encoding, one asset's open and close would pass for two assets. With a high and
     # a low as well, their values give them away.
-    if sheet.is_guessed_code_page and 1 < len(blocks) < 4 and not "".join(fields).isascii():
+    if sheet.is_guessed_code_page and 1 < len(layouts) < 4 and not "".join(fields).isascii():
         raise InputError(
             f"none of the columns {listed(sheet.headers)} is a known price, and they may be "
             "garbled. Save the file as UTF-8, or pass --encoding."
         )
-    return blocks
+    return layouts
 
 
 def _is_ticker(field: str) -> bool:
@@ -176,7 +211,7 @@ def _dates_for(sheet: Sheet, first: int, column: int) -> int:
 
 def _side_by_side(
     sheet: Sheet, dates: int, roles: dict[str, list[int]], closes: list[int]
-) -> list[Block]:
+) -> list[AssetColumns]:
     """Several closes, told apart by another header row or by their own headers."""
     headers = sheet.headers
     rows = [_spread(row, len(headers)) for row in sheet.header.beside]
@@ -189,7 +224,7 @@ def _side_by_side(
                 for column in columns:
                     owned.get(names[column], {}).setdefault(role, column)
             return [
-                Block(owner, _dates_for(sheet, dates, close), owned[owner])
+                AssetColumns(owner, _dates_for(sheet, dates, close), owned[owner])
                 for owner, close in zip(owners, closes, strict=True)
             ]
     raise InputError(
@@ -208,7 +243,7 @@ def _spread(row: Row, width: int) -> list[str]:
 
 def _named_with_fields(
     sheet: Sheet, dates: int, fields: list[str], roles: dict[str, list[int]]
-) -> list[Block]:
+) -> list[AssetColumns]:
     """Headers such as AAPL.Close or Close_AAPL."""
     if roles:
         return []
@@ -216,18 +251,18 @@ def _named_with_fields(
     for column, field in enumerate(fields):
         if not roles_of(field) and (split := asset_and_field(field)):
             owned.setdefault(split[0], {})[column] = split[1]
-    blocks = []
+    layouts = []
     for name, own in owned.items():
         columns, names = list(own), tuple(own.values())
-        found = {role: columns[at[0]] for role in PRICE_ROLES if (at := best_named(names, role))}
+        found = {role: columns[at[0]] for role in BAR_ROLES if (at := best_named(names, role))}
         if "close" in found or "adjusted" in found:
-            blocks.append(Block(name, _dates_for(sheet, dates, columns[0]), found))
+            layouts.append(AssetColumns(name, _dates_for(sheet, dates, columns[0]), found))
     # "Gold Price" beside "Oil" is one of two assets.
-    if all(len(block.roles) == 1 for block in blocks) and len(blocks) < len(
+    if all(len(layout.roles) == 1 for layout in layouts) and len(layouts) < len(
         value_columns(sheet, fields)
     ):
         return []
-    return blocks
+    return layouts
 
 
 def value_columns(sheet: Sheet, fields: list[str]) -> list[int]:
@@ -246,7 +281,7 @@ def value_columns(sheet: Sheet, fields: list[str]) -> list[int]:
 
 def _one_column_each(
     sheet: Sheet, dates: int, fields: list[str], roles: dict[str, list[int]]
-) -> list[Block]:
+) -> list[AssetColumns]:
     headers = sheet.headers
     columns = value_columns(sheet, fields)
     named = {column for found in roles.values() for column in found}
@@ -270,7 +305,14 @@ def _one_column_each(
     if len(set(names)) < len(names):
         twice = next(name for name in names if names.count(name) > 1)
         raise InputError(f"several columns are named {quoted(twice)}. Rename all but one.")
+    volumes = best_named(tuple(fields), "volume") if len(columns) == 1 else []
+    volume = {"volume": volumes[0]} if volumes and volumes != columns else {}
     return [
-        Block(headers[column], _dates_for(sheet, dates, column), {"close": column}, is_guess=True)
+        AssetColumns(
+            headers[column],
+            _dates_for(sheet, dates, column),
+            {"close": column} | volume,
+            is_guess=True,
+        )
         for column in columns
     ]

@@ -16,9 +16,16 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
         ημερομηνία, تاريخ, التاريخ, תאריך, दिनांक, तारीख, 日期, 交易日期, 日付, 日付け, 年月日,
         날짜, 일자, วันที่, วันเดือนปี, วัน""",
         """datetime, timestamp, date time, time period, period, as of date, effective date,
-        gmt time, local time, open time, time open, snapped at, 时间, 時間""",
+        gmt time, local time, open time, time open, snapped at, period start, week starting,
+        week beginning, period end, period end date, period ending, week ending, week ended,
+        month end, 时间, 時間""",
         "time, day, week, month, quarter, year, dt, ds, t, unix, index",
     ),
+    # Headers of date columns that say what a weekly or monthly date marks.
+    "start": (
+        "period start, period start date, week starting, week beginning, open time, time open",
+    ),
+    "end": ("period end, period end date, period ending, week ending, week ended, month end",),
     "time": ("time, hora, uhrzeit, heure, время",),
     "ticker": (
         """ticker, symbol, tic, ric, ts code, tckrsymb, stock code, ticker symbol, secid,
@@ -75,13 +82,18 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
         publication date, published, published on""",
     ),
     "known_on": ("label known on",),
+    "volume": (
+        """volume, tickvol, tick volume, px volume, total volume, shares traded, volumen, volym,
+        wolumen, hac, hacim, объём, 交易量, 成交量, 出来高, 거래량, ปริมาณ""",
+        "vol",
+    ),
     "other": (
-        """volume, vol, volumen, wolumen, hac, tickvol, px volume, turnover, open interest,
-        dividends, stock splits, capital gains, prev close, previous close, realtime end,
-        realtime end date, weekday, объём, 交易量, 成交量, 出来高, 거래량, ปริมาณ""",
+        """turnover, open interest, dividends, stock splits, capital gains, prev close,
+        previous close, realtime end, realtime end date, weekday""",
     ),
 }
 PRICE_ROLES = ("open", "high", "low", "close", "adjusted")
+BAR_ROLES = (*PRICE_ROLES, "volume")
 _DECORATION = re.compile(
     r"^\d[a-z]?\. |\.\d+$|\s*[(\[][^)\]%\d]*[)\]]$| (Adjusted c|C)lose price adjusted for .*"
 )
@@ -135,6 +147,10 @@ def price_role(header: str) -> str | None:
     return next((role for role in PRICE_ROLES if role in roles_of(header)), None)
 
 
+def _is_field(text: str) -> bool:
+    return any(role in roles_of(text) for role in BAR_ROLES)
+
+
 def best_named(headers: tuple[str, ...], role: str) -> list[int]:
     """The columns that share the best rank for a role."""
     ranks = {i: roles_of(text)[role] for i, text in enumerate(headers) if role in roles_of(text)}
@@ -151,5 +167,5 @@ def asset_and_field(header: str) -> tuple[str, str] | None:
     splits = []
     for cut in re.finditer(r"[\s._:|/(-]+", header[:120]):
         left, right = header[: cut.start()], header[cut.end() :].removesuffix(")")
-        splits += [(a, b) for a, b in ((left, right), (right, left)) if a and price_role(b)]
+        splits += [(a, b) for a, b in ((left, right), (right, left)) if a and _is_field(b)]
     return max(splits, key=lambda split: len(split[1]), default=None)

@@ -5,14 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from updown.data.arrays import Bools, Floats
 from updown.data.errors import InputError
 from updown.data.reading.remarks import setting
 from updown.data.reading.sheet import Sheet
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 SAMPLE_CELLS = 100_000
 MARK_NAMES = {".": "point", ",": "comma"}
@@ -41,7 +38,7 @@ _TYPED = r"^-?\d+\.\d+e(0|-\d\d+|\+\d\d+)$"
 _EITHER = r"^-?[1-9]\d{0,2}[.,]\d{3}(e\+\d)?$"
 
 
-def is_blank(cells: pa.ChunkedArray) -> Mask:
+def is_blank(cells: pa.ChunkedArray) -> Bools:
     if cells.type != pa.string():
         return _mask(cells.is_null(nan_is_null=True))
     return _matches(cells, _BLANK)
@@ -58,14 +55,22 @@ def holds_numbers(sheet: Sheet, column: int) -> bool:
 
 
 def read_numbers(
-    sheet: Sheet, wanted: dict[int, Mask], dates: Iterable[int], decimal: str | None
+    sheet: Sheet, wanted: dict[int, Bools], dates: Iterable[int], decimal: str | None
 ) -> tuple[dict[int, Floats], str]:
     """Each wanted column as floats in the rows of its mask, and the decimal mark. Blank is NaN."""
     mark = decimal or _decimal_mark(sheet, wanted, set(dates))
     return {column: _floats(sheet, column, rows, mark) for column, rows in wanted.items()}, mark
 
 
-def _floats(sheet: Sheet, column: int, rows: Mask, mark: str) -> Floats:
+def numbers_or_gaps(sheet: Sheet, column: int, mark: str) -> Floats:
+    """A column that nothing depends on, with NaN for whatever is no number."""
+    if pa.types.is_temporal(sheet.columns[column].type):
+        return np.full(len(sheet), np.nan)
+    found = _parse(sheet.columns[column], mark)[0]
+    return np.where(np.isfinite(found), found, np.nan)
+
+
+def _floats(sheet: Sheet, column: int, rows: Bools, mark: str) -> Floats:
     cells = sheet.columns[column] if rows.all() else sheet.columns[column].filter(rows)
     if pa.types.is_temporal(cells.type):
         raise InputError(f"{sheet.place(column, rows.argmax())}, which is no number.")
@@ -86,7 +91,7 @@ def _floats(sheet: Sheet, column: int, rows: Mask, mark: str) -> Floats:
     return values
 
 
-def _parse(cells: pa.ChunkedArray, mark: str) -> tuple[Floats, Mask]:
+def _parse(cells: pa.ChunkedArray, mark: str) -> tuple[Floats, Bools]:
     """The numbers, each the double nearest to its digits, and the cells with other text."""
     none_bad = np.zeros(len(cells), bool)
     if cells.type != pa.string():
@@ -122,7 +127,7 @@ def _tidy(cells: pa.ChunkedArray) -> pa.Array:
     return pc.replace_with_mask(whole, is_odd, texts.take(odd.indices))
 
 
-def _is_number(tidy: pa.Array, mark: str) -> Mask:
+def _is_number(tidy: pa.Array, mark: str) -> Bools:
     """Thousands come in threes, or in India's twos before a last three."""
     group = "[,_]" if mark == "." else "[._]"
     whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?(,\d\d)+{group}\d{{3}})"
@@ -131,7 +136,7 @@ def _is_number(tidy: pa.Array, mark: str) -> Mask:
     return _matches(tidy, f"{pattern}|{_TYPED}")
 
 
-def _decimal_mark(sheet: Sheet, wanted: dict[int, Mask], dates: set[int]) -> str:
+def _decimal_mark(sheet: Sheet, wanted: dict[int, Bools], dates: set[int]) -> str:
     """Ask the wanted columns, then the others, then the size of the steps between values."""
     columns = [column for column in wanted if sheet.columns[column].type == pa.string()]
     if not columns:
@@ -172,7 +177,9 @@ def _smoother(tidy: pa.Array) -> str | None:
     return best if leaps[best] == 0 < max(leaps.values()) else None
 
 
-def _ambiguous(sheet: Sheet, wanted: dict[int, Mask], columns: list[int], index: int) -> InputError:
+def _ambiguous(
+    sheet: Sheet, wanted: dict[int, Bools], columns: list[int], index: int
+) -> InputError:
     for column in columns:
         positions = np.flatnonzero(wanted[column])
         if index < len(positions):
@@ -198,9 +205,9 @@ def _sample(cells: pa.ChunkedArray, size: int) -> pa.ChunkedArray:
     return cells.take(filled[:: max(1, len(filled) // size)])
 
 
-def _matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> Mask:
+def _matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> Bools:
     return _mask(pc.match_substring_regex(cells, pattern))
 
 
-def _mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
+def _mask(flags: pa.Array | pa.ChunkedArray) -> Bools:
     return np.array(flags, dtype=bool)

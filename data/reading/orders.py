@@ -8,8 +8,9 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
+from updown.data.arrays import Days
 from updown.data.errors import InputError
-from updown.data.reading.periods import Days, usual_step
+from updown.data.reading.periods import usual_step
 from updown.data.reading.remarks import quoted, setting
 from updown.data.reading.stamps import Stamp
 from updown.data.spacing import LONGEST_STEP_DAYS

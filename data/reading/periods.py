@@ -1,15 +1,18 @@
 """From printed stamps to trading dates, and from those to the ends of their periods."""
 
+from dataclasses import dataclass
+from typing import Literal
+
 import numpy as np
 from numpy.typing import NDArray
 
+from updown.data.arrays import Bools, Days
 from updown.data.errors import InputError
 from updown.data.notes import Frequency
-from updown.data.reading.remarks import Unusable
+from updown.data.spacing import FRIDAY, MONDAY, SATURDAY, SUNDAY, month_ends, weekdays
 
-Days = NDArray[np.datetime64]
+Clocks = NDArray[np.int32]
 
-FRIDAY, SATURDAY, SUNDAY = 4, 5, 6
 STEP_DAYS: dict[Frequency, range] = {
     "daily": range(1, 5),
     "weekly": range(5, 11),
@@ -21,28 +24,31 @@ LATEST_CLOSE = 17 * 3600
 END_OF_DAY = 23 * 3600 + 1800
 
 
-def weekdays(days: Days) -> NDArray[np.int64]:
-    """Monday is 0."""
-    return (days.astype(np.int64) + 3) % 7
+@dataclass(frozen=True)
+class DateMeaning:
+    """What a column's dates are known to mark.
+
+    `side` comes from the user or the header. `months` is the length of the period that a date
+    with no day names: 1 for 2024-03, 3 for 2024Q1 and 12 for 2024.
+    """
+
+    side: Literal["start", "end"] | None = None
+    months: int = 0
 
 
 def usual_step(days: Days) -> int:
+    """The median number of days from one date to the next."""
     steps = np.sort(np.diff(np.unique(days)).astype(np.int64))
     return int(steps[(len(steps) - 1) // 2]) if len(steps) else 1
 
 
-def frequency_of(days: Days) -> Frequency:
+def frequency_of(days: Days) -> Frequency | None:
+    """The frequency that the usual step fits, if any."""
     step = usual_step(days)
-    for frequency, steps in STEP_DAYS.items():
-        if step in steps:
-            return frequency
-    raise Unusable(
-        f"its rows are usually {step} days apart, which is not daily, weekly or monthly. "
-        "Such a file can only be an outside series: list it under [[series]] in a study."
-    )
+    return next((frequency for frequency, steps in STEP_DAYS.items() if step in steps), None)
 
 
-def refuse_intraday(days: Days, clock: NDArray[np.int32]) -> None:
+def refuse_intraday(days: Days, clock: Clocks) -> None:
     """A few days with two times are repeats, such as a last row taken while trading went on."""
     if not clock.any():
         return
@@ -55,81 +61,106 @@ def refuse_intraday(days: Days, clock: NDArray[np.int32]) -> None:
         )
 
 
-def stamped_the_evening_before(days: Days, clock: NDArray[np.int32]) -> NDArray[np.bool_]:
-    """The rows whose stamp is the start of the next day's bar.
+def stamped_the_evening_before(days: Days, clock: Clocks, has_moved: Bools) -> tuple[Bools, bool]:
+    """The rows whose stamp starts the next day's bar, and whether it could be a close instead.
 
     | stamps, all at 22:00 | are                | so             |
     | Sunday to Thursday   | the starts of bars | Monday..Friday |
     | Monday to Friday     | the closes         | they stay      |
+    | on all seven days    | either             | the next day   |
+
+    Only the rows on which the price moved show the days of trading, since others may be filled.
     """
     is_late = clock >= EVENING
     if is_late.mean() < 0.25:
-        return np.zeros(len(days), bool)
-    count = np.bincount(weekdays(days[is_late]), minlength=7)
-    if usual_step(days) in STEP_DAYS["daily"]:
-        return is_late & bool(4 * (count[FRIDAY] + count[SATURDAY]) < count[SUNDAY])
-    # No week or month closes on a weekend evening, but many begin then.
-    return is_late & (clock < END_OF_DAY) & bool(count[SATURDAY] + count[SUNDAY])
+        return np.zeros(len(days), bool), False
+    count = np.bincount(weekdays(days[is_late & has_moved]), minlength=7)
+    may_start = is_late & (clock < END_OF_DAY)
+    if frequency_of(days) != "daily":
+        # No week or month closes on a weekend evening, but many begin then.
+        return may_start & bool(count[SATURDAY] + count[SUNDAY]), True
+    if 4 * (count[FRIDAY] + count[SATURDAY]) < count[SUNDAY]:
+        # An afternoon stamp starts a bar in Sydney, but closes one in Riyadh.
+        return is_late, bool((clock[is_late] < LATEST_CLOSE).any())
+    trades_every_day = bool(3 * count.min() > count.max())
+    return may_start & trades_every_day, trades_every_day and bool(may_start.any())
 
 
-def days_in_doubt(days: Days, moved_clocks: NDArray[np.int32], frequency: Frequency) -> int:
-    """How long before its date a bar's close may have been taken.
+def days_in_doubt(days: Days, frequency: Frequency) -> int:
+    """How long before its date a weekly or monthly close may have been taken.
 
-    A period's last day may be a weekend or a holiday. A Sunday starts Investing.com's week, but
-    ends the week of pandas' `resample("W")`. An afternoon stamp from Sunday to Thursday starts a
-    bar in Sydney, but closes one in Riyadh.
+    The date may be a weekend or a holiday: a close dated Monday may be Friday's.
     """
+    if frequency == "monthly":
+        return 4
+    return {SATURDAY: 2, SUNDAY: 3, MONDAY: 3}.get(_usual_weekday(days), 1)
+
+
+def looks_like_starts(days: Days, frequency: Frequency) -> bool:
+    """Whether these are the days on which vendors start their weekly or monthly bars."""
     if frequency == "weekly":
-        return {SATURDAY: 2, SUNDAY: 8}.get(int(np.bincount(weekdays(days)).argmax()), 1)
-    return 4 if frequency == "monthly" else int((moved_clocks < LATEST_CLOSE).any())
-
-
-def month_ends(days: Days, months_later: int | NDArray[np.int64] = 0) -> Days:
-    following = days.astype("datetime64[M]") + months_later + 1
-    ends: Days = following.astype("datetime64[D]") - 1
-    return ends
-
-
-def is_dated_at_start(days: Days, frequency: Frequency) -> bool:
-    if frequency == "weekly":
-        return bool(np.isin(weekdays(days), (SUNDAY, 0)).mean() > 0.5)
+        return _usual_weekday(days) not in (FRIDAY, SATURDAY)
     return frequency == "monthly" and bool((_day_of_month(days) <= 7).mean() > 0.5)
 
 
-def period_ends(days: Days, frequency: Frequency) -> Days:
-    """Each week's Friday, or each month's last day."""
-    if frequency == "weekly":
-        return days + (FRIDAY - weekdays(days)) % 7
-    return month_ends(days) if frequency == "monthly" else days
+def ends_if_starts(days: Days) -> Days:
+    """The last day of each period, if these dates start periods as long as their usual step.
 
-
-def ends_early(days: Days, frequency: Frequency) -> bool:
-    """Whether bars are dated at their period's last weekday, except for the newest."""
-    is_complete = days >= np.busday_offset(period_ends(days, frequency), 0, roll="backward")
-    return bool(is_complete.mean() > 0.5 and not is_complete[days.argmax()])
-
-
-def observation_ends(days: Days) -> Days:
-    """The last day of the period that each of an outside series' values describes.
-
-    | dated                  | ends                   |
+    | dated                  | ends                    |
+    | Tuesday, Tuesday       | Monday, Monday          |
     | 1 January, 1 February  | 31 January, 28 February |
-    | 1 January, 1 April     | 31 March, 30 June      |
-    | 1 March, 1 June        | 31 March, 30 June      |
+    | 1 March, 1 June        | 31 May, 31 August       |
     """
     step = usual_step(days)
     if step < STEP_DAYS["monthly"].start:
-        is_weekly = step in STEP_DAYS["weekly"] and is_dated_at_start(days, "weekly")
-        return period_ends(days, "weekly") if is_weekly else days
-    months = round(step / 30.44)
-    to_calendar_end = -(days.astype("datetime64[M]").astype(np.int64) + 1) % months
-    if is_dated_at_start(days, "monthly"):
-        return month_ends(days, np.where(to_calendar_end == 0, 0, months - 1))
-    if (_day_of_month(days) >= 25).mean() > 0.5:
-        return month_ends(days)
-    # Dates such as the 15th stand for their period. Scattered dates are events.
-    is_regular = np.ptp(_day_of_month(days)) <= 4
-    return month_ends(days, to_calendar_end) if is_regular else days
+        return days + max(step, 7) - 1
+    ends = month_ends(days, round(step / 30.44) - 1)
+    return ends if looks_like_starts(days, "monthly") else ends + _day_of_month(days) - 1
+
+
+def ends_early(days: Days, frequency: Frequency) -> bool:
+    """Whether the newest of these period ends falls before its period was over."""
+    newest = days.max()
+    step = int(np.diff(np.unique(days))[-1].astype(np.int64))
+    if frequency == "weekly":
+        return step < 7 and bool(weekdays(days)[days.argmax()] != _usual_weekday(days))
+    last_weekdays = np.busday_offset(month_ends(days), 0, roll="backward")
+    is_at_month_end = (days >= last_weekdays).mean() > 0.5
+    return bool(newest < last_weekdays.max()) if is_at_month_end else step < 25
+
+
+def observation_ends(days: Days, meaning: DateMeaning) -> tuple[Days, bool]:
+    """The latest day that each of an outside series' values may describe, and if it is in doubt.
+
+    A weekly date may start its week on any weekday, and so may the 1st or the 15th its month.
+    """
+    step = usual_step(days)
+    if meaning.months and (meaning.side == "end" or step < 45 * meaning.months):
+        return month_ends(days, meaning.months - 1), False
+    if frequency_of(days) == "daily" or meaning.side == "end":
+        return days, False
+    if meaning.side == "start":
+        return ends_if_starts(days), False
+    if step < STEP_DAYS["monthly"].start:
+        return (days, False) if _steps_back_from_friday(days) else (ends_if_starts(days), True)
+    day = _day_of_month(days)
+    if (day >= 25).mean() > 0.5:
+        return month_ends(days), False
+    is_regular = (np.abs(day - np.median(day)) <= 3).mean() > 0.75
+    is_regular |= (np.diff(np.unique(days)).astype(np.int64) == step).mean() > 0.9
+    # Scattered dates are those of events.
+    return (ends_if_starts(days), True) if is_regular else (days, False)
+
+
+def _steps_back_from_friday(days: Days) -> bool:
+    """Fridays with a Thursday now and then are last trading days. A start would move forward."""
+    count = np.bincount(weekdays(np.unique(days)[1:-1]), minlength=7)
+    thursdays = count[FRIDAY - 1]
+    return bool(0 < 6 * thursdays < count[FRIDAY] and count[MONDAY] < thursdays)
+
+
+def _usual_weekday(days: Days) -> int:
+    return int(np.bincount(weekdays(days)).argmax())
 
 
 def _day_of_month(days: Days) -> NDArray[np.int64]:

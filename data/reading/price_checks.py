@@ -2,10 +2,9 @@
 
 import numpy as np
 
+from updown.data.arrays import Bools, Days, Floats
 from updown.data.errors import InputError
 from updown.data.notes import Note
-from updown.data.reading.numbers import Floats, Mask
-from updown.data.reading.periods import Days
 from updown.data.reading.remarks import Unusable, column_setting, listed, remark, setting
 
 STALE_WINDOW = 20
@@ -58,7 +57,7 @@ def refuse_other_tables(columns: dict[str, Floats]) -> None:
             )
 
 
-def far_from_its_bar(values: dict[str, Floats]) -> Mask:
+def far_from_its_bar(values: dict[str, Floats]) -> Bools:
     """Closes far from every other price of their row: a slipped cell or a cut-off line."""
     close = values["close"]
     others = [values[role] for role in ("open", "high", "low") if role in values]
@@ -66,11 +65,11 @@ def far_from_its_bar(values: dict[str, Floats]) -> Mask:
         return np.zeros(len(close), bool)
     lowest, highest = np.fmin.reduce(others), np.fmax.reduce(others)
     is_judged = (lowest > 0) & (close > 0) & (np.isfinite(others).sum(axis=0) >= 2)
-    is_far: Mask = is_judged & ((close > FAR * highest) | (FAR * close < lowest))
+    is_far: Bools = is_judged & ((close > FAR * highest) | (FAR * close < lowest))
     return is_far
 
 
-def outside_range(values: dict[str, Floats]) -> Mask:
+def outside_range(values: dict[str, Floats]) -> Bools:
     close = values["close"]
     slack = 1e-6 * np.abs(close)
     return (close > values.get("high", close) + slack) | (close < values.get("low", close) - slack)
@@ -104,7 +103,7 @@ def price_notes(days: Days, bars: dict[str, Floats]) -> list[Note]:
     return notes
 
 
-def _like_splits(close: Floats, opening: Floats) -> Mask:
+def _like_splits(close: Floats, opening: Floats) -> Bools:
     """A leap to near a half, two thirds or double, or by a factor of about three or more."""
     with np.errstate(all="ignore"):
         closed, opened = (np.log(prices[1:] / close[:-1]) for prices in (close, opening))
@@ -114,20 +113,20 @@ def _like_splits(close: Floats, opening: Floats) -> Mask:
             is_round |= np.abs(move - np.log(ratio)) < tolerance
     is_large = np.abs(closed) > np.log(2.7)
     is_positive = (close[1:] > 0) & (close[:-1] > 0)
-    found: Mask = is_positive & (is_large | (is_round & (np.abs(closed) > np.log(1.4))))
+    found: Bools = is_positive & (is_large | (is_round & (np.abs(closed) > np.log(1.4))))
     return found
 
 
-def _stale_opens(opening: Floats, close: Floats) -> Mask:
+def _stale_opens(opening: Floats, close: Floats) -> Bools:
     """Repeats that come in runs. A quiet market opens unchanged now and then by itself."""
     repeats = (opening == close) | (opening == np.append(np.nan, close[:-1]))
     return in_runs(repeats, max(5, min(STALE_WINDOW, len(close))), STALE_SHARE)
 
 
-def in_runs(marks: Mask, window: int, share: float) -> Mask:
+def in_runs(marks: Bools, window: int, share: float) -> Bools:
     """The marks that lie in some `window` rows of which `share` or more are marked."""
     if len(marks) < window:
         return np.zeros(len(marks), bool)
     is_run = np.convolve(marks, np.ones(window), "valid") >= share * window
-    found: Mask = marks & (np.convolve(is_run, np.ones(window)) > 0)
+    found: Bools = marks & (np.convolve(is_run, np.ones(window)) > 0)
     return found

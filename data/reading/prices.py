@@ -6,12 +6,14 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from updown.data.arrays import Floats
 from updown.data.assets import Prices
 from updown.data.errors import InputError
-from updown.data.notes import Frequency, Note, counted
-from updown.data.reading import periods
-from updown.data.reading.numbers import Floats
-from updown.data.reading.periods import Days
+from updown.data.notes import Note, counted
+from updown.data.reading.bar_dates import bar_dating
+from updown.data.reading.filling import halted
+from updown.data.reading.names import PRICE_ROLES
+from updown.data.reading.periods import days_in_doubt, frequency_of
 from updown.data.reading.price_checks import (
     far_from_its_bar,
     outside_range,
@@ -20,14 +22,16 @@ from updown.data.reading.price_checks import (
 )
 from updown.data.reading.remarks import Unusable, column_setting, first_examples, remark
 from updown.data.reading.rows import (
-    Rows,
+    AssetRows,
     date_index,
     evening_note,
     gap_flag,
     known_by,
+    need_frequency,
     oldest_first,
     on_trading_dates,
     spacing_flag,
+    without_filled,
     without_repeats,
 )
 
@@ -35,7 +39,7 @@ RANGE = ("open", "high", "low")
 
 
 @dataclass(frozen=True)
-class Printed:
+class FileExtent:
     """An asset as its file shows it: before re-dating and adjusting. A table has no closes."""
 
     rows: int
@@ -45,24 +49,16 @@ class Printed:
     last_close: float | None
 
 
-def clean_prices(name: str, rows: Rows, as_of: date | None) -> tuple[Prices, Printed]:
+def clean_prices(name: str, rows: AssetRows, as_of: date | None) -> tuple[Prices, FileExtent]:
+    """Turn one asset's rows into bars as they stood on `as_of`, with a note for each repair."""
     found = [rows.values[role] for role in ("close", "adjusted") if role in rows.values]
-    is_priced = np.nan_to_num(found).any(axis=0)
+    is_priced = np.asarray(np.nan_to_num(found).any(axis=0))
     if not is_priced.any():
         raise Unusable("no row has a close. Export it again, with prices.")
-    rows, is_moved = on_trading_dates(rows)
-    frequency = periods.frequency_of(rows.days[is_priced])
-    at_start = periods.is_dated_at_start(rows.days[is_priced], frequency)
-    doubt = periods.days_in_doubt(rows.days[is_priced], rows.clock[is_moved], frequency)
-    newest = rows.days[is_priced].max()
-    is_open = at_start or (
-        frequency != "daily" and periods.ends_early(rows.days[is_priced], frequency)
-    )
-
-    def dated(days: Days) -> Days:
-        return periods.period_ends(days, frequency) if at_start else days
-
-    is_known = known_by(dated(rows.days), as_of)
+    rows, is_moved, is_doubted = on_trading_dates(rows, found[0])
+    frequency = need_frequency(rows.days[is_priced])
+    dating = bar_dating(rows[is_priced], frequency, is_moved=bool(is_moved.any()))
+    is_known = known_by(dating.over_by(rows.days), as_of)
     notes = evening_note(rows.days[is_known & is_moved])
     rows, sorting = oldest_first(rows[is_known])
     _need_rows(rows, as_of)
@@ -70,40 +66,41 @@ def clean_prices(name: str, rows: Rows, as_of: date | None) -> tuple[Prices, Pri
     used = "adjusted" if "adjusted" in rows.values else "close"
     refuse_returns(rows.values[used][~np.isnan(rows.values[used])])
     rows, dropping = _with_a_close(rows, used)
-    rows, repeats = without_repeats(rows, ["close", used], lambda _: "closes", newest)
+    rows, repeats = without_repeats(rows, ["close", used], lambda _: "closes", dating.newest)
     notes += sorting + choosing + dropping + repeats
     _need_rows(rows, as_of)
     plain = np.where(np.isnan(rows.values["close"]), rows.values[used], rows.values["close"])
-    printed = Printed(
+    printed = FileExtent(
         len(rows), str(rows.days[0]), float(plain[0]), str(rows.days[-1]), float(plain[-1])
     )
 
-    if is_open:
-        is_newest = dated(rows.days) == dated(np.array([newest]))[0]
-        notes += remark(
-            "unfinished-period",
-            f"Left out the newest {frequency} bar: the file cannot show that its period was over.",
-            rows.days[is_newest],
-        )
-        rows = rows[~is_newest]
-        _need_rows(rows, as_of)
-    if at_start:
-        notes += _redating_note(rows, frequency)
-        rows = replace(rows, days=dated(rows.days))
-    bars, filling = _bars(rows)
-    notes += filling + price_notes(rows.days, bars)
+    rows, unfinished = dating.finished(rows)
+    _need_rows(rows, as_of)
+    rows, redating = dating.redated(rows)
+    is_halted = halted(rows.values[used])
+    message = "Left out {rows} in a long run of one price, as when trading is halted."
+    notes += unfinished + redating + remark("halted", message, rows.days[is_halted])
+    rows = rows[~is_halted]
+    if frequency == "daily":
+        rows, filling = without_filled(rows, used)
+        notes += filling
+        # Weekly or monthly values may have been spread over every day.
+        frequency = (filling and frequency_of(rows.days)) or frequency
+    bars, scaling = _bars(rows)
+    notes += scaling + price_notes(rows.days, bars)
     notes += gap_flag(rows.days, frequency, "No label spans one.")
     notes += spacing_flag(rows.days, frequency)
+    doubt = int(is_doubted) if frequency == "daily" else days_in_doubt(rows.days, frequency)
     frame = pd.DataFrame(bars, index=date_index(rows.days))
     return Prices(name, frequency, frame, tuple(notes), doubt), printed
 
 
-def _need_rows(rows: Rows, as_of: date | None) -> None:
+def _need_rows(rows: AssetRows, as_of: date | None) -> None:
     if not len(rows):
         raise Unusable(f"no finished row has a close{f' on or before {as_of}' if as_of else ''}.")
 
 
-def _choose_close(rows: Rows) -> tuple[Rows, list[Note]]:
+def _choose_close(rows: AssetRows) -> tuple[AssetRows, list[Note]]:
     """Settle which column is the close. An open, high or low must be on the same scale."""
     values = dict(rows.values)
     if "adjusted" not in values:
@@ -113,7 +110,7 @@ def _choose_close(rows: Rows) -> tuple[Rows, list[Note]]:
         values["close"] = values.pop("adjusted")
         message = "The file has only an adjusted close, which was used."
         if outside_range(values).mean() > 0.05:
-            values = {"close": adjusted}
+            values = {role: column for role, column in values.items() if role not in RANGE}
             message += " Its open, high and low are not adjusted, and were left out."
         return replace(rows, values=values), [Note("adjusted-close", message)]
     is_sound = np.sign(adjusted) == np.sign(values["close"])
@@ -125,22 +122,25 @@ def _choose_close(rows: Rows) -> tuple[Rows, list[Note]]:
     return replace(rows, values=values), [Note("adjusted-unusable", message, is_flag=True)]
 
 
-def _with_a_close(rows: Rows, used: str) -> tuple[Rows, list[Note]]:
+def _with_a_close(rows: AssetRows, used: str) -> tuple[AssetRows, list[Note]]:
     close = rows.values[used]
     is_missing = np.isnan(close) | (close == 0)
     # In a file of many assets, the rows before one was listed are no repair.
-    has_begun = np.cumsum(~is_missing) > 0 if len(rows.values) == 1 else True
+    roles = [role for role in PRICE_ROLES if role in rows.values]
+    has_begun = np.cumsum(~is_missing) > 0 if len(roles) == 1 else True
     notes = remark(
         "no-close",
         "Left out {rows} whose close is missing or 0. A filled close would invent a direction.",
         rows.days[is_missing & has_begun],
     )
     rows = rows[~is_missing]
-    is_zero = np.any([rows.values[role] == 0 for role in rows.values], axis=0)
+    is_zero = np.any([rows.values[role] == 0 for role in roles], axis=0)
     notes += remark(
         "zero-price", "Took an open, high or low of 0 as missing on {rows}.", rows.days[is_zero]
     )
-    values = {role: np.where(column == 0, np.nan, column) for role, column in rows.values.items()}
+    values = dict(rows.values)
+    for role in roles:
+        values[role] = np.where(values[role] == 0, np.nan, values[role])
     rows = replace(rows, values=values)
     is_far = far_from_its_bar(values)
     if is_far.sum() > max(2, len(rows) / 50):
@@ -158,20 +158,7 @@ def _with_a_close(rows: Rows, used: str) -> tuple[Rows, list[Note]]:
     return rows[~is_far], notes
 
 
-def _redating_note(rows: Rows, frequency: Frequency) -> list[Note]:
-    ends = periods.period_ends(rows.days, frequency)
-    for at in np.flatnonzero(ends[1:] == ends[:-1])[:1]:
-        raise InputError(
-            f"most rows are {frequency} bars, but rows {rows.numbers[at]} and "
-            f"{rows.numbers[at + 1]} ({rows.days[at]} and {rows.days[at + 1]}) lie in one period. "
-            "Export it at one frequency."
-        )
-    end = "that week's Friday" if frequency == "weekly" else "that month's last day"
-    message = f"Moved {{rows}} dated at the start of a period to {end}, when the close was known."
-    return remark("redated", message, rows.days)
-
-
-def _bars(rows: Rows) -> tuple[dict[str, Floats], list[Note]]:
+def _bars(rows: AssetRows) -> tuple[dict[str, Floats], list[Note]]:
     values = rows.values
     close = values.get("adjusted", values["close"])
     factor = close / values["close"]
@@ -191,4 +178,5 @@ def _bars(rows: Rows) -> tuple[dict[str, Floats], list[Note]]:
             "An open, high or low is missing on {rows}. Such gaps are filled from the past only.",
             rows.days[np.isnan(list(bars.values())).any(axis=0)],
         )
-    return bars | {"close": close}, notes
+    extras = {role: column for role, column in values.items() if role not in PRICE_ROLES}
+    return bars | {"close": close} | extras, notes

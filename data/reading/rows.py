@@ -8,36 +8,46 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from updown.data.arrays import Bools, Days, Floats
 from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
 from updown.data.notes import Frequency, Note, counted
 from updown.data.reading.dates import Dates, Positions, read_dates, undated_rows
-from updown.data.reading.layout import Block, rows_by_ticker
-from updown.data.reading.numbers import MARK_NAMES, Floats, Mask, read_numbers
-from updown.data.reading.periods import STEP_DAYS, Days, refuse_intraday, stamped_the_evening_before
+from updown.data.reading.filling import filled
+from updown.data.reading.layout import AssetColumns, rows_by_ticker
+from updown.data.reading.numbers import MARK_NAMES, holds_numbers, numbers_or_gaps, read_numbers
+from updown.data.reading.periods import (
+    STEP_DAYS,
+    DateMeaning,
+    frequency_of,
+    refuse_intraday,
+    stamped_the_evening_before,
+    usual_step,
+)
 from updown.data.reading.price_checks import in_runs
-from updown.data.reading.remarks import column_setting, first_examples, listed, remark
+from updown.data.reading.remarks import Unusable, column_setting, first_examples, listed, remark
 from updown.data.reading.sheet import Sheet
 from updown.data.spacing import LONGEST_STEP_DAYS, holes
 
 
 @dataclass(frozen=True)
-class Rows:
+class AssetRows:
     """One asset's rows. `numbers` are the row numbers that a spreadsheet would show."""
 
     days: Days
     clock: NDArray[np.int32]
     numbers: Positions
-    swapped: Mask
+    swapped: Bools
     values: dict[str, Floats]
+    meaning: DateMeaning
 
     def __len__(self) -> int:
         return len(self.days)
 
-    def __getitem__(self, which: Mask | Positions) -> "Rows":
+    def __getitem__(self, which: Bools | Positions) -> "AssetRows":
         values = {name: column[which] for name, column in self.values.items()}
         parts = (self.days[which], self.clock[which], self.numbers[which], self.swapped[which])
-        return Rows(*parts, values)
+        return AssetRows(*parts, values, self.meaning)
 
 
 @dataclass(frozen=True)
@@ -51,26 +61,28 @@ class Body:
     notes: tuple[Note, ...]
     understood: dict[str, str]
 
-    def assets(self, blocks: list[Block]) -> Iterator[tuple[str, Rows]]:
+    def assets(self, layouts: list[AssetColumns]) -> Iterator[tuple[str, AssetRows]]:
         for ticker, positions in self.tickers.items():
-            for block in blocks:
-                dates = self.dates[block.date_column]
+            for layout in layouts:
+                dates = self.dates[layout.date_column]
                 own = positions[~np.isnat(dates.days[positions])]
-                values = {role: self.values[column][own] for role, column in block.roles.items()}
+                values = {role: self.values[column][own] for role, column in layout.roles.items()}
                 numbers = own + self.sheet.row_number(0)
-                name = " ".join(filter(None, (ticker, block.name if len(blocks) > 1 else "")))
-                yield (
-                    name,
-                    Rows(dates.days[own], dates.clock[own], numbers, dates.swapped[own], values),
-                )
+                name = " ".join(filter(None, (ticker, layout.name if len(layouts) > 1 else "")))
+                parts = (dates.days[own], dates.clock[own], numbers, dates.swapped[own])
+                yield name, AssetRows(*parts, values, dates.meaning)
 
 
-def read_body(sheet: Sheet, options: ReadOptions, blocks: list[Block], ticker: int | None) -> Body:
+def read_body(
+    sheet: Sheet, options: ReadOptions, layouts: list[AssetColumns], ticker: int | None
+) -> Body:
     tickers = rows_by_ticker(sheet, ticker)
     longest = max(tickers.values(), key=len)
     served: dict[int, list[int]] = {}
-    for block in blocks:
-        served.setdefault(block.date_column, []).extend(block.roles.values())
+    for layout in layouts:
+        # Text among a price file's volumes is a gap, and no error.
+        needed = (at for role, at in layout.roles.items() if role != "volume" or options.label)
+        served.setdefault(layout.date_column, []).extend(needed)
     dates: dict[int, Dates] = {}
     for column in served:
         dates[column] = read_dates(
@@ -81,7 +93,9 @@ def read_body(sheet: Sheet, options: ReadOptions, blocks: list[Block], ticker: i
     wanted = {at: is_dated[column] for column, columns in served.items() for at in columns}
     not_amounts = [*served, *([] if ticker is None else [ticker])]
     values, mark = read_numbers(sheet, wanted, not_amounts, options.decimal)
-    first = blocks[0].date_column
+    for at in {at for layout in layouts for at in layout.roles.values()} - set(values):
+        values[at] = numbers_or_gaps(sheet, at, mark)
+    first = layouts[0].date_column
     tickers = {name: rows for name, rows in tickers.items() if is_dated[first][rows].any()}
     if ticker is not None and "" in tickers and len(tickers) > 1:
         position = tickers[""][is_dated[first][tickers[""]]][0]
@@ -98,11 +112,45 @@ def read_body(sheet: Sheet, options: ReadOptions, blocks: list[Block], ticker: i
     return Body(sheet, tickers, dates, values, tuple(notes), understood)
 
 
-def on_trading_dates(rows: Rows) -> tuple[Rows, Mask]:
-    """The rows on the dates that they belong to, and which of them were moved."""
+def unused_columns(
+    sheet: Sheet, layouts: list[AssetColumns], ticker: int | None
+) -> tuple[Note, ...]:
+    """A note that names the columns of numbers which a price file has besides those used."""
+    used = {at for layout in layouts for at in (layout.date_column, *layout.roles.values())}
+    unused = [at for at in range(len(sheet.columns)) if at not in used | {ticker}]
+    names = [sheet.headers[at] for at in unused if sheet.headers[at] and holds_numbers(sheet, at)]
+    message = (
+        f"Left out {counted(len(names), 'column')}: {listed(names)}. To give the models a column "
+        "of numbers, name it in features = [...]."
+    )
+    return (Note("unused-columns", message, len(names)),) if names else ()
+
+
+def need_frequency(days: Days) -> Frequency:
+    """The frequency of an asset's dates, which must be daily, weekly or monthly."""
+    if frequency := frequency_of(days):
+        return frequency
+    raise Unusable(
+        f"its rows are usually {usual_step(days)} days apart, which is not daily, weekly or "
+        "monthly. Such a file can only be an outside series: list it under [[series]] in a study."
+    )
+
+
+def on_trading_dates(rows: AssetRows, close: Floats) -> tuple[AssetRows, Bools, bool]:
+    """The rows on their trading dates, which of them were moved, and whether that is in doubt."""
     refuse_intraday(rows.days, rows.clock)
-    is_moved = stamped_the_evening_before(rows.days, rows.clock)
-    return replace(rows, days=rows.days + is_moved.astype(np.int64)), is_moved
+    order = np.argsort(rows.days, kind="stable")
+    has_moved = np.empty(len(rows), bool)
+    has_moved[order] = np.abs(np.diff(close[order], prepend=np.inf)) > 0
+    is_moved, is_doubted = stamped_the_evening_before(rows.days, rows.clock, has_moved)
+    return replace(rows, days=rows.days + is_moved.astype(np.int64)), is_moved, is_doubted
+
+
+def without_filled(rows: AssetRows, close: str) -> tuple[AssetRows, list[Note]]:
+    """Leave out the daily rows that were plainly filled in. `close` is the key of their value."""
+    is_filled = filled(rows.days, rows.values[close], rows.values)
+    message = "Left out {rows} filled with the value of the day before, as on weekends or holidays."
+    return rows[~is_filled], remark("filled-rows", message, rows.days[is_filled])
 
 
 def evening_note(days: Days) -> list[Note]:
@@ -110,11 +158,11 @@ def evening_note(days: Days) -> list[Note]:
     return remark("evening-stamp", message, np.sort(days))
 
 
-def known_by(days: Days, as_of: date | None) -> Mask:
+def known_by(days: Days, as_of: date | None) -> Bools:
     return days <= np.datetime64(as_of or date.max, "D")
 
 
-def oldest_first(rows: Rows) -> tuple[Rows, list[Note]]:
+def oldest_first(rows: AssetRows) -> tuple[AssetRows, list[Note]]:
     notes = remark(
         "swapped-dates",
         "Turned day and month back on {rows} whose dates a spreadsheet had read the wrong way "
@@ -136,8 +184,11 @@ def oldest_first(rows: Rows) -> tuple[Rows, list[Note]]:
 
 
 def without_repeats(
-    rows: Rows, must_agree: list[str], what: Callable[[str], str], unfinished: np.datetime64 | None
-) -> tuple[Rows, list[Note]]:
+    rows: AssetRows,
+    must_agree: list[str],
+    what: Callable[[str], str],
+    unfinished: np.datetime64 | None,
+) -> tuple[AssetRows, list[Note]]:
     """Collapse sorted rows that share a date. Only the date `unfinished` may disagree, and goes."""
     is_repeat = np.append(False, rows.days[1:] == rows.days[:-1])[: len(rows)]
     if not is_repeat.any():
@@ -194,7 +245,7 @@ def date_index(days: Days) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(days.astype("datetime64[us]"), name="date")
 
 
-def _conflict(rows: Rows, day: np.datetime64, what: str, is_common: bool) -> InputError:
+def _conflict(rows: AssetRows, day: np.datetime64, what: str, is_common: bool) -> InputError:
     numbers = [str(number) for number in np.sort(rows.numbers[rows.days == day])[:6]]
     advice = "Delete the wrong row."
     if is_common:

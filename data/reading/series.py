@@ -8,32 +8,33 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from updown.data.arrays import Days, Floats
 from updown.data.assets import OutsideSeries, ReadOptions
 from updown.data.errors import InputError
 from updown.data.notes import Note, counted
 from updown.data.reading.dates import read_dates
 from updown.data.reading.files import opened
 from updown.data.reading.layout import (
-    Block,
+    AssetColumns,
     date_column,
     given_column,
-    price_blocks,
+    price_layout,
     ticker_column,
     value_columns,
 )
 from updown.data.reading.names import best_named
-from updown.data.reading.numbers import Floats
-from updown.data.reading.periods import Days, observation_ends
+from updown.data.reading.periods import frequency_of, observation_ends
 from updown.data.reading.remarks import column_setting, listed, quoted, remark
 from updown.data.reading.rows import (
+    AssetRows,
     Body,
-    Rows,
     date_index,
     evening_note,
     known_by,
     oldest_first,
     on_trading_dates,
     read_body,
+    without_filled,
     without_repeats,
 )
 from updown.data.reading.sheet import Sheet
@@ -75,13 +76,13 @@ def read_series(
         roles = {sheet.headers[at]: at for at in wide} or {
             "value": _value_column(sheet, options, dates)
         }
-        block = Block("", dates, roles)
-        body = read_body(sheet, options, [block], ticker_column(sheet, options, dates))
+        layout = AssetColumns("", dates, roles)
+        body = read_body(sheet, options, [layout], ticker_column(sheet, options, dates))
         if len(body.tickers) > 1:
             raise InputError(
                 f"it holds several series: {listed(list(body.tickers))}. Export one to a file."
             )
-        ((_, rows),) = body.assets([block])
+        ((_, rows),) = body.assets([layout])
         if not any(np.isfinite(column).any() for column in rows.values.values()):
             raise InputError("no row has a value. Export it again.")
         published = None
@@ -147,22 +148,23 @@ def _value_column(sheet: Sheet, options: ReadOptions, dates: int) -> int:
         columns = (
             value_columns(sheet, fields)
             or best_named(tuple(fields), "return")
+            or best_named(tuple(fields), "volume")
             or best_named(tuple(fields), "other")
         )
         if len(columns) == 1 and not best_named(headers, "adjusted"):
             return columns[0]
-    blocks = price_blocks(sheet, options, dates, None)
-    if len(blocks) > 1:
+    layouts = price_layout(sheet, options, dates, None)
+    if len(layouts) > 1:
         raise InputError(
-            f"it holds several series: {listed([block.name for block in blocks])}. "
+            f"it holds several series: {listed([layout.name for layout in layouts])}. "
             f"Choose one with {column_setting('value')}."
         )
-    if blocks[0].date_column != dates:
+    if layouts[0].date_column != dates:
         raise InputError("it has several columns of dates. Export one series to a file.")
-    return blocks[0].roles.get("close", blocks[0].roles.get("adjusted", dates))
+    return layouts[0].roles.get("close", layouts[0].roles.get("adjusted", dates))
 
 
-def _stacked(rows: Rows, vintages: list[np.datetime64]) -> tuple[Rows, Days]:
+def _stacked(rows: AssetRows, vintages: list[np.datetime64]) -> tuple[AssetRows, Days]:
     """One row for each filled cell of a wide file."""
     grid = np.array(list(rows.values.values()))
     vintage, row = np.nonzero(~np.isnan(grid))
@@ -171,7 +173,7 @@ def _stacked(rows: Rows, vintages: list[np.datetime64]) -> tuple[Rows, Days]:
 
 
 def _publication_dates(
-    sheet: Sheet, options: ReadOptions, body: Body, dates: int, column: int, rows: Rows
+    sheet: Sheet, options: ReadOptions, body: Body, dates: int, column: int, rows: AssetRows
 ) -> Days:
     positions = rows.numbers - sheet.row_number(0)
     days = read_dates(sheet, column, options, like=body.dates[dates]).days[positions]
@@ -185,9 +187,9 @@ def _publication_dates(
 
 
 def _from_vintages(
-    rows: Rows, published: Days, lag_days: int | None, wait: int, as_of: date | None
+    rows: AssetRows, published: Days, lag_days: int | None, wait: int, as_of: date | None
 ) -> tuple[pd.DataFrame, list[Note]]:
-    ends = observation_ends(rows.days)
+    ends, _ = observation_ends(rows.days, rows.meaning)
     order = np.lexsort((published, ends))
     order = order[~np.isnan(rows.values["value"][order])]
     rows, published, ends = rows[order], published[order], ends[order]
@@ -216,7 +218,7 @@ def _from_vintages(
 
 
 def _from_lag(
-    rows: Rows, lag_days: int | None, wait: int, as_of: date | None
+    rows: AssetRows, lag_days: int | None, wait: int, as_of: date | None
 ) -> tuple[pd.DataFrame, list[Note]]:
     if lag_days is None:
         raise InputError(
@@ -228,8 +230,9 @@ def _from_lag(
         raise InputError(
             "it has one date only, which cannot show how long a period is. Export more."
         )
-    rows, is_moved = on_trading_dates(rows)
-    ends = observation_ends(rows.days)
+    rows, is_moved, _ = on_trading_dates(rows, rows.values["value"])
+    ends, is_doubted = observation_ends(rows.days, rows.meaning)
+    is_daily = frequency_of(rows.days) == "daily"
     is_known = known_by(ends + lag_days + wait, as_of)
     is_empty = np.isnan(rows.values["value"])
     notes = evening_note(rows.days[is_known & is_moved])
@@ -243,6 +246,16 @@ def _from_lag(
         f"is used from {'the day after' if wait else 'that day'}."
     )
     notes += [*sorting, *repeats, Note("publication-lag", message)]
+    if is_daily:
+        rows, filling = without_filled(rows, "value")
+        notes += filling
+    if is_doubted:
+        message = (
+            "The series does not show whether a date starts a period or is the day of its value. "
+            "So that none is seen early, each is taken as a start. If the dates are the values' "
+            'own days, set dated = "end".'
+        )
+        notes.append(Note("dates-in-doubt", message, len(rows)))
     return _releases(rows.days, rows.days + lag_days + wait, rows.values["value"]), notes
 
 

@@ -49,12 +49,16 @@ _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d{1,2})?")
 
 
 class Stamp(NamedTuple):
-    """`orders` are the ways to read the three `fields`. `clock` is seconds after midnight."""
+    """`orders` are the ways to read the three `fields`. `clock` is seconds after midnight.
+
+    `months` is the length of the period, for a date that names no day.
+    """
 
     fields: tuple[str, str, str]
     orders: tuple[str, ...]
     clock: int = 0
     has_month_name: bool = False
+    months: int = 0
 
 
 def split_clock(text: str) -> tuple[str, int]:
@@ -85,10 +89,10 @@ def written_date(cell: str) -> Stamp | None:
         clock += hour * 3600 + minute * 60 + second
         return Stamp((found[1], found[2], found[3]), ("ymd",), clock)
     if found := _MONTH.fullmatch(text):
-        return Stamp((found["y"] or found["y2"], found["m"] or found["m2"], "1"), ("ymd",))
+        return _period(found["y"] or found["y2"], found["m"] or found["m2"])
     if found := _QUARTER.fullmatch(text):
         month = 3 * int(found["q"] or found["q2"]) - 2
-        return Stamp((found["y"] or found["y2"], str(month), "1"), ("ymd",))
+        return _period(found["y"] or found["y2"], str(month), 3)
     return _with_words(text, clock)
 
 
@@ -99,7 +103,7 @@ def as_number(cell: str) -> float | None:
 def year_or_month(cell: str) -> Stamp | None:
     """2020, 202001 or 2020.01."""
     found = _YEAR_OR_MONTH.fullmatch(cell)
-    return found and Stamp((found[1], found[2] or "1", "1"), ("ymd",))
+    return found and _period(found[1], found[2] or "1", 1 if found[2] else 12)
 
 
 def run_together(cell: str, order: str) -> Stamp | None:
@@ -121,6 +125,10 @@ def since(epoch: datetime, seconds: float) -> Stamp | None:
     moment = epoch + timedelta(seconds=round(seconds))
     clock = moment.hour * 3600 + moment.minute * 60 + moment.second
     return Stamp((str(moment.year), str(moment.month), str(moment.day)), ("ymd",), clock)
+
+
+def _period(year: str, month: str, months: int = 1) -> Stamp:
+    return Stamp((year, month, "1"), ("ymd",), months=months)
 
 
 def _in_digits(fields: tuple[str, str, str], clock: int) -> Stamp | None:
@@ -153,10 +161,10 @@ def _with_words(text: str, clock: int) -> Stamp | None:
         return _in_digits((numbers[0], numbers[1], numbers[2]), clock)
     if not named:
         is_month = len(numbers) == 2 and len(numbers[0]) > 2 and not names
-        return Stamp((numbers[0], numbers[1], "1"), ("ymd",)) if is_month else None
+        return _period(numbers[0], numbers[1]) if is_month else None
     month = str(months[named[0]])
     if len(numbers) == 1:
-        return Stamp((numbers[0], month, "1"), ("ymd",), clock) if len(numbers[0]) > 1 else None
+        return _period(numbers[0], month) if len(numbers[0]) > 1 else None
     orders: tuple[str, ...] = ("ymd",) if len(numbers[0]) > 2 else ("dmy",)
     if max(map(len, numbers)) <= 2 and tokens.index(named[0]) > tokens.index(numbers[0]):
         orders = ("dmy", "ymd")

@@ -8,22 +8,24 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from updown.data.arrays import Bools, Floats
 from updown.data.assets import ReadOptions, Table
 from updown.data.errors import InputError
 from updown.data.notes import Note, counted
 from updown.data.reading.dates import read_dates
-from updown.data.reading.layout import Block, is_counter, one_column
+from updown.data.reading.layout import AssetColumns, is_counter, one_column
 from updown.data.reading.names import best_named
-from updown.data.reading.numbers import Floats, Mask, holds_numbers, is_blank
-from updown.data.reading.periods import frequency_of, refuse_intraday
-from updown.data.reading.prices import Printed
+from updown.data.reading.numbers import holds_numbers, is_blank
+from updown.data.reading.periods import refuse_intraday
+from updown.data.reading.prices import FileExtent
 from updown.data.reading.remarks import Unusable, listed, quoted, remark, setting
 from updown.data.reading.rows import (
+    AssetRows,
     Body,
-    Rows,
     date_index,
     gap_flag,
     known_by,
+    need_frequency,
     oldest_first,
     read_body,
     without_repeats,
@@ -48,7 +50,7 @@ def refuse_without_label(sheet: Sheet, options: ReadOptions) -> None:
 
 def read_table(
     sheet: Sheet, options: ReadOptions, label_name: str, dates: int, ticker: int | None
-) -> tuple[Body, Block]:
+) -> tuple[Body, AssetColumns]:
     label = one_column(sheet, label_name, "label")
     known = _known_on_column(sheet, options)
     if len({dates, label, known}) < 3:
@@ -70,8 +72,8 @@ def read_table(
     if len(set(names)) < len(names):
         one_column(sheet, next(name for name in names if names.count(name) > 1), "features")
 
-    block = Block("", dates, {sheet.headers[at]: at for at in numeric})
-    body = read_body(sheet, options, [block], ticker)
+    layout = AssetColumns("", dates, {sheet.headers[at]: at for at in numeric})
+    body = read_body(sheet, options, [layout], ticker)
     is_dated = ~np.isnat(body.dates[dates].days)
     values = body.values | {at: _zeros_and_ones(sheet, at, is_dated) for at in [*yes_or_no, label]}
     roles = dict(zip(names, features, strict=True)) | {LABEL: label}
@@ -86,14 +88,14 @@ def read_table(
         message = f"Left out {counted(len(unused), 'column')} with no features: {listed(unused)}."
         notes += (Note("unused-columns", message, len(unused)),)
     body = replace(body, values=values, notes=notes, understood=body.understood | understood)
-    return body, Block("", dates, roles)
+    return body, AssetColumns("", dates, roles)
 
 
 def clean_table(
-    name: str, rows: Rows, horizon: int | None, as_of: date | None
-) -> tuple[Table, Printed]:
+    name: str, rows: AssetRows, horizon: int | None, as_of: date | None
+) -> tuple[Table, FileExtent]:
     refuse_intraday(rows.days, rows.clock)
-    frequency = frequency_of(rows.days)
+    frequency = need_frequency(rows.days)
     rows, notes = oldest_first(rows[known_by(rows.days, as_of)])
     if not len(rows):
         raise Unusable(f"no row is dated on or before {as_of}.")
@@ -136,7 +138,7 @@ def clean_table(
         pd.Series(date_index(known_on), index=index, name="known_on").where(is_known),
         tuple(notes),
     )
-    return table, Printed(len(rows), str(rows.days[0]), None, str(rows.days[-1]), None)
+    return table, FileExtent(len(rows), str(rows.days[0]), None, str(rows.days[-1]), None)
 
 
 def _known_on_column(sheet: Sheet, options: ReadOptions) -> int | None:
@@ -191,7 +193,7 @@ def _is_two_valued(sheet: Sheet, column: int) -> bool:
     return bool(2 * np.isfinite(found).sum() > (~is_blank(sheet.columns[column])).sum())
 
 
-def _zeros_and_ones(sheet: Sheet, column: int, is_dated: Mask) -> Floats:
+def _zeros_and_ones(sheet: Sheet, column: int, is_dated: Bools) -> Floats:
     codes = sheet.coded(column)[0]
     meanings = list(_meanings(sheet, column))
     advice = "Use 0/1, -1/1, true/false or up/down, and leave an unknown one empty."

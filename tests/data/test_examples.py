@@ -113,7 +113,7 @@ def test_a_seven_day_market_finishes_its_month_on_the_last_day():
     ("freq", "start", "days_after_stamp"),
     [
         ("W-SUN", "2020-01-05", -3),
-        ("W-MON", "2020-01-06", 3),
+        ("W-MON", "2020-01-06", -3),
         ("MS", "2018-10-01", 26),  # May 2020 ends on a Sunday
         (SUNDAY_TO_THURSDAY, "2020-01-05 15:00", 0),
         (SUNDAY_TO_THURSDAY, "2020-01-05 22:00", 1),

@@ -42,7 +42,7 @@ def test_json_has_printed_dates_and_plain_closes(output):
     }  # fmt: skip
     assert [note["code"] for note in found["notes"]] == [
         "unfinished-period",
-        "redated",
+        "dates-in-doubt",
         "adjusted-close",
     ]
 

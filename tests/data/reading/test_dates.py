@@ -49,13 +49,13 @@ def test_two_readings_are_refused_with_both_and_the_option(read, refusal):
     for part in ("row 2", "2024-02-01", "2024-01-02", '--date-format "%m/%d/%Y"', "date_format ="):
         assert part in message
     assert days(read(text, date_format="%m/%d/%Y")) == weekdays(3, "2024-01-02")
-    assert days(read(text, date_format="dd/mm/yyyy")) == ["2024-02-29", "2024-03-31"]
+    assert days(read(text, date_format="dd/mm/yyyy")) == ["2024-02-01", "2024-03-01"]
 
 
 @pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%b %y", "%Y-%m", "%Y%m"])
 def test_first_of_the_month_is_settled_by_spacing(read, form):
     months = pd.date_range("2019-01-01", periods=40, freq="MS")
-    asset = read(dated(written(months, form)))
+    asset = read(dated(written(months, form)), dated="start")
     assert asset.frequency == "monthly"
     assert days(asset) == written(months[:-1] + pd.offsets.MonthEnd(), "%Y-%m-%d")
 
@@ -129,20 +129,23 @@ def test_an_evening_close_keeps_its_day(read):
     assert days(read(dated([f"{day}T21:00:00Z" for day in WEEK]))) == WEEK
 
 
-def test_a_live_sunday_row_of_a_coin_keeps_its_day(read):
+def test_a_live_sunday_row_of_a_coin_is_unfinished(read):
     stamps = written(pd.date_range("2024-03-25", periods=7), "%Y-%m-%d")
-    assert days(read(dated([*stamps[:-1], f"{stamps[-1]} 14:21:00"]))) == stamps
+    asset = read(dated([*stamps[:-1], f"{stamps[-1]} 14:21:00"]))
+    assert days(asset) == stamps[:-1]
+    assert [(n.code, n.examples) for n in asset.notes] == [("unfinished-session", (stamps[-1],))]
 
 
 def test_monthly_bars_stamped_the_evening_before(read):
     stamps = pd.date_range("2024-01-01", periods=8, freq="MS") - pd.Timedelta(hours=7)
-    asset = read(dated(written(stamps, "%Y-%m-%dT%H:%M:%SZ")))
+    asset = read(dated(written(stamps, "%Y-%m-%dT%H:%M:%SZ")), dated="start")
     assert (days(asset)[0], closes(asset)[0]) == ("2024-01-31", 100.5)
 
 
 @pytest.mark.parametrize("start", ["2024-01-07", "2024-01-08"])
 def test_weekly_bars_move_to_friday_and_the_newest_is_left_out(read_all, start):
-    reading = read_all(dated(written(pd.date_range(start, periods=4, freq="7D"), "%Y-%m-%d")))
+    weeks = written(pd.date_range(start, periods=4, freq="7D"), "%Y-%m-%d")
+    reading = read_all(dated(weeks), dated="start")
     (asset,) = reading.assets
     assert days(asset) == ["2024-01-12", "2024-01-19", "2024-01-26"]
     assert counts(asset) == {"unfinished-period": 1, "redated": 3}
@@ -151,14 +154,14 @@ def test_weekly_bars_move_to_friday_and_the_newest_is_left_out(read_all, start):
 
 def test_as_of_judges_a_bar_by_its_end(read):
     text = dated(["2024-01-01", "2024-02-01", "2024-03-01", "2024-04-01"])
-    asset = read(text, as_of=date(2024, 3, 30))
+    asset = read(text, as_of=date(2024, 3, 30), dated="start")
     assert days(asset) == ["2024-01-31", "2024-02-29"]
     assert counts(asset) == {"redated": 2}
 
 
 def test_a_live_row_goes_with_its_unfinished_month(read):
     months = written(pd.date_range("2024-01-01", periods=5, freq="MS"), "%Y-%m-%d")
-    assert days(read(dated([*months, "2024-05-17"])))[-1] == "2024-04-30"
+    assert days(read(dated([*months, "2024-05-17"])))[-1] == "2024-04-01"
 
 
 def test_month_ends_stay_unless_the_last_is_early(read):

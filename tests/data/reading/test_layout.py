@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from tests.data.reading.support import FILES, closes, counts, dated, days, lines, weekdays
@@ -16,7 +17,7 @@ def by_name(reading):
 def test_a_thai_export(read):
     asset = read(FILES / "thai_export.csv")
     assert (asset.name, days(asset)) == ("thai_export", DAYS)
-    assert asset.bars.iloc[0].to_dict() == {
+    assert asset.bars.iloc[0].drop("volume").to_dict() == {
         "open": 999.5,
         "high": 1204,
         "low": 998.75,
@@ -193,7 +194,8 @@ def test_tickers_that_are_also_column_names(read_all):
 
 def test_columns_passed_over_for_a_vague_close_are_named(read):
     (note,) = read(dated(DAYS, ["1.5,2.5"] * 3, "Date,Growth,Value")).notes
-    assert note.message == "Took 'Value' as the close, and left out 'Growth'."
+    assert note.message.startswith("Left out 1 column: 'Growth'.")
+    assert "features = [...]" in note.message
 
 
 def test_dates_in_three_columns(read):
@@ -201,3 +203,36 @@ def test_dates_in_three_columns(read):
         days(read(dated([day.replace("-", ",") for day in DAYS], header="Year,Month,Day,SPX")))
         == DAYS
     )
+
+
+@pytest.mark.parametrize("header", ["Date,Close,Vol.", "Date,SPX,Volume", "Date,A.Close,A.Volume"])
+def test_volume_is_kept_with_its_gaps(read, header):
+    asset = read(dated(DAYS, ["1.5,2.5K", "1.6,none yet", "1.7,0"], header))
+    np.testing.assert_array_equal(asset.bars["volume"], [2500, np.nan, 0])
+    assert (closes(asset), asset.notes) == ([1.5, 1.6, 1.7], ())
+
+
+@pytest.mark.parametrize("close", ["Close", "SPX"])
+def test_named_columns_become_features(read, refusal, close):
+    text = dated(DAYS, ["1.5,0,a", "1.6,,b", "1.7,70,c"], f"Date,{close},RSI,Remark")
+    np.testing.assert_array_equal(read(text, features=("rsi",)).bars["x:rsi"], [0, np.nan, 70])
+    assert "features names the column 'macd', but" in refusal(text, features=("macd",))
+    assert "'remark', which holds no numbers" in refusal(text, features=("remark",))
+
+
+def test_volume_and_features_are_not_adjusted(read):
+    text = lines("Date,Close,Adj Close,Volume,rsi", "2024-01-11,10,5,700,30")
+    bar = read(text, features=("rsi",)).bars.iloc[0].to_dict()
+    assert bar == {"close": 5, "volume": 700, "x:rsi": 30}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines("Date,Symbol,Close,rsi", "2024-01-11,A,1.5,30", "2024-01-11,B,2.5,70"),
+        lines("Price,Close,Close,rsi,rsi", "Ticker,A,B,B,A", "2024-01-11,1.5,2.5,70,30"),
+    ],
+)
+def test_each_ticker_gets_its_own_feature(read_all, text):
+    assets = read_all(text, features=("rsi",)).assets
+    assert {asset.name: asset.bars["x:rsi"].item() for asset in assets} == {"A": 30, "B": 70}

@@ -1,0 +1,108 @@
+"""Rows that only repeat the last price, on days when nothing was traded.
+
+A pegged currency or a coarse tick has honest flat closes, so a repeat alone proves nothing. Each
+repeat is judged by the rows before it, and the first rows of a file by its first stretch. So rows
+that are added to a file of some years change no old judgement, unless they prolong a halt.
+"""
+
+import numpy as np
+import pandas as pd
+
+from updown.data.arrays import Bools, Days, Floats
+from updown.data.spacing import FRIDAY, SATURDAY, SUNDAY, weekdays
+
+MOVES_WEIGHED = 500
+HALF_YEAR = 182
+HALT_FACTOR = 5
+
+
+def halted(close: Floats) -> Bools:
+    """The repeats in a run of one price that is five times as long as nine runs in ten."""
+    is_repeat = _repeats(close)
+    lengths = np.diff(np.flatnonzero(~is_repeat), append=len(close))
+    if not (lengths > HALT_FACTOR).any():
+        return np.zeros(len(close), bool)
+    usual = pd.Series(lengths).rolling(min(MOVES_WEIGHED, len(lengths))).quantile(0.9).bfill()
+    return is_repeat & np.repeat(lengths > HALT_FACTOR * usual.to_numpy(), lengths)
+
+
+def filled(days: Days, close: Floats, others: dict[str, Floats]) -> Bools:
+    """The daily rows that were filled in. `others` may hold an open, high, low and volume.
+
+    | Friday | Saturday | Sunday | Monday |
+    | 101.25 | 101.25   | 101.25 | 102.10 |   Saturday and Sunday are filled
+    """
+    is_idle = _repeats(close) & ~_shows_trading(close, others)
+    if not is_idle.any():
+        return is_idle
+    found = is_idle & (_on_closed_weekdays(days, close) | _lacks_usual_volume(close, others))
+    kept = ~found
+    has_range = others.get("high", close) > others.get("low", close)
+    found[kept] = _too_often_for_chance(close[kept], is_idle[kept], has_range[kept])
+    return found
+
+
+def _repeats(values: Floats) -> Bools:
+    return np.asarray(values == np.append(np.nan, values[:-1]))
+
+
+def _recent(marks: Bools | Floats, window: int) -> Floats:
+    """The sum over the `window` rows up to each row. The first rows share the first window."""
+    totals = np.append(0.0, np.cumsum(marks))
+    ends = np.maximum(np.arange(1, len(totals)), min(window, len(marks)))
+    return np.asarray(totals[ends] - totals[np.maximum(ends - window, 0)])
+
+
+def _shows_trading(close: Floats, others: dict[str, Floats]) -> Bools:
+    """An open, high, low or volume of the row's own, and not a copy of the row before."""
+    found = np.zeros(len(close), bool)
+    for key in ("open", "high", "low", "volume"):
+        if key in others:
+            idle = np.zeros(len(close)) if key == "volume" else close
+            found |= (np.abs(others[key] - idle) > 0) & ~_repeats(others[key])
+    return found
+
+
+def _on_closed_weekdays(days: Days, close: Floats) -> Bools:
+    """Days of the weekend on which the price moves a fifth as often as in midweek, or less."""
+    is_day = [(weekdays(days) == day) & (days > days[0]) for day in range(7)]
+    rows = [_recent(marks, HALF_YEAR) for marks in is_day]
+    moves = [_recent(marks & ~_repeats(close), HALF_YEAR) for marks in is_day]
+    rate = np.min([moves[day] / rows[day].clip(1) for day in range(1, FRIDAY)], axis=0)
+    found = np.zeros(len(days), bool)
+    for day in (FRIDAY, SATURDAY, SUNDAY):
+        expected = rate * rows[day]
+        # One flat Saturday or Sunday is enough to judge by, if the price otherwise always moves.
+        is_clear = (expected >= 7) | ((rate >= 0.8) & (day != FRIDAY))
+        found |= is_day[day] & is_clear & (5 * moves[day] <= expected)
+    return found
+
+
+def _lacks_usual_volume(close: Floats, others: dict[str, Floats]) -> Bools:
+    """A volume of 0, in a file where the days that move have one."""
+    volume, has_moved = others.get("volume", np.full(len(close), np.nan)), ~_repeats(close)
+    with_volume = _recent(has_moved & (volume > 0), HALF_YEAR)
+    return np.asarray((volume == 0) & (with_volume > 0.9 * _recent(has_moved, HALF_YEAR)))
+
+
+def _too_often_for_chance(close: Floats, is_idle: Bools, has_range: Bools) -> Bools:
+    """Holidays. A price that repeats by chance also comes back to where it was some days ago.
+
+    In a random walk, a return to one of the prices 2 to 10 moves back is about four times as
+    common as a flat close. A file with more flat closes than such returns was filled.
+    """
+    starts = np.flatnonzero(~_repeats(close))
+    prices, lengths = close[starts], np.diff(starts, append=len(close))
+    window = min(MOVES_WEIGHED, len(prices))
+    comebacks = np.zeros(len(prices))
+    for lag in range(2, 11):
+        comebacks[lag:] += prices[lag:] == prices[:-lag]
+    by_chance = _recent(comebacks, window)
+    flat_runs = _recent(np.logical_or.reduceat(is_idle, starts), window)
+    # A rounded accrual never comes back, but its steps are all of about one size.
+    steps = pd.Series(prices).diff().abs().rolling(window, min_periods=max(1, window - 1))
+    is_fine = (10 * steps.min() < steps.median()).to_numpy()
+    is_fine = np.append(np.full(window - 1, is_fine[window - 1]), is_fine[window - 1 :])
+    # Among bars with a range, a copied or empty bar is plain unless the tick is very coarse.
+    is_among_bars = (_recent(has_range[starts], window) > 0.9 * window) & (by_chance < window / 2)
+    return is_idle & np.repeat(is_among_bars | (is_fine & (flat_runs >= by_chance + 3)), lengths)
