@@ -6,8 +6,10 @@ from datetime import date
 import pytest
 
 from tests.reporting.papers import changed, judged, with_asset
-from updown.models.checks.catalogue import DOUBTS, MIN_INDEPENDENT_DECISIONS, VERDICTS, WIN_LEVEL
+from updown.models.checks.catalogue import DOUBTS
+from updown.models.decisions import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL
 from updown.models.results import Flag
+from updown.models.verdict import VERDICTS
 from updown.reporting.findings import (
     assets,
     blocks,
