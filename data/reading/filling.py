@@ -70,11 +70,12 @@ def _on_closed_weekdays(days: Days, close: Floats) -> Bools:
     moves = [_recent(marks & ~_repeats(close), HALF_YEAR) for marks in is_day]
     rate = np.min([moves[day] / rows[day].clip(1) for day in range(1, FRIDAY)], axis=0)
     found = np.zeros(len(days), bool)
-    for day in (FRIDAY, SATURDAY, SUNDAY):
-        expected = rate * rows[day]
-        # One flat Saturday or Sunday is enough to judge by, if the price otherwise always moves.
-        is_clear = (expected >= 7) | ((rate >= 0.8) & (day != FRIDAY))
-        found |= is_day[day] & is_clear & (5 * moves[day] <= expected)
+    for weekend in ((FRIDAY, SATURDAY), (SATURDAY, SUNDAY)):
+        expected = rate * sum(rows[day] for day in weekend)
+        is_still = np.all([5 * moves[day] <= rate * rows[day] for day in weekend], axis=0)
+        # One flat weekend day is enough to judge by, if the price otherwise always moves.
+        is_closed = is_still & ((expected >= 6) | (rate >= 0.8))
+        found |= is_closed & np.isin(weekdays(days), weekend)
     return found
 
 
