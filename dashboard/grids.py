@@ -15,7 +15,7 @@ from updown.dashboard.address import Address
 from updown.dashboard.parts import Child, attributes, box, card, explained, note
 from updown.data.notes import counted
 from updown.reporting.findings.palette import VERDICT_MARKS
-from updown.reporting.findings.table import Cell, Table
+from updown.reporting.findings.table import Cell, ReportTable
 from updown.reporting.findings.vocabulary import GLOSSARY
 from updown.study.store.formula_escaping import as_text
 
@@ -31,12 +31,12 @@ Links = Mapping[int, Sequence[str]]
 
 
 def table_card(
-    address: Address, key: str, table: Table, *before: Child, links: Links | None = None
+    address: Address, key: str, table: ReportTable, *before: Child, links: Links | None = None
 ) -> Component:
     return card(table.title, *before, grid(address, key, table, links))
 
 
-def grid(address: Address, key: str, table: Table, links: Links | None = None) -> Component:
+def grid(address: Address, key: str, table: ReportTable, links: Links | None = None) -> Component:
     """`links` gives, for a column's number, the link of each row's cell."""
     rows = [{f"c{n}": _cell(cell) for n, cell in enumerate(row)} for row in table.rows]
     for number, hrefs in (links or {}).items():
@@ -113,7 +113,7 @@ def _letters(cell: Cell) -> int:
     return len(cell.text) + (4 if cell.verdict else cell.text[:1].isalpha())
 
 
-def _column(table: Table, number: int) -> dict[str, Any]:
+def _column(table: ReportTable, number: int) -> dict[str, Any]:
     column, cells = table.columns[number], [row[number] for row in table.rows]
     longest = max(map(_letters, cells), default=0)
     heading = max(len(column.label) // 2 + 1, *map(len, column.label.split())) + 1

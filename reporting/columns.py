@@ -6,7 +6,7 @@ paper. These tables hold mostly digits, so counting characters does as well.
 
 from dataclasses import dataclass
 
-from updown.reporting.findings.table import Table
+from updown.reporting.findings.table import ReportTable
 
 _PAGE_POINTS = 498
 _LARGEST_POINTS = 6.9
@@ -25,7 +25,7 @@ class Columns:
     points: float
 
 
-def measure(table: Table) -> Columns:
+def measure(table: ReportTable) -> Columns:
     widths = [
         1.4
         + max(

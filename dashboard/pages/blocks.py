@@ -10,7 +10,7 @@ from updown.dashboard.pages.shared import opening
 from updown.dashboard.parts import Child, card, chart, chooser, facts, note, notice
 from updown.dashboard.view import View
 from updown.reporting.findings import blocks, knowledge
-from updown.reporting.findings.table import Cell, Column, Table, date_cell, ratio_cell
+from updown.reporting.findings.table import Cell, ColumnHead, ReportTable, date_cell, ratio_cell
 from updown.reporting.findings.updates import call_word
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 
@@ -66,7 +66,7 @@ def _block(view: View) -> Child:
     )
 
 
-def _calls_table(view: View, calls: pd.DataFrame) -> Table:
+def _calls_table(view: View, calls: pd.DataFrame) -> ReportTable:
     baseline = calls[calls["model"] == "baseline"].set_index("date")["predicted"]
     verdict = VERDICT_LABELS[view.asset.models[view.model].verdict]
     rows = []
@@ -92,12 +92,12 @@ def _calls_table(view: View, calls: pd.DataFrame) -> Table:
             [date_cell(call["date"].date()), *cells, Cell(call_word(baseline[call["date"]])), score]
         )
     columns = [
-        Column("Date"),
-        Column("Call", term="Call"),
-        Column("Outcome", term="Label"),
-        Column("Result"),
-        Column("Outcome known on"),
-        Column("Baseline's call", term="Baseline"),
-        Column("Score", True),
+        ColumnHead("Date"),
+        ColumnHead("Call", term="Call"),
+        ColumnHead("Outcome", term="Label"),
+        ColumnHead("Result"),
+        ColumnHead("Outcome known on"),
+        ColumnHead("Baseline's call", term="Baseline"),
+        ColumnHead("Score", True),
     ]
-    return Table("Every call", columns, rows, words.SCORE_NOTE)
+    return ReportTable("Every call", columns, rows, words.SCORE_NOTE)

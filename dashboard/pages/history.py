@@ -15,7 +15,7 @@ from updown.dashboard.view import View, run_labels
 from updown.data.errors import InputError
 from updown.reporting.findings import history, updates
 from updown.reporting.findings.history import Milestone, Side
-from updown.reporting.findings.table import Cell, Column
+from updown.reporting.findings.table import Cell, ColumnHead
 from updown.study.store.saved import REPORT_FILE
 
 
@@ -55,7 +55,7 @@ def _runs(view: View, milestones: Sequence[Milestone]) -> Child:
     return table_card(
         view.address,
         "runs",
-        replace(table, columns=[*table.columns, Column("Report")], rows=rows),
+        replace(table, columns=[*table.columns, ColumnHead("Report")], rows=rows),
         links={0: [*map(view.href_in, entries)], len(table.columns): reports},
     )
 

@@ -15,7 +15,7 @@ from updown.dashboard.view import View
 from updown.models.results import Flag
 from updown.reporting.findings import assets, models, sources, updates, verdicts, vocabulary
 from updown.reporting.findings.formats import count, day, percent
-from updown.reporting.findings.table import Table
+from updown.reporting.findings.table import ReportTable
 from updown.reporting.findings.verdicts import Answer
 from updown.reporting.findings.vocabulary import model_name
 from updown.study.store.saved import REPORT_FILE
@@ -135,7 +135,7 @@ def _hero(
     return html.Section([text, side], className=f"card answer {answer.verdict}")
 
 
-def _verdict_first(table: Table) -> Table:
+def _verdict_first(table: ReportTable) -> ReportTable:
     """Beside the name, where a phone shows it without scrolling."""
     order = list(range(len(table.columns)))
     order.insert(1, order.pop([column.label for column in table.columns].index("Verdict")))

@@ -9,8 +9,8 @@ from updown.reporting.findings import verdicts
 from updown.reporting.findings.formats import count, listed, period, points
 from updown.reporting.findings.table import (
     Cell,
-    Column,
-    Table,
+    ColumnHead,
+    ReportTable,
     count_cell,
     edge_cell,
     p_cell,
@@ -105,7 +105,7 @@ def run_period_sentence(run: Run) -> str:
     return f"The tests run from {span}, with {each} decisions for each asset."
 
 
-def ranked_table(run: Run) -> Table:
+def ranked_table(run: Run) -> ReportTable:
     """One row for each of `ranked(run)`."""
     rows = []
     for asset in ranked(run):
@@ -125,22 +125,22 @@ def ranked_table(run: Run) -> Table:
             ]
         )
     columns = [
-        Column("Asset"),
-        Column("Decisions", True, "Decision"),
-        Column("Best model"),
-        Column("Error", True, "Error"),
-        Column("Baseline error", True, "Baseline"),
-        Column("Edge", True, "Edge"),
-        Column("Adjusted p", True, "Adjusted p"),
-        Column("Verdict"),
-        Column("Flags", True),
+        ColumnHead("Asset"),
+        ColumnHead("Decisions", True, "Decision"),
+        ColumnHead("Best model"),
+        ColumnHead("Error", True, "Error"),
+        ColumnHead("Baseline error", True, "Baseline"),
+        ColumnHead("Edge", True, "Edge"),
+        ColumnHead("Adjusted p", True, "Adjusted p"),
+        ColumnHead("Verdict"),
+        ColumnHead("Flags", True),
     ]
     note = (
         "Error is the share of calls that were wrong; edge is the baseline's error minus the "
         "model's, in points. The best model is picked in hindsight, so its edge flatters it: go "
         "by the verdict."
     )
-    return Table("Assets, ranked by verdict and then by edge", columns, rows, note)
+    return ReportTable("Assets, ranked by verdict and then by edge", columns, rows, note)
 
 
 def shared_flags(run: Run) -> list[SharedFlag]:
@@ -179,9 +179,11 @@ def skipped_sentence(run: Run) -> str | None:
     return f"{counted(len(run.skipped), 'asset')} could not be evaluated: {names}."
 
 
-def skipped_table(run: Run) -> Table:
+def skipped_table(run: Run) -> ReportTable:
     rows = [[Cell(skipped.name), Cell(skipped.reason)] for skipped in run.skipped]
-    return Table("Assets that could not be evaluated", [Column("Asset"), Column("Reason")], rows)
+    return ReportTable(
+        "Assets that could not be evaluated", [ColumnHead("Asset"), ColumnHead("Reason")], rows
+    )
 
 
 def context_sentence(run: Run) -> str | None:

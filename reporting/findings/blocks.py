@@ -8,8 +8,8 @@ from updown.reporting.findings.sources import source_line
 from updown.reporting.findings.table import (
     Caption,
     Cell,
-    Column,
-    Table,
+    ColumnHead,
+    ReportTable,
     count_cell,
     edge_cell,
     figures,
@@ -35,7 +35,7 @@ def _note(detail: AssetDetail) -> str:
     return f"{_CHANCE_NOTE} {PARTIAL_NOTE}" if is_marked else _CHANCE_NOTE
 
 
-def blocks_table(asset: AssetSummary, detail: AssetDetail) -> Table:
+def blocks_table(asset: AssetSummary, detail: AssetDetail) -> ReportTable:
     """Every model's error, one row for each of `detail.block_scores`."""
     models, labels = ["baseline", *asset.models], block_labels(detail)
     rows = [
@@ -48,14 +48,14 @@ def blocks_table(asset: AssetSummary, detail: AssetDetail) -> Table:
         for block in detail.block_scores
     ]
     columns = [
-        Column("Block", term="Block"),
-        Column("Decisions", True, "Decision"),
+        ColumnHead("Block", term="Block"),
+        ColumnHead("Decisions", True, "Decision"),
         *figures("Chance range", "Baseline", *map(short_name, asset.models)),
     ]
-    return Table("Error in each test block", columns, rows, _note(detail))
+    return ReportTable("Error in each test block", columns, rows, _note(detail))
 
 
-def model_blocks_table(detail: AssetDetail, model: str) -> Table:
+def model_blocks_table(detail: AssetDetail, model: str) -> ReportTable:
     """One model in full, one row for each of `detail.block_scores`."""
     labels, rows = block_labels(detail), []
     for block in detail.block_scores:
@@ -75,18 +75,18 @@ def model_blocks_table(detail: AssetDetail, model: str) -> Table:
             ]
         )
     columns = [
-        Column("Block", term="Block"),
-        Column("Decisions", True, "Decision"),
-        Column("Wrong calls", True),
-        Column("Error", True, "Error"),
-        Column("Error interval", True, "Interval"),
-        Column("Baseline error", True, "Baseline"),
-        Column("Chance range", True),
-        Column("Edge", True, "Edge"),
-        Column("Edge interval", True, "Interval"),
-        Column("Smallest edge it could show", True),
+        ColumnHead("Block", term="Block"),
+        ColumnHead("Decisions", True, "Decision"),
+        ColumnHead("Wrong calls", True),
+        ColumnHead("Error", True, "Error"),
+        ColumnHead("Error interval", True, "Interval"),
+        ColumnHead("Baseline error", True, "Baseline"),
+        ColumnHead("Chance range", True),
+        ColumnHead("Edge", True, "Edge"),
+        ColumnHead("Edge interval", True, "Interval"),
+        ColumnHead("Smallest edge it could show", True),
     ]
-    return Table(f"{model_name(model)} in each test block", columns, rows, _note(detail))
+    return ReportTable(f"{model_name(model)} in each test block", columns, rows, _note(detail))
 
 
 def blocks_caption(

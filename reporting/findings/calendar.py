@@ -4,7 +4,14 @@ from updown.data.notes import counted
 from updown.reporting.findings.blocks import PARTIAL_NOTE, block_labels
 from updown.reporting.findings.formats import count, day
 from updown.reporting.findings.sources import source_line
-from updown.reporting.findings.table import Caption, Cell, Column, Table, count_cell, date_cell
+from updown.reporting.findings.table import (
+    Caption,
+    Cell,
+    ColumnHead,
+    ReportTable,
+    count_cell,
+    date_cell,
+)
 from updown.study.store.record import AssetDetail, AssetSummary, Run
 
 ROLE_LABELS = {
@@ -34,7 +41,7 @@ def calendar_sentence(run: Run, asset: AssetSummary) -> str:
     )
 
 
-def calendar_table(detail: AssetDetail) -> Table:
+def calendar_table(detail: AssetDetail) -> ReportTable:
     """One row for each of `detail.blocks`."""
     labels = block_labels(detail)
     rows = [
@@ -55,18 +62,18 @@ def calendar_table(detail: AssetDetail) -> Table:
         for block in detail.blocks
     ]
     columns = [
-        Column("Block", term="Block"),
-        Column("Role"),
-        Column("First"),
-        Column("Last"),
-        Column("Rows", True),
-        Column("Trained from", term="Training"),
-        Column("Trained to", term="Training"),
-        Column("Training rows", True),
-        Column("Last label known", term="Label"),
-        Column("Rows purged", True, "Purged"),
-        Column("Settings chosen from", term="Validation"),
-        Column("Settings chosen to", term="Validation"),
+        ColumnHead("Block", term="Block"),
+        ColumnHead("Role"),
+        ColumnHead("First"),
+        ColumnHead("Last"),
+        ColumnHead("Rows", True),
+        ColumnHead("Trained from", term="Training"),
+        ColumnHead("Trained to", term="Training"),
+        ColumnHead("Training rows", True),
+        ColumnHead("Last label known", term="Label"),
+        ColumnHead("Rows purged", True, "Purged"),
+        ColumnHead("Settings chosen from", term="Validation"),
+        ColumnHead("Settings chosen to", term="Validation"),
     ]
     note = (
         "To see what a model knew on a date, find the block whose first and last dates enclose "
@@ -75,7 +82,7 @@ def calendar_table(detail: AssetDetail) -> Table:
     )
     if any(block.partial for block in detail.blocks):
         note += f" {PARTIAL_NOTE}"
-    return Table("Exact dates of every block", columns, rows, note)
+    return ReportTable("Exact dates of every block", columns, rows, note)
 
 
 def calendar_caption(run: Run, asset: AssetSummary, detail: AssetDetail) -> Caption:

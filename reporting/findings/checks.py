@@ -10,8 +10,8 @@ from updown.reporting.findings.sources import source_line
 from updown.reporting.findings.table import (
     Caption,
     Cell,
-    Column,
-    Table,
+    ColumnHead,
+    ReportTable,
     count_cell,
     date_cell,
     figures,
@@ -39,7 +39,7 @@ def checks_sentence(detail: AssetDetail) -> str:
     )
 
 
-def checks_table(detail: AssetDetail) -> Table:
+def checks_table(detail: AssetDetail) -> ReportTable:
     rows = [
         [
             *map(
@@ -54,11 +54,11 @@ def checks_table(detail: AssetDetail) -> Table:
         ]
         for check in detail.checks
     ]
-    columns = [*map(Column, ("Check", "Result", "What it found", "What it cannot see"))]
-    return Table("Each check, with its limit", columns, rows)
+    columns = [*map(ColumnHead, ("Check", "Result", "What it found", "What it cannot see"))]
+    return ReportTable("Each check, with its limit", columns, rows)
 
 
-def run_checks_table(details: Iterable[AssetDetail]) -> Table:
+def run_checks_table(details: Iterable[AssetDetail]) -> ReportTable:
     """For many assets: how many had each result."""
     outcomes: dict[tuple[str, str], Counter[str]] = {}
     for detail in details:
@@ -70,8 +70,12 @@ def run_checks_table(details: Iterable[AssetDetail]) -> Table:
         [Cell(title), *(count_cell(tally[status]) for status in CHECK_LABELS), Cell(limit)]
         for (title, limit), tally in outcomes.items()
     ]
-    columns = [Column("Check"), *figures(*CHECK_LABELS.values()), Column("What it cannot see")]
-    return Table("Number of assets with each result", columns, rows)
+    columns = [
+        ColumnHead("Check"),
+        *figures(*CHECK_LABELS.values()),
+        ColumnHead("What it cannot see"),
+    ]
+    return ReportTable("Number of assets with each result", columns, rows)
 
 
 def ledger_sentence(run: Run, asset: AssetSummary) -> str:
@@ -88,7 +92,7 @@ def family_sentence(run: Run) -> str:
     return f"The adjusted p allows for {counted(run.ledger.tests, 'test')} in all."
 
 
-def attempts_table(detail: AssetDetail) -> Table:
+def attempts_table(detail: AssetDetail) -> ReportTable:
     rows = [
         [
             date_cell(attempt.opened.date()),
@@ -105,10 +109,12 @@ def attempts_table(detail: AssetDetail) -> Table:
         for attempt in detail.attempts
     ]
     labels = ("Opened", "Study", "Kind", "Scored from", "Scored to", "How the settings differed")
-    return Table("Attempts on these test dates", [*map(Column, labels)], rows, LEDGER_LIMIT)
+    return ReportTable(
+        "Attempts on these test dates", [*map(ColumnHead, labels)], rows, LEDGER_LIMIT
+    )
 
 
-def ladder_table(detail: AssetDetail) -> Table:
+def ladder_table(detail: AssetDetail) -> ReportTable:
     """One row for each of `detail.ladder`. Unlike every other table, it shows accuracy."""
     models = list(dict.fromkeys(model for rung in detail.ladder for model in rung.accuracy))
     rows = [
@@ -123,10 +129,12 @@ def ladder_table(detail: AssetDetail) -> Table:
         for rung in detail.ladder
     ]
     columns = [
-        *map(Column, ("Way of scoring", "Standing", "Method")),
+        *map(ColumnHead, ("Way of scoring", "Standing", "Method")),
         *figures("Decisions", "Baseline", *map(short_name, models)),
     ]
-    return Table("Accuracy (share of calls right) by way of scoring", columns, rows, LADDER_WARNING)
+    return ReportTable(
+        "Accuracy (share of calls right) by way of scoring", columns, rows, LADDER_WARNING
+    )
 
 
 def ladder_caption(run: Run, asset: AssetSummary, detail: AssetDetail) -> Caption:

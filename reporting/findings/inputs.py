@@ -4,7 +4,14 @@ from updown.data.notes import counted
 from updown.reporting.findings import formats
 from updown.reporting.findings.formats import day
 from updown.reporting.findings.sources import source_line
-from updown.reporting.findings.table import Caption, Cell, Column, Table, count_cell, figures
+from updown.reporting.findings.table import (
+    Caption,
+    Cell,
+    ColumnHead,
+    ReportTable,
+    count_cell,
+    figures,
+)
 from updown.study.store.record import AssetDetail, AssetSummary, Run
 
 NO_REPAIRS = "The data needed no repair."
@@ -22,7 +29,7 @@ def history_caption(run: Run, asset: AssetSummary) -> Caption:
     )
 
 
-def repairs_table(detail: AssetDetail) -> Table:
+def repairs_table(detail: AssetDetail) -> ReportTable:
     rows = [
         [
             Cell(note.message),
@@ -31,11 +38,15 @@ def repairs_table(detail: AssetDetail) -> Table:
         ]
         for note in detail.notes
     ]
-    columns = [Column("What was found or done"), Column("Rows", True), Column("First cases")]
-    return Table("Repairs and observations", columns, rows)
+    columns = [
+        ColumnHead("What was found or done"),
+        ColumnHead("Rows", True),
+        ColumnHead("First cases"),
+    ]
+    return ReportTable("Repairs and observations", columns, rows)
 
 
-def features_table(detail: AssetDetail) -> Table:
+def features_table(detail: AssetDetail) -> ReportTable:
     rows = [
         [
             Cell(feature.name),
@@ -45,11 +56,13 @@ def features_table(detail: AssetDetail) -> Table:
         for feature in detail.features
     ]
     columns = [
-        Column("Feature", term="Feature"),
-        Column("Definition"),
+        ColumnHead("Feature", term="Feature"),
+        ColumnHead("Definition"),
         *figures("Mean", "Standard deviation"),
     ]
-    return Table("What the models were given", columns, rows, "From rows before the test only.")
+    return ReportTable(
+        "What the models were given", columns, rows, "From rows before the test only."
+    )
 
 
 def distributions_caption(run: Run, asset: AssetSummary, detail: AssetDetail) -> Caption:

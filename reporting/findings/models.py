@@ -11,8 +11,8 @@ from updown.reporting.findings.sources import source_line
 from updown.reporting.findings.table import (
     Caption,
     Cell,
-    Column,
-    Table,
+    ColumnHead,
+    ReportTable,
     count_cell,
     edge_cell,
     figures,
@@ -23,9 +23,9 @@ from updown.reporting.findings.vocabulary import model_name, short_name
 from updown.study.store.record import AssetDetail, AssetSummary, Run
 
 _CLASS_COLUMNS = [
-    Column("Precision", True, "Precision"),
-    Column("Recall", True, "Recall"),
-    Column("F1", True, "F1"),
+    ColumnHead("Precision", True, "Precision"),
+    ColumnHead("Recall", True, "Recall"),
+    ColumnHead("F1", True, "F1"),
 ]
 
 
@@ -34,7 +34,7 @@ def families(asset: AssetSummary, detail: AssetDetail) -> list[str]:
     return [name for name in asset.models if detail.models[name].candidates]
 
 
-def chosen_table(asset: AssetSummary, detail: AssetDetail) -> Table:
+def chosen_table(asset: AssetSummary, detail: AssetDetail) -> ReportTable:
     names, labels = families(asset, detail), block_labels(detail)
     rows = [
         [
@@ -44,12 +44,12 @@ def chosen_table(asset: AssetSummary, detail: AssetDetail) -> Table:
         for block in detail.blocks
         if block.role == "test"
     ]
-    columns = [Column("Block", term="Block"), *(Column(short_name(name)) for name in names)]
+    columns = [ColumnHead("Block", term="Block"), *(ColumnHead(short_name(name)) for name in names)]
     note = "Each setting had the fewest errors on dates before its block."
-    return Table("Settings chosen for each test block", columns, rows, note)
+    return ReportTable("Settings chosen for each test block", columns, rows, note)
 
 
-def candidates_table(detail: AssetDetail, model: str) -> Table:
+def candidates_table(detail: AssetDetail, model: str) -> ReportTable:
     record = detail.models[model]
     chosen = list(record.chosen.values())
     rows = [
@@ -62,12 +62,12 @@ def candidates_table(detail: AssetDetail, model: str) -> Table:
         for candidate in record.candidates
     ]
     columns = [
-        Column("Candidate", term="Candidate"),
-        Column("Training error", True, "Training"),
-        Column("Validation error", True, "Validation"),
-        Column("Blocks chosen for", True),
+        ColumnHead("Candidate", term="Candidate"),
+        ColumnHead("Training error", True, "Training"),
+        ColumnHead("Validation error", True, "Validation"),
+        ColumnHead("Blocks chosen for", True),
     ]
-    return Table(f"Candidates of {model_name(model)}", columns, rows)
+    return ReportTable(f"Candidates of {model_name(model)}", columns, rows)
 
 
 def candidates_caption(
@@ -93,7 +93,7 @@ def candidates_caption(
     return Caption(title, description, source_line(run, asset))
 
 
-def confusion_table(detail: AssetDetail, model: str) -> Table:
+def confusion_table(detail: AssetDetail, model: str) -> ReportTable:
     calls = detail.models[model].confusion
     rows = [
         [Cell("Called up"), *map(count_cell, (calls.called_up_went_up, calls.called_up_went_down))],
@@ -102,11 +102,11 @@ def confusion_table(detail: AssetDetail, model: str) -> Table:
             *map(count_cell, (calls.called_down_went_up, calls.called_down_went_down)),
         ],
     ]
-    columns = [Column("Call", term="Call"), *figures("Went up", "Went down")]
-    return Table(f"Confusion matrix of {model_name(model)}", columns, rows)
+    columns = [ColumnHead("Call", term="Call"), *figures("Went up", "Went down")]
+    return ReportTable(f"Confusion matrix of {model_name(model)}", columns, rows)
 
 
-def classification_table(detail: AssetDetail, model: str) -> Table:
+def classification_table(detail: AssetDetail, model: str) -> ReportTable:
     rows = [
         [
             Cell(row.name.capitalize()),
@@ -115,11 +115,11 @@ def classification_table(detail: AssetDetail, model: str) -> Table:
         ]
         for row in detail.models[model].classes
     ]
-    columns = [Column("Outcome"), *_CLASS_COLUMNS, Column("Decisions", True, "Decision")]
-    return Table(f"Classification report of {model_name(model)}", columns, rows)
+    columns = [ColumnHead("Outcome"), *_CLASS_COLUMNS, ColumnHead("Decisions", True, "Decision")]
+    return ReportTable(f"Classification report of {model_name(model)}", columns, rows)
 
 
-def all_confusions_table(asset: AssetSummary, detail: AssetDetail) -> Table:
+def all_confusions_table(asset: AssetSummary, detail: AssetDetail) -> ReportTable:
     """Every model's confusion matrix, one to a row."""
     rows = []
     for name in ("baseline", *asset.models):
@@ -133,20 +133,20 @@ def all_confusions_table(asset: AssetSummary, detail: AssetDetail) -> Table:
             ]
         )
     columns = [
-        Column("Model"),
+        ColumnHead("Model"),
         *(
-            Column(outcome, True, group=call)
+            ColumnHead(outcome, True, group=call)
             for call in ("Called up", "Called down")
             for outcome in ("Went up", "Went down")
         ),
-        Column("Balanced accuracy", True),
-        Column("AUC", True, "AUC"),
+        ColumnHead("Balanced accuracy", True),
+        ColumnHead("AUC", True, "AUC"),
     ]
     note = "Balanced accuracy is the average of the shares of rises and of falls that were called."
-    return Table("Confusion matrix: each call against what happened", columns, rows, note)
+    return ReportTable("Confusion matrix: each call against what happened", columns, rows, note)
 
 
-def all_classifications_table(asset: AssetSummary, detail: AssetDetail) -> Table:
+def all_classifications_table(asset: AssetSummary, detail: AssetDetail) -> ReportTable:
     """Every model's classification report, one to a row."""
     rows = [
         [
@@ -161,7 +161,7 @@ def all_classifications_table(asset: AssetSummary, detail: AssetDetail) -> Table
         for column in _CLASS_COLUMNS
     ]
     note = "In brackets, the number of decisions. A ratio with nothing to divide by is n/a."
-    return Table("Classification report", [Column("Model"), *columns], rows, note)
+    return ReportTable("Classification report", [ColumnHead("Model"), *columns], rows, note)
 
 
 def roc_caption(
@@ -180,7 +180,7 @@ def roc_caption(
     return Caption(title, description, source_line(run, asset))
 
 
-def behaviour_table(asset: AssetSummary, detail: AssetDetail) -> Table:
+def behaviour_table(asset: AssetSummary, detail: AssetDetail) -> ReportTable:
     rows = []
     for name, summary in asset.models.items():
         record = detail.models[name]
@@ -198,14 +198,14 @@ def behaviour_table(asset: AssetSummary, detail: AssetDetail) -> Table:
             ]
         )
     columns = [
-        Column("Model"),
-        Column("Blocks won / tied / lost", True, "Block"),
-        Column("Edge, whole test", True, "Edge"),
-        Column("Edge, last five years", True, "Edge"),
+        ColumnHead("Model"),
+        ColumnHead("Blocks won / tied / lost", True, "Block"),
+        ColumnHead("Edge, whole test", True, "Edge"),
+        ColumnHead("Edge, last five years", True, "Edge"),
         *figures("Called up", "Same call as baseline", "Call changed"),
         *figures("Average move when right", "Average move when wrong"),
     ]
-    return Table("How each model behaved", columns, rows, context_sentence(detail))
+    return ReportTable("How each model behaved", columns, rows, context_sentence(detail))
 
 
 def context_sentence(detail: AssetDetail) -> str:

@@ -1,6 +1,11 @@
 """Colours. None carries a meaning alone: each verdict also has a mark, each role a lightness."""
 
+from typing import Literal
+
 from updown.models.results import Verdict
+
+# A chart names its colours by their job, since each organisation has its own accent.
+Tone = Literal["accent", "soft", "tint", "ink", "muted", "grey", "pale", "warning"] | Verdict
 
 ACCENT = "#1d4f7c"
 INK = "#1b2430"
@@ -71,3 +76,25 @@ def role_colours(accent: str = ACCENT) -> dict[str, str]:
         "validation": mix(accent, "#ffffff", 0.5),
         "test": accent,
     }
+
+
+def tone_colours(accent: str) -> dict[Tone, str]:
+    """The colour of each tone, in steps of lightness that survive a greyscale print."""
+    colours: dict[Tone, str] = {
+        "accent": accent,
+        "soft": mix(accent, "#ffffff", 0.5),
+        "tint": mix(accent, "#ffffff", 0.82),
+        "ink": INK,
+        "muted": MUTED,
+        "grey": RULE,
+        "pale": CHANCE,
+        "warning": NEGATIVE,
+    }
+    for verdict, colour in VERDICT_COLOURS.items():
+        colours[verdict] = colour
+    return colours
+
+
+def shade_colour(shade: float, accent: str) -> str:
+    """The tint of a cell in a heat map, pale enough to read text on. `shade` is from -1 to 1."""
+    return mix("#ffffff", accent if shade > 0 else NEGATIVE, 0.45 * min(abs(shade), 1))

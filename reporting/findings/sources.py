@@ -1,7 +1,7 @@
 """Where the data came from, and how to make the run again."""
 
 from updown.reporting.findings.formats import listed
-from updown.reporting.findings.table import Cell, Column, Table, count_cell, date_cell
+from updown.reporting.findings.table import Cell, ColumnHead, ReportTable, count_cell, date_cell
 from updown.study.store.record import AssetSummary, Run, Source
 
 NOT_STATED = "not stated"
@@ -29,7 +29,7 @@ def source_line(run: Run, asset: AssetSummary | None = None) -> str:
     return f"Source: {listed(list(dict.fromkeys(origins)), 2)}; updown calculations."
 
 
-def sources_table(run: Run, asset: AssetSummary | None = None) -> Table:
+def sources_table(run: Run, asset: AssetSummary | None = None) -> ReportTable:
     rows = [
         [
             Cell(source.file),
@@ -43,12 +43,12 @@ def sources_table(run: Run, asset: AssetSummary | None = None) -> Table:
         for source in sources_of(run, asset)
     ]
     columns = [
-        *map(Column, ("File", "Used as", "Stated origin", "First", "Last")),
-        Column("Rows", True),
-        Column("SHA-256"),
+        *map(ColumnHead, ("File", "Used as", "Stated origin", "First", "Last")),
+        ColumnHead("Rows", True),
+        ColumnHead("SHA-256"),
     ]
     note = "An origin is as the study's author stated it; updown cannot confirm it."
-    return Table("Input files", columns, rows, note)
+    return ReportTable("Input files", columns, rows, note)
 
 
 def timing_statements(run: Run, asset: AssetSummary | None = None) -> list[str]:

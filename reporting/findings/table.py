@@ -1,27 +1,54 @@
-"""Tables and chart captions, free of any layout."""
+"""Tables as plain data, free of any layout."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 
-from updown.models.results import Verdict
+from updown.models.results import Interval, Verdict
 from updown.reporting.findings import formats
 from updown.reporting.findings.vocabulary import VERDICT_LABELS
+
+# Where a click leads on the dashboard, as the parts of the address that change, such as
+# {"page": "blocks", "block": "2023-Q1"}. The paper ignores it.
+Link = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Whisker:
+    """A value and its interval, drawn about a line at zero. The drawing spans ±`reach`."""
+
+    value: float
+    interval: Interval
+    reach: float
+
+
+@dataclass(frozen=True)
+class SmallBars:
+    """A row of small bars, which hang below the line where a height is negative."""
+
+    heights: Sequence[float]
 
 
 @dataclass(frozen=True)
 class Cell:
     """`text` is what a reader sees. `value` is the number or date behind it, to sort or export.
 
-    A cell that names a verdict carries it, so that it can be given the verdict's mark and colour.
+    A cell that names a `verdict` gets its mark and colour. `aside` is a second line, in small
+    type. `shade`, from -1 to 1, tints the cell, so that a table can serve as a heat map. A
+    `sketch` is drawn in place of the text, which becomes its text alternative.
     """
 
     text: str
     value: int | float | date | None = None
     verdict: Verdict | None = None
+    aside: str = ""
+    shade: float = 0.0
+    sketch: Whisker | SmallBars | None = None
+    link: Link = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnHead:
     """`term` is the key in the glossary that explains this column.
 
     Neighbours with the same `group` share it as a heading above their labels.
@@ -34,13 +61,64 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
-    """The first cell of a row names it. `note` goes under the table."""
+class ReportTable:
+    """The first cell of a row names it. `note` goes under the table.
+
+    `key` names the table's download, and differs between the tables of a dashboard page. The
+    paper prints the first `printed_rows`, if that is set, and says so.
+    """
 
     title: str
-    columns: list[Column]
+    columns: list[ColumnHead]
     rows: list[list[Cell]]
     note: str = ""
+    key: str = ""
+    printed_rows: int | None = None
+
+
+def words(*labels: str) -> list[ColumnHead]:
+    """The heads of columns that hold text or dates."""
+    return [ColumnHead(label) for label in labels]
+
+
+def figures(*labels: str) -> list[ColumnHead]:
+    """The heads of columns that hold numbers."""
+    return [ColumnHead(label, numeric=True) for label in labels]
+
+
+def count_cell(number: int) -> Cell:
+    """A whole number."""
+    return Cell(formats.count(number), number)
+
+
+def percent_cell(rate: float | None, digits: int = 1) -> Cell:
+    """A fraction, shown as a percentage."""
+    return Cell(formats.percent(rate, digits), rate)
+
+
+def edge_cell(edge: float) -> Cell:
+    """An edge. Both the text and the value are in percentage points."""
+    return Cell(formats.signed(edge), 100 * edge)
+
+
+def ratio_cell(value: float | None) -> Cell:
+    """A ratio such as a correlation, to two decimals."""
+    return Cell(formats.ratio(value), value)
+
+
+def p_cell(p: float) -> Cell:
+    """A p-value."""
+    return Cell(formats.p_value(p), p)
+
+
+def date_cell(when: date | None) -> Cell:
+    """An ISO date, or an empty cell."""
+    return Cell(when.isoformat(), when) if when else Cell("")
+
+
+def verdict_cell(verdict: Verdict) -> Cell:
+    """A verdict's label."""
+    return Cell(VERDICT_LABELS[verdict], verdict=verdict)
 
 
 @dataclass(frozen=True)
@@ -52,34 +130,5 @@ class Caption:
     source: str
 
 
-def figures(*labels: str) -> list[Column]:
-    return [Column(label, numeric=True) for label in labels]
-
-
-def count_cell(number: int) -> Cell:
-    return Cell(formats.count(number), number)
-
-
-def percent_cell(rate: float | None, digits: int = 1) -> Cell:
-    return Cell(formats.percent(rate, digits), rate)
-
-
-def edge_cell(edge: float) -> Cell:
-    """Both the text and the value are in percentage points."""
-    return Cell(formats.signed(edge), 100 * edge)
-
-
-def ratio_cell(value: float | None) -> Cell:
-    return Cell(formats.ratio(value), value)
-
-
-def p_cell(p: float) -> Cell:
-    return Cell(formats.p_value(p), p)
-
-
-def date_cell(when: date | None) -> Cell:
-    return Cell(when.isoformat(), when) if when else Cell("")
-
-
-def verdict_cell(verdict: Verdict) -> Cell:
-    return Cell(VERDICT_LABELS[verdict], verdict=verdict)
+Table = ReportTable
+Column = ColumnHead

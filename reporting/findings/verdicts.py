@@ -10,8 +10,8 @@ from updown.reporting.findings.sources import source_line
 from updown.reporting.findings.table import (
     Caption,
     Cell,
-    Column,
-    Table,
+    ColumnHead,
+    ReportTable,
     count_cell,
     date_cell,
     edge_cell,
@@ -176,7 +176,7 @@ def model_sentence(asset: AssetSummary, name: str) -> str:
     return f"{reason} {detectable_sentence(asset)}" if is_open else reason
 
 
-def reasons_table(asset: AssetSummary) -> Table:
+def reasons_table(asset: AssetSummary) -> ReportTable:
     rows = [
         [
             Cell(model_name(name)),
@@ -186,8 +186,8 @@ def reasons_table(asset: AssetSummary) -> Table:
         ]
         for name, model in asset.models.items()
     ]
-    columns = [*map(Column, ("Model", "What it does", "Verdict", "Why"))]
-    return Table("Why each verdict", columns, rows)
+    columns = [*map(ColumnHead, ("Model", "What it does", "Verdict", "Why"))]
+    return ReportTable("Why each verdict", columns, rows)
 
 
 def period_sentence(asset: AssetSummary) -> str:
@@ -200,7 +200,7 @@ def period_sentence(asset: AssetSummary) -> str:
     )
 
 
-def facts_table(asset: AssetSummary) -> Table:
+def facts_table(asset: AssetSummary) -> ReportTable:
     pin, test = asset.calendar, asset.test
     row = [
         Cell(asset.name),
@@ -209,7 +209,7 @@ def facts_table(asset: AssetSummary) -> Table:
         verdict_cell(asset_verdict(asset)),
     ]
     labels = ("Asset", "Data from", "Validation from", "Test from", "Test to", "Decisions")
-    return Table("The test at a glance", [*map(Column, (*labels, "Verdict"))], [row])
+    return ReportTable("The test at a glance", [*map(ColumnHead, (*labels, "Verdict"))], [row])
 
 
 def is_serious(flag: Flag) -> bool:
@@ -221,7 +221,7 @@ def open_flags(asset: AssetSummary) -> list[Flag]:
     return sorted(asset.flags, key=lambda flag: not is_serious(flag))
 
 
-def summary_table(asset: AssetSummary) -> Table:
+def summary_table(asset: AssetSummary) -> ReportTable:
     """The baseline's row, then one for each of `asset.models` in order."""
     base = asset.baseline
     rows = [
@@ -247,21 +247,21 @@ def summary_table(asset: AssetSummary) -> Table:
         for name, model in asset.models.items()
     ]
     columns = [
-        Column("Model"),
-        Column("Wrong calls", True),
-        Column("Error", True, "Error"),
-        Column("Error interval", True, "Interval"),
-        Column("Edge", True, "Edge"),
-        Column("Edge interval", True, "Interval"),
-        Column("Adjusted p", True, "Adjusted p"),
-        Column("Verdict"),
+        ColumnHead("Model"),
+        ColumnHead("Wrong calls", True),
+        ColumnHead("Error", True, "Error"),
+        ColumnHead("Error interval", True, "Interval"),
+        ColumnHead("Edge", True, "Edge"),
+        ColumnHead("Edge interval", True, "Interval"),
+        ColumnHead("Adjusted p", True, "Adjusted p"),
+        ColumnHead("Verdict"),
     ]
     note = (
         "Error is the share of calls that were wrong. Edge is the baseline's error minus the "
         "model's, in points: above zero is better. Intervals (95%) take each model alone; the "
         "verdict is stricter, and needs an adjusted p below 0.01."
     )
-    return Table("Each model against the baseline", columns, rows, note)
+    return ReportTable("Each model against the baseline", columns, rows, note)
 
 
 def summary_caption(run: Run, asset: AssetSummary) -> Caption:
