@@ -1,21 +1,21 @@
 """Reading a study's files, and naming their copies in the run."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from updown.data.assets import Asset, OutsideSeries, ReadOptions
-from updown.data.errors import InputError
+from updown.data.errors import CheckFailed, InputError
 from updown.data.reading import read_assets, read_series
-from updown.study.settings.loading import model_file
+from updown.study.settings.files import named_code, named_files, with_paths
 from updown.study.settings.schema import DataEntry, FileEntry, Study
 from updown.study.store.hashing import file_hash
-from updown.study.store.record import Skipped, Source
+from updown.study.store.record import Run, Skipped, Source
 
 INPUTS_FOLDER = "inputs"
+Entry = TypeVar("Entry", bound=FileEntry)
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,11 @@ def with_names(study: Study) -> Study:
     return study.model_copy(update={"data": data, "series": series})
 
 
-def _paths(study: Study) -> Iterator[str]:
-    yield from (entry.path for entry in (*study.data, *study.series))
-    yield from filter(None, (model_file(custom.estimator) for custom in study.models.custom))
-    yield from filter(None, [study.report.logo])
-
-
 def _copy_names(study: Study) -> dict[str, str]:
     """A base name for each path, distinct even where letter case is ignored."""
     names: dict[str, str] = {}
     taken: set[str] = set()
-    for number, path in enumerate(dict.fromkeys(_paths(study)), 1):
+    for number, path in enumerate(dict.fromkeys(file.path for file in named_files(study)), 1):
         name = Path(path).name
         while name.casefold() in taken:
             name = f"{number}-{name}"
@@ -67,17 +61,37 @@ def _copy_names(study: Study) -> dict[str, str]:
 
 def with_base_names(study: Study) -> Study:
     """The study as a run keeps it: its paths name the copies in the run's inputs folder."""
-    names, settings = _copy_names(study), study.model_dump()
-    for entry in settings["data"] + settings["series"]:
-        if names[entry["path"]] != Path(entry["path"]).name:
-            entry["name"] = entry["name"] or Path(entry["path"]).stem
-        entry["path"] = names[entry["path"]]
-    for custom in settings["models"]["custom"]:
-        if file := model_file(custom["estimator"]):
-            custom["estimator"] = names[file] + custom["estimator"].removeprefix(file)
-    if study.report.logo:
-        settings["report"]["logo"] = names[study.report.logo]
-    return Study.model_validate(settings)
+    names = _copy_names(study)
+
+    def named(entry: Entry) -> Entry:
+        """A copy that had to be numbered keeps the name that its original gave."""
+        path = Path(entry.path)
+        if entry.name or names[entry.path] == path.name:
+            return entry
+        return entry.model_copy(update={"name": path.stem})
+
+    entries = {key: list(map(named, getattr(study, key))) for key in ("data", "series", "calls")}
+    return with_paths(study.model_copy(update=entries), names.__getitem__)
+
+
+def saved_study(record: Run, folder: Path, trust_code: bool) -> Study:
+    """A run's study, over the copies in the run's own `folder` and no other file."""
+    study = record.settings
+    if (code := named_code(study)) and not trust_code:
+        raise InputError(
+            f"Refitting this run would execute code that it names ({', '.join(code)}). Read that "
+            "code, and if you trust it, add --trust-code."
+        )
+    copies = {source.saved_as for source in record.sources}
+
+    def copy_of(name: str) -> str:
+        if Path(name).name != name or f"{INPUTS_FOLDER}/{name}" not in copies:
+            raise CheckFailed(f"The study names {name}, which is not among the run's inputs.")
+        return str(folder / INPUTS_FOLDER / name)
+
+    # A data file that could not be read was not copied.
+    data = [entry for entry in study.data if f"{INPUTS_FOLDER}/{entry.path}" in copies]
+    return with_paths(study.model_copy(update={"data": data}), copy_of)
 
 
 def _options(entry: FileEntry, horizon: int | None = None) -> ReadOptions:
@@ -147,11 +161,9 @@ def read_inputs(study: Study, as_of: date | None) -> Inputs:
         periods = sorted(set(series.releases["period"].dt.date))
         extent = {"first": periods[0], "last": periods[-1]} if periods else {}
         add_source("series", outside.path, origin=outside.source, rows=len(periods), **extent)
-    for file in {model_file(custom.estimator): 0 for custom in study.models.custom}:
-        if file:
-            add_source("model", file)
-    if study.report.logo:
-        add_source("logo", study.report.logo)
+    for file in named_files(study):
+        if file.role not in ("data", "series"):
+            add_source(file.role, file.path)
     _require_distinct([asset.name for asset, _ in inputs.assets], "assets")
     _require_distinct([series.name for series in inputs.series], "series")
     return inputs

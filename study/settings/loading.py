@@ -10,6 +10,7 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from updown.data.errors import InputError
+from updown.study.settings.files import code_file, with_paths
 from updown.study.settings.schema import Section, Study
 
 MAX_STUDY_BYTES = 1_000_000
@@ -75,30 +76,19 @@ def matching_files(pattern: str, base: Path) -> list[Path]:
     return files
 
 
-def model_file(estimator: str) -> str | None:
-    """
-    >>> model_file("models.py:Mine"), model_file("sklearn.svm:SVC")
-    ('models.py', None)
-    """
-    module = estimator.rpartition(":")[0]
-    return module if module.endswith(".py") else None
+model_file = code_file
 
 
 def anchored(study: Study, base: Path) -> Study:
     """The study with every path joined to `base`, and one `[[data]]` entry for each file."""
-    settings = study.model_dump()
+    settings = with_paths(study, lambda path: str(base / Path(path).expanduser())).model_dump(
+        exclude_unset=True
+    )
     settings["data"] = [
-        entry | {"path": str(path)}
-        for entry in settings["data"]
-        for path in matching_files(entry["path"], base)
+        entry.model_dump(exclude_unset=True) | {"path": str(path)}
+        for entry in study.data
+        for path in matching_files(entry.path, base)
     ]
-    for entry in settings["series"]:
-        entry["path"] = str(base / Path(entry["path"]).expanduser())
-    for family in settings["models"]["custom"]:
-        if model_file(family["estimator"]):
-            family["estimator"] = str(base / Path(family["estimator"]).expanduser())
-    if study.report.logo:
-        settings["report"]["logo"] = str(base / Path(study.report.logo).expanduser())
     return validate(settings, "the study")
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from updown.data.errors import InputError
-from updown.data.examples import Recipe
 from updown.models.families import SCORERS
 from updown.models.families.custom import CustomScorer
 from updown.models.families.family import Family, expand
 from updown.models.fitting import Preparation
 from updown.models.score_table import Method
-from updown.study.settings.loading import model_file
+from updown.study.settings.files import code_file
+from updown.study.settings.recipe import recipe_of as recipe_of
 from updown.study.settings.schema import ENSEMBLES, FAMILIES, MAX_CANDIDATES, CustomFamily, Study
 from updown.study.store.hashing import bytes_hash, file_hash, value_hash
 
@@ -30,7 +30,7 @@ def _candidates(name: str, grid: Mapping[str, Sequence[Any]]) -> tuple[dict[str,
 
 def _custom_family(custom: CustomFamily) -> Family:
     module, _, class_name = custom.estimator.rpartition(":")
-    file = model_file(custom.estimator)
+    file = code_file(custom.estimator)
     try:
         source = Path(file).read_bytes() if file else None
         scorer = CustomScorer(Path(file).name if file else module, class_name, source)
@@ -65,10 +65,6 @@ def method_of(study: Study) -> Method:
     )
 
 
-def recipe_of(study: Study) -> Recipe:
-    return Recipe(study.target.horizon or 1, study.target.frequency, study.features.set)
-
-
 def decisive_settings(study: Study, method: Method) -> dict[str, str]:
     """Every setting that can change a call, but for those that are resolved per asset.
 
@@ -76,7 +72,7 @@ def decisive_settings(study: Study, method: Method) -> dict[str, str]:
     """
     settings: dict[str, object] = {
         "horizon": study.target.horizon or 1,
-        **{f"features.{key}": value for key, value in study.features},
+        **{f"features.{key}": value for key, value in study.features if key != "custom"},
         **study.calendar.model_dump(include={"refit", "gap", "max_train_rows"}),
         "models": ", ".join(method.models),
         "series": ", ".join(

@@ -1,15 +1,30 @@
 """The study file's keys, with their defaults and limits."""
 
+import re
 from datetime import date
+from decimal import Decimal
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from updown.data.notes import Frequency
+from updown.study.settings.files import NamesCode, NamesFile
 
 MAX_CANDIDATES = 2_000
 FAMILIES = ("knn", "svm", "ridge", "forest", "boosting")
 ENSEMBLES = ("vote", "stack")
+SHARED = "shared"
+BUILT_IN_NAMES = ("baseline", *FAMILIES, *ENSEMBLES, SHARED)
 
 
 def _listed(value: object) -> object:
@@ -33,6 +48,43 @@ def _written_as_date(value: object) -> object:
     return value
 
 
+def _from_percent(value: object) -> object:
+    """
+    >>> _from_percent("62 %"), _from_percent(0.62), _from_percent("tbill")
+    (0.62, 0.62, 'tbill')
+    """
+    if isinstance(value, str) and re.fullmatch(r"\s*-?\d+(\.\d+)?\s*%\s*", value):
+        return float(Decimal(value.replace("%", "").strip()) / 100)
+    return value
+
+
+def _accuracy(value: float) -> float:
+    if not 0 < value <= 1:
+        raise ValueError("should be a share above 0 and at most 1, such as 0.62 for 62%")
+    return value
+
+
+def _hurdle(value: object) -> object:
+    value = _from_percent(value)
+    if isinstance(value, str) or value is None:
+        return value
+    if isinstance(value, bool) or not isinstance(value, int | float) or not -1 < value < 1:
+        raise ValueError(
+            "should be a yearly rate between -1 and 1, such as 0.04 for 4%, or a series' name"
+        )
+    return value
+
+
+def _built_in(name: str) -> str:
+    if name not in BUILT_IN_NAMES:
+        raise ValueError(f"should be {', '.join(map(repr, BUILT_IN_NAMES))}")
+    return name
+
+
+def _path_as_entry(value: object) -> object:
+    return {"path": value} if isinstance(value, str) else value
+
+
 Listed = BeforeValidator(_listed)
 Folded = BeforeValidator(_folded)
 Number = BeforeValidator(_not_boolean)
@@ -44,12 +96,20 @@ Rounds = Annotated[int, Field(ge=1, le=10_000), Number]
 Positive = Annotated[float, Field(gt=0, le=1e9, allow_inf_nan=False), Number]
 Name = Annotated[str, Field(min_length=1, max_length=120)]
 Line = Annotated[str, Field(max_length=500)]
+FilePath = Annotated[str, Field(min_length=1)]
+Reference = Annotated[str, Field(pattern=r"^.+:[A-Za-z_]\w*$")]
+Accuracy = Annotated[float, Number, BeforeValidator(_from_percent), AfterValidator(_accuracy)]
+PeriodMark = Annotated[Literal["start", "end"], Folded]
+ReturnUnit = Annotated[Literal["percent", "fraction"], Folded]
 Filled = Field(min_length=1, max_length=MAX_CANDIDATES)
 GridValue = bool | int | float | str | list[int]
+ModelName = Annotated[str, Folded, AfterValidator(_built_in)]
 Kernel = Annotated[Literal["linear", "rbf", "sigmoid"], Folded]
 
 
 class Section(BaseModel):
+    """A table of the study file. It refuses unknown keys, and takes keys in any letter case."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
     @model_validator(mode="before")
@@ -65,7 +125,9 @@ class Section(BaseModel):
 
 
 class FileEntry(Section):
-    path: Annotated[str, Field(min_length=1)]
+    """A file of dated rows, with the keys that say how to read it."""
+
+    path: FilePath
     name: Name | None = None
     source: Line | None = None
     sheet: str | None = None
@@ -73,38 +135,82 @@ class FileEntry(Section):
     date_format: str | None = None
     decimal: Literal[".", ","] | None = None
     columns: dict[str, str] = {}
-    dated: Annotated[Literal["start", "end"], Folded] | None = None
 
 
 class DataEntry(FileEntry):
+    """`[[data]]`: a file of prices or a ready-made table, with one asset or several."""
+
+    path: Annotated[FilePath, NamesFile("data")]
+    dated: PeriodMark | None = None
     label: str | None = None
     known_on: str | None = None
     features: Annotated[list[Name], Field(max_length=500), Listed] = []
-    returns: Annotated[Literal["percent", "fraction"], Folded] | None = None
+    returns: ReturnUnit | None = None
+    up_means: Annotated[str, Field(min_length=1, max_length=160)] | None = None
     timing_checked: Line | None = None
     closes_checked: Line | None = None
 
 
 class SeriesEntry(FileEntry):
+    """`[[series]]`: an extra predictor, joined as it was known on each date."""
+
+    path: Annotated[FilePath, NamesFile("series")]
+    dated: PeriodMark | None = None
     lag_days: Annotated[int, Field(ge=0, le=3_660), Number] | None = None
     revised: bool = True
     before_close: bool = False
 
 
+class CallsEntry(FileEntry):
+    """`[[calls]]`: somebody else's record of calls, to be judged as a model is."""
+
+    path: Annotated[FilePath, NamesFile("calls")]
+    dated: Annotated[Literal["decision", "outcome"], Folded] = "decision"
+    claimed_accuracy: Accuracy | None = None
+    timing_checked: Line | None = None
+
+
+class BenchmarkEntry(FileEntry):
+    """The prices that an asset has to beat. A bare path stands for `{ path = ... }`."""
+
+    path: Annotated[FilePath, NamesFile("benchmark")]
+    dated: PeriodMark | None = None
+    returns: ReturnUnit | None = None
+
+
 class Target(Section):
-    """Left unset, the horizon is 1 and the frequency is the data's own."""
+    """`[target]`: what is called. Unset, the horizon is 1 and the frequency is the data's own."""
 
     horizon: Annotated[int, Field(ge=1, le=2_600), Number] | None = None
     frequency: Annotated[Frequency, Folded] | None = None
+    benchmark: Annotated[BenchmarkEntry | None, BeforeValidator(_path_as_entry)] = None
+    hurdle: Annotated[float | Name | None, BeforeValidator(_hurdle)] = None
+
+    @model_validator(mode="after")
+    def _one_meaning_of_up(self) -> Self:
+        if self.benchmark is not None and self.hurdle is not None:
+            raise ValueError("has both benchmark and hurdle. Keep one of them")
+        return self
+
+
+class CustomFeatures(Section):
+    """A function from bars to columns, as `file.py:function` or `package.module:function`."""
+
+    function: Annotated[Reference, NamesCode("features")]
 
 
 class Features(Section):
-    set: Annotated[Literal["relative", "levels"], Folded] = "relative"
+    """`[features]`: what the models are given, and how it is prepared inside each fit."""
+
+    set: Annotated[Literal["relative", "levels", "none"], Folded] = "relative"
     scale: Annotated[Literal["standard", "minmax"], Folded] = "standard"
     keep: Count | None = None
+    custom: Annotated[list[CustomFeatures], Field(max_length=20), Listed] = []
 
 
 class CalendarSettings(Section):
+    """`[calendar]`: where validation and the test begin, and what each fit trains on."""
+
     validation_start: Day | None = None
     test_start: Day | None = None
     block: Annotated[Literal["month", "quarter", "year"] | Count, Folded] | None = None
@@ -145,22 +251,14 @@ class CustomFamily(Section):
     """A scikit-learn-compatible classifier, as `package.module:Class` or `file.py:Class`."""
 
     name: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,23}$")]
-    estimator: Annotated[str, Field(pattern=r"^.+:[A-Za-z_]\w*$")]
+    estimator: Annotated[Reference, NamesCode("model")]
     grid: dict[str, Annotated[list[GridValue], Filled, Listed]] = {}
 
 
 class Models(Section):
     """`use` lists the built-in models. Every custom family is used."""
 
-    use: Annotated[
-        list[
-            Annotated[
-                Literal["baseline", "knn", "svm", "ridge", "forest", "boosting", "vote", "stack"],
-                Folded,
-            ]
-        ],
-        Listed,
-    ] = ["knn", "svm", "ridge", "forest", "boosting", "vote", "stack"]
+    use: Annotated[list[ModelName], Listed] = [*FAMILIES, *ENSEMBLES]
     knn: KnnGrid = KnnGrid()
     svm: SvmGrid = SvmGrid()
     ridge: RidgeGrid = RidgeGrid()
@@ -169,35 +267,64 @@ class Models(Section):
     custom: Annotated[list[CustomFamily], Field(max_length=5), Listed] = []
 
     @model_validator(mode="after")
-    def _usable(self) -> Self:
+    def _distinct_names(self) -> Self:
         names = [family.name for family in self.custom]
-        if len(set(names)) < len(names) or {"baseline", *FAMILIES, *ENSEMBLES} & set(names):
+        if len(set(names)) < len(names) or set(BUILT_IN_NAMES) & set(names):
             raise ValueError("each custom family needs a name that no other model has")
-        if not names and not set(self.use) & set(FAMILIES):
-            raise ValueError(f"use needs at least one of {', '.join(FAMILIES)}")
         return self
 
 
 class Checks(Section):
+    """`[checks]`: checks that cost extra fits, and so are asked for."""
+
     ladder: bool = False
 
 
 class ReportSettings(Section):
+    """`[report]`: whose paper it is, and how it looks."""
+
     organisation: Name | None = None
-    logo: str | None = None
+    owner: Name | None = None
+    intended_use: Line | None = None
+    logo: Annotated[str | None, NamesFile("logo")] = None
     accent: Annotated[str, Field(pattern=r"^#[0-9A-Fa-f]{6}$")] = "#1d4f7c"
     paper: Annotated[Literal["a4", "letter"], Folded] = "a4"
     commentary: Annotated[str, Field(max_length=4_000)] | None = None
 
 
 class Study(Section):
+    """A whole study file."""
+
     name: Name | None = None
     title: Annotated[str, Field(min_length=1, max_length=160)] | None = None
     data: Annotated[list[DataEntry], Field(min_length=1, max_length=2_000), Listed]
     series: Annotated[list[SeriesEntry], Field(max_length=50), Listed] = []
+    calls: Annotated[list[CallsEntry], Field(max_length=50), Listed] = []
     target: Target = Target()
     features: Features = Features()
     calendar: CalendarSettings = CalendarSettings()
-    models: Models = Models()
+    models: Annotated[Models, Field(validate_default=True)] = Models()
     checks: Checks = Checks()
     report: ReportSettings = ReportSettings()
+
+    @field_validator("models")
+    @classmethod
+    def _something_to_judge(cls, models: Models, info: ValidationInfo) -> Models:
+        has_calls = bool(info.data.get("calls"))
+        if has_calls and "use" not in models.model_fields_set:
+            return models.model_copy(update={"use": []})
+        has_family = bool(models.custom or set(models.use) & set(FAMILIES))
+        has_ensemble = bool(set(models.use) & set(ENSEMBLES))
+        if not has_family and (has_ensemble or not (has_calls or SHARED in models.use)):
+            raise ValueError(f"use needs at least one of {', '.join(FAMILIES)}")
+        return models
+
+    @model_validator(mode="after")
+    def _hurdle_names_a_series(self) -> Self:
+        names = [entry.name or Path(entry.path).stem for entry in self.series]
+        if isinstance(self.target.hurdle, str) and self.target.hurdle not in names:
+            raise ValueError(
+                f"target.hurdle is {self.target.hurdle!r}, and no [[series]] has that name. "
+                f"Give a yearly rate such as 0.04, or {' or '.join(names) or 'add the series'}"
+            )
+        return self

@@ -1,10 +1,14 @@
 from datetime import date
 
 import pytest
+import tomli_w
 
 from updown.data.errors import InputError
+from updown.study.pipeline.input_files import with_base_names
+from updown.study.settings.files import named_code, named_files
 from updown.study.settings.loading import load_study
 from updown.study.settings.method import method_of
+from updown.study.settings.schema import Study
 
 DATA = '[[data]]\npath = "prices.csv"\n'
 
@@ -37,6 +41,11 @@ def load(folder, text):
         (DATA + "[models]\nknn = { k = [] }", "models.knn.k: .*at least 1 item"),
         (DATA + "[models]\nsvm = { C = [nan] }", "models.svm.C"),
         (DATA + '[report]\naccent = "red; display: none"', "report.accent"),
+        (DATA + "[target]\nhurdle = 4", "target.hurdle: should be a yearly rate .* 0.04 for 4%"),
+        (DATA + '[target]\nhurdle = "tbill"', r"no \[\[series\]\] has that name"),
+        (DATA + '[target]\nhurdle = 0\nbenchmark = "x.csv"', "both benchmark and hurdle"),
+        (DATA + '[[calls]]\npath = "c.csv"\nclaimed_accuracy = 62', "0.62 for 62%"),
+        (DATA + '[[calls]]\npath = "c.csv"\n[models]\nuse = "vote"', "at least one of knn"),
         ("target = 5\n" + DATA, r"should be a table, written as \[target\]"),
         ('[[data]]\npath = "none/*.csv"', r"No file matches none/\*.csv"),
     ],
@@ -76,3 +85,47 @@ def test_a_huge_grid_is_refused_before_it_is_built(tmp_path):
     values = list(range(1, 2_000))
     with pytest.raises(InputError, match="the limit is 2,000"):
         method_of(load(tmp_path, f"{DATA}[models.svm]\nC = {values}\ngamma = {values}"))
+
+
+CALLS = '[[calls]]\npath = "manager.csv"\n'
+EVERY_FILE = (
+    DATA
+    + CALLS
+    + '[[series]]\npath = "other/prices.csv"\n[target]\nbenchmark = "index.csv"\n'
+    + '[[features.custom]]\nfunction = "own.py:features"\n'
+    + '[[features.custom]]\nfunction = "installed.module:features"\n'
+    + '[[models.custom]]\nname = "mine"\nestimator = "own.py:Mine"\n[report]\nlogo = "logo.png"'
+)
+
+
+def test_every_file_is_anchored_and_gets_a_base_name(tmp_path):
+    study = load(tmp_path, EVERY_FILE)
+    assert [(file.role, file.path) for file in named_files(study)] == [
+        ("data", str(tmp_path / "prices.csv")),
+        ("series", str(tmp_path / "other/prices.csv")),
+        ("calls", str(tmp_path / "manager.csv")),
+        ("benchmark", str(tmp_path / "index.csv")),
+        ("features", str(tmp_path / "own.py")),
+        ("model", str(tmp_path / "own.py")),
+        ("logo", str(tmp_path / "logo.png")),
+    ]
+    saved = with_base_names(study)
+    assert str(tmp_path) not in saved.model_dump_json()
+    assert (saved.series[0].path, saved.series[0].name) == ("2-prices.csv", "prices")
+    assert named_code(saved) == ["own.py:features", "installed.module:features", "own.py:Mine"]
+
+
+@pytest.mark.parametrize(
+    ("models", "used"),
+    [("", []), ("[models]\nknn = { k = 3 }", []), ('[models]\nuse = "knn"', ["knn"])],
+)
+def test_a_study_of_calls_fits_only_what_it_asks_for(tmp_path, models, used):
+    study = load(tmp_path, DATA + CALLS + models)
+    assert study.models.use == used
+    assert Study.model_validate_json(study.model_dump_json()) == study
+    assert load(tmp_path, tomli_w.dumps(study.model_dump(exclude_none=True))) == study
+
+
+def test_shares_may_be_written_as_percentages(tmp_path):
+    study = load(tmp_path, f'{DATA}{CALLS}claimed_accuracy = "62%"\n[target]\nhurdle = "4.1 %"')
+    assert (study.calls[0].claimed_accuracy, study.target.hurdle) == (0.62, 0.041)
