@@ -20,7 +20,7 @@ class FeatureColumn:
 
     A `supplied` column was not computed here, so its dates cannot be audited. One that
     `reads_last_bar` changes with the asset's own bar of the decision date. `series` names the
-    outside series that it comes from, if any.
+    outside series that it comes from, and `function` the own function, if any.
     """
 
     name: str
@@ -28,6 +28,7 @@ class FeatureColumn:
     supplied: bool
     reads_last_bar: bool = False
     series: str | None = None
+    function: str | None = None
 
 
 @dataclass(frozen=True)

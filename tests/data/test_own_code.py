@@ -1,0 +1,57 @@
+import sys
+
+import pytest
+
+from updown.data.own_code import OwnCode
+
+SOURCE = """
+WINDOW = 3
+calls = []
+
+def helper(x):
+    return x + WINDOW
+
+def features(x):
+    calls.append(x)
+    return helper(len(calls))
+
+def unused(x):
+    return 1
+"""
+
+
+def code(source=SOURCE):
+    return OwnCode("ideas.py", "features", source.encode())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("WINDOW = 3", "WINDOW=3  # rows", True),
+        ("def helper(x):", 'def helper(x):\n    """Adds."""', True),
+        ("return 1", "return 2", True),
+        ("WINDOW = 3", "WINDOW = 4", False),
+        ("x + WINDOW", "x - WINDOW", False),
+    ],
+)
+def test_the_digest_changes_only_with_what_the_code_does(old, new, is_same):
+    assert (code().digest == code(SOURCE.replace(old, new)).digest) == is_same
+
+
+def test_a_function_that_is_reached_without_its_name_counts():
+    indirect = SOURCE.replace("helper(len", "globals()['unused'](len")
+    assert code(indirect).digest != code(indirect.replace("return 1", "return 2")).digest
+
+
+def test_a_fresh_copy_remembers_no_call():
+    assert [code().load()(0), code().load()(0)] == [4, 5]
+    assert [code().load_afresh()(0), code().load_afresh()(0)] == [4, 4]
+
+
+def test_an_installed_module_is_copied_afresh_too(tmp_path, monkeypatch):
+    (tmp_path / "my_installed_ideas.py").write_text(SOURCE)
+    monkeypatch.syspath_prepend(tmp_path)
+    installed = OwnCode.read("my_installed_ideas:features")
+    assert [installed.load()(0), installed.load()(0), installed.load_afresh()(0)] == [4, 5, 4]
+    assert installed.digest == code().digest
+    del sys.modules["my_installed_ideas"]
