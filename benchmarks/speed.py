@@ -32,7 +32,7 @@ from updown.models.fitting import Preparation, fit_scaler
 from updown.study.compute.workers import Fitter, LocalWorkers
 from updown.study.pipeline.default_calendar import resolve_dates
 from updown.study.settings.method import method_of
-from updown.study.settings.schema import CalendarSettings, KnnGrid, Study, SvmGrid
+from updown.study.settings.schema import CalendarSettings, Models, Study
 
 ROWS, BLOCK, TEST_BLOCKS, FOLDS = 1_540, 63, 8, 4
 # Four years of daily rows: the shortest history that gets the default quarterly calendar.
@@ -68,8 +68,10 @@ def _peer(ours: Evaluation, kernels: list[str], blocks: int) -> tuple[bool, floa
     """Whether the peer makes the same calls on the first `blocks` test blocks, and its time."""
     search = partial(grid_search_calls, ours.examples, ours.test_blocks[:blocks], FOLDS)
     search(KNeighborsClassifier(), {"n_neighbors": [1]})  # its processes start off the clock
-    grid = SvmGrid().model_dump() | {"kernel": kernels}
-    knn, knn_seconds = _timed(lambda: search(KNeighborsClassifier(), {"n_neighbors": KnnGrid().k}))
+    grid = Models().grid("svm") | {"kernel": kernels}
+    knn, knn_seconds = _timed(
+        lambda: search(KNeighborsClassifier(), {"n_neighbors": Models().grid("knn")["k"]})
+    )
     svm, svm_seconds = _timed(lambda: search(SVC(), grid))
     theirs = {"knn": knn, "svm": svm}
     agrees = all(np.array_equal(c, ours.calls[name][: len(c)]) for name, c in theirs.items())
@@ -80,7 +82,8 @@ def _check_linear_objectives(ours: Evaluation) -> None:
     rows = ours.test_blocks[0].window.rows
     x, y = ours.examples.x[rows], ours.examples.label[rows] == 1
     x = fit_scaler(x, y, Preparation()).apply(x)
-    for c, plane in zip(SvmGrid().C, fit_planes(x, y, SvmGrid().C), strict=True):
+    penalties = Models().grid("svm")["C"]
+    for c, plane in zip(penalties, fit_planes(x, y, penalties), strict=True):
         theirs = SVC(kernel="linear", C=c).fit(x, y)
         limit = objective(x, y, c, theirs.coef_[0], theirs.intercept_[0]) * (1 + 1e-7)
         _require(objective(x, y, c, plane.weights, plane.intercept) <= limit, "linear objective")
@@ -89,7 +92,10 @@ def _check_linear_objectives(ours: Evaluation) -> None:
 def peer(folder: Path) -> Iterator[Row]:
     for feature_set in ("levels", "relative"):
         examples, calendar = _standard_work(feature_set)
-        for kernels, blocks, target in ((SvmGrid().kernel, 1, 200), (["rbf", "sigmoid"], 8, 12)):
+        for kernels, blocks, target in (
+            (Models().grid("svm")["kernel"], 1, 200),
+            (["rbf", "sigmoid"], 8, 12),
+        ):
             models = {"use": ["knn", "svm"], "svm": {"kernel": kernels}}
             ours, seconds = _evaluate(examples, calendar, **models)
             agrees, theirs = _peer(ours, list(kernels), blocks)

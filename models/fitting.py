@@ -1,14 +1,12 @@
 """One unit of work: a family's grid, fitted on one window. It runs anywhere and is cached."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from updown.data.arrays import Bools, Floats, Rows
+from updown.models.conditions import one_thread
 from updown.models.families.family import Family, Scores
 
 SCORE_DECIMALS = 10
@@ -24,11 +22,14 @@ class Preparation:
 
 @dataclass(frozen=True)
 class Scaler:
+    """How one fit shifted and scaled each feature, and the numbers of the features it kept."""
+
     centre: Floats
     spread: Floats
     kept: Rows
 
     def apply(self, x: Floats) -> Floats:
+        """The rows as the model sees them."""
         return np.ascontiguousarray(((x - self.centre) / self.spread)[:, self.kept])
 
 
@@ -76,6 +77,7 @@ Runner = Callable[[Sequence[Task]], list[Fitted]]
 
 
 def standardiser(x: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean and standard deviation, with 1 for a column that does not vary."""
     return _usable(x.mean(axis=0), x.std(axis=0))
 
 
@@ -85,6 +87,7 @@ def _usable(centre: Floats, spread: Floats) -> tuple[Floats, Floats]:
 
 
 def fit_scaler(x: Floats, y: Bools, preparation: Preparation) -> Scaler:
+    """Learn the scaling, and choose the features, from the training rows alone."""
     width = x.shape[1]
     kept = np.arange(width)
     centre, spread = standardiser(x)
@@ -99,26 +102,9 @@ def fit_scaler(x: Floats, y: Bools, preparation: Preparation) -> Scaler:
     return Scaler(centre, spread, kept)
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
-    import sklearn.ensemble  # noqa: F401  (loads OpenMP, which the controller has to see)
-
-    return ThreadpoolController()
-
-
-def _scores(task: Task, x: Floats, y: Bools, query: Floats) -> list[Scores]:
-    from sklearn import config_context
-    from sklearn.exceptions import ConvergenceWarning
-
-    # Tasks are the parallel unit, and one thread each keeps results the same for any job count.
-    _thread_pools().limit(limits=1)
-    warnings.filterwarnings("ignore", category=ConvergenceWarning)  # it becomes a flag
-    is_builtin = not task.family.code
-    with config_context(assume_finite=is_builtin, skip_parameter_validation=is_builtin):
-        return task.family.scorer(x, y, query, task.family.candidates)
-
-
+@one_thread()
 def run_task(task: Task) -> Fitted:
+    """Scale the task's rows, fit each of its candidates, and score its rows."""
     x, y = task.x[task.train], task.label[task.train] == 1
     scaler = fit_scaler(x, y, task.preparation)
     x, query = scaler.apply(x), scaler.apply(task.x[task.query])
@@ -129,7 +115,7 @@ def run_task(task: Task) -> Fitted:
         only = Scores(np.full(len(query), float(y[0])), caveat="one-class")
         found = [only] * len(task.family.candidates)
     else:
-        found = _scores(task, x, y, query)
+        found = task.family.scorer(x, y, query, task.family.candidates)
     scores = np.array([each.values for each in found]).round(SCORE_DECIMALS) + 0.0
     is_margin = np.array([[each.is_margin] for each in found])
     calls = np.where(is_margin, scores > 0, scores >= 0.5)

@@ -1,15 +1,8 @@
 """The model families. Each scores a whole grid at once, so that its settings share work."""
 
-from updown.models.families.family import Scorer
-from updown.models.families.knn import score_knn
-from updown.models.families.ridge import score_ridge
-from updown.models.families.svm import score_svm
-from updown.models.families.trees import score_boosting, score_forest
+from updown.models.families import knn, ridge, svm, trees
 
-SCORERS: dict[str, Scorer] = {
-    "knn": score_knn,
-    "svm": score_svm,
-    "ridge": score_ridge,
-    "forest": score_forest,
-    "boosting": score_boosting,
+# A study's `use`, its grids and their limits all follow from this table, in this order.
+BUILT_IN = {
+    each.name: each for each in (knn.KNN, svm.SVM, ridge.RIDGE, trees.FOREST, trees.BOOSTING)
 }

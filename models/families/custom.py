@@ -1,51 +1,26 @@
 """A quant's own scikit-learn-compatible classifier."""
 
-import hashlib
-import importlib
-import sys
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from updown.data.arrays import Bools, Floats
 from updown.data.errors import InputError
+from updown.data.own_code import OwnCode
+from updown.models.conditions import scikit_learn
 from updown.models.families.family import SEED, Scores, Settings, candidate_name
-
-_LOADING = threading.Lock()
 
 
 @dataclass(frozen=True)
 class CustomScorer:
-    """`source` is the text of the file named `module`, and travels to workers with each task.
+    """Fits the class in `code` once for each setting, as scikit-learn would."""
 
-    Without it, `module` is an installed module.
-    """
-
-    module: str
-    class_name: str
-    source: bytes | None
-
-    def load(self) -> ModuleType:
-        if self.source is None:
-            return importlib.import_module(self.module)
-        # The file may well be called models.py, so it never gets its own name.
-        name = f"_updown_custom_{hashlib.sha256(self.source).hexdigest()[:16]}"
-        with _LOADING:
-            if name not in sys.modules:
-                module = sys.modules[name] = ModuleType(name)
-                try:
-                    exec(compile(self.source, self.module, "exec"), vars(module))
-                except BaseException:
-                    del sys.modules[name]
-                    raise
-            return sys.modules[name]
+    code: OwnCode
 
     def _score(self, x: Floats, y: Bools, query: Floats, setting: Mapping[str, Any]) -> Scores:
-        model = getattr(self.load(), self.class_name)(**setting)
+        model = self.code.load()(**setting)
         parameters = model.get_params() if hasattr(model, "get_params") else {}
         for key, value in parameters.items():
             if key.endswith("random_state") and value is None:
@@ -70,10 +45,12 @@ class CustomScorer:
         scores = []
         for setting in settings:
             try:
-                scores.append(self._score(x, y, query, setting))
+                self.code.load()  # first, so that any thread pool that it brings is limited too
+                with scikit_learn(check_inputs=True):
+                    scores.append(self._score(x, y, query, setting))
             except Exception as error:
                 raise InputError(
-                    f"the model {self.module}:{self.class_name} failed with "
+                    f"the model {self.code.label} failed with "
                     f"{candidate_name(setting)}: {type(error).__name__}: {error}"
                 ) from error
         return scores

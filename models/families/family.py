@@ -29,13 +29,44 @@ Scorer = Callable[[Floats, Bools, Floats, Settings], list[Scores]]
 
 
 @dataclass(frozen=True)
+class Parameter:
+    """One key of a built-in family's grid, with the values that are tried by default.
+
+    A study may give other values of the same type: any of `choices` for a word, and otherwise a
+    number above 0 and at most `most`.
+    """
+
+    default: Sequence[int] | Sequence[float] | Sequence[str]
+    most: float = 1_000_000
+    choices: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class BuiltInFamily:
+    """All that declares a family that comes with updown.
+
+    `shares_threads` says that its time goes on compiled code that lets other threads run.
+    """
+
+    name: str
+    scorer: Scorer
+    grid: Mapping[str, Parameter]
+    shares_threads: bool = False
+
+
+@dataclass(frozen=True)
 class Family:
-    """`candidates` are in tie order. `code` identifies a scorer that is not part of updown."""
+    """A family as one study uses it. `candidates` are in tie order.
+
+    `code` and `fingerprint` are empty unless the scorer is the quant's own. `code` identifies it
+    in the ledger and survives an upgrade of its library. `fingerprint`, for the cache, does not.
+    """
 
     name: str
     scorer: Scorer
     candidates: tuple[dict[str, Any], ...]
     code: str = ""
+    fingerprint: str = ""
 
 
 def expand(grid: Mapping[str, Sequence[Any]]) -> tuple[dict[str, Any], ...]:
@@ -54,7 +85,8 @@ def expand(grid: Mapping[str, Sequence[Any]]) -> tuple[dict[str, Any], ...]:
 
 
 def candidate_name(setting: Mapping[str, Any]) -> str:
-    """
+    """A candidate's settings, as tables and charts name it.
+
     >>> candidate_name({"C": 10.0, "kernel": "rbf"})
     'C=10, kernel=rbf'
     """

@@ -1,10 +1,9 @@
 """k nearest neighbours, with one search for every k."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from updown.data.arrays import Bools, Floats, Rows
-from updown.models.families.family import Scores, Settings, in_chunks
+from updown.models.families.family import BuiltInFamily, Parameter, Scores, Settings, in_chunks
 
 
 def _nearest(distances: Floats, count: int) -> Rows:
@@ -17,6 +16,9 @@ def _nearest(distances: Floats, count: int) -> Rows:
 
 
 def score_knn(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Scores]:
+    """The share of each row's k nearest training rows that went up."""
+    from scipy.spatial.distance import cdist
+
     ks = [min(setting["k"], len(x)) for setting in settings]
     ups = np.vstack(
         [
@@ -28,3 +30,6 @@ def score_knn(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Sc
         Scores(count / k, caveat="few-neighbours" if k < setting["k"] else None)
         for count, k, setting in zip(ups.T, ks, settings, strict=True)
     ]
+
+
+KNN = BuiltInFamily("knn", score_knn, {"k": Parameter([1, 3, 5, 9, 15, 25])}, shares_threads=True)

@@ -5,9 +5,7 @@ libsvm solves the dual, which can take a minute when the classes do not separate
 
 from dataclasses import dataclass
 
-import clarabel
 import numpy as np
-from scipy import sparse
 
 from updown.data.arrays import Bools, Floats
 
@@ -16,18 +14,24 @@ MAX_ITERATIONS = 200
 
 @dataclass(frozen=True)
 class Plane:
+    """A fitted boundary. Up is the side on which `x @ weights + intercept` is above 0."""
+
     weights: Floats
     intercept: float
     converged: bool
 
 
 def objective(x: Floats, y: Bools, c: float, weights: Floats, intercept: float) -> float:
+    """What the SVM minimises, at this plane and the penalty `c`."""
     shortfall = 1 - np.where(y, 1, -1) * (x @ weights + intercept)
     return float(weights @ weights / 2 + c * shortfall.clip(0).sum())
 
 
 def fit_planes(x: Floats, y: Bools, penalties: list[float]) -> list[Plane]:
     """Minimise |w|²/2 + C Σ slack over (w, b, slack), for each C."""
+    import clarabel
+    from scipy import sparse
+
     rows, width = x.shape
     signed = np.where(y, 1.0, -1.0)[:, None] * np.column_stack([x, np.ones(rows)])
     identity = sparse.eye_array(rows)

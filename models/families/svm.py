@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from updown.data.arrays import Bools, Floats
-from updown.models.families.family import Scores, Settings, in_chunks
+from updown.models.conditions import scikit_learn
+from updown.models.families.family import BuiltInFamily, Parameter, Scores, Settings, in_chunks
 from updown.models.families.linear_svm import fit_planes
 
 # Two matrices of this size take 256 MB. Above it libsvm computes kernel values as it needs them.
 MAX_MATRIX_ROWS = 4_000
 MAX_ITERATIONS = 10_000_000
+KERNELS = ("linear", "rbf", "sigmoid")
 
 
 def _base(kernel: str, a: Floats, b: Floats) -> Floats:
+    from scipy.spatial.distance import cdist
+
     # einsum, unlike a BLAS product, gives a row the same bits whatever rows come with it.
     return np.asarray(-cdist(a, b, "sqeuclidean") if kernel == "rbf" else np.einsum("ik,jk", a, b))
 
@@ -65,6 +68,7 @@ def _score_kernel(
 
 
 def score_svm(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Scores]:
+    """Each row's margin: its signed distance from the boundary between up and down."""
     scores: dict[int, Scores] = {}
     for kernel in dict.fromkeys(setting["kernel"] for setting in settings):
         group = {n: setting for n, setting in enumerate(settings) if setting["kernel"] == kernel}
@@ -75,5 +79,18 @@ def score_svm(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Sc
                 scores[number] = _margins(margins, plane.converged)
         else:
             pairs = {n: (setting["gamma"], setting["C"]) for n, setting in group.items()}
-            scores.update(_score_kernel(kernel, x, y, query, pairs))
+            with scikit_learn():
+                scores.update(_score_kernel(kernel, x, y, query, pairs))
     return [scores[number] for number in range(len(settings))]
+
+
+SVM = BuiltInFamily(
+    "svm",
+    score_svm,
+    {
+        "C": Parameter([0.1, 1.0, 10.0, 100.0], most=1e9),
+        "gamma": Parameter([1.0, 0.1, 0.01, 0.001], most=1e9),
+        "kernel": Parameter(KERNELS, choices=KERNELS),
+    },
+    shares_threads=True,
+)

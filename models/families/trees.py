@@ -1,19 +1,22 @@
 """The random forest and gradient boosting."""
 
 from updown.data.arrays import Bools, Floats
-from updown.models.families.family import SEED, Scores, Settings
+from updown.models.conditions import scikit_learn
+from updown.models.families.family import SEED, BuiltInFamily, Parameter, Scores, Settings
 
 TREES = 100
 
 
 def score_forest(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Scores]:
+    """The trees' average share of ups in the leaf where each row falls."""
     from sklearn.ensemble import RandomForestClassifier
 
     forests = (
         RandomForestClassifier(TREES, min_samples_leaf=setting["min_leaf"], random_state=SEED)
         for setting in settings
     )
-    return [Scores(forest.fit(x, y).predict_proba(query)[:, 1]) for forest in forests]
+    with scikit_learn():
+        return [Scores(forest.fit(x, y).predict_proba(query)[:, 1]) for forest in forests]
 
 
 def score_boosting(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Scores]:
@@ -27,7 +30,12 @@ def score_boosting(x: Floats, y: Bools, query: Floats, settings: Settings) -> li
         max_iter=max(rounds),
         early_stopping=False,  # it would hold out shuffled rows
         random_state=SEED,
-    ).fit(x, y)
-    stages = enumerate(model.staged_predict_proba(query), 1)
-    shares = {number: stage[:, 1] for number, stage in stages if number in rounds}
+    )
+    with scikit_learn():
+        stages = enumerate(model.fit(x, y).staged_predict_proba(query), 1)
+        shares = {number: stage[:, 1] for number, stage in stages if number in rounds}
     return [Scores(shares[number]) for number in rounds]
+
+
+FOREST = BuiltInFamily("forest", score_forest, {"min_leaf": Parameter([50, 10])})
+BOOSTING = BuiltInFamily("boosting", score_boosting, {"rounds": Parameter([50, 150], most=10_000)})

@@ -18,7 +18,7 @@ def task_key(task: Task) -> str:
     family, own = task.family, task.alone()
     settings = [
         fitting_versions(),
-        family.code or family.name,
+        family.fingerprint or family.name,
         repr(family.candidates),
         repr(task.preparation),
         [own.x.shape, len(own.train), task.with_training_error],

@@ -2,14 +2,15 @@
 
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
+from functools import partial
 from typing import Any
 
 from updown.data.errors import InputError
-from updown.models.fitting import Fitted, Task, run_task
+from updown.models.fitting import Task, run_task
 from updown.study.compute.versions import fitting_versions
-from updown.study.compute.workers import Pending
+from updown.study.compute.workers import Pending, Result
 
 CONNECT_SECONDS = 4
 # A nanny restarts a dead worker well within this.
@@ -25,10 +26,10 @@ def _require_same(theirs: dict[str, str], ours: dict[str, str], who: str) -> Non
             )
 
 
-def _run_checked(task: Task, expected: dict[str, str]) -> Fitted:
+def _run_checked(job: Callable[[], Result], expected: dict[str, str]) -> Result:
     """Checks again, for a worker that joined after the run began."""
     _require_same(fitting_versions(), expected, "A worker")
-    return run_task(task)
+    return job()
 
 
 class ClusterWorkers:
@@ -80,23 +81,26 @@ class ClusterWorkers:
         )
 
     def submit(self, task: Task) -> Pending:
+        return self.call(partial(run_task, task))
+
+    def call(self, job: Callable[[], Result]) -> Callable[[], Result]:
         from distributed import KilledWorker
 
         if self._client.status != "running":
             raise self._lost("stopped answering")
-        future = self._client.submit(_run_checked, task, fitting_versions(), pure=False)
+        future = self._client.submit(_run_checked, job, fitting_versions(), pure=False)
 
-        def wait() -> Fitted:
+        def wait() -> Result:
             last_seen = time.monotonic()
             try:
                 while time.monotonic() - last_seen < NO_WORKER_SECONDS:
                     try:
-                        fitted: Fitted = future.result(timeout=2)
+                        result: Result = future.result(timeout=2)
                     except TimeoutError:
                         if self._client.status == "running" and self._client.nthreads():
                             last_seen = time.monotonic()
                     else:
-                        return fitted
+                        return result
             except KilledWorker as error:
                 raise self._lost("lost several workers to one task") from error
             except (OSError, CancelledError) as error:

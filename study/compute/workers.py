@@ -6,23 +6,27 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import Any, Protocol
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 import joblib
 
 from updown.data.errors import InputError
+from updown.models.families import BUILT_IN
 from updown.models.fitting import Fitted, Task, run_task
 from updown.study.compute.cache import Cache, task_key
 
-# These spend their time in compiled code that lets other threads run.
-THREAD_FRIENDLY = frozenset({"knn", "svm", "ridge"})
+THREAD_FRIENDLY = frozenset(name for name, family in BUILT_IN.items() if family.shares_threads)
 # Each process must import the libraries again, which a handful of tasks does not repay.
 MIN_TASKS_FOR_PROCESSES = 30
 IDLE_SECONDS = 30
 Pending = Callable[[], Fitted]
+Result = TypeVar("Result")
 
 
 class Workers(Protocol):
+    """Somewhere to run tasks, `count` at a time."""
+
     count: int
 
     def expect(self, tasks: Sequence[Task]) -> None:
@@ -30,6 +34,9 @@ class Workers(Protocol):
 
     def submit(self, task: Task) -> Pending:
         """Start a task, and return the function that waits for it."""
+
+    def call(self, job: Callable[[], Result]) -> Callable[[], Result]:
+        """Start any other job that can be pickled, and return the function that waits for it."""
 
     def close(self) -> None:
         """Stop at once. Functions that are still waiting raise."""
@@ -60,15 +67,18 @@ class LocalWorkers:
         self._lock = threading.Lock()
 
     def expect(self, tasks: Sequence[Task]) -> None:
-        from joblib.externals.loky import ProcessPoolExecutor
+        is_slow = any(task.family.name not in THREAD_FRIENDLY for task in tasks)
+        self._expect_slow_jobs(len(tasks) if is_slow else 0)
 
+    def _expect_slow_jobs(self, count: int) -> None:
         with self._lock:
             if self._is_closed:
                 raise CancelledError
-            if any(task.family.name not in THREAD_FRIENDLY for task in tasks):
-                self._expected += len(tasks)
+            self._expected += count
             is_due = self.count > 1 and self._expected >= MIN_TASKS_FOR_PROCESSES
             if is_due and self._processes is None:
+                from joblib.externals.loky import ProcessPoolExecutor
+
                 self._processes = ProcessPoolExecutor(
                     self.count,
                     timeout=IDLE_SECONDS,  # so that workers do not outlive a killed run
@@ -76,22 +86,29 @@ class LocalWorkers:
                     env={"PYTHONSAFEPATH": "1"},  # the user's folder may hold a models.py
                 )
 
-    def _run_in_process(self, task: Task) -> Fitted:
+    def _run_in_process(self, job: Callable[[], Result]) -> Result:
         from joblib.externals.loky import BrokenProcessPool
 
         try:
-            fitted: Fitted = self._processes.submit(run_task, task).result()
+            result: Result = self._processes.submit(job).result()
         except BrokenProcessPool as error:
             raise InputError(
                 "A worker process died, perhaps for lack of memory. Finished fits are kept: "
                 "run again with fewer --jobs."
             ) from error
-        return fitted
+        return result
+
+    def _start(self, job: Callable[[], Result]) -> Callable[[], Result]:
+        if self._processes:
+            return self._feeders.submit(self._run_in_process, job).result
+        return self._threads.submit(job).result
 
     def submit(self, task: Task) -> Pending:
-        if self._processes:
-            return self._feeders.submit(self._run_in_process, task).result
-        return self._threads.submit(run_task, task).result
+        return self._start(partial(run_task, task))
+
+    def call(self, job: Callable[[], Result]) -> Callable[[], Result]:
+        self._expect_slow_jobs(1)
+        return self._start(job)
 
     def close(self) -> None:
         with self._lock:

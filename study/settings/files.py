@@ -11,6 +11,8 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from updown.data.own_code import code_file
+
 FileRole = Literal["data", "series", "benchmark", "calls", "features", "model", "logo"]
 Settings = TypeVar("Settings", bound=BaseModel)
 
@@ -40,16 +42,6 @@ class NamedFile:
 
     role: FileRole
     path: str
-
-
-def code_file(reference: str) -> str | None:
-    """The file in a reference to code, or None if the code is in an importable module.
-
-    >>> code_file("models.py:Mine"), code_file("sklearn.svm:SVC")
-    ('models.py', None)
-    """
-    module = reference.rpartition(":")[0]
-    return module if module.endswith(".py") else None
 
 
 def _mark_of(field: FieldInfo) -> NamesFile | None:

@@ -10,7 +10,8 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from updown.data.errors import InputError
-from updown.study.settings.files import code_file, with_paths
+from updown.data.own_code import code_file
+from updown.study.settings.files import with_paths
 from updown.study.settings.schema import Section, Study
 
 MAX_STUDY_BYTES = 1_000_000

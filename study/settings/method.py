@@ -1,21 +1,19 @@
 """What a study's settings mean to the models, and which of them make it a different attempt."""
 
 import math
-import sys
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from updown.data.errors import InputError
-from updown.models.families import SCORERS
+from updown.models.families import BUILT_IN
 from updown.models.families.custom import CustomScorer
 from updown.models.families.family import Family, expand
 from updown.models.fitting import Preparation
 from updown.models.score_table import Method
-from updown.study.settings.files import code_file
+from updown.study.settings.code import fingerprint_of, identity_of, load_code
 from updown.study.settings.recipe import recipe_of as recipe_of
 from updown.study.settings.schema import ENSEMBLES, FAMILIES, MAX_CANDIDATES, CustomFamily, Study
-from updown.study.store.hashing import bytes_hash, file_hash, value_hash
+from updown.study.store.hashing import value_hash
 
 
 def _candidates(name: str, grid: Mapping[str, Sequence[Any]]) -> tuple[dict[str, Any], ...]:
@@ -29,32 +27,18 @@ def _candidates(name: str, grid: Mapping[str, Sequence[Any]]) -> tuple[dict[str,
 
 
 def _custom_family(custom: CustomFamily) -> Family:
-    module, _, class_name = custom.estimator.rpartition(":")
-    file = code_file(custom.estimator)
-    try:
-        source = Path(file).read_bytes() if file else None
-        scorer = CustomScorer(Path(file).name if file else module, class_name, source)
-        home = sys.modules[getattr(scorer.load(), class_name).__module__]
-    except Exception as error:
-        raise InputError(
-            f"The model {custom.estimator} cannot be loaded: {type(error).__name__}: {error}. "
-            "Write it as package.module:Class or file.py:Class."
-        ) from error
-    if source is not None:
-        code = bytes_hash(source)
-    else:
-        package = sys.modules[home.__name__.partition(".")[0]]
-        text = file_hash(Path(home.__file__)) if home.__file__ else None
-        code = value_hash([module, getattr(package, "__version__", None), text])
+    code = load_code(custom.estimator)
     candidates = _candidates(custom.name, custom.grid)
-    return Family(custom.name, scorer, candidates, f"{class_name} {code[:16]}")
+    return Family(
+        custom.name, CustomScorer(code), candidates, identity_of(code), fingerprint_of(code)
+    )
 
 
 def method_of(study: Study) -> Method:
-    """This imports the study's custom models."""
+    """The models that the study fits, and how rows are prepared. This runs its custom code."""
     chosen = study.models
     built_in = [
-        Family(name, SCORERS[name], _candidates(name, getattr(chosen, name).model_dump()))
+        Family(name, BUILT_IN[name].scorer, _candidates(name, chosen.grid(name)))
         for name in FAMILIES
         if name in chosen.use
     ]

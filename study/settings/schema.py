@@ -1,10 +1,11 @@
 """The study file's keys, with their defaults and limits."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -13,15 +14,18 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationInfo,
+    create_model,
     field_validator,
     model_validator,
 )
 
 from updown.data.notes import Frequency
+from updown.models.families import BUILT_IN
+from updown.models.families.family import BuiltInFamily, Parameter
 from updown.study.settings.files import NamesCode, NamesFile
 
 MAX_CANDIDATES = 2_000
-FAMILIES = ("knn", "svm", "ridge", "forest", "boosting")
+FAMILIES = tuple(BUILT_IN)
 ENSEMBLES = ("vote", "stack")
 SHARED = "shared"
 BUILT_IN_NAMES = ("baseline", *FAMILIES, *ENSEMBLES, SHARED)
@@ -75,10 +79,13 @@ def _hurdle(value: object) -> object:
     return value
 
 
-def _built_in(name: str) -> str:
-    if name not in BUILT_IN_NAMES:
-        raise ValueError(f"should be {', '.join(map(repr, BUILT_IN_NAMES))}")
-    return name
+def _one_of(words: Sequence[str]) -> AfterValidator:
+    def check(word: str) -> str:
+        if word not in words:
+            raise ValueError(f"should be {', '.join(map(repr, words[:-1]))} or {words[-1]!r}")
+        return word
+
+    return AfterValidator(check)
 
 
 def _path_as_entry(value: object) -> object:
@@ -92,8 +99,6 @@ Day = Annotated[
     date, Field(ge=date(1600, 1, 1), le=date(2999, 1, 1)), BeforeValidator(_written_as_date)
 ]
 Count = Annotated[int, Field(ge=1, le=1_000_000), Number]
-Rounds = Annotated[int, Field(ge=1, le=10_000), Number]
-Positive = Annotated[float, Field(gt=0, le=1e9, allow_inf_nan=False), Number]
 Name = Annotated[str, Field(min_length=1, max_length=120)]
 Line = Annotated[str, Field(max_length=500)]
 FilePath = Annotated[str, Field(min_length=1)]
@@ -103,8 +108,7 @@ PeriodMark = Annotated[Literal["start", "end"], Folded]
 ReturnUnit = Annotated[Literal["percent", "fraction"], Folded]
 Filled = Field(min_length=1, max_length=MAX_CANDIDATES)
 GridValue = bool | int | float | str | list[int]
-ModelName = Annotated[str, Folded, AfterValidator(_built_in)]
-Kernel = Annotated[Literal["linear", "rbf", "sigmoid"], Folded]
+ModelName = Annotated[str, Folded, _one_of(BUILT_IN_NAMES)]
 
 
 class Section(BaseModel):
@@ -185,6 +189,7 @@ class Target(Section):
     frequency: Annotated[Frequency, Folded] | None = None
     benchmark: Annotated[BenchmarkEntry | None, BeforeValidator(_path_as_entry)] = None
     hurdle: Annotated[float | Name | None, BeforeValidator(_hurdle)] = None
+    hurdle_unit: ReturnUnit | None = None
 
     @model_validator(mode="after")
     def _one_meaning_of_up(self) -> Self:
@@ -225,26 +230,33 @@ class CalendarSettings(Section):
         return self
 
 
-class KnnGrid(Section):
-    k: Annotated[list[Count], Filled, Listed] = [1, 3, 5, 9, 15, 25]
+def _values(parameter: Parameter) -> Any:
+    """The type of the list that a study may give for one key of a grid."""
+    value: Any
+    if parameter.choices:
+        value = Annotated[str, Folded, _one_of(parameter.choices)]
+    elif isinstance(parameter.default[0], int):
+        value = Annotated[int, Field(ge=1, le=int(parameter.most)), Number]
+    else:
+        value = Annotated[float, Field(gt=0, le=parameter.most, allow_inf_nan=False), Number]
+    return Annotated[list[value], Filled, Listed]
 
 
-class SvmGrid(Section):
-    C: Annotated[list[Positive], Filled, Listed] = [0.1, 1.0, 10.0, 100.0]
-    gamma: Annotated[list[Positive], Filled, Listed] = [1.0, 0.1, 0.01, 0.001]
-    kernel: Annotated[list[Kernel], Filled, Listed] = ["linear", "rbf", "sigmoid"]
+def _grid(family: BuiltInFamily) -> tuple[type[Section], Section]:
+    """The table in which a study sets a family's grid, and its default."""
+    keys: dict[str, Any] = {
+        key: (_values(parameter), list(parameter.default)) for key, parameter in family.grid.items()
+    }
+    table = create_model(f"{family.name.title()}Grid", __base__=Section, **keys)
+    return table, table()
 
 
-class RidgeGrid(Section):
-    alpha: Annotated[list[Positive], Filled, Listed] = [10_000.0, 1_000.0, 100.0, 10.0, 1.0]
-
-
-class ForestGrid(Section):
-    min_leaf: Annotated[list[Count], Filled, Listed] = [50, 10]
-
-
-class BoostingGrid(Section):
-    rounds: Annotated[list[Rounds], Filled, Listed] = [50, 150]
+if TYPE_CHECKING:
+    _Grids = Section
+else:
+    _Grids = create_model(
+        "Grids", __base__=Section, **{name: _grid(family) for name, family in BUILT_IN.items()}
+    )
 
 
 class CustomFamily(Section):
@@ -255,16 +267,18 @@ class CustomFamily(Section):
     grid: dict[str, Annotated[list[GridValue], Filled, Listed]] = {}
 
 
-class Models(Section):
-    """`use` lists the built-in models. Every custom family is used."""
+class Models(_Grids):
+    """`[models]`: the built-in models to `use`, their grids, and custom families, all used."""
 
     use: Annotated[list[ModelName], Listed] = [*FAMILIES, *ENSEMBLES]
-    knn: KnnGrid = KnnGrid()
-    svm: SvmGrid = SvmGrid()
-    ridge: RidgeGrid = RidgeGrid()
-    forest: ForestGrid = ForestGrid()
-    boosting: BoostingGrid = BoostingGrid()
     custom: Annotated[list[CustomFamily], Field(max_length=5), Listed] = []
+
+    def grid(self, name: str) -> dict[str, list[Any]]:
+        """The values to try for each key of a built-in or custom family."""
+        for custom in self.custom:
+            if custom.name == name:
+                return dict(custom.grid)
+        return dict(getattr(self, name))
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:

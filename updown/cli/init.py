@@ -14,7 +14,7 @@ from updown.data.errors import InputError
 from updown.data.reading import read_assets
 from updown.study.pipeline.default_calendar import shortage
 from updown.study.settings.loading import validate
-from updown.study.settings.schema import Study
+from updown.study.settings.schema import FAMILIES, Study
 
 # Every commented setting works as it stands once its "# " is removed.
 STUDY = Template("""\
@@ -113,7 +113,7 @@ def _relative(path: Path) -> str:
 
 def _model_lines(study: Study) -> str:
     defaults = study.models.model_dump(exclude={"custom"})
-    return "\n".join(f"# {_line(key, value)}" for key, value in defaults.items())
+    return "\n".join(f"# {_line(key, defaults[key])}" for key in ("use", *FAMILIES))
 
 
 def _line(key: str, value: object) -> str:

@@ -1,0 +1,46 @@
+"""Loading the code that a study names, and saying what identifies it."""
+
+import sys
+from pathlib import Path
+
+from updown.data.errors import InputError
+from updown.data.own_code import OwnCode
+from updown.study.store.hashing import bytes_hash, file_hash, value_hash
+
+
+def load_code(reference: str) -> OwnCode:
+    """Find the class or function in `file.py:name` or `package.module:name`, running its module."""
+    name = reference.rpartition(":")[2]
+    if reference.startswith("__main__:"):
+        raise InputError(
+            f"{reference} lives only in this Python process, so a run could not keep it. Save it "
+            f"in a file, and name it as in ideas.py:{name}."
+        )
+    try:
+        code = OwnCode.read(reference)
+        if not callable(code.load()):
+            raise TypeError(f"{name} is neither a class nor a function")
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"{reference} cannot be loaded: {type(error).__name__}: {error}. "
+            "Write it as file.py:name, or as package.module:name if Python can import it."
+        ) from error
+    return code
+
+
+def identity_of(code: OwnCode) -> str:
+    """For the ledger. It changes with the quant's own text, and not with a library's version."""
+    if code.source is None:
+        return code.label
+    return f"{code.name} {bytes_hash(code.source)[:16]}"
+
+
+def fingerprint_of(code: OwnCode) -> str:
+    """For the cache. It also changes with an installed package's version or its module's text."""
+    if code.source is not None:
+        return identity_of(code)
+    home = sys.modules[getattr(code.load(), "__module__", None) or code.module]
+    package = sys.modules[home.__name__.partition(".")[0]]
+    file = Path(getattr(home, "__file__", None) or "")
+    text = file_hash(file) if file.is_file() else None
+    return value_hash([code.label, str(getattr(package, "__version__", None)), text])
