@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from updown.data.arrays import Floats
@@ -37,13 +38,21 @@ def walk(kind: str, rows: int, generator: np.random.Generator) -> Prices:
     return Prices("walk", "daily", pd.DataFrame(bars, weekdays(rows)))
 
 
+def closes(values: ArrayLike) -> Prices:
+    """A market that has only these daily closes."""
+    close = np.asarray(values, dtype=float)
+    return Prices("closes", "daily", pd.DataFrame({"close": close}, weekdays(len(close))))
+
+
 def weekdays(rows: int) -> pd.DatetimeIndex:
+    """That many weekdays, from 2001-01-01."""
     return pd.DatetimeIndex(
         np.busday_offset(np.array(["2001-01-01"], "M8[D]"), np.arange(rows)), name="date"
     )
 
 
 def monthly_averages(months: int, generator: np.random.Generator) -> Prices:
+    """Each month's mean of a daily random walk, given as its close."""
     daily = 100 * np.exp(np.cumsum(_returns("plain", 21 * months, generator)))
     dates = pd.date_range("1870-01-31", periods=months, freq="ME", name="date")
     bars = pd.DataFrame({"close": daily.reshape(months, 21).mean(axis=1)}, dates)

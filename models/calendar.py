@@ -69,7 +69,8 @@ def training_window(examples: Examples, first_row: int, gap: int, cap: int) -> W
     )
 
 
-def _period_name(first_month: np.datetime64, size: str) -> str:
+def period_name(first_month: np.datetime64, size: str) -> str:
+    """A month, quarter or year as blocks are named, such as 2024-Q2."""
     day = date.fromisoformat(f"{first_month}-01")
     quarter = f"{day.year}-Q{(day.month + 2) // 3}"
     return {"month": f"{day:%Y-%m}", "quarter": quarter, "year": str(day.year)}[size]
@@ -90,7 +91,7 @@ def _cut(dates: Days, rows: Rows, calendar: Calendar, role: Role) -> list[tuple[
         part = rows[periods[rows] == period]
         start = np.datetime64(int(period), "M")
         is_short = len(part) < (periods == period).sum()
-        name = _period_name(start, size)
+        name = period_name(start, size)
         if role == "validation" and np.datetime64(calendar.test_start) < start + MONTHS[size]:
             name += " (validation)"
         # Prices end on a row with no outcome yet, but a table may simply stop mid-period.

@@ -4,6 +4,8 @@ import numpy as np
 
 from updown.data.arrays import Bools, Floats
 from updown.data.examples import Examples
+from updown.data.targets import newest_known
+from updown.models.calendar import Window
 from updown.models.classification import balanced_accuracy, class_report, confusion, mean_roc
 from updown.models.decisions import WIN_LEVEL, Decisions
 from updown.models.evaluation import Evaluation
@@ -24,15 +26,24 @@ from updown.models.statistics import chance_interval, detectable_edge, edge_over
 HISTOGRAM_BINS = 20
 
 
+def _features_kept(examples: Examples, table: ScoreTable) -> dict[Window, list[str]]:
+    """Every family's fit on a window keeps the same features. Without a family, all are kept."""
+    names = [column.name for column in examples.columns]
+    kept = {stretch.window: names for stretch in table.stretches}
+    for family in list(table.families.values())[:1]:
+        for stretch, fit in zip(table.stretches, family.fits, strict=True):
+            kept[stretch.window] = [names[column] for column in fit.scaler.kept]
+    return kept
+
+
 def block_dates(evaluation: Evaluation) -> list[BlockDates]:
+    """The split calendar: each block's dates, and those of the rows that it learnt from."""
     examples, table = evaluation.examples, evaluation.table
     dates = examples.dates.tolist()
-    fits = next(iter(table.families.values())).fits
-    scalers = {each.window: fit.scaler for each, fit in zip(table.stretches, fits, strict=True)}
+    kept_in = _features_kept(examples, table)
     rows = []
     for block in evaluation.blocks:
         train, chose = block.window.rows, block.selection
-        kept = scalers[block.window].kept
         rows.append(
             BlockDates(
                 name=block.name,
@@ -51,7 +62,7 @@ def block_dates(evaluation: Evaluation) -> list[BlockDates]:
                 selection_first=dates[chose[0]] if len(chose) else None,
                 selection_last=dates[chose[-1]] if len(chose) else None,
                 selection_rows=len(chose),
-                features_kept=[examples.columns[column].name for column in kept],
+                features_kept=kept_in[block.window],
             )
         )
     return rows
@@ -96,12 +107,10 @@ def candidate_errors(examples: Examples, table: ScoreTable, family: str) -> list
 
 def _choices(evaluation: Evaluation, family: str) -> dict[str, str]:
     candidates = evaluation.table.families[family].family.candidates
-    test = [stretch for stretch in evaluation.table.stretches if stretch.role == "test"]
-    names = {
-        stretch.window: candidate_name(candidates[calls.chosen[family]])
-        for stretch, calls in zip(test, evaluation.by_stretch, strict=True)
+    return {
+        block.name: candidate_name(candidates[evaluation.chosen(family, block)])
+        for block in evaluation.test_blocks
     }
-    return {block.name: names[block.window] for block in evaluation.test_blocks}
 
 
 def _mean_size(moves: Floats | None, which: Bools) -> float | None:
@@ -112,9 +121,10 @@ def model_detail(evaluation: Evaluation, blocks: list[BlockScores], model: str) 
     examples, decisions = evaluation.examples, evaluation.decisions()
     calls, actual, wrong = decisions.calls[model], decisions.actual, decisions.wrong(model)
     fits = []
-    for part in evaluation.by_stretch:
-        label = examples.label[part.rows]
-        fits.append((part.scores[model][~np.isnan(label)], label[~np.isnan(label)] == 1))
+    for stretch in evaluation.table.test_stretches:
+        known = evaluation.known(stretch.rows)
+        scores = evaluation.scores[model][known - evaluation.rows[0]]
+        fits.append((scores, examples.label[known] == 1))
     auc, roc = mean_roc(fits)
     edges = np.array([block.scores[model].edge for block in blocks])
     moves = None if examples.move is None else examples.move[evaluation.known(evaluation.rows)]
@@ -141,13 +151,11 @@ def model_detail(evaluation: Evaluation, blocks: list[BlockScores], model: str) 
 def simple_rules(evaluation: Evaluation) -> dict[str, float]:
     """The rule "same as last period" repeats the outcome that most recently became known."""
     examples, decisions = evaluation.examples, evaluation.decisions()
-    known = evaluation.known(np.arange(len(examples.dates)))
-    known = known[np.argsort(examples.known_on[known], kind="stable")]
-    latest = known[np.searchsorted(examples.known_on[known], decisions.dates, side="right") - 1]
+    latest = newest_known(examples.label, examples.known_on, decisions.dates)
     return {
         "always up": float((~decisions.actual).mean()),
         "always down": float(decisions.actual.mean()),
-        "same as last period": float((examples.label[latest] != decisions.actual).mean()),
+        "same as last period": float((latest != decisions.actual).mean()),
     }
 
 

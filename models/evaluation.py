@@ -1,5 +1,6 @@
 """The walk-forward evaluation of one asset."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,62 +8,74 @@ import numpy as np
 from updown.data.arrays import Bools, Floats, Rows
 from updown.data.examples import Examples
 from updown.models.calendar import Block, Calendar, make_blocks
-from updown.models.calls import Calls, call_stretch
-from updown.models.decisions import Decisions
+from updown.models.callers import Baseline, Caller, ChosenCandidate, Workings
+from updown.models.decisions import Decisions, decisions_on
+from updown.models.ensembles import Ensemble
 from updown.models.fitting import Runner, run_here
 from updown.models.score_table import Method, ScoreTable, fill_table
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`scores` and `calls` run over the test `rows`. `by_stretch` holds the same, fit by fit."""
+    """Each of the `callers` has `scores` and `calls`, which run over the test `rows`."""
 
     examples: Examples
     calendar: Calendar
     method: Method
     blocks: list[Block]
     table: ScoreTable
-    by_stretch: list[Calls]
+    callers: list[Caller]
     rows: Rows
     scores: dict[str, Floats]
     calls: dict[str, Bools]
 
     @property
     def test_blocks(self) -> list[Block]:
+        """The blocks whose calls are judged."""
         return [block for block in self.blocks if block.role == "test"]
 
     def known(self, rows: Rows) -> Rows:
+        """Those of `rows` whose outcome is known."""
         return rows[~np.isnan(self.examples.label[rows])]
+
+    def chosen(self, family: str, block: Block) -> int:
+        """The number of the family's candidate that makes a test block's calls."""
+        return self.table.families[family].best(self.examples.label, block.selection)
 
     def decisions(self, rows: Rows | None = None) -> Decisions:
         """The calls on those of the test `rows` whose outcome is known; by default, on all."""
-        known = self.known(self.rows if rows is None else rows)
-        return Decisions(
-            self.examples.dates[known],
-            self.examples.label[known] == 1,
-            {name: calls[known - self.rows[0]] for name, calls in self.calls.items()},
-            self.examples.span,
-        )
+        rows = self.rows if rows is None else rows
+        calls = {name: each[rows - self.rows[0]] for name, each in self.calls.items()}
+        return decisions_on(self.examples, rows, calls)
+
+
+def callers_of(method: Method) -> list[Caller]:
+    """The baseline, then the callers that are fitted on one asset's rows alone."""
+    families = [ChosenCandidate(family) for family in method.families]
+    return [Baseline(), *families, *map(Ensemble, method.ensembles)]
 
 
 def evaluate(
-    examples: Examples, calendar: Calendar, method: Method, run: Runner = run_here
+    examples: Examples,
+    calendar: Calendar,
+    method: Method,
+    run: Runner = run_here,
+    more_callers: Sequence[Caller] = (),
 ) -> Evaluation:
+    """Fit the method's families block by block, and collect every caller's test calls."""
     blocks = make_blocks(examples, calendar)
     table = fill_table(examples, blocks, calendar, method, run)
-    parts = [
-        call_stretch(table, examples.label, stretch, method.ensembles)
-        for stretch in table.stretches
-        if stretch.role == "test"
-    ]
+    workings = Workings(examples, table.test_stretches, table)
+    callers = [*callers_of(method), *more_callers]
+    made = {caller.name: caller.calls(workings) for caller in callers}
     return Evaluation(
         examples,
         calendar,
         method,
         blocks,
         table,
-        parts,
-        np.concatenate([part.rows for part in parts]),
-        {name: np.concatenate([part.scores[name] for part in parts]) for name in parts[0].scores},
-        {name: np.concatenate([part.calls[name] for part in parts]) for name in parts[0].calls},
+        callers,
+        workings.rows,
+        scores={name: calls.scores for name, calls in made.items()},
+        calls={name: calls.up for name, calls in made.items()},
     )

@@ -10,11 +10,20 @@ from typing import Any, Literal
 
 Role = Literal["validation", "test"]
 Verdict = Literal["suspect", "faded", "beats-baseline", "no-evidence"]
-# The rule that decided a verdict. `unvouched` is a win on inputs whose timing is in doubt,
-# `constant-call` beats the baseline but not "always up" or "always down", and `too-few` has a
+# The rule that decided a verdict. `last-bar` is a win that rests on the asset's last bar, and
+# `unvouched` one on inputs in doubt. `constant-call` beats the baseline but not "always up" or
+# "always down", `flat-closes` beats all three but not where the price moved, and `too-few` has a
 # small enough p on too few independent decisions.
 Rule = Literal[
-    "likely-leak", "unvouched", "faded", "win", "too-few", "constant-call", "not-significant"
+    "likely-leak",
+    "last-bar",
+    "unvouched",
+    "faded",
+    "win",
+    "too-few",
+    "flat-closes",
+    "constant-call",
+    "not-significant",
 ]
 CheckStatus = Literal["passed", "flagged", "not-applicable"]
 # Plain JSON values by name: what a check or flag found. reporting/findings/flags words them.
@@ -87,8 +96,30 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Challenge:
+    """One challenge to a win, whether the win `holds` against it, and an edge on `decisions`.
+
+    | code             | `edge` is that of                                                     |
+    | without-last-bar | the model, refitted without the asset's last bar                      |
+    | last-bar-alone   | `rival`: "same" or "opposite" of the last move, or "fitted" on that bar |
+    | flat-closes      | the model over its strongest `rival`, where the price moved           |
+    | recent           | the model, from the date `since`                                      |
+    """
+
+    code: Literal["without-last-bar", "last-bar-alone", "flat-closes", "recent"]
+    holds: bool
+    edge: float
+    decisions: int
+    rival: str | None = None
+    since: date | None = None
+
+
+@dataclass(frozen=True)
 class ModelSummary:
-    """The whole test of one model. `p_worst`, the largest of three p-values, enters Holm's."""
+    """The whole test of one model. `p_worst`, the largest p against any rival, enters Holm's.
+
+    Only a win has `challenges`. Format 1 saved neither those nor `decisions`.
+    """
 
     errors: int
     error_rate: float
@@ -101,6 +132,8 @@ class ModelSummary:
     p_adjusted: float
     verdict: Verdict
     rule: Rule
+    decisions: int | None = None
+    challenges: list[Challenge] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -116,6 +149,42 @@ class BlockScores:
     chance_interval: Interval
     detectable_edge: float | None
     scores: dict[str, Score]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PooledModel(ModelSummary):
+    """One model over all the `assets` that it called.
+
+    Rates and edges are means over dates of the mean over assets, so every date weighs the same.
+    `errors` and `decisions` are plain totals. `carried_by` names an asset without which a win
+    would lose most of its edge, or its significance.
+    """
+
+    assets: int
+    assets_ahead: int
+    baseline_error_rate: float
+    carried_by: str | None = None
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """The verdicts over all the assets of a run, corrected as a family of `tests` of their own.
+
+    `independent_assets` is how many unrelated assets would give as much evidence on a date.
+    `blocks` are calendar periods, and their `decisions` count dates.
+    """
+
+    assets: int
+    first: date
+    last: date
+    dates: int
+    horizon: int
+    tests: int
+    independent_assets: float
+    detectable_edge: float | None
+    models: dict[str, PooledModel]
+    blocks: list[BlockScores]
+    flags: list[Flag]
 
 
 @dataclass(frozen=True)

@@ -15,16 +15,23 @@ from updown.models.calendar import Block, Calendar
 from updown.models.families.family import Family
 from updown.models.fitting import Fitted, Preparation, Runner, Task
 
+SHARED = "shared"
+
 
 @dataclass(frozen=True)
 class Method:
+    """The models of a study. With `shared`, one more is fitted on every asset's rows."""
+
     families: tuple[Family, ...]
     ensembles: tuple[str, ...]
     preparation: Preparation
+    shared: bool = False
 
     @property
     def models(self) -> list[str]:
-        return [*(family.name for family in self.families), *self.ensembles]
+        """Their names, in the order in which they are shown."""
+        own = [*(family.name for family in self.families), *self.ensembles]
+        return [*own, SHARED] if self.shared else own
 
 
 @dataclass(frozen=True)
@@ -46,8 +53,15 @@ class FamilyScores:
 
 @dataclass(frozen=True)
 class ScoreTable:
+    """Every family's scores. A stretch is the rows that one fit calls."""
+
     stretches: list[Block]
     families: dict[str, FamilyScores]
+
+    @property
+    def test_stretches(self) -> list[Block]:
+        """The stretches whose calls are judged."""
+        return [stretch for stretch in self.stretches if stretch.role == "test"]
 
 
 def stretches_of(blocks: Sequence[Block]) -> list[Block]:

@@ -10,14 +10,19 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.fft import dct
-from scipy.special import bdtr, stdtr, stdtrit
+from scipy.special import bdtr, ndtri, stdtr, stdtrit
 
 from updown.data.arrays import Bools, Floats
 from updown.models.results import Interval
 
+NORMAL_QUANTILE = float(ndtri(0.975))
+# A win has to beat three rivals, and all three together must fall four times in five.
+POWER_AGAINST_EACH_RIVAL = 0.8 ** (1 / 3)
+
 
 def cosine_terms(decisions: int, span: int) -> int:
-    """
+    """The number of terms in the variance: fewer where labels overlap more.
+
     >>> cosine_terms(1000, 1), cosine_terms(1000, 21), cosine_terms(40, 21)
     (40, 11, 2)
     """
@@ -27,9 +32,15 @@ def cosine_terms(decisions: int, span: int) -> int:
 
 @dataclass(frozen=True)
 class Mean:
+    """A mean, with a standard error on `terms` degrees of freedom.
+
+    `independent_error` is the standard error that independent values would have had.
+    """
+
     value: float
     standard_error: float
     terms: int
+    independent_error: float = 0.0
 
     @property
     def p_value(self) -> float:
@@ -39,32 +50,50 @@ class Mean:
         return float(stdtr(self.terms, -self.value / self.standard_error))
 
     @property
+    def reach(self) -> float:
+        """Half of the 95% interval, which is never narrower than independent values would give.
+
+        A few cosine terms can put the variance far too low by chance.
+        """
+        measured = float(stdtrit(self.terms, 0.975)) * self.standard_error
+        return max(measured, NORMAL_QUANTILE * self.independent_error)
+
+    @property
     def interval(self) -> Interval:
-        reach = float(stdtrit(self.terms, 0.975)) * self.standard_error
-        return max(-1.0, self.value - reach), min(1.0, self.value + reach)
+        """The 95% interval of a difference between two error rates."""
+        return max(-1.0, self.value - self.reach), min(1.0, self.value + self.reach)
 
 
 def mean_of(values: Floats, span: int) -> Mean:
-    terms = cosine_terms(len(values), span)
+    """The mean of `values`, of which each may overlap the next `span - 1`."""
+    count, terms = len(values), cosine_terms(len(values), span)
     cosines = dct(values, norm="ortho")[1 : terms + 1]
-    variance = float(cosines @ cosines) / terms / len(values)
-    return Mean(float(values.mean()), math.sqrt(variance) if variance > 1e-24 else 0.0, terms)
+    variance = float(cosines @ cosines) / terms / count
+    standard_error = math.sqrt(variance) if variance > 1e-24 else 0.0
+    independent_error = float(values.std()) / math.sqrt(max(1, count - 1))
+    return Mean(float(values.mean()), standard_error, terms, independent_error)
 
 
-def edge_over(rival_wrong: Bools | Floats, wrong: Bools, span: int) -> Mean:
+def edge_over(rival_wrong: Bools | Floats, wrong: Bools | Floats, span: int) -> Mean:
+    """How much more often the rival was wrong, date by date."""
     return mean_of(rival_wrong.astype(float) - wrong, span)
 
 
-def error_interval(wrong: Bools, span: int) -> Interval:
-    """Wilson's interval, on as many independent decisions as would give the measured variance."""
-    mean = mean_of(wrong.astype(float), span)
-    rate, count = mean.value, max(1.0, len(wrong) / span)
-    if mean.standard_error:
-        count = rate * (1 - rate) / mean.standard_error**2
-    weight = float(stdtrit(mean.terms, 0.975)) ** 2 / count
+def wilson_interval(rate: float, weight: float) -> Interval:
+    """Wilson's interval, where `weight` is the squared quantile over the number of decisions."""
     centre = (rate + weight / 2) / (1 + weight)
     reach = math.sqrt(weight * rate * (1 - rate) + weight**2 / 4) / (1 + weight)
     return max(0.0, min(rate, centre - reach)), min(1.0, max(rate, centre + reach))
+
+
+def error_interval(wrong: Bools | Floats, span: int) -> Interval:
+    """Wilson's interval, on as many independent decisions as would give the mean's reach."""
+    mean = mean_of(wrong.astype(float), span)
+    rate = mean.value
+    if mean.independent_error:
+        return wilson_interval(rate, mean.reach**2 / (rate * (1 - rate)))
+    count = max(1.0, len(wrong) / span)
+    return wilson_interval(rate, float(stdtrit(mean.terms, 0.975)) ** 2 / count)
 
 
 def chance_interval(decisions: int, span: int) -> Interval:
@@ -74,14 +103,15 @@ def chance_interval(decisions: int, span: int) -> Interval:
     return fewest / tosses, (tosses - fewest) / tosses
 
 
-def detectable_edge(decisions: int, span: int, level: float) -> float | None:
-    """The edge that a test at `level` shows four times in five; None if it exceeds one half.
+def detectable_edge(decisions: int, span: int, level: float, assets: float = 1) -> float | None:
+    """The edge that makes a win at `level` four times in five; None if it exceeds one half.
 
-    It supposes a model that differs from the baseline on half of its calls.
+    It supposes an even market, and a model that differs from each rival on half of its calls.
+    Each decision may be the mean over some number of independent `assets`.
     """
     terms = cosine_terms(decisions, span)
-    quantiles = float(stdtrit(terms, 1 - level) + stdtrit(terms, 0.8))
-    edge = quantiles * math.sqrt(0.5 * span / decisions)
+    quantiles = float(stdtrit(terms, 1 - level) + stdtrit(terms, POWER_AGAINST_EACH_RIVAL))
+    edge = quantiles * math.sqrt(0.5 * span / (decisions * assets))
     return edge if edge <= 0.5 else None
 
 

@@ -1,11 +1,10 @@
 """Checks on how the fits went and on what the test can bear."""
 
-from updown.models.decisions import Decisions
+from updown.models.decisions import Decisions, is_too_little
 from updown.models.evaluation import Evaluation
 from updown.models.results import Check, Flag
 
 CONSTANT_SHARE = 0.99
-SMALL_SAMPLE = 100
 
 
 def check_constant_calls(decisions: Decisions) -> Check:
@@ -19,12 +18,11 @@ def check_constant_calls(decisions: Decisions) -> Check:
     return Check("constant-calls", "flagged" if repeats else "passed", figures)
 
 
-def check_sample(decisions: Decisions) -> Check:
-    """Flag a test that has too few decisions to show much."""
-    count = len(decisions.actual)
-    figures = {"decisions": count, "independent": count // decisions.span}
-    is_small = count / decisions.span < SMALL_SAMPLE
-    return Check("small-sample", "flagged" if is_small else "passed", figures)
+def check_sample(decisions: Decisions, tests: int) -> Check:
+    """Flag a test that, as one of `tests`, could show only a very large edge."""
+    count, smallest = len(decisions.actual), decisions.smallest_win(tests)
+    figures = {"decisions": count, "independent": count // decisions.span, "smallest": smallest}
+    return Check("small-sample", "flagged" if is_too_little(smallest) else "passed", figures)
 
 
 def fit_flags(evaluation: Evaluation) -> list[Flag]:

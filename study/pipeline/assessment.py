@@ -7,15 +7,20 @@ from functools import partial
 from updown.data.examples import build_examples
 from updown.data.resampling import resample
 from updown.models import description
+from updown.models.callers import Caller
+from updown.models.checks.across_assets import check_across_assets
 from updown.models.checks.audit import audit
 from updown.models.checks.catalogue import check_inputs, flags_of
 from updown.models.checks.evidence import Evidence, Statements
 from updown.models.checks.outcomes import check_constant_calls, check_sample, fit_flags
 from updown.models.checks.split import check_split
+from updown.models.contest import Entrants
 from updown.models.decisions import Decisions
 from updown.models.evaluation import Evaluation, evaluate
 from updown.models.ladder import Scheme, climb, same_day_move, schemes
 from updown.models.results import Check, Flag, ModelSummary
+from updown.models.shared_fit import SharedFit
+from updown.models.verdict import last_bar_flags
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
 from updown.study.history.changes import since_last_report, tally
@@ -47,8 +52,38 @@ class Assessment:
     newest: Newest
     since: Since | None
 
+    @property
+    def entrants(self) -> Entrants:
+        """The asset's models, as the verdict takes them."""
+        plan, codes = self.plan, [flag.code for flag in self.flags]
+        return Entrants(plan.asset.name, self.decisions, codes, bool(plan.entry.closes_checked))
+
+
+@dataclass(frozen=True)
+class Common:
+    """What every asset of a run is assessed with.
+
+    `tests` is the size of the correction. `callers` and `checks` reach across assets.
+    """
+
+    plan: Plan
+    fitter: Fitter
+    tests: int
+    callers: list[Caller]
+    checks: list[Check]
+
+
+def common_to(plan: Plan, fitter: Fitter, tests: int) -> Common:
+    """Fit and check what the assets share."""
+    if not plan.method.shared:
+        return Common(plan, fitter, tests, [], [])
+    shared = SharedFit([asset.market for asset in plan.assets])
+    build = partial(build_examples, series=plan.series, recipe=recipe_of(plan.study))
+    return Common(plan, fitter, tests, [shared], [check_across_assets(shared, build)])
+
 
 def ladder_schemes(plan: Plan, asset: AssetPlan) -> list[Scheme]:
+    """The rungs of the rigour ladder, if the study asks for it."""
     if not plan.study.checks.ladder:
         return []
     same_day = same_day_move(asset.examples, resample(asset.asset, plan.study.target.frequency))
@@ -80,28 +115,30 @@ def _audited_until(asset: AssetPlan, since: Since | None) -> date | None:
 
 
 def _checks(
-    plan: Plan, asset: AssetPlan, evaluation: Evaluation, since: Since | None, fitter: Fitter
+    common: Common, asset: AssetPlan, evaluation: Evaluation, since: Since | None
 ) -> list[Check]:
+    plan, fitter = common.plan, common.fitter
     build = partial(build_examples, recipe=recipe_of(plan.study))
     after, decisions = _audited_until(asset, since), evaluation.decisions()
     return [
         check_split(asset.examples, evaluation.table.stretches, asset.calendar),
         audit(evaluation, asset.asset, plan.series, build, fitter.uncached, after),
+        *common.checks,
         *check_inputs(evidence_of(plan, asset, evaluation.rows[0], evaluation)),
         check_constant_calls(decisions),
-        check_sample(decisions),
+        check_sample(decisions, common.tests),
     ]
 
 
 def assess(
-    plan: Plan, asset: AssetPlan, attempts: list[Attempt], fitter: Fitter
+    common: Common, asset: AssetPlan, attempts: list[Attempt]
 ) -> tuple[Assessment, AssetDetail, bytes]:
     """The assessment, the detail and the rows of predictions.csv."""
-    examples = asset.examples
-    evaluation = evaluate(examples, asset.calendar, plan.method, fitter)
+    plan, fitter, examples = common.plan, common.fitter, asset.examples
+    evaluation = evaluate(examples, asset.calendar, plan.method, fitter, common.callers)
     method = method_key(plan.study, plan.method)
     since, changes = since_last_report(plan, asset, evaluation, method)
-    checks = _checks(plan, asset, evaluation, since, fitter)
+    checks = _checks(common, asset, evaluation, since)
     blocks = description.block_scores(evaluation)
     detail = AssetDetail(
         blocks=description.block_dates(evaluation),
@@ -143,6 +180,7 @@ def summarise(
     folder: str,
     prediction_bytes: tuple[int, int],
 ) -> AssetSummary:
+    """An asset's entry in `run.json`, once its `models` have their verdicts."""
     plan, decisions, since = assessment.plan, assessment.decisions, assessment.since
     if since:
         before = _compared_with(plan, since).asset.models
@@ -171,11 +209,14 @@ def summarise(
         ),
         models=models,
         detectable_edge=decisions.smallest_win(tests),
-        flags=assessment.flags,
+        flags=last_bar_flags(models) + assessment.flags,
         attempts=len(assessment.attempts),
         newest=assessment.newest,
         live=tally(decisions, entered.date()),
         since=since,
         folder=folder,
         prediction_bytes=prediction_bytes,
+        up_means=plan.examples.up_means,
+        timing_checked=plan.entry.timing_checked,
+        closes_checked=plan.entry.closes_checked,
     )

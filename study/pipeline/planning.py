@@ -9,8 +9,12 @@ import numpy as np
 from updown.data.assets import Asset, OutsideSeries
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
+from updown.data.identity import Identity
 from updown.models.calendar import Calendar, make_blocks
-from updown.models.score_table import Method, stretches_of
+from updown.models.evaluation import callers_of
+from updown.models.market import Market
+from updown.models.score_table import SHARED, Method, stretches_of
+from updown.models.shared_fit import SHARED_IDENTITY
 from updown.study.history.continuity import continue_rows, continue_series
 from updown.study.history.earlier_runs import Earlier, History
 from updown.study.history.fingerprint import directions_of
@@ -34,9 +38,16 @@ class AssetPlan:
     directions: str
     earlier: list[Earlier]
 
+    @property
+    def market(self) -> Market:
+        """The part of the plan that the models need."""
+        return Market(self.asset, self.examples, self.calendar)
+
 
 @dataclass(frozen=True)
 class Plan:
+    """A study, with the assets that it can evaluate and those that it has to skip."""
+
     study: Study
     method: Method
     name: str
@@ -44,6 +55,13 @@ class Plan:
     assets: list[AssetPlan]
     series: list[OutsideSeries]
     skipped: list[Skipped]
+
+    @property
+    def caller_identities(self) -> dict[str, Identity]:
+        """What each fitted model tells the ledger."""
+        _baseline, *own = callers_of(self.method)
+        identities = {caller.name: caller.identity for caller in own}
+        return identities | {SHARED: SHARED_IDENTITY} if self.method.shared else identities
 
 
 def _pins(earlier: Earlier, study: Study, asset: Asset) -> bool:

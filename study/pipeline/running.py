@@ -7,21 +7,28 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from updown.models.results import Flag
-from updown.models.verdict import judge
+from updown.models.judging import Challenger, judge_run
+from updown.models.results import Flag, Pooled
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
 from updown.study.ledger import chain as ledger
 from updown.study.ledger.attempts import Standing, standing
-from updown.study.pipeline.assessment import Assessment, assess, ladder_schemes, summarise
+from updown.study.pipeline.assessment import (
+    Assessment,
+    assess,
+    common_to,
+    ladder_schemes,
+    summarise,
+)
 from updown.study.pipeline.input_files import with_base_names
 from updown.study.pipeline.preparation import Progress, Request, Setup, fitting, in_order, set_up
 from updown.study.settings.method import method_key
 from updown.study.settings.schema import Study
 from updown.study.store.hashing import bytes_hash, value_hash
+from updown.study.store.packed_decisions import pack_decisions
 from updown.study.store.record import FORMAT, AssetSummary, LedgerMark, Run
 from updown.study.store.runs_folder import publish, staging
-from updown.study.store.saved import REPORT_FILE, RUN_FILE, SavedRun
+from updown.study.store.saved import DECISIONS_FILE, REPORT_FILE, RUN_FILE, SavedRun
 from updown.study.store.writing import asset_folder, file_hashes, write_asset, write_inputs
 from updown.study.verify.integrity import is_whole
 
@@ -85,15 +92,16 @@ def _free_id(out: Path, run_id: str) -> str:
 
 def _evaluate(
     setup: Setup, place: Standing, staged: Path, fitter: Fitter, progress: Progress
-) -> list[AssetSummary]:
+) -> tuple[list[AssetSummary], Pooled | None]:
     plan, tests = setup.plan, place.opening.tests
     fits = sum(
         asset.fits + sum(1 + len(scheme.folds) for scheme in ladder_schemes(plan, asset))
         for asset in plan.assets
     )
     progress.start(fits * len(plan.method.families))
+    common = common_to(plan, fitter, tests)
     jobs = [
-        partial(assess, plan, asset, attempts, fitter)
+        partial(assess, common, asset, attempts)
         for asset, attempts in zip(plan.assets, place.attempts, strict=True)
     ]
     done: list[Assessment] = []
@@ -101,11 +109,15 @@ def _evaluate(
     for number, (assessment, detail, predictions) in enumerate(in_order(jobs, fitter.workers)):
         spans.append(write_asset(staged, number, assessment.plan, detail, predictions))
         done.append(replace(assessment, flags=assessment.flags + shared_flags))
-    verdicts = judge([(each.decisions, [flag.code for flag in each.flags]) for each in done], tests)
-    return [
-        summarise(each, verdicts[number], tests, asset_folder(number), spans[number])
+    groups = [each.entrants for each in done]
+    challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)
+    judgement = judge_run(groups, challenger, tests, len(plan.method.models))
+    (staged / DECISIONS_FILE).write_bytes(pack_decisions(judgement.groups))
+    assets = [
+        summarise(each, judgement.verdicts[number], tests, asset_folder(number), spans[number])
         for number, each in enumerate(done)
     ]
+    return assets, judgement.pooled
 
 
 def _worded(asset: AssetSummary, reporter: Reporter) -> AssetSummary:
@@ -131,7 +143,7 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
         with staging(out) as staged:
             write_inputs(staged, setup.inputs, plan, settings)
             with fitting(request, progress) as fitter:
-                assets = _evaluate(setup, place, staged, fitter, progress)
+                assets, pooled = _evaluate(setup, place, staged, fitter, progress)
             # Before any figure can be seen. A run that stops earlier has shown none.
             line = ledger.append(out, setup.ledger, place.opening)
             (staged / ledger.LEDGER_FILE).write_bytes(ledger.extract(out, place.lines))
@@ -153,6 +165,7 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
                 command=f"updown verify {run_id} --refit",
                 versions=run_versions(),
                 files=file_hashes(staged),
+                pooled=pooled,
             )
             (staged / RUN_FILE).write_bytes(record.model_dump_json(indent=1).encode())
             progress.stage("Writing the report")

@@ -19,6 +19,7 @@ from updown.models.results import (
     ModelDetail,
     ModelSummary,
     Overlap,
+    Pooled,
     Rung,
     Verdict,
 )
@@ -97,6 +98,7 @@ class AssetSummary(Saved):
     `detectable_edge` is the smallest edge that this test would have shown four times in five;
     None if no edge could have been a win. `live` scores the decisions dated after these settings
     entered the ledger. `attempts` counts the settings tried on these test dates, this one too.
+    `up_means` completes "Up means ...". The last two fields are the study's statements.
     """
 
     name: str
@@ -115,6 +117,9 @@ class AssetSummary(Saved):
     since: Since | None
     folder: str
     prediction_bytes: tuple[int, int]
+    up_means: str | None = None
+    timing_checked: str | None = None
+    closes_checked: str | None = None
 
 
 class Attempt(Saved):
@@ -179,6 +184,7 @@ class LedgerMark(Saved):
 class Run(Saved):
     """`settings` is the resolved study, with base names for paths. `files` maps every file of
     the run to its SHA-256, but for `run.json`, `report.pdf` and `SHA256SUMS`, which lists those.
+    A run of several assets has `pooled` verdicts, from format 2 on.
     """
 
     format: int
@@ -198,3 +204,4 @@ class Run(Saved):
     command: str
     versions: dict[str, str]
     files: dict[str, str]
+    pooled: Pooled | None = None

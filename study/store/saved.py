@@ -16,6 +16,9 @@ from updown.study.store.record import FORMAT, AssetDetail, AssetSummary, Run, Sa
 RUN_FILE = "run.json"
 REPORT_FILE = "report.pdf"
 SUMS_FILE = "SHA256SUMS"
+DECISIONS_FILE = "decisions.jsonl"
+# Above this, the calls of many assets travel in the PDF as bits only, so that it can be mailed.
+MAX_ATTACHED_PREDICTION_BYTES = 5_000_000
 # The files that let a PDF be verified alone. None holds a price or a local path.
 ATTACHED_FILES = (RUN_FILE, "study.toml", "calendar.csv", "predictions.csv", "ledger.jsonl")
 PREDICTION_COLUMNS = (
@@ -66,6 +69,20 @@ class SavedRun:
             raise DamagedRun(f"{self.folder.name}/{name} is damaged: {error}") from error
 
 
+def attached_files(record: Run) -> list[str]:
+    """The run's files that its PDF carries, so that it can be verified alone.
+
+    None of them holds a price or a local path.
+    """
+    names = [RUN_FILE, "study.toml", "calendar.csv", "predictions.csv", "ledger.jsonl"]
+    if record.format == 1:
+        return names
+    size = record.assets[-1].prediction_bytes[1]
+    if len(record.assets) > 1 and size > MAX_ATTACHED_PREDICTION_BYTES:
+        names.remove("predictions.csv")
+    return [*names, DECISIONS_FILE]
+
+
 def parse_predictions(content: bytes, where: str, *, has_header: bool) -> pd.DataFrame:
     """Dates become timestamps; `actual` is NaN and `label_known_on` NaT while unknown."""
     try:
@@ -99,7 +116,9 @@ def parse_run(content: bytes, where: str) -> Run:
         version = json.loads(content)["format"]
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedRun(f"{where} is damaged: it is not the JSON of a run.") from error
-    if isinstance(version, int) and version > FORMAT:
+    if not isinstance(version, int) or version < 1:
+        raise DamagedRun(f"{where} is damaged: {version!r} is not the number of a format.")
+    if version > FORMAT:
         raise InputError(
             f"{where} has format {version}, and this updown reads up to format {FORMAT}. "
             "Upgrade updown to open it."

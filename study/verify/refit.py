@@ -20,7 +20,7 @@ from updown.study.settings.schema import Study
 from updown.study.store.csv_tables import calendar_rows, prediction_rows
 from updown.study.store.record import AssetSummary
 from updown.study.store.saved import SavedRun, parse_predictions
-from updown.study.verify.recount import require_same_lines
+from updown.study.verify.comparing import require_same_lines
 
 
 def _saved_study(run: SavedRun, trust_code: bool) -> Study:

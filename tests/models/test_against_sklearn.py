@@ -108,7 +108,7 @@ def test_past_the_matrix_limit_the_kernel_svm_gives_the_same_scores(monkeypatch)
 def test_the_stack_is_a_logistic_regression_on_the_rows_that_chose_its_members():
     built = examples(300, horizon=2)
     found = evaluate(built, calendar_for(built), method())
-    chosen = found.by_stretch[0].chosen
+    chosen = {name: found.chosen(name, found.test_blocks[0]) for name in found.table.families}
     scores = np.column_stack([found.table.families[f].scores[n] for f, n in chosen.items()])
     past = slice(FIRST_VALIDATION, FIRST_TEST - 1)
     model = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-10))

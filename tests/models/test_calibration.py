@@ -3,31 +3,58 @@
 import numpy as np
 import pytest
 
-from benchmarks.calibration import CASES, run_case
+from benchmarks import random_walks, recording_faults, true_edges
+from benchmarks.simulation import run_case
+from updown.models.contest import Entrants
+from updown.models.decisions import Decisions
+from updown.models.verdict import winners
 
 
-def trials(name, runs):
-    (case,) = [case for case in CASES if name in case.name]
+def events(table, name, runs):
+    (case,) = [case for case in table.CASES if name in case.name]
     return run_case(case, runs)
+
+
+def test_random_walks_rarely_win():
+    """The caller is a coin and "up" is the rival to beat, which is where chance wins most often.
+
+    About one in 100 may win. At a level of 0.05 or 0.10 this fails.
+    """
+    generator, dates = np.random.default_rng(0), np.busday_offset("2000-01-03", np.arange(600))
+    wins = 0
+    for _ in range(1_000):
+        is_toss_up = generator.random(600) < 0.5
+        actual = ~is_toss_up | (generator.random(600) < 0.5)
+        calls = {"baseline": np.ones(600, dtype=bool), "model": ~is_toss_up}
+        wins += any(winners([Entrants("walk", Decisions(dates, actual, calls, 1))], 1))
+    assert 1 <= wins <= 20
 
 
 @pytest.mark.parametrize(
     "name", ["horizon 1; 250", "plain; horizon 21", "turning drift; horizon 5", "for 60 months"]
 )
-def test_random_walks_rarely_win(name):
-    assert sum(trial.any_win for trial in trials(name, 25)) <= 1
+def test_no_fitted_model_wins_on_a_few_random_walks(name):
+    assert events(random_walks, name, 15)["Any win"] == 0
 
 
 def test_intervals_cover_the_truth():
-    covered = np.mean([trial.covered for trial in trials("clusters; horizon 5", 60)], axis=0)
-    assert (covered > 0.88).all()
+    found = events(random_walks, "clusters; horizon 5", 60)
+    assert min(share for name, share in found.items() if name != "Any win") > 0.88
 
 
-def test_a_planted_signal_is_found():
-    assert sum(trial.beats_baseline for trial in trials("Planted", 20)) >= 18
+@pytest.mark.parametrize("case", recording_faults.CASES, ids=lambda case: case.name)
+def test_no_recording_fault_beats_the_baseline(case):
+    assert run_case(case, 2)["`beats-baseline`"] == 0
 
 
-def test_monthly_averages_win_but_never_beat_the_baseline():
-    found = trials("Monthly averages", 4)
-    assert any(trial.any_win for trial in found)
-    assert not any(trial.beats_baseline for trial in found)
+@pytest.mark.parametrize(
+    "name",
+    ["Daily averages; horizon 1", "Stale closes in quiet spells; horizon 1", "8 hours; horizon 1"],
+)
+def test_recording_faults_would_win_unchallenged(name):
+    assert events(recording_faults, name, 4)["A win, unchallenged"] >= 0.75
+
+
+@pytest.mark.parametrize("name", ["undone; horizon 1", "slow trend; horizon 1", "1,500 decisions"])
+def test_a_true_edge_meets_the_challenges(name):
+    assert events(true_edges, name, 8)["`beats-baseline`"] >= 0.75

@@ -140,7 +140,8 @@ def test_a_tables_win_needs_its_timing_vouched_for(tmp_path, vouched, leaks, ver
     frame["noise"] += 9 * frame["up"] * leaks
     entry = {"label": "up"} | ({"timing_checked": "Generated"} if vouched else {})
     run = make_run(tmp_path, {"table": frame}, entry=entry)
-    assert (run.record.assets[0].models["ridge"].verdict, flag_codes(run)) == (verdict, flags)
+    assert run.record.assets[0].models["ridge"].verdict == verdict
+    assert flag_codes(run) - {"small-sample"} == flags
 
 
 def test_a_failed_audit_leaves_no_run(tmp_path, monkeypatch):

@@ -23,6 +23,14 @@ def _audit_holds(figures: Figures) -> str:
     return sentence
 
 
+def _shared_holds(figures: Figures) -> str:
+    return (
+        f"Every outcome that trained the shared model, from {counted(figures['assets'], 'asset')}, "
+        "was known before the block that it called. Rewriting every asset from "
+        f"{', '.join(figures['cutoffs'])} on, one date at a time, changed no earlier fit."
+    )
+
+
 def _revised(figures: Figures) -> str:
     return (
         f"The values of {', '.join(figures['series'])} may have been revised since they were "
@@ -57,6 +65,12 @@ WORDS = {
         fixed("No rewrite of later data took effect, so the audit proved nothing."),
         _audit_holds,
         limit="It samples dates, and cannot see a supplied value that carries the wrong date.",
+    ),
+    "across-assets": FlagWords(
+        "Time rules across assets",
+        fixed("The shared model used an outcome that was not yet known."),
+        _shared_holds,
+        limit="It trusts the dates in the data.",
     ),
     "timing-unverified": FlagWords(
         "Timing of ready-made columns",

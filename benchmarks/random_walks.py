@@ -1,0 +1,88 @@
+"""Markets with nothing to find: how often a model wins, and how often intervals hold the truth."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from benchmarks.markets import walk
+from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
+from updown.data.examples import Recipe
+from updown.models.contest import Entrants
+from updown.models.decisions import Decisions
+from updown.models.verdict import winners
+
+QUICK = ("knn", "ridge", "vote", "stack")
+EVERY = ("knn", "svm", "ridge", "forest", "boosting", "vote", "stack")
+ANY_WIN = "Any win"
+
+
+def _any_win(groups: Sequence[Entrants]) -> bool:
+    """Before the challenges, which can only take a win away."""
+    return any(winners(groups, sum(len(group.decisions.models) for group in groups)))
+
+
+def _coverage(decisions: Decisions, whose: str) -> Events:
+    """Without drift, every caller's true error is one half and its true edge is zero."""
+    scores = [decisions.score(model) for model in decisions.models]
+    errors = [score.error_interval[0] <= 0.5 <= score.error_interval[1] for score in scores]
+    edges = [score.edge_interval[0] <= 0 <= score.edge_interval[1] for score in scores]
+    return {f"{whose} error": float(np.mean(errors)), f"{whose} edge": float(np.mean(edges))}
+
+
+def _one_walk(
+    kind: str, horizon: int, decisions: int, use: Sequence[str], generator: np.random.Generator
+) -> Events:
+    run = simulate([walk(kind, BEFORE_TEST + decisions + horizon, generator)], use, Recipe(horizon))
+    events: Events = {ANY_WIN: _any_win(run.groups)}
+    if "drift" in kind:
+        return events
+    (found,) = run.evaluations
+    first_block = found.decisions(found.test_blocks[0].rows)
+    return events | _coverage(found.decisions(), "Test's") | _coverage(first_block, "Block's")
+
+
+def _twenty_walks(generator: np.random.Generator) -> Events:
+    walks = [walk("plain", BEFORE_TEST + 751, generator) for _ in range(20)]
+    return {ANY_WIN: _any_win(simulate(walks, QUICK).groups)}
+
+
+def _sixty_readings(generator: np.random.Generator) -> Events:
+    """Appending rows changes no earlier call, so each month's run is the start of the last's."""
+    run = simulate([walk("plain", BEFORE_TEST + 1_310, generator)], QUICK)
+    (found,), (group,) = run.evaluations, run.groups
+    known_on = found.examples.known_on[found.known(found.rows)]
+    month_ends = np.datetime64("2004-01") + np.arange(1, 61)
+    readings = (
+        replace(group, decisions=group.decisions.part(known_on < end)) for end in month_ends
+    )
+    return {ANY_WIN: any(_any_win([reading]) for reading in readings)}
+
+
+def _walk_case(kind: str, horizon: int, decisions: int) -> Case:
+    name = f"Random walk, {kind}; horizon {horizon}; {decisions:,} decisions"
+    return Case(name, partial(_one_walk, kind, horizon, decisions, QUICK), 1_000)
+
+
+CASES = [
+    _walk_case("plain", 1, 40),
+    _walk_case("plain", 1, 250),
+    _walk_case("plain", 1, 1_500),
+    _walk_case("plain", 5, 750),
+    _walk_case("plain", 21, 750),
+    _walk_case("plain", 63, 1_500),
+    _walk_case("drift", 1, 750),
+    _walk_case("drift", 21, 1_500),
+    _walk_case("clusters", 1, 750),
+    _walk_case("clusters", 5, 250),
+    _walk_case("turning drift", 1, 1_500),
+    _walk_case("turning drift", 5, 750),
+    Case(
+        "Random walk, plain; all seven models; 250 decisions",
+        partial(_one_walk, "plain", 1, 250, EVERY),
+        100,
+    ),
+    Case("20 random walks in one run; 750 decisions each", _twenty_walks, 100),
+    Case("One random walk, judged monthly for 60 months", _sixty_readings, 1_000),
+]

@@ -1,0 +1,141 @@
+"""Random walks that look predictable only because of how their prices were recorded."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.markets import closes, monthly_averages, weekdays
+from benchmarks.simulation import BEFORE_TEST, Case, Events, Simulated, simulate
+from updown.data.arrays import Floats
+from updown.data.assets import Prices
+from updown.data.examples import Recipe
+from updown.models.calendar import Calendar
+from updown.models.contest import Entrants
+from updown.models.verdict import winners
+
+ROWS = BEFORE_TEST + 1_500
+USE = ("knn", "ridge")
+HOURS = 24
+Generator = np.random.Generator
+
+
+def _hours(generator: Generator, drift: float = 0.0) -> Floats:
+    """One row a day, with the price at each of its hours. A day moves about 1%."""
+    steps = generator.normal(drift / HOURS, 0.002, ROWS * HOURS)
+    return np.reshape(100 * np.exp(steps.cumsum()), (ROWS, HOURS))
+
+
+def _beside_true_range(hours: Floats, close: Floats) -> Prices:
+    bars = {"open": hours[:, 0], "high": hours.max(1), "low": hours.min(1), "close": close}
+    return Prices("fault", "daily", pd.DataFrame(bars, weekdays(ROWS)))
+
+
+def _averaged(generator: Generator) -> Prices:
+    return closes(_hours(generator).mean(axis=1))
+
+
+def _averaged_beside_range(generator: Generator) -> Prices:
+    hours = _hours(generator)
+    return _beside_true_range(hours, hours.mean(axis=1))
+
+
+def _smoothed(weight: float, drift: float, generator: Generator) -> Prices:
+    return closes(pd.Series(_hours(generator, drift)[:, -1]).ewm(alpha=weight).mean())
+
+
+def _moving_mean(generator: Generator) -> Prices:
+    return closes(pd.Series(_hours(generator)[:, -1]).rolling(5, min_periods=1).mean())
+
+
+def _interpolated(share_missing: float, generator: Generator) -> Prices:
+    prices = pd.Series(_hours(generator)[:, -1])
+    kept = prices.where(generator.random(ROWS) > share_missing)
+    return closes(kept.interpolate(limit_direction="both"))
+
+
+def _bouncing(half_spread: float, generator: Generator) -> Prices:
+    return closes(_hours(generator)[:, -1] * (1 + half_spread * generator.choice([-1, 1], ROWS)))
+
+
+def _pegged(generator: Generator) -> Prices:
+    return closes(7.8 + 0.0001 * generator.integers(-1, 2, ROWS))
+
+
+def _coarse_ticks(generator: Generator) -> Prices:
+    """The tick is worth a day's move at first, and less or more as the price wanders."""
+    return closes(_hours(generator)[:, -1].round().clip(1))
+
+
+def _rounded_accrual(generator: Generator) -> Prices:
+    years = (weekdays(ROWS) - weekdays(1)[0]).days.to_numpy() / 365
+    return closes((100 * np.exp(generator.uniform(0.005, 0.03) * years)).round(2))
+
+
+def _stale_in_spells(generator: Generator) -> Prices:
+    """In quiet spells most days have no trade, and repeat the close before."""
+    is_quiet = np.arange(ROWS) // 40 % 2 == 1
+    has_traded = generator.random(ROWS) > np.where(is_quiet, 0.6, 0.05)
+    return closes(pd.Series(_hours(generator)[:, -1]).where(has_traded).ffill().bfill())
+
+
+def _early_close(hour: int, generator: Generator) -> Prices:
+    hours = _hours(generator)
+    return _beside_true_range(hours, hours[:, hour])
+
+
+FAULTS: dict[str, Callable[[Generator], Prices]] = {
+    "Daily averages": _averaged,
+    "Averages beside the true range": _averaged_beside_range,
+    "Lightly smoothed value": partial(_smoothed, 0.7, 0.0),
+    "Heavily smoothed value": partial(_smoothed, 0.2, 0.0),
+    "Smoothed value with a strong drift": partial(_smoothed, 0.4, 0.004),
+    "5-day means": _moving_mean,
+    "30% of closes interpolated": partial(_interpolated, 0.3),
+    "95% of closes interpolated": partial(_interpolated, 0.95),
+    "Bid-ask bounce": partial(_bouncing, 0.007),
+    "Pegged currency": _pegged,
+    "Coarse ticks": _coarse_ticks,
+    "Rounded accrual": _rounded_accrual,
+    "Stale closes in quiet spells": _stale_in_spells,
+    "High and low outlast the close by 8 hours": partial(_early_close, 15),
+    "High and low outlast the close by 3 hours": partial(_early_close, 20),
+}
+
+
+def verdict_events(run: Simulated) -> Events:
+    """Whether some model beat its rivals, and whether some model's win met every challenge."""
+    (group,), (verdicts,) = run.groups, run.judged().verdicts
+    every_date = Entrants(group.asset, replace(group.decisions, moved=None))
+    return {
+        "A win, unchallenged": any(winners([every_date], len(verdicts))),
+        "`beats-baseline`": any(each.verdict == "beats-baseline" for each in verdicts.values()),
+    }
+
+
+def _fault(make: Callable[[Generator], Prices], horizon: int, generator: Generator) -> Events:
+    return verdict_events(simulate([make(generator)], USE, Recipe(horizon)))
+
+
+def _resampled(generator: Generator) -> Events:
+    asset = _interpolated(0.95, generator)
+    return verdict_events(simulate([asset], USE, Recipe(frequency="weekly")))
+
+
+def _monthly_averages(generator: Generator) -> Events:
+    calendar = Calendar(date(1875, 1, 1), date(1878, 1, 1), "year")
+    return verdict_events(simulate([monthly_averages(1_800, generator)], USE, calendar=calendar))
+
+
+CASES = [
+    *(
+        Case(f"{name}; horizon {horizon}", partial(_fault, make, horizon), 200)
+        for name, make in FAULTS.items()
+        for horizon in (1, 5)
+    ),
+    Case("95% of closes interpolated, then made weekly", _resampled, 200),
+    Case("Monthly averages; 150 years", _monthly_averages, 200),
+]

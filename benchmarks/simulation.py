@@ -1,0 +1,88 @@
+"""Simulated runs, through the real evaluation, checks, challenges and verdict."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+import joblib
+import numpy as np
+
+from updown.data.assets import Asset, OutsideSeries
+from updown.data.examples import Recipe, build_examples
+from updown.models.calendar import Calendar
+from updown.models.checks.catalogue import check_inputs, flags_of
+from updown.models.checks.evidence import Evidence, Statements
+from updown.models.contest import Entrants
+from updown.models.evaluation import Evaluation, evaluate
+from updown.models.fitting import run_here
+from updown.models.judging import Challenger, Judgement, judge_run
+from updown.models.market import Market
+from updown.models.score_table import SHARED, Method
+from updown.models.shared_fit import SharedFit
+from updown.study.settings.method import method_of
+from updown.study.settings.schema import Study
+
+# The default calendar for daily data that starts on 2001-01-01, and the rows before its test.
+DAILY = Calendar(date(2003, 1, 1), date(2004, 1, 1), "quarter")
+BEFORE_TEST = 783
+# Whether each of a case's events happened in one run, or the share of times that it did.
+Events = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A kind of market whose truth is known, and how many runs to make of it."""
+
+    name: str
+    simulate: Callable[[np.random.Generator], Events]
+    runs: int
+
+
+@dataclass(frozen=True)
+class Simulated:
+    """One run, evaluated and checked but not yet judged."""
+
+    markets: list[Market]
+    method: Method
+    evaluations: list[Evaluation]
+    groups: list[Entrants]
+
+    def judged(self, groups: Sequence[Entrants] | None = None) -> Judgement:
+        """The verdicts, as in a folder that has seen no other test."""
+        models = len(self.method.models)
+        challenger = Challenger(self.markets, self.method, run_here)
+        return judge_run(groups or self.groups, challenger, models * len(self.groups), models)
+
+
+def simulate(
+    assets: Sequence[Asset],
+    use: Sequence[str],
+    recipe: Recipe | None = None,
+    calendar: Calendar = DAILY,
+    series: Sequence[OutsideSeries] = (),
+) -> Simulated:
+    """Evaluate the models in `use`. Tables and series are vouched for, and closes are not."""
+    study = Study.model_validate({"data": {"path": "-"}, "models": {"use": list(use)}})
+    method = replace(method_of(study), shared=SHARED in use)
+    markets = [
+        Market(asset, build_examples(asset, series, recipe or Recipe()), calendar)
+        for asset in assets
+    ]
+    more = [SharedFit(markets)] if method.shared else []
+    vouched = Statements("Simulated", never_revised=frozenset(each.name for each in series))
+    evaluations, groups = [], []
+    for market in markets:
+        found = evaluate(market.examples, calendar, method, run_here, more)
+        evidence = Evidence(market.asset, market.examples, found.rows[0], series, vouched, found)
+        flags = [flag.code for flag in flags_of(check_inputs(evidence))]
+        evaluations.append(found)
+        groups.append(Entrants(market.asset.name, found.decisions(), flags))
+    return Simulated(markets, method, evaluations, groups)
+
+
+def run_case(case: Case, runs: int, jobs: int = 1) -> Events:
+    """The share of `runs` in which each event happened. The case's name seeds them."""
+    seeds = np.random.SeedSequence(list(case.name.encode())).spawn(runs)
+    work = (joblib.delayed(case.simulate)(np.random.default_rng(seed)) for seed in seeds)
+    found: list[Events] = list(joblib.Parallel(jobs)(work))
+    return {name: float(np.mean([events[name] for events in found])) for name in found[0]}

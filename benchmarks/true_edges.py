@@ -1,0 +1,61 @@
+"""Markets with a real edge that does not rest on the last bar. The challenges must keep it."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy.signal import lfilter
+
+from benchmarks.markets import VOLATILITY, closes, planted
+from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
+from updown.data.assets import Asset
+from updown.data.examples import Recipe
+from updown.study.verify.rules import RULES
+
+ROWS = BEFORE_TEST + 2_500
+USE = ("knn", "ridge")
+Generator = np.random.Generator
+
+
+def _from_past_moves(weights: list[float], generator: Generator) -> Asset:
+    """Each move is a shock, plus the moves before it times `weights`, the latest first."""
+    moves = lfilter([1], [1, *np.negative(weights)], generator.normal(0, VOLATILITY, ROWS))
+    return closes(100 * np.exp(moves.cumsum()))
+
+
+def _slow_trend(generator: Generator) -> Asset:
+    trend = lfilter([1], [1, -0.98], generator.normal(0, 0.08 * VOLATILITY, ROWS))
+    return closes(100 * np.exp((trend + generator.normal(0, VOLATILITY, ROWS)).cumsum()))
+
+
+_REVERSAL = partial(_from_past_moves, [0.0, *[-0.1] * 9])
+# The distance from the 10-day mean weighs the last nine moves by 0.9, 0.8 and so on.
+_PULL = partial(_from_past_moves, [-0.14 * (9 - lag) / 10 for lag in range(9)])
+
+
+def _kept(make: Callable[[Generator], Asset], horizon: int, generator: Generator) -> Events:
+    run = simulate([make(generator)], USE, Recipe(horizon))
+    (before,), (now,) = RULES[1].judge(run.groups, len(USE)), run.judged().verdicts
+    return {
+        "`beats-baseline`, unchallenged": any(each.rule == "win" for each in before.values()),
+        "`beats-baseline`": any(each.rule == "win" for each in now.values()),
+    }
+
+
+CASES = [
+    Case("Older moves are partly undone; horizon 1", partial(_kept, _REVERSAL, 1), 200),
+    Case("Older moves are partly undone; horizon 5", partial(_kept, _REVERSAL, 5), 200),
+    Case("A slow trend; horizon 1", partial(_kept, _slow_trend, 1), 200),
+    Case("A slow trend; horizon 5", partial(_kept, _slow_trend, 5), 200),
+    Case("A pull to the 10-day mean", partial(_kept, _PULL, 1), 200),
+    Case(
+        "Planted 10-point signal; 1,500 decisions",
+        partial(_kept, partial(planted, BEFORE_TEST + 1_500), 1),
+        1_000,
+    ),
+    Case(
+        "Planted 10-point signal; 750 decisions",
+        partial(_kept, partial(planted, BEFORE_TEST + 750), 1),
+        200,
+    ),
+]

@@ -1,0 +1,57 @@
+"""From every asset's decisions to the run's verdicts, with the refits that challenge a win."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from updown.models.contest import Entrants
+from updown.models.fitting import Runner
+from updown.models.last_bar import challenge_fitted, without_last_bar
+from updown.models.market import Market
+from updown.models.pooling import judge_pooled, pooled_winners
+from updown.models.results import ModelSummary, Pooled
+from updown.models.score_table import SHARED, Method
+from updown.models.shared_fit import SharedFit
+from updown.models.verdict import judge, winners
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The run's `groups` with the calls that challenged their wins, and the verdicts on each."""
+
+    groups: list[Entrants]
+    verdicts: list[dict[str, ModelSummary]]
+    pooled: Pooled | None
+
+
+class Challenger:
+    """Makes the calls that challenge wins. They are no new attempt: they can only take one away."""
+
+    def __init__(self, markets: Sequence[Market], method: Method, run: Runner) -> None:
+        self.markets = {market.asset.name: market for market in markets}
+        self._method, self._run = method, run
+
+    @cached_property
+    def _shared_without_last_bar(self) -> SharedFit:
+        markets = self.markets.values()
+        return SharedFit([replace(m, examples=without_last_bar(m.examples)) for m in markets])
+
+    def challenge(self, group: Entrants, models: Sequence[str]) -> Entrants:
+        """The group with the calls that challenge `models` on its decisions."""
+        more = [self._shared_without_last_bar] if SHARED in models else []
+        calls = challenge_fitted(models, self.markets[group.asset], self._method, self._run, more)
+        return replace(group, last_bar=calls)
+
+
+def judge_run(
+    groups: Sequence[Entrants], challenger: Challenger, tests: int, pooled_tests: int
+) -> Judgement:
+    """Challenge every win, an asset's own or a pooled one, and then give the verdicts."""
+    challenged, won_pooled = [], pooled_winners(groups, pooled_tests)
+    for group, won in zip(groups, winners(groups, tests), strict=True):
+        models = [model for model in group.decisions.models if model in won + won_pooled]
+        challenged.append(challenger.challenge(group, models) if models else group)
+    sizes = [market.calendar.block for market in challenger.markets.values()]
+    return Judgement(
+        challenged, judge(challenged, tests), judge_pooled(challenged, pooled_tests, sizes)
+    )

@@ -1,0 +1,25 @@
+"""The words for a win that did not meet its challenges."""
+
+from updown.models.results import Figures
+from updown.models.verdict import LAST_BAR_FLAG
+from updown.reporting.findings.flags.words import FlagWords
+from updown.reporting.findings.vocabulary import model_name
+
+
+def _rests_on_last_bar(figures: Figures) -> str:
+    names = ", ".join(map(model_name, figures["models"]))
+    return (
+        f"The edge of {names} comes mostly from the asset's own last price move. Averaged, "
+        "smoothed or filled-in prices, and a bounce between bid and ask, give such an edge with "
+        "nothing behind it. A win stays suspect until the study's author states that the closes "
+        "are true prices (closes_checked)."
+    )
+
+
+WORDS = {
+    LAST_BAR_FLAG: FlagWords(
+        "An edge from the last bar",
+        _rests_on_last_bar,
+        doubt="the edge rests on the last price move, and may come from how prices were recorded",
+    ),
+}
