@@ -27,7 +27,8 @@ from updown.study.history.changes import since_last_report, tally
 from updown.study.history.earlier_runs import Earlier
 from updown.study.ledger.attempts import reuse_flags
 from updown.study.pipeline.planning import AssetPlan, Plan
-from updown.study.settings.method import method_key, recipe_of
+from updown.study.settings.method import method_key
+from updown.study.settings.recipe import recipe_of
 from updown.study.store.csv_tables import prediction_rows
 from updown.study.store.record import (
     AssetDetail,

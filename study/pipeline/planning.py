@@ -20,7 +20,7 @@ from updown.study.history.earlier_runs import Earlier, History
 from updown.study.history.fingerprint import directions_of
 from updown.study.pipeline.default_calendar import late_start, resolve_dates
 from updown.study.pipeline.input_files import Inputs
-from updown.study.settings.method import recipe_of
+from updown.study.settings.recipe import recipe_of
 from updown.study.settings.schema import CalendarSettings, DataEntry, Study
 from updown.study.store.record import Pin, Skipped
 

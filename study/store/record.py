@@ -23,6 +23,7 @@ from updown.models.results import (
     Rung,
     Verdict,
 )
+from updown.study.settings.files import FileRole
 from updown.study.settings.schema import Study
 
 FORMAT = 2
@@ -156,7 +157,7 @@ class AssetDetail(Saved):
 class Source(Saved):
     """An input file. `file` is its base name and `saved_as` its copy within the run."""
 
-    role: Literal["data", "series", "model", "logo"]
+    role: FileRole
     file: str
     saved_as: str
     sha256: str

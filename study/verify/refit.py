@@ -3,7 +3,7 @@
 from contextlib import closing
 from functools import partial
 
-from updown.data.errors import CheckFailed, InputError
+from updown.data.errors import CheckFailed
 from updown.models.checks.catalogue import check_inputs, flags_of
 from updown.models.description import block_dates
 from updown.models.evaluation import evaluate
@@ -11,36 +11,14 @@ from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter, LocalWorkers
 from updown.study.history.earlier_runs import History
 from updown.study.pipeline.assessment import evidence_of
-from updown.study.pipeline.input_files import INPUTS_FOLDER, read_inputs
+from updown.study.pipeline.input_files import read_inputs, saved_study
 from updown.study.pipeline.planning import AssetPlan, Plan, make_plan
 from updown.study.pipeline.preparation import Progress, in_order
-from updown.study.settings.loading import anchored, model_file
 from updown.study.settings.method import method_of
-from updown.study.settings.schema import Study
 from updown.study.store.csv_tables import calendar_rows, prediction_rows
 from updown.study.store.record import AssetSummary
 from updown.study.store.saved import SavedRun, parse_predictions
 from updown.study.verify.comparing import require_same_lines
-
-
-def _saved_study(run: SavedRun, trust_code: bool) -> Study:
-    """The run's study, over the copies in its own folder and no other file."""
-    settings = run.record.settings
-    if settings.models.custom and not trust_code:
-        names = ", ".join(custom.estimator for custom in settings.models.custom)
-        raise InputError(
-            f"Refitting this run would execute code that it names ({names}). Read that code, "
-            "and if you trust it, add --trust-code."
-        )
-    copies = {source.saved_as for source in run.record.sources}
-    data = [entry for entry in settings.data if f"{INPUTS_FOLDER}/{entry.path}" in copies]
-    files = [model_file(custom.estimator) for custom in settings.models.custom]
-    for name in filter(None, [*(e.path for e in (*data, *settings.series)), *files]):
-        if name.startswith(("/", "~")) or f"{INPUTS_FOLDER}/{name}" not in copies:
-            raise CheckFailed(f"The study names {name}, which is not among the run's inputs.")
-    report = settings.report.model_copy(update={"logo": None})
-    settings = settings.model_copy(update={"data": data, "report": report})
-    return anchored(settings, run.folder / INPUTS_FOLDER)
 
 
 def _compare(
@@ -74,7 +52,7 @@ def _compare(
 
 
 def refit(run: SavedRun, trust_code: bool, jobs: int | None, progress: Progress) -> str:
-    record, study = run.record, _saved_study(run, trust_code)
+    record, study = run.record, saved_study(run.record, run.folder, trust_code)
     inputs = read_inputs(study, record.as_of)
     # As its own history, the run supplies its calendar and any rows that it carried over.
     plan = make_plan(study, method_of(study), inputs, History(record.study, [run]), record.as_of)
