@@ -10,5 +10,11 @@ Rows = NDArray[np.intp]
 Days = NDArray[np.datetime64]
 
 
+def floats(column: "pd.Series[float]") -> Floats:
+    """A column as an array of floats."""
+    return np.asarray(column, dtype=np.float64)
+
+
 def days(stamps: "pd.Index | pd.Series") -> Days:
+    """Timestamps as an array of calendar days."""
     return stamps.to_numpy().astype("datetime64[D]")

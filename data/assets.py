@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal, Self
 
+import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Floats
@@ -21,6 +22,16 @@ def supplied_columns(rows: pd.DataFrame) -> pd.DataFrame:
     """The columns of an asset's `rows` that came ready-made, under their own names."""
     names = [name for name in rows.columns if name.startswith(SUPPLIED_PREFIX)]
     return rows[names].rename(columns=lambda name: name.removeprefix(SUPPLIED_PREFIX))
+
+
+def in_order(bars: pd.DataFrame) -> pd.DataFrame:
+    """Made-up bars with each high and low moved outward, so that they could be real."""
+    prices = bars[[name for name in PRICE_COLUMNS if name in bars]]
+    bars = bars.copy()
+    for name, ends in (("high", prices.max(axis=1)), ("low", prices.min(axis=1))):
+        if name in bars:
+            bars[name] = np.where(bars[name].isna(), np.nan, ends)
+    return bars
 
 
 def _shaken_after(frame: pd.DataFrame, cutoff: pd.Timestamp, shake: Shake) -> pd.DataFrame:
@@ -95,7 +106,13 @@ class Prices:
 
     def rewritten_after(self, cutoff: pd.Timestamp, shake: Shake) -> Self:
         """The asset with other values for all that was unknown on `cutoff`."""
-        return replace(self, bars=_shaken_after(self.bars, cutoff, shake))
+        bars, later = _shaken_after(self.bars, cutoff, shake), self.bars.index > cutoff
+        bars.loc[later] = in_order(bars.loc[later])
+        return replace(self, bars=bars)
+
+    def before(self, day: pd.Timestamp) -> Self:
+        """The asset with nothing that became known on `day` or later."""
+        return replace(self, bars=self.bars[self.bars.index < day])
 
 
 @dataclass(frozen=True)
@@ -151,6 +168,11 @@ class Table:
         label = self.label.where(self.known_on <= cutoff, 1 - self.label)
         return replace(self, features=_shaken_after(self.features, cutoff, shake), label=label)
 
+    def before(self, day: pd.Timestamp) -> Self:
+        """The asset with nothing that became known on `day` or later."""
+        rows = self.rows.assign(label=self.label.where(self.known_on < day))
+        return self.with_rows(rows[rows.index < day])
+
 
 @dataclass(frozen=True)
 class OutsideSeries:
@@ -171,6 +193,10 @@ class OutsideSeries:
         later = releases["usable_from"] > cutoff
         releases.loc[later, "value"] = shake(releases["value"][later].to_numpy())
         return replace(self, releases=releases)
+
+    def before(self, day: pd.Timestamp) -> Self:
+        """The series with nothing that became known on `day` or later."""
+        return replace(self, releases=self.releases[self.releases["usable_from"] < day])
 
 
 Asset = Prices | Table

@@ -1,9 +1,13 @@
 """The two ways a command fails on purpose."""
 
 
-class InputError(Exception):
+class UpdownError(Exception):
+    """Any error that updown raises on purpose."""
+
+
+class InputError(UpdownError):
     """Bad input or usage (exit 2). Names the file, the row or key, what was found, what to do."""
 
 
-class CheckFailed(Exception):
+class CheckFailed(UpdownError):
     """A verification or an audit found a difference (exit 1)."""

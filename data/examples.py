@@ -1,14 +1,16 @@
 """Dated examples: what was known on each date, the outcome, and when that became known."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Bools, Days, Floats, days
-from updown.data.assets import Asset, OutsideSeries
+from updown.data.assets import Asset, OutsideSeries, Shake
+from updown.data.causality import Claim
 from updown.data.feature_sources import (
     BuiltInSet,
     FeatureColumn,
@@ -18,25 +20,41 @@ from updown.data.feature_sources import (
 )
 from updown.data.identity import Identity
 from updown.data.notes import Frequency, Note
-from updown.data.resampling import resample
 from updown.data.targets import Target, default_target
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """How an asset's rows become examples. Without a `target`, the asset's own is taken."""
+    """How an asset's rows become examples. Without a `target`, the asset's own is taken.
+
+    `up_means` is what a table's author says that its label means.
+    """
 
     horizon: int = 1
     frequency: Frequency | None = None
     feature_set: str = "relative"
     more_sources: tuple[FeatureSource, ...] = ()
     target: Target | None = None
+    series_at_study_pace: bool = True
+    up_means: str | None = None
 
     @property
     def sources(self) -> tuple[FeatureSource, ...]:
         """Every source of features, in the order of their columns."""
-        own = (BuiltInSet(self.feature_set), SuppliedColumns(), OutsideColumns())
-        return (*own, *self.more_sources)
+        outside = OutsideColumns(self.series_at_study_pace)
+        return (BuiltInSet(self.feature_set), SuppliedColumns(), outside, *self.more_sources)
+
+    def target_for(self, asset: Asset) -> Target:
+        """What this asset is asked."""
+        return self.target or default_target(asset.kind, self.horizon, self.up_means)
+
+    def decision_bars(self, asset: Asset) -> Asset:
+        """The asset with one row for each decision date. The examples are its last rows."""
+        return self.target_for(asset).decision_bars(asset, self.frequency)
+
+    def rewritten_after(self, cutoff: pd.Timestamp, shake: Shake) -> Self:
+        """The recipe with other values for any data of its own that was unknown on `cutoff`."""
+        return replace(self, target=self.target and self.target.rewritten_after(cutoff, shake))
 
 
 @dataclass(frozen=True)
@@ -44,7 +62,9 @@ class Examples:
     """One row for each decision date: its features `x`, and the fields of its `Outcomes`.
 
     `start` and `source_rows` describe the data that the examples rest on, the features' warm-up
-    included. `identity` is what the target and the feature sources tell the ledger.
+    included. `identity` is what the target and the feature sources tell the ledger, and
+    `claims` are the values of own functions, which must be proved causal before any fit.
+    `recipe` is how they were made, so that they can be made again from other data.
     """
 
     frequency: Frequency
@@ -61,31 +81,45 @@ class Examples:
     start: date | None
     source_rows: int
     notes: tuple[Note, ...]
+    claims: tuple[Claim, ...] = ()
+    benchmark_move: Floats | None = None
+    recipe: Recipe = Recipe()
 
     def known_by(self, day: np.datetime64) -> Bools:
         """Which rows had a known outcome at the close of `day`."""
         return np.asarray((self.known_on <= day) & ~np.isnan(self.label))
 
+    def before(self, day: date) -> Self:
+        """The examples with nothing that became known on `day` or later."""
+        rows = slice(int(np.searchsorted(self.dates, np.datetime64(day))))
+        is_known = self.known_by(np.datetime64(day) - 1)
+        return replace(
+            self,
+            dates=self.dates[rows],
+            x=self.x[rows],
+            label=np.where(is_known, self.label, np.nan)[rows],
+            known_on=self.known_on[rows],
+            move=None if self.move is None else np.where(is_known, self.move, np.nan)[rows],
+            last_move=self.last_move[rows],
+            benchmark_move=_part(self.benchmark_move, rows),
+        )
+
 
 def build_examples(source: Asset, series: Sequence[OutsideSeries], recipe: Recipe) -> Examples:
     """The examples of one asset, from the first date on which every feature has a value."""
-    asset = resample(source, recipe.frequency)
+    asset = recipe.decision_bars(source)
     index = pd.DatetimeIndex(asset.prices.index)
-    target = recipe.target or default_target(asset.kind, recipe.horizon)
-    outcomes = target.outcomes(asset, series)
+    outcomes = recipe.target_for(asset).outcomes(asset, series)
     parts = [each.features(asset, series) for each in recipe.sources]
-    columns = [column for part in parts for column in part.columns]
+    columns = _named_apart([column for part in parts for column in part.columns])
     notes = [*asset.notes, *(note for part in parts for note in part.notes)]
-    identity = outcomes.identity | {k: v for part in parts for k, v in part.identity.items()}
 
-    x = np.column_stack([values for part in parts for values in part.values])
+    x = np.column_stack([np.empty((len(index), 0)), *(v for part in parts for v in part.values)])
     complete = np.flatnonzero(~np.isnan(x).any(axis=1))
     first = int(complete[0]) if len(complete) else len(x)
     unused = max(0, first - max(part.warm_up for part in parts))
     if unused:
-        late = columns[int(np.isnan(x).sum(axis=0).argmax())].name
-        message = f"The first {unused:,} rows were left out, since {late} was not yet known."
-        notes.append(Note("late-start", message, unused))
+        notes.append(_late_start(columns, x, index, unused))
     return Examples(
         frequency=asset.frequency,
         dates=days(index)[first:],
@@ -93,12 +127,52 @@ def build_examples(source: Asset, series: Sequence[OutsideSeries], recipe: Recip
         columns=tuple(columns),
         label=outcomes.label[first:],
         known_on=outcomes.known_on[first:],
-        move=None if outcomes.move is None else outcomes.move[first:],
+        move=_part(outcomes.move, slice(first, None)),
         last_move=outcomes.last_move[first:],
         span=outcomes.span,
         up_means=outcomes.meaning,
-        identity=identity,
+        identity=_joined([outcomes.identity, *(part.identity for part in parts)]),
         start=index[unused].date() if unused < len(index) else None,
         source_rows=len(index) - unused,
         notes=tuple(notes),
+        claims=tuple(claim for part in parts for claim in part.claims),
+        benchmark_move=_part(outcomes.benchmark_move, slice(first, None)),
+        recipe=recipe,
     )
+
+
+def _part(values: Floats | None, rows: slice) -> Floats | None:
+    return None if values is None else values[rows]
+
+
+def _joined(identities: list[Identity]) -> Identity:
+    """Where two sources use one key, as two own functions do, it holds both values."""
+    joined: Identity = {}
+    for identity in identities:
+        for key, value in identity.items():
+            joined[key] = f"{joined[key]}, {value}" if key in joined else value
+    return joined
+
+
+def _named_apart(columns: list[FeatureColumn]) -> list[FeatureColumn]:
+    """A quant's `momentum` beside the built-in one becomes `momentum (2)`."""
+    named: dict[str, FeatureColumn] = {}
+    for column in columns:
+        name, number = column.name, 1
+        while name in named:
+            number += 1
+            name = f"{column.name} ({number})"
+        named[name] = replace(column, name=name)
+    return list(named.values())
+
+
+def _late_start(
+    columns: list[FeatureColumn], x: Floats, index: pd.DatetimeIndex, unused: int
+) -> Note:
+    """Names what began last, and so cost every other column its first rows."""
+    waits = np.isnan(x).sum(axis=0)
+    late, wait = columns[int(waits.argmax())], int(waits.max())
+    cause = f"the series {late.series}" if late.series else f"the column {late.name}"
+    until = f"until {index[wait]:%Y-%m-%d}" if wait < len(index) else "on any of their dates"
+    lost = f"The first {unused:,} of {len(index):,} rows were left out"
+    return Note("late-start", f"{lost}, since {cause} is not known {until}.", unused)

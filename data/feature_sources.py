@@ -8,17 +8,20 @@ import pandas as pd
 
 from updown.data.arrays import Floats
 from updown.data.assets import Asset, OutsideSeries, supplied_columns
+from updown.data.causality import Claim
 from updown.data.identity import Identity
+from updown.data.last_bar import moves_with_last_bar
 from updown.data.notes import Note, counted
 from updown.data.outside import as_known, staleness
 from updown.data.price_features import WARM_UP, price_features
+from updown.data.series_pace import change_since_last_decision
 
 
 @dataclass(frozen=True)
 class FeatureColumn:
     """One input of the models.
 
-    A `supplied` column was not computed here, so its dates cannot be audited. One that
+    A `supplied` column rests on dates that were stated, so it cannot be audited. One that
     `reads_last_bar` changes with the asset's own bar of the decision date. `series` names the
     outside series that it comes from, and `function` the own function, if any.
     """
@@ -35,7 +38,8 @@ class FeatureColumn:
 class Features:
     """What one source gives. `values` holds an array for each column, over the asset's dates.
 
-    The first `warm_up` rows are expected to have no value. `identity` is for the ledger.
+    The first `warm_up` rows are expected to have no value. `identity` is for the ledger, and
+    `claims` are what must be proved causal before the columns are used.
     """
 
     columns: list[FeatureColumn]
@@ -43,6 +47,7 @@ class Features:
     identity: Identity = field(default_factory=dict)
     warm_up: int = 0
     notes: list[Note] = field(default_factory=list)
+    claims: tuple[Claim, ...] = ()
 
 
 class FeatureSource(Protocol):
@@ -76,29 +81,56 @@ class SuppliedColumns:
     def features(self, asset: Asset, series: Sequence[OutsideSeries]) -> Features:
         """The columns as known on each of the asset's dates."""
         frame = supplied_columns(asset.rows)
-        columns = [FeatureColumn(name, "Supplied in the table", True) for name in frame.columns]
+        definition = f"Supplied in the {'table' if asset.kind == 'table' else 'price file'}"
+        columns = [
+            FeatureColumn(name, definition, True, moves_with_last_bar(frame[name], asset))
+            for name in frame.columns
+        ]
         return Features(columns, list(frame.ffill().to_numpy(dtype=float).T))
 
 
+@dataclass(frozen=True)
 class OutsideColumns:
-    """The newest value and change of each outside series."""
+    """The newest value and change of each outside series.
+
+    Unless `at_study_pace`, a change spans one of the series' own periods, as in runs of format 1.
+    """
+
+    at_study_pace: bool = True
 
     def features(self, asset: Asset, series: Sequence[OutsideSeries]) -> Features:
         """The columns as known on each of the asset's dates."""
-        dates, doubt = pd.DatetimeIndex(asset.prices.index), asset.days_in_doubt
-        columns, values, notes = [], [], []
-        if series and doubt:
+        dates, columns, values, notes = series_dates(asset), [], [], []
+        if series and asset.days_in_doubt:
             message = (
-                f"Outside series were joined as of {counted(doubt, 'day')} before each bar's "
-                "date, since the file does not show on which day each close was taken."
+                f"Outside series were joined as of {counted(asset.days_in_doubt, 'day')} before "
+                "each bar's date, since the file does not show on which day each close was taken."
             )
             notes.append(Note("series-held-back", message))
         for outside in series:
-            known = as_known(outside, dates - pd.Timedelta(days=doubt))
-            for part, meaning in (("level", "Newest value"), ("change", "Newest change")):
-                definition = f"{meaning} of {outside.name}, as published by that date"
+            known = as_known(outside, dates)
+            if self.at_study_pace:
+                known["change"] = change_since_last_decision(outside, dates)
+            for part, definition in _definitions(outside).items():
                 name = f"{outside.name}_{part}"
                 columns.append(FeatureColumn(name, definition, True, series=outside.name))
                 values.append(known[part].ffill().to_numpy(dtype=float))
-            notes += [*outside.notes, *filter(None, [staleness(outside, dates)])]
+            stale = staleness(outside, pd.DatetimeIndex(asset.prices.index))
+            notes += [*outside.notes, *filter(None, [stale])]
         return Features(columns, values, notes=notes)
+
+
+def _definitions(series: OutsideSeries) -> dict[str, str]:
+    """Only vintages show what was published. A plain file holds today's values."""
+    source = "as published by that date"
+    if not series.has_vintages:
+        source = "as in the file today, after the stated lag"
+    return {
+        "level": f"Newest value of {series.name}, {source}",
+        "change": f"Change in {series.name} since the previous decision, or else its last change",
+    }
+
+
+def series_dates(asset: Asset) -> pd.DatetimeIndex:
+    """The days as of which outside series are joined: the earliest that each close can be from."""
+    return pd.DatetimeIndex(asset.prices.index) - pd.Timedelta(days=asset.days_in_doubt)

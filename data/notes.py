@@ -21,7 +21,8 @@ class Note:
 
 
 def counted(number: int, noun: str) -> str:
-    """
+    """A number with its noun, in the plural unless it is one.
+
     >>> counted(1, "row"), counted(1125, "row")
     ('1 row', '1,125 rows')
     """

@@ -1,4 +1,4 @@
-"""The two feature sets. A feature on a row uses that row and earlier ones only."""
+"""The built-in feature sets. A feature on a row uses that row and earlier ones only."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ WARM_UP = 2 * WINDOW - 1
 
 @dataclass(frozen=True)
 class Bars:
+    """The four prices of each row, with gaps filled from the past."""
+
     open: Floats
     high: Floats
     low: Floats
@@ -24,6 +26,8 @@ class Bars:
 
 @dataclass(frozen=True)
 class Feature:
+    """A built-in feature. `needs` names the prices that it takes besides the close."""
+
     name: str
     definition: str
     compute: Callable[[Bars], Floats]
@@ -31,6 +35,7 @@ class Feature:
 
 
 def lagged(values: Floats, rows: int) -> Floats:
+    """On each row, the value `rows` rows before, or NaN where there is none."""
     return np.concatenate([np.full(rows, np.nan), values])[: len(values)]
 
 
@@ -78,6 +83,7 @@ _BODY_PERCENT = Feature(
 )
 
 FEATURE_SETS: dict[str, tuple[Feature, ...]] = {
+    "none": (),
     "levels": (
         _VOLATILITY,
         Feature("momentum", "Close minus the close 10 rows before", _momentum),

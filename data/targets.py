@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
+import pandas as pd
 
 from updown.data.arrays import Days, Floats, days
-from updown.data.assets import Asset, AssetKind, OutsideSeries
+from updown.data.assets import Asset, AssetKind, OutsideSeries, Prices, Shake
 from updown.data.direction import label_of
+from updown.data.errors import InputError
 from updown.data.identity import Identity
+from updown.data.notes import Frequency
 from updown.data.price_features import lagged, ratio
+from updown.data.resampling import resample
 from updown.data.spacing import holes
 
 
@@ -21,7 +25,8 @@ class Outcomes:
     `move` is the return behind the label, where there is one, and is zero if the price stood
     still. `last_move` is the newest one-row move that was known on the date; where there are
     only labels, it is 1 or -1. `span` is the number of rows that a label covers, and `meaning`
-    completes the sentence "Up means ...". `identity` is for the ledger.
+    completes the sentence "Up means ...". `identity` is for the ledger. Where moves are measured
+    against another market, `benchmark_move` is that market's part of `last_move`.
     """
 
     label: Floats
@@ -31,17 +36,36 @@ class Outcomes:
     span: int
     meaning: str
     identity: Identity
+    benchmark_move: Floats | None = None
 
 
 class Target(Protocol):
     """Anything that says which dates count as up."""
 
+    def decision_bars(self, asset: Asset, frequency: Frequency | None) -> Asset:
+        """The asset with one row for each decision date."""
+
     def outcomes(self, asset: Asset, series: Sequence[OutsideSeries]) -> Outcomes:
-        """The outcome of a decision on each of the asset's dates."""
+        """The outcome of a decision on each row of `decision_bars`."""
+
+    def rewritten_after(self, cutoff: pd.Timestamp, shake: Shake) -> Self:
+        """The target with other values for any data of its own that was unknown on `cutoff`."""
+
+
+class OwnDates:
+    """The base of a target that brings no data of its own, and so keeps the asset's dates."""
+
+    def decision_bars(self, asset: Asset, frequency: Frequency | None) -> Asset:
+        """The asset at the study's frequency."""
+        return resample(asset, frequency)
+
+    def rewritten_after(self, cutoff: pd.Timestamp, shake: Shake) -> Self:
+        """The same target, as there is nothing to rewrite."""
+        return self
 
 
 @dataclass(frozen=True)
-class OwnDirection:
+class OwnDirection(OwnDates):
     """Up is a higher close `horizon` rows later."""
 
     horizon: int
@@ -74,8 +98,11 @@ class OwnDirection:
         )
 
 
-class SuppliedLabel:
-    """Up is what a ready-made table's label column says."""
+@dataclass(frozen=True)
+class SuppliedLabel(OwnDates):
+    """Up is what a ready-made table's label column says. The study may state what that `means`."""
+
+    means: str | None = None
 
     def outcomes(self, asset: Asset, series: Sequence[OutsideSeries]) -> Outcomes:
         """The table's labels, each with the date on which the table says that it was known."""
@@ -89,7 +116,7 @@ class SuppliedLabel:
             move=None,
             last_move=2 * newest_known(label, known_on, dates) - 1,
             span=span,
-            meaning="what the table's label says",
+            meaning=self.means or "what the table's label says",
             identity={"horizon": span},
         )
 
@@ -109,6 +136,16 @@ def _usual_span(dates: Days, known_on: Days) -> int:
     return max(1, int(np.quantile(spans, 0.9, method="higher"))) if len(dated) else 1
 
 
-def default_target(kind: AssetKind, horizon: int) -> Target:
+def require_prices(asset: Asset, rival: str) -> Prices:
+    """The asset, if it has prices whose return can be compared with `rival`."""
+    if not isinstance(asset, Prices):
+        raise InputError(
+            f"a ready-made table has labels but no returns to compare with {rival}. Supply "
+            "prices, or leave it out of [target] and say what the labels mean with up_means."
+        )
+    return asset
+
+
+def default_target(kind: AssetKind, horizon: int, up_means: str | None = None) -> Target:
     """What an asset of this kind is asked when the study names no other target."""
-    return OwnDirection(horizon) if kind == "prices" else SuppliedLabel()
+    return OwnDirection(horizon) if kind == "prices" else SuppliedLabel(up_means)

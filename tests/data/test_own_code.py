@@ -49,8 +49,9 @@ def test_a_fresh_copy_remembers_no_call():
 
 
 def test_an_installed_module_is_copied_afresh_too(tmp_path, monkeypatch):
-    (tmp_path / "my_installed_ideas.py").write_text(SOURCE)
-    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "site-packages").mkdir()
+    (tmp_path / "site-packages" / "my_installed_ideas.py").write_text(SOURCE)
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
     installed = OwnCode.read("my_installed_ideas:features")
     assert [installed.load()(0), installed.load()(0), installed.load_afresh()(0)] == [4, 5, 4]
     assert installed.digest == code().digest

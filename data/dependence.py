@@ -1,0 +1,96 @@
+"""Finding out what each column of a quant's function reads, by changing what it is given."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from updown.data.arrays import Bools, Rows
+from updown.data.assets import PRICE_COLUMNS, in_order
+from updown.data.causality import Claim, Function, differs, tolerance
+from updown.data.errors import InputError
+
+SEED = 2
+LAST_BAR_TRIALS = 12
+# After this many years, each date falls on the same weekday again.
+CALENDAR_CYCLE_YEARS = 28
+
+
+def _changed(claim: Claim, bars: pd.DataFrame, values: pd.DataFrame) -> Bools:
+    """Which columns leave `values`, on its last rows, when the function is given `bars`.
+
+    If the function fails on those bars, any column may depend on the change.
+    """
+    try:
+        again = Function(claim.code)(bars).reindex(columns=values.columns)
+    except InputError:
+        return np.ones(values.shape[1], dtype=bool)
+    allowed = tolerance(claim.values.to_numpy())
+    found = differs(values.to_numpy(), again.to_numpy()[-len(values) :], allowed)
+    return np.asarray(found.any(axis=0))
+
+
+def reads(claim: Claim, inputs: Sequence[str]) -> Bools:
+    """Which columns change when the `inputs` columns of the bars get other values."""
+    if not inputs:
+        return np.zeros(claim.values.shape[1], dtype=bool)
+    bars, generator = claim.bars.copy(), np.random.default_rng(SEED)
+    for name in inputs:
+        shuffled = generator.permutation(bars[name].to_numpy())
+        bars[name] = shuffled * generator.uniform(0.5, 2, len(bars))
+    return _changed(claim, in_order(bars), claim.values)
+
+
+def reads_last_bar(claim: Claim, inputs: Sequence[str], candidates: Bools) -> Bools:
+    """Which `candidates` change on a date when only that date's `inputs` do.
+
+    A column is tried on dates where its value changes, since a rare pattern shows only there.
+    """
+    found = np.zeros(len(candidates), dtype=bool)
+    tried: set[int] = set()
+    for column, (_, values) in enumerate(claim.values.items()):
+        if not candidates[column]:
+            continue
+        for row in _turning_rows(values).tolist():
+            if found[column] or row in tried:
+                continue
+            tried.add(row)
+            for factor in (1.25, 0.8):
+                bars = _with_last_bar_moved(claim.bars.iloc[: row + 1], inputs, factor)
+                found |= _changed(claim, bars, claim.values.iloc[[row]])
+    return found & candidates
+
+
+def _turning_rows(column: "pd.Series[float]") -> Rows:
+    """Some rows on which the column changes. Half are neighbours, to cover each weekday."""
+    rows = np.flatnonzero(column.notna() & (column.diff() != 0))
+    middle, half = len(rows) // 2, LAST_BAR_TRIALS // 2
+    return np.concatenate([rows[middle : middle + half], rows[:: max(1, len(rows) // half)]])
+
+
+def _with_last_bar_moved(bars: pd.DataFrame, inputs: Sequence[str], factor: float) -> pd.DataFrame:
+    """Each input moves by its own amount, so that their ratios change too."""
+    powers = {"open": 0.5, "high": 1.2, "low": 1.1, "close": 1.0}
+    bars, last = bars.copy(), bars.index[-1]
+    for name in inputs:
+        bars.loc[last, name] = bars[name].iloc[-1] * factor ** powers.get(name, 8)
+    prices = [name for name in PRICE_COLUMNS if name in bars]
+    bars.loc[[last], prices] = in_order(bars.loc[[last], prices])
+    return bars
+
+
+def reads_elsewhere(claim: Claim, reads_bars: Bools) -> Bools:
+    """Which columns hold knowledge that is neither in the bars nor in the plain calendar.
+
+    A function that looks dates up in a file of its own gives the same value however the bars
+    are cut, so cutting them proves nothing. Such a column changes when every date is moved by a
+    whole cycle of the calendar, while a weekday or a month does not. One that is looked up by
+    row number reads no bar, and changes when the first row is dropped.
+    """
+    cycle = pd.DateOffset(years=CALENDAR_CYCLE_YEARS)
+    moved = claim.bars.set_axis(pd.DatetimeIndex(claim.bars.index) + cycle)
+    found = _changed(claim, moved, claim.values)
+    if not reads_bars.all():
+        later_half = claim.values.iloc[len(claim.values) // 2 :]
+        found |= ~reads_bars & _changed(claim, claim.bars.iloc[1:], later_half)
+    return found

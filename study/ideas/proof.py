@@ -1,0 +1,125 @@
+"""Proving a study's own features causal on every scored date, and only once."""
+
+import hashlib
+import time
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from updown.data.arrays import Bools, Rows, days
+from updown.data.causality import Claim
+from updown.data.errors import CheckFailed
+from updown.data.examples import Examples
+from updown.models.results import Check, Figures
+from updown.study.compute.workers import Workers
+from updown.study.store.runs_folder import replace_file
+
+CODE = "proof-sampled"
+SEED = 3
+BATCH_DATES = 100
+# A function that needs longer than this for one asset is proved on a sample of at least that size.
+BUDGET_SECONDS, MIN_SAMPLE = 300, 200
+# Less work than this does not repay starting the workers.
+WORKER_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class ProofMemory:
+    """Which dates have been proved, kept in `folder`. Without a folder nothing is remembered.
+
+    A date is remembered by a digest of the code, and of every bar and value up to that date. So
+    other code, a restated row or a changed value makes all later dates new again.
+    """
+
+    folder: Path | None
+
+    def recall(self, digests: list[str]) -> Bools:
+        """Which of a claim's rows were proved before."""
+        known = self._read(digests)
+        return np.array([digest in known for digest in digests])
+
+    def keep(self, digests: list[str], is_proved: Bools) -> None:
+        """Add to what is remembered."""
+        if self.folder:
+            known = self._read(digests) | set(np.array(digests)[is_proved].tolist())
+            self.folder.mkdir(parents=True, exist_ok=True)
+            replace_file(self.folder / digests[0], "\n".join(sorted(known)).encode())
+
+    def _read(self, digests: list[str]) -> set[str]:
+        if not self.folder or not (self.folder / digests[0]).is_file():
+            return set()
+        return set((self.folder / digests[0]).read_text("ascii", "replace").split())
+
+
+def _row_digests(claim: Claim) -> list[str]:
+    names = [*claim.bars.columns, *claim.values.columns]
+    running = hashlib.sha256(f"{claim.code.digest} {names}".encode())
+    digests = []
+    for row in np.column_stack([days(claim.bars.index).astype(float), claim.bars, claim.values]):
+        running.update(row.tobytes())
+        digests.append(running.hexdigest()[:24])
+    return digests
+
+
+def _batches(due: Rows, was_proved: Bools) -> list[Rows]:
+    """In random order, so that stopping early leaves a fair sample. New dates go first."""
+    newest_proved = np.flatnonzero(was_proved).max(initial=-1)
+    shuffled = np.random.default_rng(SEED).permutation(due)
+    rows = shuffled[np.argsort(shuffled < newest_proved, kind="stable")]
+    return [rows[start : start + BATCH_DATES] for start in range(0, len(rows), BATCH_DATES)]
+
+
+def _prove_batches(claim: Claim, batches: list[Rows], workers: Workers) -> list[Rows]:
+    """Returns the batches that there was time for. The first shows how slow the function is."""
+    started, done = time.monotonic(), 0
+    while done < len(batches):
+        spent = time.monotonic() - started
+        if spent > BUDGET_SECONDS and done * BATCH_DATES >= MIN_SAMPLE:
+            break
+        if done and workers.count > 1 and spent / done * len(batches) > WORKER_SECONDS:
+            turn = batches[done : done + workers.count]
+            for wait in [workers.call(partial(claim.prove, rows)) for rows in turn]:
+                wait()
+            done += len(turn)
+        else:
+            claim.prove(batches[done])
+            done += 1
+    return batches[:done]
+
+
+def _prove(claim: Claim, first_scored: date, memory: ProofMemory, workers: Workers) -> Figures:
+    digests, is_scored = _row_digests(claim), claim.bars.index >= pd.Timestamp(first_scored)
+    was_proved = memory.recall(digests)
+    is_proved = was_proved.copy()
+    due = np.flatnonzero(is_scored & ~was_proved)
+    for rows in _prove_batches(claim, _batches(due, was_proved), workers):
+        is_proved[rows] = True
+    memory.keep(digests, is_proved)
+    return {
+        "function": claim.code.label,
+        "columns": claim.values.shape[1],
+        "dates": int(is_scored.sum()),
+        "proved": int((is_scored & is_proved).sum()),
+        "proved_before": int((is_scored & was_proved).sum()),
+    }
+
+
+def prove_own_features(
+    asset: str, examples: Examples, first_scored: date, memory: ProofMemory, workers: Workers
+) -> list[Check]:
+    """Raise CheckFailed if an own feature looks ahead on a date from `first_scored` on.
+
+    Gives one check, which is flagged if only a sample was proved, or none without own features.
+    """
+    try:
+        found = [_prove(claim, first_scored, memory, workers) for claim in examples.claims]
+    except CheckFailed as error:
+        raise CheckFailed(f"{asset}: {error}") from error
+    if not found:
+        return []
+    is_sample = any(each["proved"] < each["dates"] for each in found)
+    return [Check(CODE, "flagged" if is_sample else "passed", {"functions": found})]
