@@ -21,12 +21,15 @@ _HOST_AND_PORT = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?"
 
 @dataclass(frozen=True)
 class Access:
+    """How viewers are checked, and the host names besides loopback that they may ask for."""
+
     password: str | None = field(default=None, repr=False)
     proxy_authenticates: bool = False
     hosts: frozenset[str] = frozenset()
 
     @property
     def is_guarded(self) -> bool:
+        """Whether something checks every viewer."""
         return self.password is not None or self.proxy_authenticates
 
 
@@ -51,12 +54,12 @@ def read_access(environment: Mapping[str, str], host: str | None) -> Access:
     return access
 
 
-def refusal(access: Access, request: Request, *, needs_password: bool) -> Response | None:
-    """The answer to a request that may not be served."""
+def refusal(access: Access, request: Request) -> Response | None:
+    """The answer to a request that may not be served, or None if it may."""
     if not _is_allowed(access, _host_name(request.headers.get("Host", ""))):
         message = "This host name is not allowed. Add it to UPDOWN_ALLOWED_HOSTS."
         return Response(message, 400, mimetype="text/plain")
-    if needs_password and access.password is not None:
+    if access.password is not None:
         given = (request.authorization.password if request.authorization else None) or ""
         if not hmac.compare_digest(given.encode(), access.password.encode()):
             challenge = {"WWW-Authenticate": 'Basic realm="updown", charset="UTF-8"'}

@@ -1,31 +1,39 @@
 """The Dash app: its routes, its guards, and the callbacks that pick what to show."""
 
+import mimetypes
+import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, html, no_update, remount
 from flask import Flask, Response, abort, request
+from flask.typing import ResponseReturnValue
 
 from updown.dashboard import downloads, shell, words
 from updown.dashboard.access import Access, refusal
 from updown.dashboard.address import parse_address
 from updown.dashboard.catalogue import Catalogue
+from updown.dashboard.detours import dead_end, to_meant_page
 from updown.dashboard.grids import CSV_ROUTE
 from updown.dashboard.pages import PAGES
 from updown.dashboard.parts import attributes
 from updown.dashboard.screen import screen
 from updown.data.errors import InputError
-from updown.study.store.saved import REPORT_FILE
+from updown.study.store.saved import REPORT_FILE, DamagedRun
 
 LARGEST_REQUEST = 65_536
 HEALTH_ROUTE = "health"
+# A Windows registry may call any of these plain text, which a browser then refuses to use.
+ASSET_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def read_prefix(environment: Mapping[str, str]) -> str:
-    """
+    """The path that every address starts with, from UPDOWN_URL_PREFIX.
+
     >>> read_prefix({}), read_prefix({"UPDOWN_URL_PREFIX": "/risk/updown"})
     ('/', '/risk/updown/')
     """
@@ -36,47 +44,74 @@ def read_prefix(environment: Mapping[str, str]) -> str:
 
 
 def create_app(folder: Path, access: Access, prefix: str = "/") -> Flask:
+    """The WSGI application that shows the runs in `folder`, at addresses under `prefix`."""
     catalogue = Catalogue(folder)
     catalogue.listing()  # Now, so that the first viewer does not wait for every run to be read.
+    for ending, kind in ASSET_TYPES.items():
+        mimetypes.add_type(kind, ending)
     server = Flask(__name__, static_folder=None)
     server.config.update(DEBUG=False, MAX_CONTENT_LENGTH=LARGEST_REQUEST)
+    # Flask's own redirects name the scheme that it sees, which behind a proxy is plain HTTP.
+    server.url_map.merge_slashes = False
     server.before_request(partial(_guard, access, prefix))
-    # Dash would take any of these that is left out from a DASH_* variable.
-    app = Dash(
-        __name__,
-        server=server,  # type: ignore[arg-type]
-        assets_folder=str(Path(__file__).with_name("assets")),
-        assets_external_path="",
-        include_assets_files=True,
-        url_base_pathname=prefix,
-        title="updown",
-        update_title=None,
-        use_pages=False,
-        include_pages_meta=False,
-        index_string=shell.index_page(),
-        suppress_callback_exceptions=True,
-        add_log_handler=False,
-        health_endpoint=HEALTH_ROUTE,
-        shared_storage=None,
-        enable_mcp=False,
-    )
-    app.layout = shell.layout()
+    app = _create_dash(server, prefix)
     _add_callbacks(app, catalogue, prefix)
     server.add_url_rule(prefix + REPORT_FILE, "report", partial(downloads.report, catalogue))
     server.add_url_rule(prefix + CSV_ROUTE, "table", partial(downloads.table, catalogue))
     server.register_error_handler(
-        404, lambda _: Response(words.NOT_FOUND, 404, mimetype="text/plain")
+        404, lambda _: dead_end(prefix, 404, words.UNREADABLE, words.NOT_FOUND)
+    )
+    server.register_error_handler(
+        DamagedRun, lambda error: dead_end(prefix, 409, words.UNREADABLE, str(error))
     )
     server.after_request(partial(_add_headers, " ".join(app.csp_hashes())))
     return server
 
 
-def _guard(access: Access, prefix: str) -> Response | None:
-    if refused := refusal(access, request, needs_password=request.path != prefix + HEALTH_ROUTE):
+def _create_dash(server: Flask, prefix: str) -> Dash:
+    with _without_dash_variables():
+        app = Dash(
+            __name__,
+            server=server,  # type: ignore[arg-type]
+            assets_folder=str(Path(__file__).with_name("assets")),
+            url_base_pathname=prefix,
+            title="updown",
+            update_title=None,
+            use_pages=False,
+            include_pages_meta=False,
+            index_string=shell.index_page(),
+            suppress_callback_exceptions=True,
+            add_log_handler=False,
+            health_endpoint=HEALTH_ROUTE,
+            shared_storage=None,
+            enable_mcp=False,
+        )
+    app.layout = shell.layout()
+    return app
+
+
+@contextmanager
+def _without_dash_variables() -> Iterator[None]:
+    """Hide the DASH_* variables, which were set for other apps. No argument overrules them all."""
+    names = [name for name in os.environ if name.upper().startswith("DASH_")]
+    hidden = {name: os.environ.pop(name) for name in names}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
+
+
+def _guard(access: Access, prefix: str) -> ResponseReturnValue | None:
+    # A load balancer's probe has no password and may name no host. It learns nothing of the runs.
+    if request.path == prefix + HEALTH_ROUTE:
+        return None
+    if refused := refusal(access, request):
         return refused
     # Dash would unpack a compressed body whatever its size, and no page sends one.
     if request.content_encoding:
         abort(415)
+    if detour := to_meant_page(prefix):
+        return detour
     # Dash answers any path with the app.
     if (
         request.endpoint == f"{prefix}<path:path>"
@@ -98,7 +133,7 @@ def _add_headers(script_hashes: str, response: Response) -> Response:
         }
     )
     # A cache shared by several viewers must not hand results to one who has no password.
-    if response.mimetype not in ("text/javascript", "application/javascript", "text/css"):
+    if response.mimetype not in ASSET_TYPES.values():
         response.headers["Cache-Control"] = "no-store"
     return response
 

@@ -18,6 +18,7 @@ from updown.reporting.findings.history import Standing, standings
 from updown.study.store.hashing import file_hash, value_hash
 from updown.study.store.record import AssetDetail, AssetSummary
 from updown.study.store.saved import (
+    REPORT_FILE,
     RUN_FILE,
     SUMS_FILE,
     DamagedRun,
@@ -125,6 +126,15 @@ def open_entry(entry: Entry) -> SavedRun:
     return _open(entry.folder, entry.stamp)
 
 
+def report_path(entry: Entry) -> Path:
+    """The run's PDF, if it is whole. It does not open the run, since History asks for them all."""
+    path = entry.folder / REPORT_FILE
+    if path.is_symlink() or not path.is_file():
+        raise DamagedRun(f"{entry.name} has no {REPORT_FILE}. Restore it from a copy.")
+    _require_summed(entry.folder, REPORT_FILE)
+    return path
+
+
 def read_detail(saved: SavedRun, asset: AssetSummary) -> AssetDetail:
     _require_intact(saved, f"{asset.folder}/detail.json")
     return saved.detail(asset)
@@ -152,20 +162,26 @@ def _stamp(path: Path | str) -> Stamp:
 def _open(folder: Path, stamp: Stamp) -> SavedRun:
     """The stamp is there to make a changed file miss the cache."""
     saved = open_run(folder)
+    _require_summed(saved.folder, RUN_FILE)
+    return saved
+
+
+def _require_summed(folder: Path, name: str) -> None:
+    """For the two files whose hashes are in SHA256SUMS. The others' are in run.json."""
     try:
-        sums = saved.path(SUMS_FILE).read_text(encoding="utf-8", errors="replace")
+        sums = (folder / SUMS_FILE).read_text(encoding="utf-8", errors="replace")
     except OSError as error:
         raise DamagedRun(f"{folder.name}/{SUMS_FILE} cannot be read: {error.strerror}.") from error
-    if _digest(saved.path(RUN_FILE), stamp) not in sums:
-        raise _altered(saved, RUN_FILE)
-    return saved
+    path = folder / name
+    if f"{_digest(path, _stamp(path))}  {name}" not in sums.splitlines():
+        raise _altered(folder, name)
 
 
 def _require_intact(saved: SavedRun, name: str) -> None:
     """A cut or edited file may still parse, and would then show wrong figures as the run's."""
     path = saved.path(name)
     if _digest(path, _stamp(path)) != saved.record.files.get(name):
-        raise _altered(saved, name)
+        raise _altered(saved.folder, name)
 
 
 @lru_cache(maxsize=1_024)
@@ -176,7 +192,7 @@ def _digest(path: Path, stamp: Stamp) -> str:
         raise DamagedRun(f"{path.name} of this run cannot be read: {error.strerror}.") from error
 
 
-def _altered(saved: SavedRun, name: str) -> DamagedRun:
+def _altered(folder: Path, name: str) -> DamagedRun:
     return DamagedRun(
-        f"{saved.folder.name}/{name} has changed since the run was saved. Restore it from a copy."
+        f"{folder.name}/{name} has changed since the run was saved. Restore it from a copy."
     )

@@ -6,22 +6,22 @@ from dash import html
 from flask import Response, abort, request, send_file
 
 from updown.dashboard.address import parse_address
-from updown.dashboard.catalogue import Catalogue, open_entry
+from updown.dashboard.catalogue import Catalogue, report_path
 from updown.dashboard.grids import as_csv
 from updown.dashboard.pages import PAGES
 from updown.dashboard.view import resolve
 from updown.data.errors import InputError
-from updown.study.store.saved import REPORT_FILE
 
 
 def report(catalogue: Catalogue) -> Response:
+    """The PDF of the run that the request names, unless it has changed since it was saved."""
     entries = {entry.name: entry for entry in catalogue.listing().entries}
-    try:
-        entry = entries[request.args["run"]]
-        path = open_entry(entry).path(REPORT_FILE)
-    except (InputError, KeyError):
+    entry = entries.get(request.args.get("run", ""))
+    if entry is None:
         abort(404)
-    return send_file(path, as_attachment=True, download_name=_named(entry.name, "pdf"))
+    return send_file(
+        report_path(entry), as_attachment=True, download_name=_named(entry.name, "pdf")
+    )
 
 
 def table(catalogue: Catalogue) -> Response:

@@ -37,6 +37,7 @@ def serve(folder: Path, host: str, port: int) -> None:
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """A socket that listens at this address. Port 0 takes any free port."""
     if not 0 <= port <= 65_535:
         raise InputError(f"Port {port} does not exist. Give --port a number up to 65535.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -54,6 +55,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def create_server(app: Flask, listener: socket.socket) -> Any:
+    """A waitress server for the app, which its `run` method starts."""
     # Every page load queues a few requests, which waitress would report as a warning.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     return waitress.create_server(

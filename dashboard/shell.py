@@ -14,8 +14,8 @@ from updown.reporting.findings.vocabulary import BOUNDARY
 POLL_SECONDS = 20
 
 
-def index_page() -> str:
-    """The style sheet takes its colours from the palette that the PDF uses."""
+def colour_variables() -> str:
+    """The CSS that gives the style sheets the palette that the PDF uses."""
     colours = {
         "accent": palette.ACCENT,
         "ink": palette.INK,
@@ -26,10 +26,15 @@ def index_page() -> str:
         **{f"{verdict}-wash": colour for verdict, colour in palette.VERDICT_WASHES.items()},
     }
     variables = "".join(f"--{name}:{value};" for name, value in (colours | {"sans": FONT}).items())
+    return f":root{{{variables}}}"
+
+
+def index_page() -> str:
+    """The HTML that Dash fills with its scripts and the layout."""
     return (
         '<!DOCTYPE html><html lang="en"><head>{%metas%}<title>{%title%}</title>'
         '<link rel="icon" href="assets/icon.svg">'
-        f"<style>:root{{{variables}}}</style>"
+        f"<style>{colour_variables()}</style>"
         "{%css%}</head><body>{%app_entry%}{%config%}{%scripts%}{%renderer%}</body></html>"
     )
 

@@ -1,4 +1,4 @@
-"""The WSGI entry point, `dashboard.wsgi:application`. UPDOWN_RUNS names the folder of runs."""
+"""The WSGI entry point, `updown.dashboard.wsgi:application`. UPDOWN_RUNS names the runs."""
 
 import os
 from pathlib import Path

@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-_DRAWN = """() => {
+IS_DRAWN = """() => {
   const page = document.getElementById("page");
   const all = (outer, inner) =>
     [...page.querySelectorAll(outer)].every((e) => e.querySelector(inner));
@@ -27,7 +27,7 @@ class Tab:
 
     def open(self, link=""):
         self.page.goto(self.site + link)
-        self.page.wait_for_function(_DRAWN)
+        self.page.wait_for_function(IS_DRAWN)
         return self.page
 
     @contextmanager
@@ -36,7 +36,7 @@ class Tab:
         before = self.page.url
         yield
         self.page.wait_for_url(lambda url: url != before)
-        self.page.wait_for_function(_DRAWN)
+        self.page.wait_for_function(IS_DRAWN)
 
     def go_to(self, name):
         with self.moving():

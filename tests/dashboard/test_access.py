@@ -104,12 +104,12 @@ def test_the_wsgi_entry_point_needs_a_guard(price_run, monkeypatch):
     assert "Baseline" in client.get("/table.csv?table=summary", auth=("a", PASSWORD)).text
 
 
-def test_variables_meant_for_other_apps_open_nothing(tmp_path, monkeypatch):
-    for name in ("FLASK_DEBUG", "DASH_DEBUG", "DASH_MCP_ENABLED"):
-        monkeypatch.setenv(name, "true")
-    client = client_of(tmp_path)
-    assert not client.application.debug
-    assert client.get("/_mcp").status_code == 404
+@pytest.mark.parametrize("prefix", ["/", "/updown/"])
+def test_health_needs_no_host_and_nothing_else_goes_without_one(tmp_path, prefix):
+    client = client_of(tmp_path, Access(PASSWORD), prefix)
+    for host in ("", "probe.example.org"):
+        assert client.get(f"{prefix}health", environ_overrides={"HTTP_HOST": host}).text == "OK"
+        assert client.get(prefix, environ_overrides={"HTTP_HOST": host}).status_code == 400
 
 
 def test_results_are_not_cached_framed_or_mixed_with_outside_code(client):

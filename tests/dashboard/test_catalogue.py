@@ -82,6 +82,16 @@ def test_an_edited_file_that_still_parses_shows_no_figure(tmp_path, monthly_runs
     assert "cannot be shown" not in Shown(client, shown.options("run")["2021-02-26"]).text
 
 
+def test_a_cut_off_report_is_not_served(tmp_path, price_run):
+    client, name = client_of(gather(tmp_path, price_run)), price_run.folder.name
+    whole = (price_run.folder / "report.pdf").read_bytes()
+    for content, status in ((whole, 200), (whole[:-2], 409), (b"", 409), (whole, 200)):
+        (tmp_path / name / "report.pdf").write_bytes(content)
+        with client.get(f"/report.pdf?run={name}") as response:
+            assert response.status_code == status
+            assert (b"report.pdf has changed" in response.data) == (status == 409)
+
+
 def test_each_run_is_read_once_and_few_are_held(tmp_path, price_run, monkeypatch):
     for number in range(catalogue.RUNS_HELD + 4):
         shutil.copytree(price_run.folder, tmp_path / f"run {number}")

@@ -53,4 +53,4 @@ def test_no_value_reaches_a_run_outside_the_folder(tmp_path, monthly_runs):
     report.unlink()
     assert "This run has no PDF" in Shown(client).text
     report.symlink_to(secret / "report.pdf")
-    assert client.get(f"/report.pdf?run={inside.folder.name}").status_code == 404
+    assert client.get(f"/report.pdf?run={inside.folder.name}").status_code == 409
