@@ -1,1 +1,60 @@
-"""The command line: parse, call, print."""
+"""Walk-forward direction classification. Direction accuracy does not imply portfolio profit.
+
+`run` tests models and saves the run, `validate` compares settings without opening the test,
+`open_run` and `verify` take a saved run, and `read` shows a data file as updown reads it.
+Each is imported when it is first used, so that `import updown` is quick.
+"""
+
+import warnings
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from updown.api.locating import open_run
+    from updown.api.reading import read
+    from updown.api.results import RunResult, ValidationResult
+    from updown.api.running import run, validate
+    from updown.api.verifying import Verification, verify
+    from updown.data.errors import CheckFailed, InputError, UpdownError
+    from updown.study.pipeline.progress import Progress
+
+__all__ = [
+    "CheckFailed",
+    "InputError",
+    "Progress",
+    "RunResult",
+    "UpdownError",
+    "ValidationResult",
+    "Verification",
+    "open_run",
+    "read",
+    "run",
+    "validate",
+    "verify",
+]
+
+_HOMES = {
+    "CheckFailed": "data.errors",
+    "InputError": "data.errors",
+    "Progress": "study.pipeline.progress",
+    "RunResult": "api.results",
+    "UpdownError": "data.errors",
+    "ValidationResult": "api.results",
+    "Verification": "api.verifying",
+    "open_run": "api.locating",
+    "read": "api.reading",
+    "run": "api.running",
+    "validate": "api.running",
+    "verify": "api.verifying",
+}
+
+if not TYPE_CHECKING:  # A type checker would take any misspelt name for one of these.
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'updown' has no attribute {name!r}")
+        with warnings.catch_warnings():  # some libraries add filters as they are imported
+            return getattr(import_module(f"updown.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -57,6 +57,8 @@ class LocalWorkers:
     """Threads, which start at once; then processes, once there is enough work to repay them."""
 
     def __init__(self, jobs: int | None) -> None:
+        if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
+            raise InputError(f"jobs is {jobs!r}. Give 1 or more, or leave it out to use all cores.")
         self.count = min(jobs or joblib.cpu_count(), 4 * joblib.cpu_count())
         self._threads = ThreadPoolExecutor(self.count)
         self._processes: Any = None

@@ -1,16 +1,17 @@
 """Reading a study's files, and naming their copies in the run."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
 
-from updown.data.assets import Asset, OutsideSeries, ReadOptions
+from updown.data.assets import Asset, OutsideSeries, Prices, ReadOptions
 from updown.data.errors import CheckFailed, InputError
 from updown.data.reading import read_assets, read_series
-from updown.study.settings.files import named_code, named_files, with_paths
-from updown.study.settings.schema import DataEntry, FileEntry, Study
+from updown.study.settings.files import FileRole, named_code, named_files, with_paths
+from updown.study.settings.schema import BenchmarkEntry, DataEntry, FileEntry, SeriesEntry, Study
 from updown.study.store.hashing import file_hash
 from updown.study.store.record import Run, Skipped, Source
 
@@ -31,6 +32,7 @@ class Inputs:
     sources: list[Source]
     originals: dict[str, Path]
     errors: list[str] = field(default_factory=list)
+    benchmark: Prices | None = None
 
 
 def with_names(study: Study) -> Study:
@@ -94,7 +96,8 @@ def saved_study(record: Run, folder: Path, trust_code: bool) -> Study:
     return with_paths(study.model_copy(update={"data": data}), copy_of)
 
 
-def _options(entry: FileEntry, horizon: int | None = None) -> ReadOptions:
+def read_options(entry: FileEntry, horizon: int | None = None) -> ReadOptions:
+    """Those keys of an entry that say how to read its file."""
     given = entry.model_dump(include=set(ReadOptions.__dataclass_fields__))
     given["features"] = tuple(given.get("features", ()))
     return ReadOptions(**given, horizon=horizon)
@@ -116,54 +119,97 @@ def _extent(assets: tuple[Asset, ...]) -> dict[str, Any]:
     }
 
 
-def read_inputs(study: Study, as_of: date | None) -> Inputs:
-    """Among several data files, one that exists but cannot be read is skipped by name."""
-    names = _copy_names(study)
-    for path in map(Path, names):
-        if not path.is_file():
-            fault = "is a folder; name its files, as in DIR/*.csv" if path.is_dir() else ""
-            raise InputError(f"{path} {fault or 'does not exist. Check the path'}.")
-    inputs = Inputs([], [], [], [], {f"{INPUTS_FOLDER}/{n}": Path(p) for p, n in names.items()})
-    # Hashed after reading would miss a file replaced meanwhile, so its stamp is compared too.
-    stamps = {path: Path(path).stat().st_mtime_ns for path in names}
+class _Sources:
+    """Records each file of a study as it is read, and notices one that changes meanwhile."""
 
-    def add_source(role: str, path: str, **facts: Any) -> None:
-        copy = {"file": Path(path).name, "saved_as": f"{INPUTS_FOLDER}/{names[path]}"}
-        source = {"role": role, "sha256": file_hash(Path(path))} | copy | facts
-        if Path(path).stat().st_mtime_ns != stamps[path]:
+    def __init__(self, study: Study) -> None:
+        self._saved_as = {path: f"{INPUTS_FOLDER}/{n}" for path, n in _copy_names(study).items()}
+        for path in map(Path, self._saved_as):
+            if path.is_dir():
+                raise InputError(f"{path} is a folder; name its files, as in DIR/*.csv.")
+            if not path.is_file():
+                raise InputError(f"{path} does not exist. {_advice_on(path)}")
+        self._stamps = {path: Path(path).stat().st_mtime_ns for path in self._saved_as}
+        self.originals = {saved_as: Path(path) for path, saved_as in self._saved_as.items()}
+        self.records: list[Source] = []
+
+    def add(self, role: FileRole, path: str, **facts: Any) -> None:
+        """Call this once the file has been read. `facts` are further fields of its `Source`."""
+        file = Path(path)
+        sha256 = file_hash(file)
+        if file.stat().st_mtime_ns != self._stamps[path]:
             raise InputError(f"{path} changed while it was being read. Run again.")
-        inputs.sources.append(Source.model_validate(source))
+        self.records.append(
+            Source(role=role, file=file.name, saved_as=self._saved_as[path], sha256=sha256, **facts)
+        )
 
+
+def _advice_on(missing: Path) -> str:
+    if os.sep == "/" and "\\" in str(missing):
+        return "Write the path with / in place of each backslash."
+    if "\N{NO-BREAK SPACE}" in str(missing):
+        return "The path has a non-breaking space in it. Type an ordinary space in its place."
+    return "Check the path."
+
+
+def _read_benchmark(entry: BenchmarkEntry, as_of: date | None, sources: _Sources) -> Prices:
+    path = Path(entry.path)
+    reading = read_assets(path, read_options(entry), as_of)
+    names = [*(asset.name for asset in reading.assets), *reading.unreadable]
+    benchmark = reading.assets[0]
+    if len(names) > 1 or not isinstance(benchmark, Prices):
+        raise InputError(
+            f"{path.name}: a benchmark is one asset's prices, and this file has {len(names):,} "
+            f"assets. Choose its column, as in benchmark = "
+            f'{{ path = "{path.name}", columns = {{ close = "{names[0]}" }} }}.'
+        )
+    extent: dict[str, Any] = _extent(reading.assets) | {"assets": []}
+    sources.add("benchmark", entry.path, origin=entry.source, **extent)
+    return benchmark
+
+
+def _read_outside(entry: SeriesEntry, as_of: date | None, sources: _Sources) -> OutsideSeries:
+    series = read_series(
+        Path(entry.path),
+        read_options(entry),
+        lag_days=entry.lag_days,
+        before_close=entry.before_close,
+        as_of=as_of,
+    )
+    periods = sorted(set(series.releases["period"].dt.date))
+    extent = {"first": periods[0], "last": periods[-1]} if periods else {}
+    sources.add("series", entry.path, origin=entry.source, rows=len(periods), **extent)
+    return series
+
+
+def read_inputs(study: Study, as_of: date | None) -> Inputs:
+    """Read a study's files. Among several data files, one that cannot be read is skipped."""
+    sources = _Sources(study)
+    assets: list[tuple[Asset, DataEntry]] = []
+    skipped: list[Skipped] = []
+    errors: list[str] = []
     for entry in study.data:
         path = Path(entry.path)
         try:
-            reading = read_assets(path, _options(entry, study.target.horizon), as_of)
+            reading = read_assets(path, read_options(entry, study.target.horizon), as_of)
         except InputError as error:
             if len(study.data) == 1:
                 raise
-            inputs.errors.append(str(error))
+            errors.append(str(error))
             reason = f"The file cannot be read. To see why, run: updown check {path.name}"
-            inputs.skipped.append(Skipped(name=entry.name or path.stem, reason=reason))
+            skipped.append(Skipped(name=entry.name or path.stem, reason=reason))
             continue
-        inputs.assets.extend((asset, entry) for asset in reading.assets)
-        inputs.skipped.extend(Skipped(name=n, reason=why) for n, why in reading.unreadable.items())
+        assets += [(asset, entry) for asset in reading.assets]
+        skipped += [Skipped(name=name, reason=why) for name, why in reading.unreadable.items()]
         stated = {"origin": entry.source, "timing_checked": entry.timing_checked}
-        add_source("data", entry.path, **stated, **_extent(reading.assets))
-    for outside in study.series:
-        series = read_series(
-            Path(outside.path),
-            _options(outside),
-            lag_days=outside.lag_days,
-            before_close=outside.before_close,
-            as_of=as_of,
-        )
-        inputs.series.append(series)
-        periods = sorted(set(series.releases["period"].dt.date))
-        extent = {"first": periods[0], "last": periods[-1]} if periods else {}
-        add_source("series", outside.path, origin=outside.source, rows=len(periods), **extent)
+        sources.add("data", entry.path, **stated, **_extent(reading.assets))
+    series = [_read_outside(entry, as_of, sources) for entry in study.series]
+    benchmark = None
+    if study.target.benchmark:
+        benchmark = _read_benchmark(study.target.benchmark, as_of, sources)
     for file in named_files(study):
-        if file.role not in ("data", "series"):
-            add_source(file.role, file.path)
-    _require_distinct([asset.name for asset, _ in inputs.assets], "assets")
-    _require_distinct([series.name for series in inputs.series], "series")
-    return inputs
+        if file.role not in ("data", "series", "benchmark"):
+            sources.add(file.role, file.path)
+    _require_distinct([asset.name for asset, _ in assets], "assets")
+    _require_distinct([each.name for each in series], "series")
+    return Inputs(assets, series, skipped, sources.records, sources.originals, errors, benchmark)

@@ -16,6 +16,7 @@ from updown.study.history.fingerprint import directions_of
 from updown.study.ledger.chain import Line, read_ledger
 from updown.study.pipeline.input_files import Inputs, read_inputs, with_names
 from updown.study.pipeline.planning import Plan, make_plan
+from updown.study.pipeline.progress import Progress as Progress
 from updown.study.settings.method import method_key, method_of
 from updown.study.settings.schema import Study
 from updown.study.store.runs_folder import CACHE_FOLDER, holding
@@ -24,22 +25,6 @@ from updown.study.verify.integrity import is_whole
 
 Result = TypeVar("Result")
 WORKERS_PER_ASSET = 16
-
-
-class Progress:
-    """Hears how a run is going. This one says nothing."""
-
-    def note(self, text: str) -> None:
-        """Something that the user should know."""
-
-    def start(self, tasks: int) -> None:
-        """Fitting begins."""
-
-    def advance(self) -> None:
-        """A task is done. Any thread may call this."""
-
-    def stage(self, text: str) -> None:
-        """The run has moved on to something else."""
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ def identity_of(code: OwnCode) -> str:
     """For the ledger. It changes with the quant's own text, and not with a library's version."""
     if code.source is None:
         return code.label
-    return f"{code.name} {bytes_hash(code.source)[:16]}"
+    text = code.source + "".join(code.own_imports).encode()
+    return f"{code.name} {bytes_hash(text)[:16]}"
 
 
 def fingerprint_of(code: OwnCode) -> str:

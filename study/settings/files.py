@@ -72,20 +72,34 @@ def named_code(settings: BaseModel) -> list[str]:
     return [value for mark, value in _marked_values(settings) if isinstance(mark, NamesCode)]
 
 
+def _with_values(settings: Settings, change: Callable[[NamesFile, str], str]) -> Settings:
+    def changed(value: Any, mark: NamesFile | None) -> Any:
+        if isinstance(value, list):
+            return [changed(entry, mark) for entry in value]
+        if isinstance(value, BaseModel):
+            return _with_values(value, change)
+        return change(mark, value) if mark and value else value
+
+    fields, given = type(settings).model_fields, settings.model_fields_set
+    return settings.model_copy(
+        update={key: changed(getattr(settings, key), _mark_of(fields[key])) for key in given}
+    )
+
+
 def with_paths(settings: Settings, new_path: Callable[[str], str]) -> Settings:
     """The same settings, with each path replaced by what `new_path` gives for it."""
 
-    def replaced(value: Any, mark: NamesFile | None) -> Any:
-        if isinstance(value, list):
-            return [replaced(entry, mark) for entry in value]
-        if isinstance(value, BaseModel):
-            return with_paths(value, new_path)
-        if mark and value and (path := mark.path_in(value)):
-            return new_path(path) + value.removeprefix(path)
-        return value
+    def change(mark: NamesFile, value: str) -> str:
+        path = mark.path_in(value)
+        return new_path(path) + value.removeprefix(path) if path else value
 
-    fields = type(settings).model_fields
-    given = settings.model_fields_set
-    return settings.model_copy(
-        update={key: replaced(getattr(settings, key), _mark_of(fields[key])) for key in given}
-    )
+    return _with_values(settings, change)
+
+
+def with_code(settings: Settings, new_reference: Callable[[str], str]) -> Settings:
+    """The same settings, with each reference to code replaced by what `new_reference` gives."""
+
+    def change(mark: NamesFile, value: str) -> str:
+        return new_reference(value) if isinstance(mark, NamesCode) else value
+
+    return _with_values(settings, change)

@@ -2,7 +2,9 @@
 
 import difflib
 import glob
-import tomllib
+import importlib.util
+import os
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_args
@@ -11,10 +13,17 @@ from pydantic import ValidationError
 
 from updown.data.errors import InputError
 from updown.data.own_code import code_file
-from updown.study.settings.files import with_paths
+from updown.study.settings.files import with_code, with_paths
 from updown.study.settings.schema import Section, Study
+from updown.study.settings.study_file import read_settings, refuse_escapes_in_paths
 
-MAX_STUDY_BYTES = 1_000_000
+# What a key with a pattern must look like, in place of the pattern itself.
+_FORMS = {
+    "accent": 'a colour such as "#1d4f7c"',
+    "estimator": "written as file.py:Class or package.module:Class",
+    "function": "written as file.py:function or package.module:function",
+    "name": "up to 24 small letters, digits, - or _, and start with a letter",
+}
 
 
 def _keys(section: type[Section], path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
@@ -45,11 +54,20 @@ def _explain(error: ValidationError) -> str:
         path = path[:-1]
     key = ".".join(path) or "the study"
     if first["type"] == "missing":
-        return f"{key} is missing." + ' Add [[data]] with path = "prices.csv".' * (key == "data")
+        advice = ' Add [[data]] with path = "prices.csv".' if key == "data" else ""
+        return f"{key} is missing.{advice}"
+    if first["type"] in ("too_long", "string_too_long"):
+        unit = "characters" if first["type"] == "string_too_long" else "entries"
+        limit, size = first["ctx"]["max_length"], len(first["input"])
+        return f"{key} has {size:,} {unit}, and the limit is {limit:,}. Shorten it."
+    if first["type"] in ("too_short", "string_too_short"):
+        return f"{key} is empty. Give it a value, or leave the key out."
     if first["type"].startswith("date"):
         problem = "should be a date written as 2021-01-31"
     elif key == "calendar.block":
         problem = 'should be "month", "quarter", "year" or a number of rows'
+    elif first["type"] == "string_pattern_mismatch":
+        problem = f"should be {_FORMS[path[-1]]}"
     elif first["type"] == "model_type":
         problem = f"should be a table, written as [{key}]"
     else:
@@ -59,52 +77,55 @@ def _explain(error: ValidationError) -> str:
 
 
 def validate(settings: Mapping[str, Any], where: str) -> Study:
+    """Check settings against the schema. `where` starts the message of an error."""
     try:
         return Study.model_validate(settings)
     except ValidationError as error:
         raise InputError(f"{where}: {_explain(error)}") from error
 
 
+def _expanded(path: str) -> str:
+    """Unlike Path.expanduser, this leaves a file called ~prices.csv alone."""
+    return os.path.expanduser(path)  # noqa: PTH111
+
+
 def matching_files(pattern: str, base: Path) -> list[Path]:
     """A path, or else a glob. A file whose own name has brackets is taken as named."""
-    path = base / Path(pattern).expanduser()
+    path = base / _expanded(pattern)
     if path.exists() or not glob.has_magic(pattern):
         return [path]
-    found = glob.glob(str(Path(pattern).expanduser()), root_dir=base, recursive=True)  # noqa: PTH207
+    found = glob.glob(_expanded(pattern), root_dir=base, recursive=True)  # noqa: PTH207
     files = sorted(base / each for each in found if (base / each).is_file())
     if not files:
         raise InputError(f"No file matches {pattern}. Check the pattern and its folder.")
     return files
 
 
-model_file = code_file
+def _as_file_beside(reference: str, base: Path) -> str:
+    """`models.mine:Mine` means `models/mine.py:Mine` in `base` if Python cannot import it."""
+    module, _, name = reference.rpartition(":")
+    parts = module.split(".")
+    if code_file(reference) or not all(part.isidentifier() for part in parts):
+        return reference
+    file = Path(*parts).with_suffix(".py")
+    is_importable = parts[0] in sys.modules or importlib.util.find_spec(parts[0])
+    return f"{file}:{name}" if not is_importable and (base / file).is_file() else reference
 
 
 def anchored(study: Study, base: Path) -> Study:
     """The study with every path joined to `base`, and one `[[data]]` entry for each file."""
-    settings = with_paths(study, lambda path: str(base / Path(path).expanduser())).model_dump(
-        exclude_unset=True
-    )
-    settings["data"] = [
+    study = with_code(study, lambda reference: _as_file_beside(reference, base))
+    joined = with_paths(study, lambda path: str(base / _expanded(path)))
+    data = [
         entry.model_dump(exclude_unset=True) | {"path": str(path)}
         for entry in study.data
         for path in matching_files(entry.path, base)
     ]
-    return validate(settings, "the study")
+    return validate(joined.model_dump(exclude_unset=True) | {"data": data}, "the study")
 
 
 def load_study(path: Path) -> Study:
-    try:
-        if path.stat().st_size > MAX_STUDY_BYTES:
-            raise InputError(f"{path} is over {MAX_STUDY_BYTES:,} bytes, too large for a study.")
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f"{path} is not valid TOML: {error}. Put text in straight quotes, write dates as "
-            "2021-01-31, and use / in paths."
-        ) from error
-    return anchored(validate(settings, str(path)), path.parent)
+    """Read and check a study file. Its paths become relative to the current folder."""
+    study = validate(read_settings(path), str(path))
+    refuse_escapes_in_paths(path, study)
+    return anchored(study, path.parent)

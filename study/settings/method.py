@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from updown.data.errors import InputError
+from updown.models.ensembles import ENSEMBLES
 from updown.models.families import BUILT_IN
 from updown.models.families.custom import CustomScorer
 from updown.models.families.family import Family, expand
 from updown.models.fitting import Preparation
-from updown.models.score_table import Method
+from updown.models.score_table import SHARED, Method
 from updown.study.settings.code import fingerprint_of, identity_of, load_code
 from updown.study.settings.recipe import recipe_of as recipe_of
-from updown.study.settings.schema import ENSEMBLES, FAMILIES, MAX_CANDIDATES, CustomFamily, Study
+from updown.study.settings.schema import FAMILIES, MAX_CANDIDATES, CustomFamily, Study
 from updown.study.store.hashing import value_hash
 
 
@@ -46,6 +47,7 @@ def method_of(study: Study) -> Method:
         (*built_in, *map(_custom_family, chosen.custom)),
         tuple(name for name in ENSEMBLES if name in chosen.use),
         Preparation(study.features.scale, study.features.keep),
+        shared=SHARED in chosen.use,
     )
 
 

@@ -20,14 +20,14 @@ from pydantic import (
 )
 
 from updown.data.notes import Frequency
+from updown.models.ensembles import ENSEMBLES
 from updown.models.families import BUILT_IN
 from updown.models.families.family import BuiltInFamily, Parameter
+from updown.models.score_table import SHARED
 from updown.study.settings.files import NamesCode, NamesFile
 
 MAX_CANDIDATES = 2_000
 FAMILIES = tuple(BUILT_IN)
-ENSEMBLES = ("vote", "stack")
-SHARED = "shared"
 BUILT_IN_NAMES = ("baseline", *FAMILIES, *ENSEMBLES, SHARED)
 
 

@@ -4,7 +4,7 @@ import pytest
 import tomli_w
 
 from updown.data.errors import InputError
-from updown.study.pipeline.input_files import with_base_names
+from updown.study.pipeline.input_files import read_inputs, with_base_names
 from updown.study.settings.files import named_code, named_files
 from updown.study.settings.loading import load_study
 from updown.study.settings.method import method_of
@@ -38,9 +38,19 @@ def load(folder, text):
         (DATA + '[calendar]\nblock = "week"', 'block: should be "month", "quarter", "year" or'),
         (DATA + '[models]\nuse = ["vote"]', "use needs at least one of knn"),
         (DATA + '[models]\nuse = ["kn"]', "models.use: should be 'baseline', 'knn'"),
-        (DATA + "[models]\nknn = { k = [] }", "models.knn.k: .*at least 1 item"),
+        (DATA + "[models]\nknn = { k = [] }", "models.knn.k is empty"),
         (DATA + "[models]\nsvm = { C = [nan] }", "models.svm.C"),
-        (DATA + '[report]\naccent = "red; display: none"', "report.accent"),
+        (DATA + '[report]\naccent = "red; display: none"', "report.accent: should be a colour"),
+        (
+            f"{DATA}[models.knn]\nk = {[*range(1, 2502)]}",
+            "k has 2,501 entries, and the limit is 2,000",
+        ),
+        (DATA + '[[models.custom]]\nname = "a"\nestimator = "Mine"', "as file.py:Class"),
+        (DATA + '[[features.custom]]\nfunction = "ideas.py"', "as file.py:function"),
+        ('[[data]]\npath = "C:\\Users\\me\\prices.csv"', "line 2, has a backslash"),
+        ('[[data]]\npath = "data\\nifty.csv"', r"data.nifty.csv. has a backslash"),
+        ('[[data]]\npath = "data\\"', "line 2, has a backslash"),
+        ("[[data]]\npath = “prices.csv”", "line 2, has a curly quote"),
         (DATA + "[target]\nhurdle = 4", "target.hurdle: should be a yearly rate .* 0.04 for 4%"),
         (DATA + '[target]\nhurdle = "tbill"', r"no \[\[series\]\] has that name"),
         (DATA + '[target]\nhurdle = 0\nbenchmark = "x.csv"', "both benchmark and hurdle"),
@@ -64,6 +74,19 @@ def test_a_study_as_people_type_it(tmp_path):
     assert study.data[0].path == str(tmp_path / "prices.csv")
     assert (study.calendar.test_start, study.calendar.block) == (date(2021, 1, 1), "month")
     assert (study.models.use, study.models.svm.C) == (["svm"], [1])
+
+
+def test_spaces_pasted_from_a_web_page_are_spaces_but_text_keeps_them(tmp_path):
+    pasted = 'title\xa0=\xa0"S&P\xa0500"\n\xa0\xa0[[data]]\u202f\npath =\xa0"prices.csv"\xa0# x'
+    assert load(tmp_path, pasted) == load(tmp_path, f'title = "S&P\xa0500"\n{DATA}')
+
+
+@pytest.mark.parametrize(
+    ("path", "advice"), [("data\\prices.csv", "backslash"), ("my\xa0prices.csv", "non-breaking")]
+)
+def test_a_missing_file_names_what_is_odd_in_its_path(tmp_path, path, advice):
+    with pytest.raises(InputError, match=f"does not exist.*{advice}"):
+        read_inputs(load(tmp_path, f"[[data]]\npath = '{path}'"), None)
 
 
 def test_a_glob_gives_one_entry_for_each_file(tmp_path):

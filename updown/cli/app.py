@@ -1,6 +1,5 @@
 """The `updown` command: its arguments, and how errors become exit codes."""
 
-import errno
 import io
 import sys
 from datetime import datetime
@@ -11,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+import updown
+from updown.api.errors import system_error
 from updown.data.errors import CheckFailed, InputError
 
 if TYPE_CHECKING:
@@ -123,6 +124,9 @@ def run(
         Frequency | None, Option(case_sensitive=False, help="Combine daily prices into such bars.")
     ] = None,
     name: Annotated[str | None, _text("NAME", "The history that this run continues.")] = None,
+    calls: Annotated[
+        list[str] | None, _text("FILE", "Judge the calls in this file. May be repeated.")
+    ] = None,
     validation_only: Annotated[
         bool, Option("--validation-only", help="Compare settings without opening the test.")
     ] = False,
@@ -141,12 +145,17 @@ def run(
 ) -> None:
     """Evaluate every model, and save the run with its PDF."""
     from updown.cli import run
-    from updown.study.pipeline.preparation import Request
 
     target = {"horizon": horizon, "frequency": frequency and frequency.value}
-    study, default_name = run.study_from(files, _reading(context), target, name)
-    request = Request(study, default_name, out, as_of.date() if as_of else None, jobs, scheduler)
-    (run.validate if validation_only else run.run)(request, as_json)
+    options = _reading(context) | {
+        "as_of": as_of,
+        "jobs": jobs,
+        "scheduler": scheduler,
+        "name": name,
+        "target": {key: value for key, value in target.items() if value is not None},
+        "calls": calls or None,
+    }
+    (run.validate if validation_only else run.run)(files, out, options, as_json)
 
 
 @app.command()
@@ -170,10 +179,10 @@ def report(
     asset: Annotated[str | None, _text("NAME", "Write this asset's full paper.")] = None,
 ) -> None:
     """Render a saved run again as PDF, HTML and xlsx, fitting nothing."""
-    from updown.cli.locating import locate_run
     from updown.cli.report import report
+    from updown.cli.terminal import Notes
 
-    report(locate_run(run), out, asset)
+    report(updown.open_run(run, progress=Notes()).saved, out, asset)
 
 
 @app.command()
@@ -247,6 +256,7 @@ def _fail(message: str, code: int) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run one command, and turn an error into its message and exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -257,6 +267,4 @@ def main(arguments: list[str] | None = None) -> None:
     except CheckFailed as error:
         _fail(f"Failed: {error}", 1)
     except OSError as error:
-        advice = " Free some space and try again." * (error.errno == errno.ENOSPC)
-        where = f"{error.filename}: " if error.filename else ""
-        _fail(f"Error: {where}{error.strerror or error}.{advice}", 2)
+        _fail(f"Error: {system_error(error)}", 2)

@@ -5,8 +5,6 @@ from pathlib import Path
 from updown.cli.run import run
 from updown.cli.terminal import say, show
 from updown.data.samples import nasdaq, two_signal
-from updown.study.pipeline.preparation import Request
-from updown.study.settings.loading import load_study
 
 NASDAQ_FROM = "2014-01-01"
 STUDIES = {
@@ -56,7 +54,7 @@ def demo(out: Path, should_serve: bool, port: int) -> None:
         for suffix, text in (("csv", frames[name].to_csv(lineterminator="\n")), ("toml", study)):
             if not (folder / f"{name}.{suffix}").exists():
                 (folder / f"{name}.{suffix}").write_bytes(text.encode())
-        run(Request(load_study(folder / f"{name}.toml"), name, out), as_json=False)
+        run([str(folder / f"{name}.toml")], out, {}, as_json=False)
         show("")
     say(f"The data and study files are in {folder}.")
     if should_serve:

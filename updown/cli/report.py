@@ -37,6 +37,7 @@ def _free_paths(out: Path, stem: str, contents: dict[str, bytes]) -> dict[Path, 
 
 
 def report(run: SavedRun, out: Path | None, asset: str | None) -> None:
+    """Write a saved run's paper as PDF, HTML and xlsx, and print the three paths."""
     record, chosen = run.record, choose_asset(run, asset)
     stem = _slug(record.id)
     out = Path(f"{stem}-report") if out is None else out

@@ -2,15 +2,10 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.table import Table
-
-if TYPE_CHECKING:
-    from updown.study.pipeline.preparation import Progress
+from updown.study.pipeline.progress import Progress
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -21,49 +16,44 @@ def plain(text: str) -> str:
 
 
 def say(text: str) -> None:
+    """Print a note, to stderr."""
     print(plain(text), file=sys.stderr)
 
 
 def show(text: str) -> None:
+    """Print a result, to stdout."""
     print(plain(text))
 
 
-def show_table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[int]
-) -> None:
-    table = Table(box=None, pad_edge=False)
-    for number, name in enumerate(header):
-        table.add_column(name, justify="right" if number in numeric else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*map(plain, row))
-    width = None if sys.stdout.isatty() else 200
-    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+class Notes(Progress):
+    """Progress that prints the notes, and has no bar."""
+
+    def note(self, text: str) -> None:
+        say(text)
 
 
 @contextmanager
-def progress_bar() -> Iterator["Progress"]:
+def progress_bar() -> Iterator[Progress]:
+    """Progress with a bar, if stderr is a terminal."""
+    if not sys.stderr.isatty():
+        yield Notes()
+        return
     from rich import progress as bars
+    from rich.console import Console
 
-    from updown.study.pipeline.preparation import Progress
-
-    console = Console(stderr=True)
     bar = bars.Progress(
         bars.TextColumn("{task.description}"),
         bars.BarColumn(),
         bars.TaskProgressColumn(),
         bars.TimeRemainingColumn(),
         bars.TextColumn("left"),
-        console=console,
+        console=Console(stderr=True),
         transient=True,
-        disable=not console.is_terminal,
         redirect_stdout=False,
     )
     task = bar.add_task("Reading", total=None)
 
-    class Bar(Progress):
-        def note(self, text: str) -> None:
-            say(text)
-
+    class Bar(Notes):
         def start(self, tasks: int) -> None:
             bar.reset(task, total=tasks, description="Fitting")
 

@@ -1,0 +1,117 @@
+"""From the arguments of `run` and `validate` to a study."""
+
+import os
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from updown.api.frames import FRAME_TYPES, Frame, FrameFiles
+from updown.data.errors import InputError
+from updown.study.settings.loading import anchored, load_study, validate
+from updown.study.settings.schema import DataEntry, Study
+from updown.study.store.hashing import bytes_hash
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Entry: TypeAlias = "PathLike | Frame | Mapping[str, Any]"
+Data: TypeAlias = "Entry | Sequence[Entry]"
+
+# Given as keywords, these apply to every data file, as the command's options do.
+_DATA_KEYS = frozenset(DataEntry.model_fields) - frozenset(Study.model_fields) - {"path"}
+_LISTS_OF_FILES = ("data", "series", "calls")
+_WHERE = "The settings"
+# Enough of a frame's first rows to tell it from another market's.
+_NAMING_BYTES = 2_000
+
+
+def day_of(as_of: date | str | None) -> date | None:
+    """
+    >>> day_of("2021-01-31"), day_of(pd.Timestamp("2021-01-31 16:00"))
+    (datetime.date(2021, 1, 31), datetime.date(2021, 1, 31))
+    """
+    if as_of is None:
+        return None
+    try:
+        return date.fromisoformat(str(as_of.date() if isinstance(as_of, datetime) else as_of))
+    except ValueError:
+        raise InputError(f"as_of should be a date written as 2021-01-31 (found {as_of}).") from None
+
+
+def _plain(value: Any, key: str, files: FrameFiles) -> Any:
+    """A Python value as a study file would hold it. A frame becomes the path of a file."""
+    if isinstance(value, FRAME_TYPES):
+        return str(files.write(value, key))
+    if isinstance(value, Mapping):
+        return {str(name): _plain(each, str(name), files) for name, each in value.items()}
+    if isinstance(value, list | tuple | range | np.ndarray | pd.Index):
+        return [_plain(each, key, files) for each in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _entries(given: Any, key: str, files: FrameFiles, name: str | None = None) -> list[Any]:
+    """The tables under `[[key]]`, from paths, frames, tables, or a dict of frames by name."""
+    is_by_name = isinstance(given, Mapping) and "path" not in given
+    if is_by_name and given and all(isinstance(each, FRAME_TYPES) for each in given.values()):
+        given = [{"name": str(name), "path": frame} for name, frame in given.items()]
+    entries = []
+    for each in given if isinstance(given, list | tuple) else [given]:
+        entry = dict(each) if isinstance(each, Mapping) else {"path": each}
+        if isinstance(frame := entry.get("path"), FRAME_TYPES):
+            own_name = frame.name if key != "data" and isinstance(frame, pd.Series) else None
+            entry["path"] = files.write(frame, str(entry.get("name") or name or own_name or key))
+        entries.append(_plain(entry, key, files))
+    return entries
+
+
+def _merged(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables are merged key by key. Any other value, a list included, is replaced.
+
+    >>> _merged({"a": {"b": 1, "c": [2]}}, {"a": {"c": [3]}})
+    {'a': {'b': 1, 'c': [3]}}
+    """
+    merged = dict(settings)
+    for key, value in changes.items():
+        are_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = _merged(merged[key], value) if are_tables else value
+    return merged
+
+
+def _study_file(entries: list[Any]) -> Path | None:
+    paths = [str(entry.get("path")) for entry in entries]
+    if not any(path.lower().endswith(".toml") for path in paths):
+        return None
+    if entries != [{"path": paths[0]}]:
+        raise InputError("Give either one study file or data files. List data under [[data]].")
+    return Path(paths[0]).expanduser()
+
+
+def _name_from_data(study: Study, files: FrameFiles) -> str:
+    first, others = Path(study.data[0].path), len(study.data) - 1
+    name = first.stem
+    if files.holds(first) and name == "data":
+        # Two frames without names must not be taken for one market.
+        with first.open("rb") as file:
+            name += f"-{bytes_hash(file.read(_NAMING_BYTES))[:6]}"
+    return f"{name} and {others} more" if others else name
+
+
+def study_from(data: Data, keywords: Mapping[str, Any], files: FrameFiles) -> tuple[Study, str]:
+    """The study, with the keywords over its own keys, and the name that its files give it."""
+    given = {key: value for key, value in keywords.items() if value is not None}
+    entries = _entries(data, "data", files, given.get("name"))
+    changes = {
+        key: _entries(value, key, files) if key in _LISTS_OF_FILES else _plain(value, key, files)
+        for key, value in given.items()
+    }
+    for_each_file = {key: changes.pop(key) for key in _DATA_KEYS & set(changes)}
+    study_file = _study_file(entries)
+    own = load_study(study_file).model_dump(exclude_unset=True) if study_file else {"data": entries}
+    settings = _merged(own, changes)
+    settings["data"] = [entry | for_each_file for entry in settings["data"]]
+    study = anchored(validate(settings, _WHERE), Path())
+    return study, (study_file.stem if study_file else _name_from_data(study, files))[:120]

@@ -1,0 +1,20 @@
+"""What every call of the interface promises to the program that makes it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from updown.api.errors import system_error
+from updown.data.own_code import unload_all
+from updown.models.conditions import one_thread
+
+
+@contextmanager
+def as_guest() -> Iterator[None]:
+    """Leave the process as it was found, and report a failure of the system as an `InputError`."""
+    try:
+        with one_thread():
+            yield
+    except OSError as error:
+        raise system_error(error) from error
+    finally:
+        unload_all()

@@ -1,0 +1,37 @@
+"""Finding the run that a path means."""
+
+from pathlib import Path
+
+from updown.api.arguments import PathLike
+from updown.api.host import as_guest
+from updown.api.results import RunResult
+from updown.data.errors import InputError
+from updown.study.pipeline.progress import Progress
+from updown.study.store import saved
+from updown.study.store.saved import REPORT_FILE, RUN_FILE, SUMS_FILE, SavedRun
+
+DEFAULT_FOLDER = Path("runs")
+
+
+def locate_run(path: Path, progress: Progress) -> SavedRun:
+    """A run's folder or a file in it, a run's id, or a folder of runs, for the one made last."""
+    if path.is_file() and path.name in (RUN_FILE, REPORT_FILE):
+        path = path.parent
+    if not path.exists() and (DEFAULT_FOLDER / path).is_dir():
+        path = DEFAULT_FOLDER / path
+    if any((path / name).is_file() for name in (RUN_FILE, SUMS_FILE)):
+        return saved.open_run(path)
+    runs, damaged = saved.list_runs(path) if path.is_dir() else ([], {})
+    for reason in damaged.values():
+        progress.note(f"Passed over: {reason}")
+    if not runs:
+        raise InputError(f"No saved run is at {path}. Name a run's folder, or make one: updown run")
+    newest = max(runs, key=lambda run: run.record.created)
+    progress.note(f"Using the newest run, {newest.folder}.")
+    return newest
+
+
+@as_guest()
+def open_run(path: PathLike = DEFAULT_FOLDER, *, progress: Progress | None = None) -> RunResult:
+    """Open a saved run by its folder or id, or the newest in a folder of runs. Nothing is run."""
+    return RunResult(locate_run(Path(path).expanduser(), progress or Progress()))

@@ -1,0 +1,144 @@
+"""What the terminal and a notebook show of a run or a validation: sentences and tables."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from updown.data.notes import counted
+from updown.models.results import Flag, ModelSummary, Pooled
+from updown.reporting.findings.flags import flag_sentence
+from updown.reporting.findings.table import (
+    Cell,
+    ReportTable,
+    count_cell,
+    edge_cell,
+    figures,
+    p_cell,
+    percent_cell,
+    words,
+)
+from updown.study.pipeline.validation import AssetValidation, Validation
+from updown.study.store.record import AssetSummary, Run, Skipped
+
+Summary: TypeAlias = list[str | ReportTable]
+ASSETS_NAMED = 5
+_MODEL_COLUMNS = [*words("Model"), *figures("Error", "Edge", "Adjusted p"), *words("Verdict")]
+
+
+def cautions(flags: Mapping[str, Sequence[Flag]], skipped: Sequence[Skipped]) -> list[str]:
+    """The flags of each asset, and the assets left out. Among many, a flag is said only once."""
+    by_code: dict[str, list[tuple[str, Flag]]] = {}
+    for asset, raised in flags.items():
+        for flag in raised:
+            by_code.setdefault(flag.code, []).append((asset, flag))
+    lines = []
+    for code, cases in by_code.items():
+        if len(cases) > ASSETS_NAMED:
+            asset, flag = cases[0]
+            lines.append(
+                f"Flag {code} on {len(cases)} assets, such as {asset}: {flag_sentence(flag)}"
+            )
+            continue
+        for asset, flag in cases:
+            where = f" ({asset})" if len(flags) > 1 else ""
+            lines.append(f"Flag {code}{where}: {flag_sentence(flag)}")
+    return lines + [f"Not evaluated: {each.name}. {each.reason}" for each in skipped]
+
+
+def run_cautions(record: Run) -> list[str]:
+    """A run's flags, the pooled ones first, and the assets that it left out."""
+    pooled = {"all assets together": record.pooled.flags} if record.pooled else {}
+    return cautions(pooled | {asset.name: asset.flags for asset in record.assets}, record.skipped)
+
+
+def validation_cautions(record: Validation) -> list[str]:
+    """A validation's flags, and the assets that it left out."""
+    return cautions({asset.name: asset.flags for asset in record.assets}, record.skipped)
+
+
+def _model_cells(name: str, model: ModelSummary) -> list[Cell]:
+    measures = [percent_cell(model.error_rate), edge_cell(model.edge), p_cell(model.p_adjusted)]
+    return [Cell(name), *measures, Cell(model.verdict)]
+
+
+def _asset_table(asset: AssetSummary) -> ReportTable:
+    test, calls = asset.test, {1: "up", 0: "down", None: ""}
+    rows = [[Cell("baseline"), percent_cell(asset.baseline.error_rate), *[Cell("")] * 4]]
+    rows += [
+        [*_model_cells(name, model), Cell(calls[asset.newest.calls.get(name)])]
+        for name, model in asset.models.items()
+    ]
+    title = f"{asset.name}: {counted(test.decisions, 'test decision')}, {test.first} to {test.last}"
+    return ReportTable(title, [*_MODEL_COLUMNS, *words(f"Call on {asset.newest.date}")], rows)
+
+
+def _pooled_table(pooled: Pooled) -> ReportTable:
+    rows = [
+        [*_model_cells(name, model), Cell(f"{model.assets_ahead:,} of {model.assets:,}")]
+        for name, model in pooled.models.items()
+    ]
+    title = (
+        f"All {pooled.assets:,} assets together: {counted(pooled.dates, 'test date')}, "
+        f"{pooled.first} to {pooled.last}"
+    )
+    return ReportTable(title, [*_MODEL_COLUMNS, *figures("Assets ahead")], rows)
+
+
+def _assets_table(assets: Sequence[AssetSummary]) -> ReportTable:
+    rows = []
+    for asset in assets:
+        name, best = min(asset.models.items(), key=lambda item: item[1].error_rate)
+        counts = Counter(model.verdict for model in asset.models.values())
+        rows.append(
+            [
+                Cell(asset.name),
+                count_cell(asset.test.decisions),
+                percent_cell(asset.baseline.error_rate),
+                Cell(f"{percent_cell(best.error_rate).text} {name}"),
+                Cell(", ".join(f"{count} {verdict}" for verdict, count in counts.items())),
+            ]
+        )
+    heads = [*words("Asset"), *figures("Decisions", "Baseline"), *words("Lowest error", "Verdicts")]
+    return ReportTable("Each asset alone", heads, rows)
+
+
+def _changes(assets: Sequence[AssetSummary]) -> list[str]:
+    compared = [(asset.name, asset.since) for asset in assets if asset.since]
+    if not compared:
+        return []
+    changes = []
+    for name, since in compared:
+        where = f" on {name}" if len(assets) > 1 else ""
+        changes += [f"{m}{where} from {was} to {now}" for m, (was, now) in since.verdicts.items()]
+    new = counted(sum(since.new.decisions for _, since in compared), "new decision")
+    return [
+        f"Since the report of {compared[0][1].as_of}: {new}. "
+        f"Verdicts changed: {', '.join(changes) or 'none'}."
+    ]
+
+
+def run_summary(record: Run) -> Summary:
+    """A run's verdicts, led by the pooled ones, and what has changed since the last run."""
+    if len(record.assets) == 1:
+        return [_asset_table(record.assets[0]), *_changes(record.assets)]
+    pooled = [_pooled_table(record.pooled)] if record.pooled else []
+    return [*pooled, _assets_table(record.assets), *_changes(record.assets)]
+
+
+def _validation_table(asset: AssetValidation) -> ReportTable:
+    rows = [[Cell("baseline"), Cell(""), Cell(""), percent_cell(asset.baseline_error)]]
+    for family, candidates in asset.candidates.items():
+        best = min(candidates, key=lambda each: each.validation_error or 0)
+        errors = [percent_cell(best.training_error), percent_cell(best.validation_error)]
+        rows.append([Cell(family), Cell(f"{best.name} (of {len(candidates)})"), *errors])
+    title = f"{asset.name}: {asset.decisions:,} validation decisions, {asset.first} to {asset.last}"
+    heads = [*words("Family", "Best candidate"), *figures("Training error", "Validation error")]
+    return ReportTable(title, heads, rows)
+
+
+def validation_summary(record: Validation) -> Summary:
+    """Each asset's best candidates on the validation dates."""
+    return [
+        *map(_validation_table, record.assets),
+        "The test was not opened. The best of several candidates looks better here than it is.",
+    ]

@@ -1,0 +1,128 @@
+"""`updown.verify`."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from updown.api.arguments import PathLike
+from updown.api.host import as_guest
+from updown.api.locating import locate_run
+from updown.data.errors import CheckFailed, InputError
+from updown.reporting.pdf_check import compare_visible, read_attachments
+from updown.study.ledger.chain import LEDGER_FILE
+from updown.study.pipeline.progress import Progress
+from updown.study.store.saved import (
+    ATTACHED_FILES,
+    REPORT_FILE,
+    RUN_FILE,
+    DamagedRun,
+    SavedRun,
+    parse_run,
+)
+from updown.study.verify import integrity
+from updown.study.verify.recount import recount, recount_details
+
+ALWAYS_UNPROVED = [
+    "That the prices are the market's true ones, or that supplied columns carry the right dates.",
+    "That no other settings were tried in another folder.",
+    "Who made it: a hash chain is no signature, and someone with all the files can remake them.",
+]
+
+
+@dataclass(frozen=True, repr=False)
+class Verification:
+    """What a check that passed has shown, and what it could not, in sentences."""
+
+    proved: list[str]
+    not_proved: list[str]
+
+    def __repr__(self) -> str:
+        parts = (["Proved:", *self.proved], ["Not proved:", *self.not_proved])
+        return "\n".join("\n  - ".join(part) for part in parts)
+
+
+@contextmanager
+def _without_pypdf_log() -> Iterator[None]:
+    """The faults that pypdf logs come back as errors too."""
+    logger = logging.getLogger("pypdf")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+@contextmanager
+def _damage_fails() -> Iterator[None]:
+    """Here a file that cannot be parsed is a finding about the run, not a mistake by the user."""
+    try:
+        yield
+    except DamagedRun as error:
+        raise CheckFailed(str(error)) from error
+    except (ValueError, KeyError) as error:
+        raise CheckFailed(f"The run's tables are damaged: {error}") from error
+
+
+def _verify_pdf(pdf: Path) -> tuple[list[str], list[str]]:
+    files = read_attachments(pdf)
+    record = parse_run(files[RUN_FILE], f"The attached {RUN_FILE}")
+    proved = [
+        integrity.check_attachments(record, files),
+        integrity.check_extract(record, files[LEDGER_FILE]),
+        *recount(record, files)[0],
+        compare_visible(pdf, files),
+    ]
+    unproved = "That the calls came from the named files. The PDF holds no prices: verify the run."
+    return proved, [unproved]
+
+
+def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
+    proved, unproved = [integrity.check_hashes(run)], []
+    files = {name: run.path(name).read_bytes() for name in ATTACHED_FILES}
+    proved.append(integrity.check_extract(run.record, files[LEDGER_FILE]))
+    if sentence := integrity.check_ledger(run):
+        proved.append(sentence)
+    else:
+        unproved.append("That the ledger is complete: the run's own ledger is not beside it.")
+    sentences, decisions = recount(run.record, files)
+    proved += [*sentences, recount_details(run, decisions)]
+    for name, content in read_attachments(run.path(REPORT_FILE)).items():
+        if files.get(name) != content:
+            raise CheckFailed(f"{REPORT_FILE} has another {name} attached than the run holds.")
+    proved.append(compare_visible(run.path(REPORT_FILE), files))
+    return proved, unproved
+
+
+@as_guest()
+def verify(
+    path: PathLike,
+    refit: bool = False,
+    trust_code: bool = False,
+    *,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Verification:
+    """Check a run's folder, or a PDF alone. Any difference raises `CheckFailed`.
+
+    With `refit`, every model is fitted again from the run's own inputs. If the run names code of
+    its author's, that is executed only with `trust_code`.
+    """
+    target, progress = Path(path).expanduser(), progress or Progress()
+    is_pdf = target.is_file() and target.name != RUN_FILE
+    if is_pdf and refit:
+        raise InputError("A PDF holds no prices to refit from. Give the run's folder instead.")
+    with _without_pypdf_log(), _damage_fails():
+        run = None if is_pdf else locate_run(target, progress)
+        proved, unproved = _verify_run(run) if run else _verify_pdf(target)
+    if run and refit:
+        from updown.study.verify.refit import refit as refit_run
+
+        proved.append(refit_run(run, trust_code, jobs, progress))
+        if any(run.detail(asset).carried_rows for asset in run.record.assets):
+            unproved.append("The rows carried over from an earlier run: verify that run too.")
+    elif run:
+        unproved.append("That the calls follow from the inputs: add --refit.")
+    return Verification(proved, unproved + ALWAYS_UNPROVED)
