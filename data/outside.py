@@ -50,7 +50,7 @@ def _day_numbers(dates: "pd.DatetimeIndex | pd.Series[pd.Timestamp]") -> np.ndar
 
 def _state_on(series: OutsideSeries, dates: pd.DatetimeIndex) -> pd.DataFrame:
     """Replay the releases. `arrived` is the day on which the newest period first appeared."""
-    releases = series.releases.dropna(subset="value").sort_values(["usable_from", "period"])
+    releases = series.releases.sort_values(["usable_from", "period"])
     usable = _day_numbers(releases["usable_from"])
     periods: list[int] = []
     values: dict[int, float] = {}
@@ -59,11 +59,15 @@ def _state_on(series: OutsideSeries, dates: pd.DatetimeIndex) -> pd.DataFrame:
     for day, period, value in zip(
         usable.tolist(), _day_numbers(releases["period"]).tolist(), releases["value"], strict=True
     ):
-        if period not in values:
-            periods.insert(bisect_left(periods, period), period)
-            arrived = day if period == periods[-1] else arrived
-        values[period] = value
-        level = values[periods[-1]]
+        if np.isnan(value):  # The value is withdrawn.
+            if values.pop(period, None) is not None:
+                periods.pop(bisect_left(periods, period))
+        else:
+            if period not in values:
+                periods.insert(bisect_left(periods, period), period)
+                arrived = day if period == periods[-1] else arrived
+            values[period] = value
+        level = values[periods[-1]] if periods else np.nan
         before = values[periods[-2]] if len(periods) > 1 else np.nan
         states.append((level, level - before, arrived))
     seen = np.searchsorted(usable, _day_numbers(dates), side="right")

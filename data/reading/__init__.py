@@ -1,9 +1,10 @@
 """Market data files, read as people export them.
 
-files, text, workbook, parquet   a path to cells        sheet     where the table is
-names, layout                    what each column is    numbers   cells to floats
-stamps, orders, dates, periods   cells to trading dates rows      order and repeats
-prices, tables, series           clean data and notes   assets    the whole way through
+files, text, workbook, parquet    a path to cells          headers, sheet   where the table is
+vendors, layout, price_layout     what each column is      numbers          cells to floats
+stamps, orders, dates             cells to dates           rows, filling    order and repeats
+periods, bar_dates                what a date marks        price_checks     doubtful prices
+prices, tables, series            clean data and notes     assets           the whole way through
 """
 
 from updown.data.reading.assets import Reading, read_assets

@@ -9,21 +9,22 @@ from pathlib import Path
 from updown.data.assets import Asset, ReadOptions
 from updown.data.errors import InputError
 from updown.data.reading import limits
-from updown.data.reading.files import opened
+from updown.data.reading.files import name_of, opened
 from updown.data.reading.layout import (
     AssetColumns,
     date_column,
-    price_layout,
     ticker_column,
+    with_lasting_tickers,
 )
-from updown.data.reading.names import BAR_ROLES
 from updown.data.reading.price_checks import refuse_other_tables
+from updown.data.reading.price_layout import price_layout
 from updown.data.reading.prices import FileExtent, clean_prices
 from updown.data.reading.remarks import Unusable, listed, quoted
 from updown.data.reading.rows import AssetRows, Body, read_body, unused_columns
 from updown.data.reading.series import refuse_vintages
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.tables import clean_table, read_table, refuse_without_label
+from updown.data.reading.vendors import BAR_ROLES, SAYS_ADJUSTED, roles_of
 
 
 @dataclass(frozen=True)
@@ -42,28 +43,38 @@ def read_assets(path: Path, options: ReadOptions, as_of: date | None = None) -> 
     with opened(path, options) as sheet:
         dates = date_column(sheet, options)
         ticker = ticker_column(sheet, options, dates)
-        only_name = options.name or path.stem
+        sheet = with_lasting_tickers(sheet, ticker)
+        only_name = options.name or name_of(path)
         if options.label is not None:
             body, layout = read_table(sheet, options, options.label, dates, ticker)
-            return _each(
-                body,
-                [layout],
-                only_name,
-                partial(clean_table, horizon=options.horizon, as_of=as_of),
-            )
+            as_table = partial(clean_table, horizon=options.horizon, as_of=as_of)
+            return _each(body, [layout], only_name, as_table)
         refuse_without_label(sheet, options)
         if not {"close", "value"} & set(options.columns):
             refuse_vintages(sheet)
         layouts = price_layout(sheet, options, dates, ticker)
         body = read_body(sheet, options, layouts, ticker)
-        if layouts[0].is_guess:
-            refuse_other_tables(
-                {layout.name: body.values[layout.roles["close"]] for layout in layouts}
-            )
-        understood = body.understood | _columns(sheet, layouts, ticker)
-        notes = body.notes + unused_columns(sheet, layouts, ticker)
-        body = replace(body, understood=understood, notes=notes)
-        return _each(body, layouts, only_name, partial(clean_prices, as_of=as_of))
+        if layouts[0].is_guess and not options.returns:
+            refuse_other_tables({one.name: body.values[one.roles["close"]] for one in layouts})
+        advice = "To give the models a column of numbers, name it in features = [...]."
+        notes = body.notes + unused_columns(sheet, layouts, [ticker], advice)
+        body = replace(body, understood=body.understood | _columns(sheet, layouts), notes=notes)
+        says = _says_adjusted(sheet, layouts, name_of(path))
+        as_prices = partial(clean_prices, as_of=as_of, returns=options.returns, says_adjusted=says)
+        return _each(body, layouts, only_name, as_prices)
+
+
+def _says_adjusted(sheet: Sheet, layouts: list[AssetColumns], file_name: str) -> bool:
+    """Whether the file's name, titles or headers call its closes adjusted.
+
+    A column of adjusted closes says nothing of the plain ones beside it.
+    """
+    closes = {one.roles.get("close", one.roles.get("adjusted")) for one in layouts}
+    texts = [
+        text for at, text in enumerate(sheet.headers) if at in closes or "other" in roles_of(text)
+    ]
+    texts += [cell for row in sheet.header.beside for cell in row]
+    return any(SAYS_ADJUSTED.search(text) for text in (file_name, *texts))
 
 
 def _each(
@@ -93,18 +104,10 @@ def _each(
     return Reading(tuple(assets), unreadable, printed, body.understood)
 
 
-def _columns(sheet: Sheet, layouts: list[AssetColumns], ticker: int | None) -> dict[str, str]:
-    headers = sheet.headers
+def _columns(sheet: Sheet, layouts: list[AssetColumns]) -> dict[str, str]:
     found = {}
-    for role in BAR_ROLES:
-        names = dict.fromkeys(
-            headers[layout.roles[role]] for layout in layouts if role in layout.roles
-        )
+    for role in (*BAR_ROLES, "factor"):
+        names = [sheet.headers[one.roles[role]] for one in layouts if role in one.roles]
         if names:
-            found[f"{role} column"] = listed(list(names))
-    used = {at for layout in layouts for at in (layout.date_column, *layout.roles.values())} | {
-        ticker
-    }
-    if unused := dict.fromkeys(text for at, text in enumerate(headers) if text and at not in used):
-        found["not used"] = listed(list(unused))
+            found[f"{role} column"] = listed(list(dict.fromkeys(names)))
     return found

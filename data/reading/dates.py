@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Literal
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from updown.data.arrays import Days
@@ -13,7 +15,7 @@ from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
 from updown.data.notes import Note, counted
 from updown.data.reading import limits, stamps
-from updown.data.reading.names import best_named, roles_of
+from updown.data.reading.headers import is_figure
 from updown.data.reading.numbers import is_blank
 from updown.data.reading.orders import (
     ORDER_NAMES,
@@ -26,7 +28,8 @@ from updown.data.reading.orders import (
 )
 from updown.data.reading.periods import DateMeaning
 from updown.data.reading.remarks import column_setting, first_examples, setting
-from updown.data.reading.sheet import Sheet, is_figure
+from updown.data.reading.sheet import Sheet
+from updown.data.reading.vendors import MISSING_TEXT, best_named, roles_of
 
 Positions = NDArray[np.intp]
 # The serial number of 1970-01-01. A column of smaller numbers counts from some other day.
@@ -57,7 +60,8 @@ def read_dates(
     limits.within(len(distinct), limits.DISTINCT_DATES, "different dates (is it intraday data?)")
     texts: list[str] = distinct.to_pylist()
     order = order_of(options.date_format) if options.date_format else None
-    found, form = _stamps(texts, order if "d" in (options.date_format or "").lower() else None)
+    has_day = "d" in (options.date_format or "").lower()
+    found, form = _stamps(texts, order if has_day else None, sheet.epoch)
     script = "".join(sheet.headers[:50]) + "".join(texts[:5])
     readings = interpretations(found, order, script)
     is_stamp = np.array([stamp is not None for stamp in found], bool)
@@ -87,9 +91,28 @@ def read_dates(
     sides: tuple[Literal["start", "end"], ...] = ("start", "end")
     said = next((side for side in sides if side in roles_of(sheet.headers[column])), None)
     months = min((stamp.months for stamp in found if stamp), default=0)
-    meaning = DateMeaning(options.dated or said, months)
-    clock = clock + _time_column(sheet, column)
+    are_ranges = any(stamp.is_end for stamp in found if stamp)
+    meaning = DateMeaning("end" if are_ranges else options.dated or said, months)
+    clock = clock + _times(sheet, time_column(sheet, column))
     return Dates(days[codes], clock, swapped, chosen.order, description, meaning)
+
+
+def holds_dates(sheet: Sheet, column: int) -> bool:
+    """Whether a column's first filled cells are dates, whatever its header."""
+    cells = sheet.columns[column]
+    if cells.type != pa.string() and not pa.types.is_integer(cells.type):
+        return bool(pa.types.is_temporal(cells.type))
+    texts = cells.cast(pa.string()).fill_null("")
+    first = texts.filter(pc.not_equal(texts, ""))[:9].to_pylist()
+    first = [text for text in first if not re.match(MISSING_TEXT, text)]
+    if first and all(stamps.written_date(text) for text in first):
+        return True
+    if roles_of(sheet.headers[column]).get("date", 2) < 2:
+        return bool(first) and all(map(stamps.is_date_number, first))
+    # A price can look like a year or a month, and a few can like serial numbers.
+    is_long = len(first) > 5 and all(len(text) > 4 and text.isdecimal() for text in first)
+    is_like_first = stamps.as_number(sheet.cell(sheet.header.date_column, 0)) is not None
+    return is_long and is_like_first and len(set(first)) > 5 and stamps.run_of_date_numbers(first)
 
 
 def undated_rows(sheet: Sheet, column: int, dates: Dates, values: list[int]) -> list[Note]:
@@ -110,7 +133,9 @@ def undated_rows(sheet: Sheet, column: int, dates: Dates, values: list[int]) -> 
     is_empty = np.all([is_blank(sheet.columns[at].take(undated)) for at in (column, *values)], 0)
     for position in undated[~is_empty]:
         _refuse_lost_data(sheet, column, values, position, is_footer=position > last)
-    titles = sum(not any(map(roles_of, row[:1])) for row in sheet.header.beside)
+    # Rows such as "Ticker,AAPL,MSFT" belong to the header. All others above the data are counted.
+    header_rows = sum(any(map(roles_of, row[:1])) for row in sheet.header.beside)
+    titles = max(0, sheet.header.start - header_rows - bool(sheet.header.names))
     if not len(undated) and not titles:
         return []
     count = titles + len(undated)
@@ -144,7 +169,9 @@ def _refuse_lost_data(
             )
 
 
-def _stamps(texts: list[str], order: str | None) -> tuple[list[stamps.Stamp | None], str]:
+def _stamps(
+    texts: list[str], order: str | None, epoch: datetime
+) -> tuple[list[stamps.Stamp | None], str]:
     """Plain numbers are dates of a kind that only the whole column shows."""
     written = [stamps.written_date(text) for text in texts]
     numbers = [stamps.as_number(text) for text in texts]
@@ -159,14 +186,12 @@ def _stamps(texts: list[str], order: str | None) -> tuple[list[stamps.Stamp | No
             for stamp, number, other in zip(written, numbers, others, strict=True)
         ]
 
-    def counted_from(epoch: datetime, unit: float) -> list[stamps.Stamp | None]:
-        return [None if n is None else stamps.since(epoch, n * unit) for n in numbers]
-
     if size >= 1e8:
-        unit = next((unit for unit in (1, 1e-3, 1e-6) if max(sizes) * unit < 1e10), 1e-9)
-        return filled(counted_from(stamps.UNIX_EPOCH, unit)), "unix times"
+        seconds = _unix_seconds(numbers)
+        moments = [None if n is None else stamps.since(stamps.UNIX_EPOCH, n) for n in seconds]
+        return filled(moments), "unix times"
     if max(sizes) >= LEAST_LAST_SERIAL and max(sizes) < 80_000:
-        serials = counted_from(stamps.SPREADSHEET_EPOCH, 86_400)
+        serials = [None if n is None else stamps.since(epoch, n * 86_400) for n in numbers]
         return filled(serials), "spreadsheet serial numbers"
     if order:
         return filled([stamps.run_together(text, order) for text in texts]), ""
@@ -175,21 +200,32 @@ def _stamps(texts: list[str], order: str | None) -> tuple[list[stamps.Stamp | No
     ], ""
 
 
-def _time_column(sheet: Sheet, date_column: int) -> NDArray[np.int32]:
+def _unix_seconds(numbers: list[float | None]) -> list[float | None]:
+    """Each number's size shows its unit, which may change midway. Near 1970 the largest's does."""
+
+    def unit_of(number: float) -> float:
+        return next((unit for unit in (1, 1e-3, 1e-6) if abs(number) * unit < 1e10), 1e-9)
+
+    unit = min(unit_of(number or 0) for number in numbers)
+    passes_1970 = any(1e7 < abs(number or 0) * unit < 1e8 for number in numbers)
+    return [number and number * (unit if passes_1970 else unit_of(number)) for number in numbers]
+
+
+def time_column(sheet: Sheet, date_column: int) -> int | None:
     """MetaTrader and Stooq keep the time of day in a column of its own."""
-    beside = [] if sheet.header.names else [date_column + 1]
-    for column in best_named(sheet.headers, "time") or beside:
-        if column != date_column and column < len(sheet.columns):
-            first = sheet.cell(column, 0)
-            if re.fullmatch(r"\d\d?:\d\d.{0,9}", first) or (
-                not beside and re.fullmatch(r"\d{6}", first)
-            ):
-                codes, distinct = sheet.coded(column)
-                texts = (
-                    re.sub(r"^(\d\d?)(\d\d)(\d\d)$", r"\1:\2:\3", t) for t in distinct.to_pylist()
-                )
-                return np.array([stamps.split_clock(text)[1] for text in texts], np.int32)[codes]
-    return np.zeros(1, np.int32)
+    named = best_named(sheet.headers, "time")
+    form = r"\d\d?:\d\d.{0,9}|\d{6}" if named else r"\d\d?:\d\d.{0,9}"
+    columns = named if sheet.header.names else range(date_column + 1, len(sheet.columns))[:1]
+    found = (at for at in columns if at != date_column and re.fullmatch(form, sheet.cell(at, 0)))
+    return next(found, None)
+
+
+def _times(sheet: Sheet, column: int | None) -> NDArray[np.int32]:
+    if column is None:
+        return np.zeros(1, np.int32)
+    codes, distinct = sheet.coded(column)
+    texts = (re.sub(r"^(\d\d?)(\d\d)(\d\d)$", r"\1:\2:\3", t) for t in distinct.to_pylist())
+    return np.array([stamps.split_clock(text)[1] for text in texts], np.int32)[codes]
 
 
 def _ambiguous(

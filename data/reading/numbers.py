@@ -10,14 +10,17 @@ from updown.data.arrays import Bools, Floats
 from updown.data.errors import InputError
 from updown.data.reading.remarks import setting
 from updown.data.reading.sheet import Sheet
+from updown.data.reading.vendors import (
+    LONE_MISSING_CODES,
+    MISSING_CODES,
+    MISSING_RETURN,
+    MISSING_TEXT,
+    roles_of,
+)
 
 SAMPLE_CELLS = 100_000
 MARK_NAMES = {".": "point", ",": "comma"}
 
-_BLANK = (
-    r"(?i)^(|\.+|[-–—]+|\?|x|null|none|nil|nat|[-+]?nan|<?n[./]?[ad]\.?>?|#.*|[-+]?inf(inity)?"
-    r"|missing|holiday|closed|.* (dividend|splits?))$"
-)
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3}|Rs\.?|Rp|RM|TL|kr\.?|zł|Kč|円|元|원|บาท)"
 # Applied in order, to leave a sign, digits, marks and an exponent.
 _TIDYING = (
@@ -39,9 +42,10 @@ _EITHER = r"^-?[1-9]\d{0,2}[.,]\d{3}(e\+\d)?$"
 
 
 def is_blank(cells: pa.ChunkedArray) -> Bools:
+    """Which cells are empty, or say that a value is missing."""
     if cells.type != pa.string():
         return _mask(cells.is_null(nan_is_null=True))
-    return _matches(cells, _BLANK)
+    return _matches(cells, MISSING_TEXT)
 
 
 def holds_numbers(sheet: Sheet, column: int) -> bool:
@@ -66,8 +70,7 @@ def numbers_or_gaps(sheet: Sheet, column: int, mark: str) -> Floats:
     """A column that nothing depends on, with NaN for whatever is no number."""
     if pa.types.is_temporal(sheet.columns[column].type):
         return np.full(len(sheet), np.nan)
-    found = _parse(sheet.columns[column], mark)[0]
-    return np.where(np.isfinite(found), found, np.nan)
+    return _without_codes(_parse(sheet.columns[column], mark)[0])
 
 
 def _floats(sheet: Sheet, column: int, rows: Bools, mark: str) -> Floats:
@@ -75,20 +78,29 @@ def _floats(sheet: Sheet, column: int, rows: Bools, mark: str) -> Floats:
     if pa.types.is_temporal(cells.type):
         raise InputError(f"{sheet.place(column, rows.argmax())}, which is no number.")
     found, is_bad = _parse(cells, mark)
+    if is_bad.any() and "return" in roles_of(sheet.headers[column]):
+        is_bad &= ~_matches(cells, MISSING_RETURN)
     if is_bad.any():
         other = "," if mark == "." else "."
         advice = "Correct it or empty the cell."
         if not _parse(cells.filter(is_bad)[:1], other)[1][0]:
             advice = f"Correct it, or pass {setting('decimal', other)}."
-        elif not cells.filter(is_bad)[0].as_py().isascii():
-            advice += f" If it looks garbled, pass {setting('encoding', 'cp1252')}."
         raise InputError(
             f"{sheet.place(column, np.flatnonzero(rows)[is_bad.argmax()])}, which is no number "
             f"with a decimal {MARK_NAMES[mark]}. {advice}"
         )
     values = np.full(len(rows), np.nan)
-    values[rows] = np.where(np.isfinite(found), found, np.nan)
+    values[rows] = _without_codes(found)
     return values
+
+
+def _without_codes(values: Floats) -> Floats:
+    """NaN in place of infinity, and of the numbers that stand for a missing value."""
+    is_missing = ~np.isfinite(values) | np.isin(values, MISSING_CODES)
+    is_lone = np.isin(values, LONE_MISSING_CODES)
+    if is_lone.any():
+        is_missing |= is_lone & (values < 9 * values[~is_missing & ~is_lone].min(initial=0))
+    return np.where(is_missing, np.nan, values)
 
 
 def _parse(cells: pa.ChunkedArray, mark: str) -> tuple[Floats, Bools]:

@@ -86,6 +86,7 @@ def plausible(readings: list[Interpretation], sequence: NDArray[np.int32]) -> li
 
 
 def out_of_order(days: Days) -> int:
+    """How many steps go against the direction that most take."""
     steps = np.diff(days).astype(np.int64)
     return int(min((steps > 0).sum(), (steps < 0).sum()))
 

@@ -1,9 +1,11 @@
 """Parquet files."""
 
+import json
 import re
 from dataclasses import replace
-from pathlib import Path
+from typing import IO
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
@@ -11,26 +13,27 @@ import pyarrow.parquet
 from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
 from updown.data.reading import limits
-from updown.data.reading.sheet import HEAD_ROWS, Row, Sheet, find_header, no_table
+from updown.data.reading.headers import HEAD_ROWS, Row, find_header, no_table
+from updown.data.reading.sheet import Sheet
 
 # pandas stores a two-level column name as the text of a tuple.
 _TWO_LEVELS = re.compile(r"\('(.*)', '(.*)'\)")
 
 
-def read_parquet(path: Path, options: ReadOptions) -> Sheet:
+def read_parquet(file: IO[bytes], options: ReadOptions) -> Sheet:
+    """The flat columns of a Parquet file."""
     try:
-        with path.open("rb") as stream:
-            about = pyarrow.parquet.read_metadata(stream)
-            limits.grid_within(about.num_rows, about.num_columns)
-            groups = map(about.row_group, range(about.num_row_groups))
-            unpacked = sum(group.total_byte_size for group in groups)
-            limits.within(unpacked, limits.FILE_BYTES, "unpacked bytes")
-            schema = about.schema.to_arrow_schema()
-            flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
-            # Text stays packed until its unpacked size is known.
-            table = pyarrow.parquet.ParquetFile(stream, read_dictionary=flat).read(flat)
+        about = pyarrow.parquet.read_metadata(file)
+        limits.grid_within(about.num_rows, about.num_columns)
+        groups = map(about.row_group, range(about.num_row_groups))
+        unpacked = sum(group.total_byte_size for group in groups)
+        limits.within(unpacked, limits.FILE_BYTES, "unpacked bytes")
+        schema = about.schema.to_arrow_schema()
+        flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
+        # Text stays packed until its unpacked size is known.
+        table = pyarrow.parquet.ParquetFile(file, read_dictionary=flat).read(flat)
         limits.within(sum(map(_text_bytes, table.columns)), limits.FILE_BYTES, "unpacked bytes")
-        columns = tuple(map(_plain, table.columns))
+        columns = tuple(map(_plain, table.columns, table.schema))
         first = [cells[:HEAD_ROWS].cast(pa.string()).fill_null("").to_pylist() for cells in columns]
     except (pa.ArrowException, OSError, ValueError):
         raise InputError("it is not a readable Parquet file. Export it again.") from None
@@ -66,9 +69,14 @@ def _text_bytes(column: pa.ChunkedArray) -> int:
     return sum(pc.sum(length).as_py() or 0 for length in lengths)
 
 
-def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def _plain(column: pa.ChunkedArray, field: pa.Field) -> pa.ChunkedArray:
     """Numbers and times keep their type. All else becomes text."""
-    kind = column.type
+    kind, about = column.type, field.metadata or {}
+    # Until pandas has written a Parquet file itself, its periods arrive as bare counts.
+    if about.get(b"ARROW:extension:name") == b"pandas.period" and pa.types.is_integer(kind):
+        frequency = json.loads(about[b"ARROW:extension:metadata"])["freq"]
+        periods = pd.PeriodIndex.from_ordinals(column.fill_null(pd.NaT.value), freq=frequency)
+        return pa.chunked_array([periods.astype(str).fillna("").tolist()], pa.string())
     if isinstance(kind, pa.BaseExtensionType):
         return pa.chunked_array([column.to_pandas().astype(str)]).cast(pa.string())
     if pa.types.is_floating(kind):

@@ -1,42 +1,80 @@
 """Prices that are probably not what they seem."""
 
 import numpy as np
+import pandas as pd
 
 from updown.data.arrays import Bools, Days, Floats
 from updown.data.errors import InputError
-from updown.data.notes import Note
-from updown.data.reading.remarks import Unusable, column_setting, listed, remark, setting
+from updown.data.notes import Note, counted
+from updown.data.reading.remarks import (
+    EXAMPLES,
+    HOLDS_RETURNS,
+    column_setting,
+    first_examples,
+    listed,
+    remark,
+    setting,
+)
+from updown.data.reading.vendors import SAYS_RATE, SAYS_RETURNS
 
 STALE_WINDOW = 20
 STALE_SHARE = 0.75
 FAR = 1.5
 
 
-def refuse_returns(close: Floats) -> None:
-    """Prices stay near their last value, even below zero. Returns start afresh on each row."""
-    if len(close) < 5 or not (close > 0).any():
-        return
-    scaled = close / np.abs(close).max()
+def are_returns(values: Floats, title: str = "") -> bool:
+    """Prices stay near their last value, even below zero. Returns start afresh on each row.
+
+    A bill's returns do stay, and only their `title` tells them from a yield.
+    """
+    values = values[~np.isnan(values)]
+    if len(values) < 5 or not (values > 0).any():
+        return False
+    if SAYS_RETURNS.search(title) and np.median(np.abs(values)) < 0.9:
+        return True
+    scaled = values / np.abs(values).max()
     # About 2 for independent values, and near 0 for a walk.
     jumpiness = np.mean(np.diff(scaled) ** 2) / max(scaled.var(), 1e-300)
-    is_net = (close < 0).mean() >= 0.15 and jumpiness > 0.8
-    is_gross = len(close) >= 30 and abs(np.median(close) - 1) < 0.02 and scaled.std() > 0.003
-    if is_net or (is_gross and jumpiness > 1.4):
-        raise Unusable(
-            f"its values jump to and fro around {0 if is_net else 1}, so they are returns or "
-            "changes and not prices. Export closing prices."
-        )
+    is_net = (values < 0).sum() >= min(0.15 * len(values), max(3, 0.02 * len(values)))
+    is_gross = len(values) >= 30 and abs(np.median(values) - 1) < 0.02 and scaled.std() > 0.003
+    return bool((is_net and jumpiness > 0.8) or (is_gross and jumpiness > 1.4))
+
+
+def are_rates(values: Floats, title: str) -> bool:
+    """Whether a column is a yield or spread: by its title, or by steps as large as its level."""
+    values = values[np.isfinite(values) & (values != 0)]
+    if not len(values) or (SAYS_RATE.search(title) and np.median(np.abs(values)) < 25):
+        return bool(len(values))
+    steps = np.abs(np.diff(values))
+    is_step = steps > 0
+    if not (np.abs(values[1:]) <= 2 * steps)[is_step].any():
+        return False
+    usual = pd.Series(steps[is_step]).rolling(20, min_periods=5).median().to_numpy()
+    return bool((np.abs(values[1:][is_step]) <= 2.01 * usual).any())
+
+
+def true_zeros(rates: Floats) -> Bools:
+    """A rate of 0.00 after 0.03 is a value. After 3.70 it stands for a missing one."""
+    others = pd.Series(rates).where(rates != 0)
+    reach = np.fmax(0.5, 3 * others.diff().abs().mean())
+    return np.asarray((rates == 0) & (others.ffill().bfill().abs() <= reach))
 
 
 def refuse_other_tables(columns: dict[str, Floats]) -> None:
     """Columns with unknown headers are one asset each, unless they look like something else."""
-    for name, values in columns.items():
-        found = values[~np.isnan(values)]
+    filled = {name: values[~np.isnan(values)] for name, values in columns.items()}
+    for name, found in filled.items():
         if np.isin(found, (-1, 0, 1)).all() and len(np.unique(found)) > 1:
             raise InputError(
                 f"the column {listed([name])} holds labels, not prices. For a ready-made table, "
                 f"pass {setting('label', name)}."
             )
+    # Among returns, a steady column of their size is the return of something safe.
+    returns = [name for name, found in filled.items() if are_returns(found, name)]
+    if 2 * len(returns) >= len(columns):
+        size = max(np.abs(filled[name]).max() for name in returns)
+        if all(np.median(found) <= size for found in filled.values() if len(found)):
+            raise InputError(f"the column {listed(returns[:1])} {HOLDS_RETURNS}")
     if not 3 <= len(columns) <= 12:
         return
     names, grid = list(columns), np.array(list(columns.values()))
@@ -52,8 +90,7 @@ def refuse_other_tables(columns: dict[str, Floats]) -> None:
         if above.any() and below.any():
             raise InputError(
                 f"the columns {listed(names)} look like one asset's open, high, low and close, "
-                f"but their names are unknown. Name the close with {column_setting('close')}. "
-                "If the names look garbled, pass --encoding."
+                f"but their names are unknown. Name the close with {column_setting('close')}."
             )
 
 
@@ -69,29 +106,58 @@ def far_from_its_bar(values: dict[str, Floats]) -> Bools:
     return is_far
 
 
+def is_on_another_scale(values: dict[str, Floats]) -> bool:
+    """Whether the close lies on one side of its bar time after time, as an adjusted close does.
+
+    A bar that is merely misdated misses on both sides, and is left for the leak checks to name.
+    """
+    close = values["close"]
+    low, high, share = values.get("low", close), values.get("high", close), 0.05
+    if "open" in values and not {"low", "high"} <= set(values):
+        # An open may lie anywhere, but not beyond both closes around it on most rows.
+        before = np.append(np.nan, close[:-1])
+        close = np.where(close == before, np.nan, close)
+        is_under, is_over = (
+            values["open"] > np.maximum(close, before),
+            values["open"] < np.minimum(close, before),
+        )
+        share = 0.4
+    else:
+        is_under, is_over = close < low - 1e-6 * np.abs(low), close > high + 1e-6 * np.abs(high)
+    fewer, more = sorted((is_under.sum(), is_over.sum()))
+    return bool(more > max(1, share * len(close), 4 * fewer))
+
+
 def outside_range(values: dict[str, Floats]) -> Bools:
+    """The closes above their high or below their low."""
     close = values["close"]
     slack = 1e-6 * np.abs(close)
     return (close > values.get("high", close) + slack) | (close < values.get("low", close) - slack)
 
 
-def price_notes(days: Days, bars: dict[str, Floats]) -> list[Note]:
+def price_notes(
+    days: Days, bars: dict[str, Floats], *, is_rate: bool, is_adjusted: bool
+) -> list[Note]:
+    """Observations on clean bars. A rate may halve or turn negative, and has no splits."""
     close = bars["close"]
     notes = remark(
         "outside-range",
         "On {rows}, the close lies outside the high and low. They were kept as they are.",
         days[outside_range(bars)],
     )
-    notes += remark(
-        "negative-price", "The close is below zero on {rows}.", days[close < 0], is_flag=True
-    )
-    notes += remark(
-        "possible-split",
-        "On {rows}, the price jumps as it would at a split that was not adjusted for. "
-        "If so, that direction is wrong: export adjusted prices.",
-        days[1:][_like_splits(close, bars.get("open", close))],
-        is_flag=True,
-    )
+    if not is_rate:
+        message = "The close is below zero on {rows}."
+        notes += remark("negative-price", message, days[close < 0], is_flag=True)
+    if not is_rate and not is_adjusted:
+        jumps = days[1:][_like_splits(close, bars.get("open", close))]
+        more = (
+            f" and {counted(len(jumps) - EXAMPLES, 'later date')}" if len(jumps) > EXAMPLES else ""
+        )
+        message = (
+            f"On {', '.join(first_examples(jumps))}{more}, the price jumps as it would at a split "
+            "that was not adjusted for. If so, that direction is wrong: export adjusted prices."
+        )
+        notes += remark("possible-split", message, jumps, is_flag=True)
     if "open" in bars:
         notes += remark(
             "stale-open",

@@ -9,20 +9,29 @@ import pandas as pd
 from updown.data.arrays import Floats
 from updown.data.assets import Prices
 from updown.data.errors import InputError
-from updown.data.notes import Note, counted
+from updown.data.notes import Frequency, Note, counted
 from updown.data.reading.bar_dates import bar_dating
 from updown.data.reading.filling import halted
-from updown.data.reading.names import PRICE_ROLES
 from updown.data.reading.periods import days_in_doubt, frequency_of
 from updown.data.reading.price_checks import (
+    are_rates,
+    are_returns,
     far_from_its_bar,
-    outside_range,
+    is_on_another_scale,
     price_notes,
-    refuse_returns,
+    true_zeros,
 )
-from updown.data.reading.remarks import Unusable, column_setting, first_examples, remark
+from updown.data.reading.remarks import (
+    HOLDS_RETURNS,
+    Unusable,
+    column_setting,
+    first_examples,
+    quoted,
+    remark,
+)
 from updown.data.reading.rows import (
     AssetRows,
+    check_all_counted,
     date_index,
     evening_note,
     gap_flag,
@@ -34,6 +43,7 @@ from updown.data.reading.rows import (
     without_filled,
     without_repeats,
 )
+from updown.data.reading.vendors import PRICE_ROLES
 
 RANGE = ("open", "high", "low")
 
@@ -49,11 +59,16 @@ class FileExtent:
     last_close: float | None
 
 
-def clean_prices(name: str, rows: AssetRows, as_of: date | None) -> tuple[Prices, FileExtent]:
-    """Turn one asset's rows into bars as they stood on `as_of`, with a note for each repair."""
+def clean_prices(
+    name: str, rows: AssetRows, as_of: date | None, returns: str | None, *, says_adjusted: bool
+) -> tuple[Prices, FileExtent]:
+    """Turn one asset's rows into bars as they stood on `as_of`, with a note for each repair.
+
+    `returns` is "percent" or "fraction" if the closes are returns.
+    """
     found = [rows.values[role] for role in ("close", "adjusted") if role in rows.values]
-    is_priced = np.asarray(np.nan_to_num(found).any(axis=0))
-    if not is_priced.any():
+    is_priced = np.asarray(np.isfinite(found).any(axis=0))
+    if not np.nan_to_num(found).any():
         raise Unusable("no row has a close. Export it again, with prices.")
     rows, is_moved, is_doubted = on_trading_dates(rows, found[0])
     frequency = need_frequency(rows.days[is_priced])
@@ -64,8 +79,10 @@ def clean_prices(name: str, rows: AssetRows, as_of: date | None) -> tuple[Prices
     _need_rows(rows, as_of)
     rows, choosing = _choose_close(rows)
     used = "adjusted" if "adjusted" in rows.values else "close"
-    refuse_returns(rows.values[used][~np.isnan(rows.values[used])])
-    rows, dropping = _with_a_close(rows, used)
+    if not returns and are_returns(rows.values[used], rows.title):
+        raise Unusable(f"its column {HOLDS_RETURNS}")
+    is_rate = not returns and are_rates(rows.values[used], rows.title)
+    rows, dropping = _with_a_close(rows, used, is_rate=is_rate, keeps_zeros=bool(returns))
     rows, repeats = without_repeats(rows, ["close", used], lambda _: "closes", dating.newest)
     notes += sorting + choosing + dropping + repeats
     _need_rows(rows, as_of)
@@ -74,20 +91,19 @@ def clean_prices(name: str, rows: AssetRows, as_of: date | None) -> tuple[Prices
         len(rows), str(rows.days[0]), float(plain[0]), str(rows.days[-1]), float(plain[-1])
     )
 
+    if returns:
+        rows = replace(rows, values=rows.values | {"close": _compounded(rows, returns)})
+        message = f"Compounded {{rows}} of returns, read as {returns}, into prices from 100."
+        notes += remark("compounded", message, rows.days)
     rows, unfinished = dating.finished(rows)
     _need_rows(rows, as_of)
     rows, redating = dating.redated(rows)
-    is_halted = halted(rows.values[used])
-    message = "Left out {rows} in a long run of one price, as when trading is halted."
-    notes += unfinished + redating + remark("halted", message, rows.days[is_halted])
-    rows = rows[~is_halted]
-    if frequency == "daily":
-        rows, filling = without_filled(rows, used)
-        notes += filling
-        # Weekly or monthly values may have been spread over every day.
-        frequency = (filling and frequency_of(rows.days)) or frequency
+    rows, frequency, filling = _traded(rows, used, frequency, is_rate=is_rate)
+    notes += unfinished + redating + filling
+    check_all_counted(int(is_known.sum()), len(rows), notes)
     bars, scaling = _bars(rows)
-    notes += scaling + price_notes(rows.days, bars)
+    is_adjusted = says_adjusted or used == "adjusted" or bool(returns)
+    notes += scaling + price_notes(rows.days, bars, is_rate=is_rate, is_adjusted=is_adjusted)
     notes += gap_flag(rows.days, frequency, "No label spans one.")
     notes += spacing_flag(rows.days, frequency)
     doubt = int(is_doubted) if frequency == "daily" else days_in_doubt(rows.days, frequency)
@@ -102,66 +118,97 @@ def _need_rows(rows: AssetRows, as_of: date | None) -> None:
 
 def _choose_close(rows: AssetRows) -> tuple[AssetRows, list[Note]]:
     """Settle which column is the close. An open, high or low must be on the same scale."""
-    values = dict(rows.values)
-    if "adjusted" not in values:
-        return rows, []
-    adjusted = values["adjusted"]
-    if "close" not in values or np.isnan(values["close"]).all():
+    values, notes = dict(rows.values), []
+    factor = values.pop("factor", None)
+    if "close" not in values or ("adjusted" in values and np.isnan(values["close"]).all()):
         values["close"] = values.pop("adjusted")
-        message = "The file has only an adjusted close, which was used."
-        if outside_range(values).mean() > 0.05:
-            values = {role: column for role, column in values.items() if role not in RANGE}
-            message += " Its open, high and low are not adjusted, and were left out."
-        return replace(rows, values=values), [Note("adjusted-close", message)]
-    is_sound = np.sign(adjusted) == np.sign(values["close"])
-    is_negative = (adjusted < 0) & (values["close"] > 0)
-    if 2 * is_sound.sum() >= np.isfinite(values["close"]).sum() and not is_negative.any():
-        return rows, []
-    del values["adjusted"]
-    message = "The adjusted close is mostly empty or falls below zero, so the plain close was used."
-    return replace(rows, values=values), [Note("adjusted-unusable", message, is_flag=True)]
+        notes.append(Note("adjusted-close", "The file has only an adjusted close, which was used."))
+    elif factor is not None and "adjusted" not in values:
+        values["adjusted"] = values["close"] / np.where(factor > 0, factor, np.nan)
+    close = np.where(values["close"] == 0, np.nan, values["close"])
+    if "adjusted" in values:
+        is_sound = np.sign(values["adjusted"]) == np.sign(close)
+        is_negative = (values["adjusted"] < 0) & (close > 0)
+        if 2 * is_sound.sum() < np.isfinite(close).sum() or is_negative.any():
+            del values["adjusted"]
+            message = (
+                "The adjusted close is mostly empty or below zero, so the plain close was used."
+            )
+            notes.append(Note("adjusted-unusable", message, is_flag=True))
+    bar = {
+        role: np.where(values[role] == 0, np.nan, values[role]) for role in RANGE if role in values
+    }
+    # A thousandfold gap is no adjustment but a misread mark, which is refused later.
+    is_misread = any((close > 500 * prices).sum() > len(close) / 2 for prices in bar.values())
+    if is_on_another_scale(bar | {"close": close}) and not is_misread:
+        values = {role: column for role, column in values.items() if role not in RANGE}
+        message = (
+            "The open, high and low are on another scale than the close, as when only the close "
+            "is adjusted. They were left out."
+        )
+        notes.append(Note("range-unusable", message, len(bar), is_flag=True))
+    return replace(rows, values=values), notes
 
 
-def _with_a_close(rows: AssetRows, used: str) -> tuple[AssetRows, list[Note]]:
-    close = rows.values[used]
-    is_missing = np.isnan(close) | (close == 0)
-    # In a file of many assets, the rows before one was listed are no repair.
-    roles = [role for role in PRICE_ROLES if role in rows.values]
-    has_begun = np.cumsum(~is_missing) > 0 if len(roles) == 1 else True
-    notes = remark(
-        "no-close",
-        "Left out {rows} whose close is missing or 0. A filled close would invent a direction.",
-        rows.days[is_missing & has_begun],
+def _with_a_close(
+    rows: AssetRows, used: str, *, is_rate: bool, keeps_zeros: bool
+) -> tuple[AssetRows, list[Note]]:
+    """Leave out the rows with no sound close. A price of 0 is missing, but a rate of 0 is not."""
+    values, is_zero = dict(rows.values), np.zeros(len(rows), bool)
+    for role in PRICE_ROLES:
+        if role in values and not keeps_zeros:
+            is_gap = values[role] == 0
+            if is_rate:
+                is_gap &= ~true_zeros(values[role])
+            values[role] = np.where(is_gap, np.nan, values[role])
+            is_zero |= is_gap
+    is_missing = np.isnan(values[used])
+    message = (
+        "Left out {rows} whose close is missing or 0. A filled close would invent a direction."
     )
-    rows = rows[~is_missing]
-    is_zero = np.any([rows.values[role] == 0 for role in roles], axis=0)
-    notes += remark(
-        "zero-price", "Took an open, high or low of 0 as missing on {rows}.", rows.days[is_zero]
-    )
-    values = dict(rows.values)
-    for role in roles:
-        values[role] = np.where(values[role] == 0, np.nan, values[role])
-    rows = replace(rows, values=values)
-    is_far = far_from_its_bar(values)
+    notes = remark("no-close", message, rows.days[is_missing])
+    message = "Took an open, high or low of 0 as missing on {rows}."
+    notes += remark("zero-price", message, rows.days[is_zero & ~is_missing])
+    rows = replace(rows, values=values)[~is_missing]
+    is_far = np.zeros(len(rows), bool) if is_rate else far_from_its_bar(rows.values)
     if is_far.sum() > max(2, len(rows) / 50):
         raise InputError(
             f"in row {rows.numbers[is_far][0]} and {is_far.sum() - 1:,} more, the close is far "
             "from the open, high and low. Check the decimal mark, or name the right column with "
             f"{column_setting('close')}."
         )
-    notes += remark(
-        "bad-close",
-        "Left out {rows} whose close is far from its own open, high and low.",
-        rows.days[is_far],
-        is_flag=True,
-    )
-    return rows[~is_far], notes
+    message = "Left out {rows} whose close is far from its own open, high and low."
+    return rows[~is_far], notes + remark("bad-close", message, rows.days[is_far], is_flag=True)
+
+
+def _compounded(rows: AssetRows, unit: str) -> Floats:
+    """Returns of 10% and -5% give prices of 110 and 104.5."""
+    returns = rows.values["close"] / (100 if unit == "percent" else 1)
+    advice = f"Check whether returns = {quoted(unit)} is right for this column."
+    for at in np.flatnonzero(returns <= -1)[:1]:
+        raise Unusable(f"row {rows.numbers[at]} has a loss of 100% or more. {advice}")
+    if np.median(returns) > 0.15 or np.abs(np.log1p(returns).cumsum()).max() > 200:
+        raise Unusable(f"its values are too large to be returns. {advice}")
+    return 100 * np.cumprod(1 + returns)
+
+
+def _traded(
+    rows: AssetRows, used: str, frequency: Frequency, *, is_rate: bool
+) -> tuple[AssetRows, Frequency, list[Note]]:
+    """Leave out halts and filled rows. Weekly values that were spread over days are weekly."""
+    is_halted = halted(rows.values[used]) & (not is_rate)  # A rate can stand still for months.
+    message = "Left out {rows} in a long run of one price, as when trading is halted."
+    notes = remark("halted", message, rows.days[is_halted])
+    if frequency != "daily":
+        return rows[~is_halted], frequency, notes
+    rows, filling = without_filled(rows[~is_halted], used)
+    return rows, frequency_of(rows.days) or frequency, notes + filling
 
 
 def _bars(rows: AssetRows) -> tuple[dict[str, Floats], list[Note]]:
     values = rows.values
     close = values.get("adjusted", values["close"])
-    factor = close / values["close"]
+    factor = np.divide(close, values["close"], out=np.ones(len(close)), where=values["close"] != 0)
     bars = {role: values[role] * factor for role in RANGE if role in values}
     notes = []
     if "adjusted" in values:

@@ -10,6 +10,10 @@ from updown.data.errors import InputError
 from updown.data.notes import Note, counted
 
 EXAMPLES = 3
+HOLDS_RETURNS = (
+    "holds returns, not prices. To compound them, pass --returns percent or --returns fraction "
+    '(in a study: returns = "percent"). Or list the file under [[series]].'
+)
 
 
 class Unusable(InputError):
@@ -17,6 +21,7 @@ class Unusable(InputError):
 
 
 def first_examples(items: Iterable[object]) -> tuple[str, ...]:
+    """The first few items as text, for a note's examples."""
     return tuple(map(str, islice(items, EXAMPLES)))
 
 
@@ -34,6 +39,7 @@ def quoted(text: str) -> str:
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
+    """Quoted names with commas between them, cut off after `most`."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(quoted, names[:most])) + more
 
@@ -48,4 +54,5 @@ def setting(key: str, value: str) -> str:
 
 
 def column_setting(role: str) -> str:
+    """How to name the column for a role, as a flag and in a study."""
     return f'--column {role}=HEADER (in a study: columns = {{ {role} = "HEADER" }})'

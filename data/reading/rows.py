@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from updown.data.arrays import Bools, Days, Floats
 from updown.data.assets import ReadOptions
-from updown.data.errors import InputError
+from updown.data.errors import CheckFailed, InputError
 from updown.data.notes import Frequency, Note, counted
-from updown.data.reading.dates import Dates, Positions, read_dates, undated_rows
+from updown.data.reading.dates import Dates, Positions, read_dates, time_column, undated_rows
 from updown.data.reading.filling import filled
 from updown.data.reading.layout import AssetColumns, rows_by_ticker
-from updown.data.reading.numbers import MARK_NAMES, holds_numbers, numbers_or_gaps, read_numbers
+from updown.data.reading.numbers import MARK_NAMES, is_blank, numbers_or_gaps, read_numbers
 from updown.data.reading.periods import (
     STEP_DAYS,
     DateMeaning,
@@ -27,12 +27,22 @@ from updown.data.reading.periods import (
 from updown.data.reading.price_checks import in_runs
 from updown.data.reading.remarks import Unusable, column_setting, first_examples, listed, remark
 from updown.data.reading.sheet import Sheet
+from updown.data.reading.vendors import folded, roles_of
 from updown.data.spacing import LONGEST_STEP_DAYS, holes
+
+# The notes that count rows which were left out.
+LEAVING_OUT = frozenset((
+    "no-close", "no-value", "bad-close", "duplicate-rows", "unfinished-session",
+    "unfinished-period", "halted", "filled-rows",
+))  # fmt: skip
 
 
 @dataclass(frozen=True)
 class AssetRows:
-    """One asset's rows. `numbers` are the row numbers that a spreadsheet would show."""
+    """One asset's rows. `numbers` are the row numbers that a spreadsheet would show.
+
+    `title` is what the file calls the asset and its close.
+    """
 
     days: Days
     clock: NDArray[np.int32]
@@ -40,6 +50,7 @@ class AssetRows:
     swapped: Bools
     values: dict[str, Floats]
     meaning: DateMeaning
+    title: str
 
     def __len__(self) -> int:
         return len(self.days)
@@ -47,7 +58,7 @@ class AssetRows:
     def __getitem__(self, which: Bools | Positions) -> "AssetRows":
         values = {name: column[which] for name, column in self.values.items()}
         parts = (self.days[which], self.clock[which], self.numbers[which], self.swapped[which])
-        return AssetRows(*parts, values, self.meaning)
+        return AssetRows(*parts, values, self.meaning, self.title)
 
 
 @dataclass(frozen=True)
@@ -62,6 +73,7 @@ class Body:
     understood: dict[str, str]
 
     def assets(self, layouts: list[AssetColumns]) -> Iterator[tuple[str, AssetRows]]:
+        """Each asset's name and dated rows."""
         for ticker, positions in self.tickers.items():
             for layout in layouts:
                 dates = self.dates[layout.date_column]
@@ -70,12 +82,15 @@ class Body:
                 numbers = own + self.sheet.row_number(0)
                 name = " ".join(filter(None, (ticker, layout.name if len(layouts) > 1 else "")))
                 parts = (dates.days[own], dates.clock[own], numbers, dates.swapped[own])
-                yield name, AssetRows(*parts, values, dates.meaning)
+                header = self.sheet.headers[layout.roles.get("close", layout.date_column)]
+                title = f"{ticker} {layout.name} {header}"
+                yield name, AssetRows(*parts, values, dates.meaning, title)
 
 
 def read_body(
     sheet: Sheet, options: ReadOptions, layouts: list[AssetColumns], ticker: int | None
 ) -> Body:
+    """Parse the columns in `layouts`, and part the rows by ticker."""
     tickers = rows_by_ticker(sheet, ticker)
     longest = max(tickers.values(), key=len)
     served: dict[int, list[int]] = {}
@@ -95,6 +110,9 @@ def read_body(
     values, mark = read_numbers(sheet, wanted, not_amounts, options.decimal)
     for at in {at for layout in layouts for at in layout.roles.values()} - set(values):
         values[at] = numbers_or_gaps(sheet, at, mark)
+    for at in values:
+        if "signed" in roles_of(sheet.headers[at]) and not options.label:
+            values[at] = np.abs(values[at])
     first = layouts[0].date_column
     tickers = {name: rows for name, rows in tickers.items() if is_dated[first][rows].any()}
     if ticker is not None and "" in tickers and len(tickers) > 1:
@@ -108,22 +126,39 @@ def read_body(
     }
     if ticker is not None:
         understood["ticker column"] = listed([sheet.headers[ticker]])
+    # Side by side, a short column is blank where a long one goes on. Those rows are used.
     notes = min(skipped, key=lambda found: sum(note.count for note in found))
-    return Body(sheet, tickers, dates, values, tuple(notes), understood)
+    return Body(sheet, tickers, dates, values, (*sheet.notes, *notes), understood)
 
 
 def unused_columns(
-    sheet: Sheet, layouts: list[AssetColumns], ticker: int | None
+    sheet: Sheet, layouts: list[AssetColumns], also_used: list[int | None], advice: str = ""
 ) -> tuple[Note, ...]:
-    """A note that names the columns of numbers which a price file has besides those used."""
+    """A note that counts every column that is neither used nor blank and nameless."""
     used = {at for layout in layouts for at in (layout.date_column, *layout.roles.values())}
-    unused = [at for at in range(len(sheet.columns)) if at not in used | {ticker}]
-    names = [sheet.headers[at] for at in unused if sheet.headers[at] and holds_numbers(sheet, at)]
-    message = (
-        f"Left out {counted(len(names), 'column')}: {listed(names)}. To give the models a column "
-        "of numbers, name it in features = [...]."
-    )
+    used |= {
+        at for at in (*also_used, time_column(sheet, layouts[0].date_column)) if at is not None
+    }
+    is_in_parts = folded(sheet.headers[layouts[0].date_column]) == "year"
+    names = [
+        header or f"column {at + 1}"
+        for at, header in enumerate(sheet.headers)
+        if at not in used
+        and not (is_in_parts and folded(header) in ("month", "day"))
+        and (header or not is_blank(sheet.columns[at]).all())
+    ]
+    message = f"Left out {counted(len(names), 'column')}: {listed(names)}. {advice}".strip()
     return (Note("unused-columns", message, len(names)),) if names else ()
+
+
+def check_all_counted(before: int, after: int, notes: list[Note]) -> None:
+    """Every row that went in has come out, or is counted by a note that says why it has not."""
+    left_out = sum(note.count for note in notes if note.code in LEAVING_OUT)
+    if before != after + left_out:
+        raise CheckFailed(
+            f"Of {before:,} rows, {after:,} were used and {left_out:,} are counted in notes. "
+            "This is a fault in updown: please report it."
+        )
 
 
 def need_frequency(days: Days) -> Frequency:
@@ -154,15 +189,18 @@ def without_filled(rows: AssetRows, close: str) -> tuple[AssetRows, list[Note]]:
 
 
 def evening_note(days: Days) -> list[Note]:
+    """The note for rows that were moved to the next day."""
     message = "Moved {rows} stamped on the evening before to the trading date."
     return remark("evening-stamp", message, np.sort(days))
 
 
 def known_by(days: Days, as_of: date | None) -> Bools:
+    """Which dates are on or before `as_of`. All are, if it is None."""
     return days <= np.datetime64(as_of or date.max, "D")
 
 
 def oldest_first(rows: AssetRows) -> tuple[AssetRows, list[Note]]:
+    """The rows sorted by date, with notes on what was out of order."""
     notes = remark(
         "swapped-dates",
         "Turned day and month back on {rows} whose dates a spreadsheet had read the wrong way "
@@ -205,7 +243,7 @@ def without_repeats(
             for day in rows.days[firsts[differs]][:1]:
                 if unfinished is None or day != unfinished:
                     raise _conflict(rows, day, what(name), is_repeat.mean() > 0.3)
-    dropped = rows.days[firsts[~is_kept]]
+    dropped = rows.days[np.isin(rows.days, rows.days[firsts[~is_kept]])]
     copies = rows.days[is_repeat & ~np.isin(rows.days, dropped)]
     notes = remark("duplicate-rows", "Left out {rows} that repeated another row.", copies)
     notes += remark(
@@ -218,6 +256,7 @@ def without_repeats(
 
 
 def gap_flag(days: Days, frequency: Frequency, consequence: str) -> list[Note]:
+    """A flag for the holes between dates. `consequence` says what was done about them."""
     at = np.flatnonzero(holes(days, frequency))
     if not len(at):
         return []
@@ -242,6 +281,7 @@ def spacing_flag(days: Days, frequency: Frequency) -> list[Note]:
 
 
 def date_index(days: Days) -> pd.DatetimeIndex:
+    """Dates as the index that every asset has."""
     return pd.DatetimeIndex(days.astype("datetime64[us]"), name="date")
 
 

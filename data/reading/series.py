@@ -7,37 +7,40 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from updown.data.arrays import Days, Floats
 from updown.data.assets import OutsideSeries, ReadOptions
 from updown.data.errors import InputError
 from updown.data.notes import Note, counted
-from updown.data.reading.dates import read_dates
-from updown.data.reading.files import opened
+from updown.data.reading.dates import Dates, read_dates
+from updown.data.reading.files import name_of, opened
 from updown.data.reading.layout import (
     AssetColumns,
     date_column,
     given_column,
-    price_layout,
     ticker_column,
-    value_columns,
 )
-from updown.data.reading.names import best_named
 from updown.data.reading.periods import frequency_of, observation_ends
+from updown.data.reading.price_layout import price_layout, value_columns
 from updown.data.reading.remarks import column_setting, listed, quoted, remark
 from updown.data.reading.rows import (
     AssetRows,
     Body,
+    check_all_counted,
     date_index,
     evening_note,
     known_by,
     oldest_first,
     on_trading_dates,
     read_body,
+    unused_columns,
     without_filled,
     without_repeats,
 )
 from updown.data.reading.sheet import Sheet
+from updown.data.reading.vendors import best_named
 
 _VINTAGE_HEADER = re.compile(r"(?:(.*)[_ .-])?((?:19|20)\d\d)([-_/.]?)(\d\d)\3(\d\d)(?:T00:00:00)?")
 
@@ -47,6 +50,7 @@ class VintageFile(InputError):
 
 
 def refuse_vintages(sheet: Sheet) -> None:
+    """A file of vintages read as prices would make an asset of each vintage."""
     if _wide_vintages(sheet) or (
         best_named(sheet.headers, "vintage") and not best_named(sheet.headers, "open")
     ):
@@ -73,11 +77,12 @@ def read_series(
         dates = date_column(sheet, options)
         vintage = _vintage_column(sheet, options)
         wide = _chosen_vintages(sheet, options)
-        roles = {sheet.headers[at]: at for at in wide} or {
-            "value": _value_column(sheet, options, dates)
-        }
-        layout = AssetColumns("", dates, roles)
-        body = read_body(sheet, options, [layout], ticker_column(sheet, options, dates))
+        if wide:
+            layout = AssetColumns("", dates, {sheet.headers[at]: at for at in wide})
+        else:
+            layout = _value_column(sheet, options, dates)
+        ticker = ticker_column(sheet, options, dates)
+        body = read_body(sheet, options, [layout], ticker)
         if len(body.tickers) > 1:
             raise InputError(
                 f"it holds several series: {listed(list(body.tickers))}. Export one to a file."
@@ -90,6 +95,9 @@ def read_series(
             rows, published = _stacked(rows, list(wide.values()))
         elif vintage is not None:
             published = _publication_dates(sheet, options, body, dates, vintage, rows)
+            rows, published = _with_withdrawals(sheet, options, body.dates[dates], rows, published)
+        ended = best_named(sheet.headers, "withdrawn")
+        unused = unused_columns(sheet, [layout], [ticker, vintage, *ended])
         wait = 0 if before_close else 1
         # One vintage is just the series on the day that it was downloaded.
         if published is not None and (lag_days is None or len(np.unique(published)) > 1):
@@ -98,7 +106,10 @@ def read_series(
             releases, notes = _from_lag(rows, lag_days, wait, as_of)
             published = None
     return OutsideSeries(
-        options.name or path.stem, releases, published is not None, (*body.notes, *notes)
+        options.name or name_of(path),
+        releases,
+        published is not None,
+        (*body.notes, *unused, *notes),
     )
 
 
@@ -139,7 +150,7 @@ def _vintage_column(sheet: Sheet, options: ReadOptions) -> int | None:
     return next(iter(best_named(sheet.headers, "vintage")), None) if given is None else given
 
 
-def _value_column(sheet: Sheet, options: ReadOptions, dates: int) -> int:
+def _value_column(sheet: Sheet, options: ReadOptions, dates: int) -> AssetColumns:
     """A price file gives its plain close: an adjusted one is restated at every dividend."""
     headers = sheet.headers
     if not {"value", "close"} & set(options.columns) and not best_named(headers, "close"):
@@ -152,24 +163,54 @@ def _value_column(sheet: Sheet, options: ReadOptions, dates: int) -> int:
             or best_named(tuple(fields), "other")
         )
         if len(columns) == 1 and not best_named(headers, "adjusted"):
-            return columns[0]
-    layouts = price_layout(sheet, options, dates, None)
+            return AssetColumns("", dates, {"value": columns[0]})
+    layouts = price_layout(sheet, replace(options, returns=None), dates, None)
     if len(layouts) > 1:
         raise InputError(
             f"it holds several series: {listed([layout.name for layout in layouts])}. "
             f"Choose one with {column_setting('value')}."
         )
-    if layouts[0].date_column != dates:
-        raise InputError("it has several columns of dates. Export one series to a file.")
-    return layouts[0].roles.get("close", layouts[0].roles.get("adjusted", dates))
+    roles = layouts[0].roles
+    column = roles["close" if "close" in roles else "adjusted"]
+    return AssetColumns("", layouts[0].date_column, {"value": column})
 
 
 def _stacked(rows: AssetRows, vintages: list[np.datetime64]) -> tuple[AssetRows, Days]:
-    """One row for each filled cell of a wide file."""
-    grid = np.array(list(rows.values.values()))
-    vintage, row = np.nonzero(~np.isnan(grid))
+    """One row for each filled cell of a wide file, and for each that a later vintage emptied."""
+    order = np.argsort(vintages)
+    grid = np.array(list(rows.values.values()))[order]
+    is_row = ~np.isnan(grid)
+    is_emptied = is_row[:-1] & ~is_row[1:] & is_row[1:].any(axis=1, keepdims=True)
+    # In ALFRED's export of new and revised values only, an empty cell means "unchanged".
+    if 2 * is_emptied.sum() <= is_row[:-1].sum():
+        is_row[1:] |= is_emptied
+    vintage, row = np.nonzero(is_row)
     stacked = replace(replace(rows, values={})[row], values={"value": grid[vintage, row]})
-    return stacked, np.array(vintages)[vintage]
+    return stacked, np.array(vintages)[order][vintage]
+
+
+def _with_withdrawals(
+    sheet: Sheet, options: ReadOptions, like: Dates, rows: AssetRows, published: Days
+) -> tuple[AssetRows, Days]:
+    """Add a row with no value on the day after each `realtime_end` that nothing follows."""
+    for column in best_named(sheet.headers, "withdrawn")[:1]:
+        texts = sheet.columns[column].cast(pa.string()).fill_null("")
+        texts = pc.if_else(pc.match_substring(texts, "9999"), "", texts)
+        positions = rows.numbers - sheet.row_number(0)
+        ends = read_dates(sheet.with_column(column, texts), column, options, like=like).days[
+            positions
+        ]
+        # Values that still stand end in 9999, or else on the day of the download.
+        has_ended = ~np.isnat(ends) if np.isnat(ends).any() else ends < ends.max()
+        starts = set(zip(rows.days.tolist(), published.tolist(), strict=True))
+        follows = zip(rows.days.tolist(), (ends + 1).tolist(), strict=True)
+        (gone,) = np.nonzero(has_ended & np.array([pair not in starts for pair in follows]))
+        # In an export of first releases, most values end because they were revised.
+        if 2 * len(gone) <= len(rows):
+            more = rows[np.append(np.arange(len(rows)), gone)]
+            more.values["value"][len(rows) :] = np.nan
+            return more, np.append(published, ends[gone] + 1)
+    return rows, published
 
 
 def _publication_dates(
@@ -189,9 +230,12 @@ def _publication_dates(
 def _from_vintages(
     rows: AssetRows, published: Days, lag_days: int | None, wait: int, as_of: date | None
 ) -> tuple[pd.DataFrame, list[Note]]:
+    """A row with no value withdraws the value that its period had."""
     ends, _ = observation_ends(rows.days, rows.meaning)
     order = np.lexsort((published, ends))
-    order = order[~np.isnan(rows.values["value"][order])]
+    has_value = ~np.isnan(rows.values["value"][order])
+    follows_value = np.append(False, has_value[:-1] & (np.diff(ends[order]).astype(int) == 0))
+    order = order[has_value | (follows_value & ~np.isnat(published[order]))]
     rows, published, ends = rows[order], published[order], ends[order]
     for at in np.flatnonzero(published < rows.days)[:1]:
         raise InputError(
@@ -214,6 +258,8 @@ def _from_vintages(
             f"{published[is_kept].min()}, so it has no value before that."
         )
         notes.append(Note("vintages", message, len(np.unique(published[is_kept]))))
+    message = "A later vintage withdrew the value on {rows}. It is not used from then on."
+    notes += remark("withdrawn", message, ends[is_kept & np.isnan(values)])
     return _releases(ends[is_kept], usable[is_kept], values[is_kept]), notes
 
 
@@ -246,9 +292,10 @@ def _from_lag(
         f"is used from {'the day after' if wait else 'that day'}."
     )
     notes += [*sorting, *repeats, Note("publication-lag", message)]
-    if is_daily:
+    if is_daily and len(rows):
         rows, filling = without_filled(rows, "value")
         notes += filling
+    check_all_counted(int(is_known.sum()), len(rows), notes)
     if is_doubted:
         message = (
             "The series does not show whether a date starts a period or is the day of its value. "

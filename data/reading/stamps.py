@@ -4,6 +4,7 @@ import re
 import unicodedata
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from babel import Locale
@@ -13,26 +14,9 @@ LANGUAGES = (
     "ms", "th", "ar", "he", "hi",
 )  # fmt: skip
 # Words that stand between a date's numbers.
-FILLERS = frozenset(
-    {
-        "年",
-        "月",
-        "日",
-        "년",
-        "월",
-        "일",
-        "民國",
-        "de",
-        "of",
-        "st",
-        "nd",
-        "rd",
-        "th",
-        "er",
-        "г",
-        "พศ",
-    }
-)
+FILLERS = frozenset((
+    "年", "月", "日", "년", "월", "일", "民國", "de", "of", "st", "nd", "rd", "th", "er", "г", "พศ",
+))  # fmt: skip
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 UNIX_EPOCH = datetime(1970, 1, 1)
 
@@ -41,17 +25,21 @@ _CLOCK = re.compile(
     r"\s*(?:[A-Z][a-z]+/\w+|[A-Z]{1,5})?\s*(?:[+-]\d\d?(?::?\d\d)?)?(?:\s*\(.*\))?"
 )
 _THREE_NUMBERS = re.compile(r"(\d{1,4}) ?([-/. ]) ?(\d{1,2}) ?\2 ?(\d{1,4})\.?")
-_COMPACT = re.compile(r"((?:1[89]|2[05])\d\d|1\d\d)([01]\d)([0-3]\d)(?:[T ]?(\d\d)(\d\d)(\d\d)?)?")
+_COMPACT = re.compile(
+    r"((?:1[89]|2[05])\d\d|1\d\d(?=\d{4}$))([01]\d)([0-3]\d)(?:[T ]?(\d\d)(\d\d)(\d\d)?)?"
+)
+_WEEK = re.compile(r"\d{4}-\d\d-\d\d/(\d{4})-(\d\d)-(\d\d)")
 _MONTH = re.compile(r"(?P<y>\d{4})(?:[-/]| ?M)(?P<m>\d\d?)|(?P<m2>\d\d?)[-/](?P<y2>\d{4})")
 _QUARTER = re.compile(r"(?P<y>\d{4})[-:/ ]?Q(?P<q>[1-4])|Q(?P<q2>[1-4])[-/ ]?(?P<y2>\d{4})", re.I)
-_YEAR_OR_MONTH = re.compile(r"(1[7-9]\d\d|2[015]\d\d)(?:\.?(0[1-9]|1[0-2]))?")
+_YEAR_OR_MONTH = re.compile(r"(1[7-9]\d\d|2[015]\d\d)(?:[.,]?(0[1-9]|1[0-2])|[.,](1))?(?:e0|\.0)?")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d{1,2})?")
 
 
 class Stamp(NamedTuple):
     """`orders` are the ways to read the three `fields`. `clock` is seconds after midnight.
 
-    `months` is the length of the period, for a date that names no day.
+    `months` is the length of the period, for a date that names no day. `is_end` marks the
+    last day of a range, such as a week that pandas wrote as 2024-01-01/2024-01-07.
     """
 
     fields: tuple[str, str, str]
@@ -59,6 +47,7 @@ class Stamp(NamedTuple):
     clock: int = 0
     has_month_name: bool = False
     months: int = 0
+    is_end: bool = False
 
 
 def split_clock(text: str) -> tuple[str, int]:
@@ -88,6 +77,8 @@ def written_date(cell: str) -> Stamp | None:
         hour, minute, second = (int(part or 0) for part in found.groups()[3:])
         clock += hour * 3600 + minute * 60 + second
         return Stamp((found[1], found[2], found[3]), ("ymd",), clock)
+    if found := _WEEK.fullmatch(text):
+        return Stamp((found[1], found[2], found[3]), ("ymd",), is_end=True)
     if found := _MONTH.fullmatch(text):
         return _period(found["y"] or found["y2"], found["m"] or found["m2"])
     if found := _QUARTER.fullmatch(text):
@@ -97,13 +88,36 @@ def written_date(cell: str) -> Stamp | None:
 
 
 def as_number(cell: str) -> float | None:
+    """A cell as a plain number, with no thousands marks."""
     return float(cell.replace(",", ".")) if len(cell) < 30 and _NUMBER.fullmatch(cell) else None
 
 
 def year_or_month(cell: str) -> Stamp | None:
-    """2020, 202001 or 2020.01."""
+    """2020, 202001 or 2020.01. As a number, October loses its zero: 2020.1."""
     found = _YEAR_OR_MONTH.fullmatch(cell)
-    return found and _period(found[1], found[2] or "1", 1 if found[2] else 12)
+    if not found:
+        return None
+    month = "10" if found[3] else found[2]
+    return _period(found[1], month or "1", 1 if month else 12)
+
+
+def is_date_number(cell: str) -> bool:
+    """Whether a plain number could be a year, a month, a serial number or a unix time."""
+    number = abs(as_number(cell) or 0.0)
+    return bool(year_or_month(cell)) or number >= (1700 if number.is_integer() else 10_000)
+
+
+def run_of_date_numbers(cells: list[str]) -> bool:
+    """Whether cells are such numbers by themselves: valid, in order, and close together."""
+    numbers = [as_number(cell) or 0.0 for cell in cells]
+    steps = [later - earlier for earlier, later in pairwise(numbers)]
+    if not steps or min(steps) < 0 < max(steps):
+        return False
+    if all(map(year_or_month, cells)):
+        return max(map(abs, steps)) < 101
+    is_whole = all(number.is_integer() for number in numbers)
+    is_serial = all(20_000 < number < 60_000 for number in numbers) and max(map(abs, steps)) < 32
+    return is_whole and (is_serial or min(numbers) > 3e8 or all(map(written_date, cells)))
 
 
 def run_together(cell: str, order: str) -> Stamp | None:
@@ -120,6 +134,7 @@ def run_together(cell: str, order: str) -> Stamp | None:
 
 
 def since(epoch: datetime, seconds: float) -> Stamp | None:
+    """The moment so many seconds after `epoch`."""
     if abs(seconds) > 1e10:
         return None
     moment = epoch + timedelta(seconds=round(seconds))

@@ -14,7 +14,6 @@ from updown.data.errors import InputError
 from updown.data.notes import Note, counted
 from updown.data.reading.dates import read_dates
 from updown.data.reading.layout import AssetColumns, is_counter, one_column
-from updown.data.reading.names import best_named
 from updown.data.reading.numbers import holds_numbers, is_blank
 from updown.data.reading.periods import refuse_intraday
 from updown.data.reading.prices import FileExtent
@@ -22,15 +21,18 @@ from updown.data.reading.remarks import Unusable, listed, quoted, remark, settin
 from updown.data.reading.rows import (
     AssetRows,
     Body,
+    check_all_counted,
     date_index,
     gap_flag,
     known_by,
     need_frequency,
     oldest_first,
     read_body,
+    unused_columns,
     without_repeats,
 )
 from updown.data.reading.sheet import Sheet
+from updown.data.reading.vendors import best_named
 
 # Keys that no header has, since headers are trimmed.
 LABEL, KNOWN_ON = " label", " known on"
@@ -51,6 +53,7 @@ def refuse_without_label(sheet: Sheet, options: ReadOptions) -> None:
 def read_table(
     sheet: Sheet, options: ReadOptions, label_name: str, dates: int, ticker: int | None
 ) -> tuple[Body, AssetColumns]:
+    """Parse a table's features, label and known-on dates."""
     label = one_column(sheet, label_name, "label")
     known = _known_on_column(sheet, options)
     if len({dates, label, known}) < 3:
@@ -82,11 +85,7 @@ def read_table(
         values[known] = _known_on(sheet, options, body, dates, known)
         roles[KNOWN_ON] = known
         understood["known-on column"] = listed([sheet.headers[known]])
-    notes = body.notes
-    used = {dates, ticker, *roles.values()}
-    if unused := [header for at, header in enumerate(sheet.headers) if header and at not in used]:
-        message = f"Left out {counted(len(unused), 'column')} with no features: {listed(unused)}."
-        notes += (Note("unused-columns", message, len(unused)),)
+    notes = body.notes + unused_columns(sheet, [AssetColumns("", dates, roles)], [ticker])
     body = replace(body, values=values, notes=notes, understood=body.understood | understood)
     return body, AssetColumns("", dates, roles)
 
@@ -94,15 +93,18 @@ def read_table(
 def clean_table(
     name: str, rows: AssetRows, horizon: int | None, as_of: date | None
 ) -> tuple[Table, FileExtent]:
+    """Turn one asset's rows into examples as they stood on `as_of`."""
     refuse_intraday(rows.days, rows.clock)
     frequency = need_frequency(rows.days)
     rows, notes = oldest_first(rows[known_by(rows.days, as_of)])
     if not len(rows):
         raise Unusable(f"no row is dated on or before {as_of}.")
+    count = len(rows)
     rows, repeats = without_repeats(
         rows, list(rows.values), lambda key: f"values of {quoted(key.strip())}", None
     )
     notes += repeats
+    check_all_counted(count, len(rows), notes)
     features = dict(rows.values)
     label = features.pop(LABEL)
     known = features.pop(KNOWN_ON, None)

@@ -6,9 +6,9 @@ import io
 import re
 from collections import Counter
 from itertools import islice
-from pathlib import Path
+from typing import IO
 
-import charset_normalizer
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,22 +16,26 @@ import pyarrow.csv
 
 from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
+from updown.data.notes import Note
 from updown.data.reading import limits
+from updown.data.reading.headers import HEAD_ROWS, Header, Row, find_header, no_table
 from updown.data.reading.remarks import quoted, setting
-from updown.data.reading.sheet import HEAD_ROWS, Header, Row, Sheet, find_header, no_table
+from updown.data.reading.sheet import Sheet
 
 # Commas and spaces also occur inside cells, so they come last.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-# Unicode, and the Windows code pages that a header's few letters can tell apart.
 ENCODINGS = [
-    "ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1250", "cp1251", "cp874",
-    "gb18030", "cp950",
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250",
+    "cp1251", "cp1254", "cp874", "gb18030", "big5", "cp932", "cp949",
 ]  # fmt: skip
+# Cells of plain ASCII say nothing of the encoding, and would drown the few letters that do.
+_ASCII_CELLS = re.compile(rb"[\t-;|][\t-~]*[\t-;|]")
 
 
-def read_text(path: Path, options: ReadOptions) -> Sheet:
-    _measure(path)
-    text, encoding = _decode(path.read_bytes(), options.encoding)
+def read_text(file: IO[bytes], options: ReadOptions) -> Sheet:
+    """The cells of a text file, whatever its encoding and separator."""
+    _measure(file)
+    text, encoding = _decode(file.read(), options.encoding)
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     separator, head, header = _find_separator(text, options)
     body = [row for row in head[header.start :] if any(row)]
@@ -59,42 +63,49 @@ def read_text(path: Path, options: ReadOptions) -> Sheet:
     for column in columns[len(header.names) or width :]:
         spilled += np.flatnonzero(pc.not_equal(column, "").to_numpy()).tolist()
     form = f"{encoding} text, separated by {SEPARATORS[separator]}"
-    is_guess = not options.encoding and not encoding.startswith("utf")
-    return Sheet(header, columns, form, separator, is_bare, tuple(sorted(spilled)), is_guess)
+    notes: tuple[Note, ...] = ()
+    if not options.encoding and not encoding.startswith(("utf", "ascii")):
+        message = (
+            f"The text is not Unicode, and was read as {encoding}. If names look garbled, give "
+            f"the right encoding with {setting('encoding', 'NAME')}."
+        )
+        notes = (Note("encoding", message),)
+    return Sheet(header, columns, form, separator, is_bare, tuple(sorted(spilled)), notes)
 
 
-def _measure(path: Path) -> None:
+def _measure(file: IO[bytes]) -> None:
     """Check the limits in one pass that keeps nothing."""
     lines = marks = 0
-    with path.open("rb") as file:
-        while block := file.read(limits.LINE_BYTES + 1):
-            ends = block.count(b"\n") or block.count(b"\r")
-            limits.within(0 if ends else len(block), limits.LINE_BYTES, "bytes in a line")
-            if not lines:
-                first = block.splitlines()[:HEAD_ROWS]
-                marks = max(line.count(mark) for line in first for mark in b",;\t|")
-                limits.within(marks, limits.COLUMNS, "columns")
-                marks = max(block.count(mark) for mark in b",;\t|") // max(ends, 1)
-            lines += ends
-            limits.grid_within(lines, marks)
+    while chunk := file.read(limits.LINE_BYTES + 1):
+        limits.within(file.tell(), limits.FILE_BYTES, "unpacked bytes")
+        ends = chunk.count(b"\n") or chunk.count(b"\r")
+        limits.within(0 if ends else len(chunk), limits.LINE_BYTES, "bytes in a line")
+        if not lines:
+            first = chunk.splitlines()[:HEAD_ROWS]
+            marks = max(line.count(mark) for line in first for mark in b",;\t|")
+            limits.within(marks, limits.COLUMNS, "columns")
+            marks = max(chunk.count(mark) for mark in b",;\t|") // max(ends, 1)
+        lines += ends
+        limits.grid_within(lines, marks)
+    file.seek(0)
 
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    advice = f"Name the right one with {setting('encoding', 'cp1252')}."
-    if encoding:
-        try:
-            return content.decode(encoding), codecs.lookup(encoding).name
-        except (LookupError, ValueError):
-            raise InputError(
-                f"it cannot be read in the encoding {quoted(encoding)}. {advice}"
-            ) from None
-    # Only the start is weighed: the letters are in the header, and digits would drown them.
-    match = charset_normalizer.from_bytes(
-        content, steps=1, chunk_size=48, threshold=1.0, cp_isolation=ENCODINGS
-    ).best()
-    if match is None:
-        raise InputError(f"it is not a workbook, Parquet, or text in a known encoding. {advice}")
-    return str(match), match.encoding.replace("_", "-")
+    encoding = (
+        encoding
+        or chardet.detect(
+            _ASCII_CELLS.sub(b" ", content),
+            include_encodings=ENCODINGS,
+            max_bytes=limits.FILE_BYTES,
+        )["encoding"]
+    )
+    try:
+        return content.decode(encoding or "utf-8"), codecs.lookup(encoding or "utf-8").name
+    except (LookupError, ValueError):
+        raise InputError(
+            f"it is not a workbook, Parquet, or text in the encoding {quoted(encoding or 'utf-8')}"
+            f". Name the right one with {setting('encoding', 'cp1252')}."
+        ) from None
 
 
 def _find_separator(text: str, options: ReadOptions) -> tuple[str, list[Row], Header]:

@@ -1,91 +1,186 @@
-"""Excel workbooks."""
+"""Workbooks: .xlsx, .xlsb and .ods through calamine, and .xls through xlrd.
 
-import warnings
+calamine refuses the .xls files that MSCI serves, whose directory is not in the standard order.
+"""
+
+import io
+import re
+import struct
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import closing
-from datetime import date
-from itertools import islice, zip_longest
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import partial
+from itertools import zip_longest
+from pathlib import PurePosixPath
+from typing import IO, Any
+from xml.etree import ElementTree
 
 import pyarrow as pa
+import python_calamine
+import xlrd  # type: ignore[import-untyped]
 
 from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
+from updown.data.notes import Note
 from updown.data.reading import limits
+from updown.data.reading.headers import HEAD_ROWS, Header, find_header, no_table
 from updown.data.reading.remarks import listed, quoted, setting
-from updown.data.reading.sheet import HEAD_ROWS, Header, Row, Sheet, find_header, no_table
+from updown.data.reading.sheet import Sheet
+from updown.data.reading.stamps import SPREADSHEET_EPOCH
 
-# What openpyxl lets through from a damaged archive. XML errors are SyntaxErrors.
+OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+UNSAVED_FORMULAS = Note(
+    "unsaved-formulas",
+    "The workbook has formulas with no saved values, which count as empty cells. To give them "
+    "values, open it in a spreadsheet and save it again.",
+)
 _DAMAGE = (
-    zipfile.BadZipFile, zlib.error, EOFError, LookupError, OSError, RuntimeError, SyntaxError,
-    TypeError, ValueError,
+    python_calamine.CalamineError, xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error,
+    AssertionError, ElementTree.ParseError, LookupError, RuntimeError, ValueError,
 )  # fmt: skip
+# How each format says that its serial numbers count from 1904.
+_COUNTS_FROM_1904 = {
+    "xl/workbook.xml": rb"date1904=.(1|true)",
+    "xl/workbook.bin": rb"(?s)\x99\x01[\x0c-\x7f][\x01\x21\x41\x61\x81\xa1\xc1\xe1]",
+    "content.xml": rb"null-date[^>]*1904",
+}
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,9})(\d{1,12})"[^>/]*>')
+_UNSAVED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>|</c>)')
 
 
-def read_workbook(path: Path, options: ReadOptions) -> Sheet:
-    import openpyxl  # Slow to import, and most files are text.
+@dataclass(frozen=True)
+class Tab:
+    """One sheet of a workbook. `load` gives its values by row, and any note about them."""
 
+    title: str
+    is_visible: bool
+    load: Callable[[], tuple[list[list[Any]], tuple[Note, ...]]]
+
+
+def read_workbook(file: IO[bytes], options: ReadOptions) -> Sheet:
+    """The named sheet, or else the only visible one that holds a table."""
+    file.seek(0)
+    content = file.read(limits.WORKBOOK_BYTES + 1)
+    limits.within(len(content), limits.WORKBOOK_BYTES, "bytes in a workbook")
     try:
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        limits.within(unpacked, limits.WORKBOOK_BYTES, "bytes in an unpacked workbook")
-        with path.open("rb") as file, warnings.catch_warnings():
-            # openpyxl warns of styles and extensions that it would lose on saving.
-            warnings.simplefilter("ignore", UserWarning)
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-            with closing(book):
-                worksheet, header = _choose(book.worksheets, options)
-                rows = list(_rows(worksheet))[header.start :]
-    except _DAMAGE:
+        tabs, is_1904 = (_old_tabs if content.startswith(OLD_WORKBOOK) else _tabs)(content)
+        return _choose(tabs, options, datetime(1904, 1, 1) if is_1904 else SPREADSHEET_EPOCH)
+    except _DAMAGE as error:
+        if found := re.search(r"(\d+) cells", str(error)):
+            limits.within(int(found[1]), limits.WORKBOOK_CELLS, "cells")
         raise InputError(
-            "it is a zip archive, but no readable .xlsx workbook. Unpack it, or save it again "
-            "as .xlsx or CSV."
+            "it is a damaged workbook, or one with a password. Save it again as .xlsx or CSV."
         ) from None
-    # The header counts towards the width, since a named column may be empty.
-    cells = zip_longest(*rows, header.names, fillvalue="")
-    columns = tuple(pa.chunked_array([column[:-1]], pa.string()) for column in cells)
-    return Sheet(header, columns, f"workbook, sheet {quoted(worksheet.title)}")
 
 
-def _choose(worksheets: list[Any], options: ReadOptions) -> tuple[Any, Header]:
-    if options.sheet is None:
-        wanted = [sheet for sheet in worksheets if sheet.sheet_state == "visible"]
-    else:
+def _choose(tabs: list[Tab], options: ReadOptions, epoch: datetime) -> Sheet:
+    wanted = [tab for tab in tabs if tab.is_visible]
+    if options.sheet is not None:
         name = options.sheet.strip().casefold()
-        wanted = [sheet for sheet in worksheets if sheet.title.strip().casefold() == name]
+        wanted = [tab for tab in tabs if tab.title.strip().casefold() == name]
         if not wanted:
-            titles = listed([sheet.title for sheet in worksheets])
+            titles = listed([tab.title for tab in tabs])
             raise InputError(f"it has no sheet {quoted(options.sheet)}. Its sheets are {titles}.")
-    heads = [(sheet, list(islice(_rows(sheet), HEAD_ROWS))) for sheet in wanted]
-    tables = [(sheet, header) for sheet, head in heads if (header := find_header(head, options))]
+    tables: dict[str, tuple[Header, list[list[Any]], tuple[Note, ...]]] = {}
+    heads, hint = [], ""
+    for tab in wanted:
+        rows, notes = tab.load()
+        head = [_as_texts(row) for row in rows[:HEAD_ROWS]]
+        heads += head
+        hint = " ".join(note.message for note in notes) or hint
+        if header := find_header(head, options):
+            tables[tab.title] = header, rows if not tables else [], notes
     if not tables:
-        raise no_table([row for _, head in heads for row in head])
+        raise InputError(f"{no_table(heads)} {hint}".strip())
     if len(tables) > 1:
         raise InputError(
-            f"the sheets {listed([sheet.title for sheet, _ in tables])} each hold a table. "
+            f"the sheets {listed(list(tables))} each hold a table. "
             f"Choose one with {setting('sheet', 'NAME')}."
         )
-    return tables[0]
+    ((title, (header, rows, notes)),) = tables.items()
+    # The header counts towards the width, since a named column may be empty.
+    cells = zip_longest(*map(_as_texts, rows[header.start :]), header.names, fillvalue="")
+    columns = tuple(pa.chunked_array([column[:-1]], pa.string()) for column in cells)
+    return Sheet(header, columns, f"workbook, sheet {quoted(title)}", notes=notes, epoch=epoch)
 
 
-def _rows(worksheet: Any) -> Iterator[Row]:
-    # The size that a sheet declares is often wrong, in either direction.
-    worksheet.reset_dimensions()
-    width = scanned = 0
-    for number, values in enumerate(worksheet.iter_rows(values_only=True), start=1):
-        scanned += len(values)
-        limits.within(number, limits.WORKBOOK_ROWS, "rows in a sheet")
-        limits.within(scanned, limits.WORKBOOK_CELLS, "cells")
-        row = ["" if value is None else _as_text(value) for value in values]
-        while row and not row[-1]:
-            row.pop()
-        if row:
-            width = max(width, len(row))
-            limits.grid_within(number, width, limits.WORKBOOK_CELLS)
-        yield row
+def _tabs(content: bytes) -> tuple[list[Tab], bool]:
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    unpacked = sum(member.file_size for member in archive.infolist())
+    limits.within(unpacked, limits.WORKBOOK_BYTES, "bytes in an unpacked workbook")
+    main = next(part for part in _COUNTS_FROM_1904 if part in archive.namelist())
+    parts = _sheet_parts(archive) if main == "xl/workbook.xml" else {}
+    book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+
+    def load(title: str) -> tuple[list[list[Any]], tuple[Note, ...]]:
+        notes = _look_over(archive.read(parts[title])) if title in parts else ()
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        last_row, last_column = sheet.end or (0, 0)
+        limits.grid_within(last_row + 1, last_column + 1, limits.WORKBOOK_CELLS)
+        return sheet.to_python(skip_empty_area=False), notes
+
+    visible, grid = (
+        python_calamine.SheetVisibleEnum.Visible,
+        python_calamine.SheetTypeEnum.WorkSheet,
+    )
+    sheets = [about for about in book.sheets_metadata if about.typ == grid]
+    tabs = [Tab(s.name, s.visible == visible, partial(load, s.name)) for s in sheets]
+    return tabs, bool(re.search(_COUNTS_FROM_1904[main], archive.read(main)))
+
+
+def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
+    """The file that holds each sheet of an .xlsx workbook."""
+    files = {PurePosixPath(name).name: name for name in archive.namelist()}
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): PurePosixPath(link.attrib["Target"]).name for link in links}
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    return {
+        sheet.attrib["name"]: files[targets[link]]
+        for sheet in sheets
+        for key, link in sheet.items()
+        if key.endswith("}id") and targets.get(link) in files
+    }
+
+
+def _look_over(xml: bytes) -> tuple[Note, ...]:
+    """Check an .xlsx sheet's size first: calamine takes memory for the whole rectangle."""
+    cells = sum(xml.count(tag) for tag in (b"<c ", b"<c/", b"<c>"))
+    limits.within(cells, limits.WORKBOOK_CELLS, "cells")
+    rows, letters = 0, set()
+    for cell in _FILLED_CELL.finditer(xml):
+        rows = max(rows, int(cell[2]))
+        letters.add(cell[1])
+    columns = max(map(_column_number, letters), default=0)
+    limits.grid_within(rows, columns, limits.WORKBOOK_CELLS)
+    return (UNSAVED_FORMULAS,) if b"<f" in xml and _UNSAVED.search(xml) else ()
+
+
+def _column_number(letters: bytes) -> int:
+    return 26 * _column_number(letters[:-1]) + letters[-1] - ord("@") if letters else 0
+
+
+def _old_tabs(content: bytes) -> tuple[list[Tab], bool]:
+    book = xlrd.open_workbook(file_contents=content, ragged_rows=True, logfile=io.StringIO())
+
+    def value(cell: Any) -> object:
+        if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < 1e6:
+            moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
+            return moment.time() if cell.value < 1 else moment
+        return "" if cell.ctype == xlrd.XL_CELL_ERROR else cell.value
+
+    def load(sheet: Any) -> tuple[list[list[Any]], tuple[Note, ...]]:
+        return [list(map(value, row)) for row in sheet.get_rows()], ()
+
+    tabs = [Tab(sheet.name, not sheet.visibility, partial(load, sheet)) for sheet in book.sheets()]
+    return tabs, bool(book.datemode)
+
+
+def _as_texts(values: Sequence[object]) -> list[str]:
+    row = ["" if value == "" else _as_text(value) for value in values]
+    while row and not row[-1]:
+        row.pop()
+    return row
 
 
 def _as_text(value: object) -> str:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from updown.cli.terminal import plain, say, show
 from updown.data.assets import Asset, OutsideSeries, Prices, ReadOptions
-from updown.data.notes import Note
+from updown.data.notes import Note, counted
 from updown.data.reading import Reading, VintageFile, read_assets, read_series
 from updown.study.pipeline.default_calendar import shortage
 from updown.study.store.formula_escaping import as_text
@@ -20,6 +20,7 @@ Output = Literal["text", "json", "csv"]
 
 
 def check(path: Path, options: ReadOptions, output: Output) -> None:
+    """Print how a file is read: in words, as JSON, or as the cleaned rows."""
     try:
         reading = read_assets(path, options)
     except VintageFile:
@@ -60,7 +61,7 @@ def _describe(path: Path, reading: Reading) -> None:
     for asset in reading.assets:
         printed = reading.printed[asset.name]
         extent = f"{printed.first_date} to {printed.last_date}"
-        show(f"\n{asset.name}: {printed.rows:,} {asset.frequency} rows, {extent}")
+        show(f"\n{asset.name}: {counted(printed.rows, f'{asset.frequency} row')}, {extent}")
         if printed.first_close is not None:
             show(f"  First close {printed.first_close:.10g}, last close {printed.last_close:.10g}.")
         for line in map(_worded, asset.notes):

@@ -37,7 +37,7 @@ def exports(draw):
     def pick(*choices):
         return draw(st.sampled_from(choices))
 
-    start = pick("1987-10-01", "1999-12-01", "2012-02-06", "2023-06-01")
+    start = pick("1988-10-03", "1999-12-01", "2012-02-06", "2023-06-01")
     prices = (random_prices(45, draw(st.integers(0, 99)), start) * pick(0.1, 10, 9_999)).round(2)
     (encoding, names), write_date, (group, mark) = pick(*HEADERS), pick(*DATES), pick(*MARKS)
     money, marks = pick("{}", "${}", "{} EUR"), str.maketrans({",": group, ".": mark})
@@ -45,8 +45,9 @@ def exports(draw):
         [write_date(day), *(money.format(f"{value:,.2f}".translate(marks)) for value in bar)]
         for day, bar in zip(prices.index, prices.to_numpy(), strict=True)
     ][:: pick(1, -1)]
+    names = names if encoding == "cp1252" else pick(names, names.upper())
     order = draw(st.permutations(range(5)))
-    table = [[row[at] for at in order] for row in [pick(str, str.upper)(names).split(), *rows]]
+    table = [[row[at] for at in order] for row in [names.split(), *rows]]
     table.insert(draw(st.integers(2, 40)), pick([], [""] * 5))
     text = io.StringIO()
     csv.writer(

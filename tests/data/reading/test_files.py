@@ -1,3 +1,9 @@
+import gzip
+import io
+import os
+import re
+import subprocess
+import sys
 import zipfile
 from datetime import datetime
 
@@ -6,8 +12,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
+from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from tests.data.reading.support import closes, dated, days, weekdays
+from tests.data.reading.support import FILES, closes, counts, dated, days, weekdays
 from tests.support import random_prices
 from updown.data.reading import limits
 
@@ -38,7 +45,8 @@ def workbook(tmp_path):
         ("cp1250", "Data,Otwarcie,Zamknięcie"), ("cp1251", "Дата,Откр.,Цена"),
         ("cp874", "วันที่,ราคาเปิด,ราคาปิด"),
         ("gbk", "日期,开盘,收盘"), ("big5", "日期,開盤價,收盤價"),
-        ("utf-8", "Fecha,Apertura,Último"),
+        ("utf-8", "Fecha,Apertura,Último"), ("cp1254", "Tarih,Açılış,Şimdi"),
+        ("cp932", "日付,始値,終値"), ("cp949", "날짜,시가,종가"), ("utf-32", "Date,Open,Close"),
     ],
 )  # fmt: skip
 def test_encodings(read, encoding, header):
@@ -47,24 +55,26 @@ def test_encodings(read, encoding, header):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "header", "cells"),
-    [
-        ("cp1254", "Tarih,Açılış,Şimdi", "1.5,1.25"),
-        ("cp932", "日付,始値,終値", "1.5,1.25"),
-        ("cp949", "날짜,시가,종가", "1.5,1.25"),
-        ("cp1252", "Date,Open,Close", "£1.5,£1.25"),
-    ],
+    ("encoding", "name"),
+    [("cp1251", "Газпром"), ("cp874", "ปตท"), ("gbk", "贵州茅台"), ("cp1252", "Crédit Agricole")],
 )
-def test_an_encoding_that_few_letters_cannot_show_is_asked_for(
-    read, refusal, encoding, header, cells
-):
-    content = dated(weekdays(30), [cells] * 30, header).encode(encoding)
-    assert "--encoding" in refusal(content)
-    assert read(content, encoding=encoding).bars.iloc[0].to_dict() == {"open": 1.5, "close": 1.25}
+def test_names_below_an_ascii_header(read_all, encoding, name):
+    rows = [f"{day},{own},{n}.25" for own in ("BP", name) for n, day in enumerate(weekdays(99))]
+    assets = read_all("\n".join(["Date,Name,Close", *rows]).encode(encoding)).assets
+    assert [asset.name for asset in assets] == ["BP", name]
+    (note,) = (note for note in assets[0].notes if note.code == "encoding")
+    assert name.encode(encoding).decode(re.search(r"read as (\w+)", note.message)[1]) == name
+    assert "--encoding" in note.message
+
+
+def test_a_refusal_names_the_encoding_that_was_taken(refusal):
+    content = dated(DAYS, ["1.5,1.25"] * 3, "Дата,Откр.,Макс.").encode("cp1251")
+    assert re.search(r"found no close.*read as cp1251.*--encoding", refusal(content))
 
 
 @pytest.mark.parametrize(
-    ("encoding", "price"), [("utf-8", "£1.5"), ("utf-8", "1.5\xa0€"), ("cp1252", "1.5 €")]
+    ("encoding", "price"),
+    [("utf-8", "£1.5"), ("utf-8", "1.5\xa0€"), ("cp1252", "1.5 €")],
 )
 def test_accents_in_tickers_and_prices(read_all, encoding, price):
     rows = [f"{day},{price},{name}" for name in ("Nestlé", "Société") for day in weekdays(30)]
@@ -86,7 +96,7 @@ def test_a_named_encoding(read, refusal):
         (b"Date,Close\n", "no rows with a date"),
         (b"<!doctype html><p>Sign in", "web page"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", ".xls"),
-        (b"PK\x03\x04broken", "no readable .xlsx"),
+        (b"PK\x03\x04broken", "damaged archive"),
         (b"PAR1broken", "not a readable Parquet"),
         (bytes(range(256)) * 20, "sample.csv"),
     ],
@@ -188,3 +198,82 @@ def test_parquet_text_that_unpacks_past_the_limit(refusal, tmp_path):
         pa.table({"date": text}), tmp_path / "a.parquet", store_schema=False
     )
     assert "unpacked bytes" in refusal(tmp_path / "a.parquet")
+
+
+def test_a_row_of_countless_empty_cells_is_refused_unread(refusal, workbook, monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_CELLS", 1_000)
+    with zipfile.ZipFile(workbook(Data=TABLE)) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    parts[sheet] = parts[sheet].replace(b"</row>", b"<c/>" * 1_000 + b"</row>", 1)
+    assert "1,000 cells, and this file has at least 1,008" in refusal(zipped(parts))
+
+
+@pytest.mark.parametrize("name", ["three_days.xls", "three_days.ods", "three_days_from_1904.xlsb"])
+def test_other_workbooks(read, name):
+    asset = read(FILES / name)
+    assert (days(asset), closes(asset)) == (DAYS, [119.125, 120.5, 118])
+
+
+def test_unformatted_dates_in_a_1904_workbook(read, workbook):
+    book = openpyxl.load_workbook(path := workbook(Data=[TABLE[0], (43837, 1.5), (43838, 2.5)]))
+    book.epoch = CALENDAR_MAC_1904
+    book.save(path)
+    assert days(read(path)) == DAYS[:2]
+
+
+@pytest.mark.parametrize("row", [(DAYS[0], "=1+1"), ("=DATE(2024,1,8)", 1.5)])
+def test_formulas_with_no_saved_values_are_named(refusal, workbook, row):
+    assert "formulas with no saved values" in refusal(workbook(Data=[TABLE[0], row, row]))
+
+
+def zipped(parts):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return content.getvalue()
+
+
+def test_a_table_in_an_archive(read, workbook):
+    for content in (dated(DAYS).encode(), workbook(Data=TABLE).read_bytes()):
+        assert days(read(gzip.compress(content))) == DAYS
+        asset = read(zipped({"README.txt": "Hi", "__MACOSX/._a": "x", "folder/a": content}))
+        assert (days(asset), counts(asset)) == (DAYS, {"unused-files": 1})
+
+
+def test_one_of_several_tables_in_an_archive_must_be_chosen(read, refusal):
+    content = zipped({"a.csv": dated(DAYS), "b.csv": dated(DAYS[:2])})
+    assert "'a.csv', 'b.csv'" in refusal(content)
+    assert days(read(content, sheet="b.csv")) == DAYS[:2]
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lambda content: zipped({"a.csv": content})])
+def test_archives_that_are_too_large_nested_or_cut_off(refusal, monkeypatch, pack):
+    monkeypatch.setattr(limits, "FILE_BYTES", 5_000)
+    assert "unpacked bytes" in refusal(pack(dated(DAYS * 500, [1.5] * 1500).encode()))
+    assert "archive inside another" in refusal(pack(pack(dated(DAYS).encode())))
+    assert "damaged" in refusal(pack(dated(DAYS).encode())[:-9])
+
+
+@pytest.mark.parametrize(("freq", "first"), [("D", "01-01"), ("W", "01-07"), ("M", "01-31")])
+def test_a_parquet_period_index(read, tmp_path, freq, first):
+    prices = random_prices(30).set_axis(pd.period_range("2024-01-01", periods=30, freq=freq))
+    prices.to_parquet(tmp_path / "a.parquet")
+    assert days(read(tmp_path / "a.parquet"))[0] == f"2024-{first}"
+
+
+def test_a_fresh_process_in_an_ascii_locale(tmp_path):
+    """It has not met pandas' periods either."""
+    months = pd.period_range("2024-01", periods=5, freq="M")
+    random_prices(5).set_axis(months).to_parquet(tmp_path / "ปตท.parquet")
+    program = (
+        "import pathlib, updown.data.assets as a, updown.data.reading as r\n"
+        "(one,) = r.read_assets(next(pathlib.Path().iterdir()), a.ReadOptions()).assets\n"
+        "print(ascii(one.name), one.bars.index[0])\n"
+        "r.read_assets(pathlib.Path(one.name + '.parquet'), a.ReadOptions())"
+    )
+    locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-c", program]
+    done = subprocess.run(command, cwd=tmp_path, env=locale, capture_output=True, text=True)
+    assert done.stdout.startswith(f"{'ปตท'!a} 2024-01-31")
+    assert sys.platform != "linux" or "PYTHONUTF8=1" in done.stderr

@@ -108,7 +108,7 @@ def test_a_stray_quote_cannot_swallow_rows(refusal, closing):
 
 def test_files_without_a_header(read, refusal):
     assert closes(read("2024-01-11,1.5\n2024-01-12,2.5\n")) == [1.5, 2.5]
-    assert "no header row" in refusal("\n".join(ROWS))
+    assert "no header row" in refusal("2024-01-11,1.5,7.5\n2024-01-12,2.5,7.5\n")
     assert closes(read("\n".join(ROWS), columns={"close": "5"})) == CLOSES
     assert closes(read("2024.01.11,00:00,10.5,12.5,9.5,11.5,700\n")) == [11.5]
 

@@ -41,7 +41,7 @@ def test_two_closes_for_one_date_stop_the_run(read, refusal):
 
 def test_a_repeated_last_date_is_an_unfinished_session(read):
     asset = read(dated([A, B, C, f"{C} 14:30"], [1.5, 1.6, 1.7, 1.8]))
-    assert (days(asset), counts(asset)) == ([A, B], {"unfinished-session": 1})
+    assert (days(asset), counts(asset)) == ([A, B], {"unfinished-session": 2})
 
 
 def test_a_missing_close_is_dropped_and_other_gaps_stay(read):

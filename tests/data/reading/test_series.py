@@ -6,6 +6,7 @@ import pytest
 from tests.data.reading.support import FILES, dated, lines
 from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
+from updown.data.outside import as_known
 from updown.data.reading import read_series
 
 
@@ -122,3 +123,40 @@ def test_a_single_vintage_with_a_lag_counts_as_revised(series):
 def test_faulty_vintages(series, row, cause):
     with pytest.raises(InputError, match=cause):
         series(lines("date,release_date,GDP", "2024-01-01,2024-02-05,1", row))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines(
+            "date,X_20240308,X_20240405", "2023-12-01,90,90", "2024-01-01,110,110",
+            "2024-02-01,150,.",
+        ),
+        lines(
+            "date,realtime_start,value", "2023-12-01,2024-03-08,90", "2024-01-01,2024-03-08,110",
+            "2024-02-01,2024-03-08,150", "2024-02-01,2024-04-05,.",
+        ),
+        lines(
+            "date,realtime_start,realtime_end,value", "2023-12-01,2024-03-08,9999-12-31,90",
+            "2024-01-01,2024-03-08,9999-12-31,110", "2024-02-01,2024-03-08,2024-04-04,150",
+        ),
+    ],
+)  # fmt: skip
+def test_a_withdrawn_value_is_not_used_from_then_on(series, text):
+    known = as_known(series(text), pd.DatetimeIndex(["2024-04-05", "2024-04-06"]))
+    assert known.to_numpy().tolist() == [[150, 40], [110, 20]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines("date,X_20240202,X_20240308", "2024-01-01,110,.", "2024-02-01,.,150"),
+        lines(
+            "date,realtime_start,realtime_end,value", "2024-01-01,2024-02-02,2024-06-01,110",
+            "2024-02-01,2024-03-08,2024-06-01,150",
+        ),
+    ],
+)  # fmt: skip
+def test_unchanged_values_and_the_day_of_download_withdraw_nothing(series, text):
+    known = as_known(series(text), pd.DatetimeIndex(["2024-07-01"]))
+    assert known.to_numpy().tolist() == [[150, 40]]

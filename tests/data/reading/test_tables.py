@@ -65,7 +65,7 @@ def test_features_are_numbers_or_truths_and_gaps_stay(read):
     asset = read(text, label="UP", known_on="seen")
     assert list(asset.features) == ["a", "is_high"]
     np.testing.assert_array_equal(asset.features, [[np.nan, 1], [2.5, 0]])
-    assert counts(asset) == {"unused-columns": 2, "missing-features": 1}
+    assert counts(asset) == {"unused-columns": 3, "missing-features": 1}
 
 
 def test_known_on_follows_the_date_columns_order(read):

@@ -1,4 +1,4 @@
-"""What vendors call their columns.
+"""Vendors' conventions: what they call their columns, and how they mark a missing value.
 
 Each role lists tiers of synonyms, best first: beside "Close", a "Last" or "Price" column is not
 the close. Case, accents, spaces and punctuation are ignored.
@@ -11,7 +11,8 @@ from functools import lru_cache
 SYNONYMS: dict[str, tuple[str, ...]] = {
     "date": (
         """date, dates, trade date, trading date, trading day, observation date, price date,
-        exchange date, tradedt, traddt, datadate, dlycaldt, dtyyyymmdd, period start date, datum,
+        exchange date, tradedt, traddt, datadate, dlycaldt, dtyyyymmdd, yyyymmdd,
+        yyyymm, caldt, mthcaldt, データ日付, period start date, datum,
         data, fecha, tarih, tarikh, tanggal, ngày, dato, päivämäärä, pvm, séance, дата,
         ημερομηνία, تاريخ, التاريخ, תאריך, दिनांक, तारीख, 日期, 交易日期, 日付, 日付け, 年月日,
         날짜, 일자, วันที่, วันเดือนปี, วัน""",
@@ -36,7 +37,8 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
     ),
     "close": (
         """close, closing, close price, closing price, close/last, close index value, px last,
-        clspric, official close, schluss, schlusskurs, cierre, fechamento, clôture, chiusura,
+        clspric, dlyclose,
+        official close, schluss, schlusskurs, cierre, fechamento, clôture, chiusura,
         kapanış, zamknięcie, slot, slotkoers, stängning, slutkurs, закрытие, đóng cửa,
         giá đóng cửa, penutupan, إغلاق, الإغلاق, 收盘, 收盘价, 收盤, 收盤價, 收盤指數, 收市,
         收市價, 終値, 종가, ราคาปิด, ปิด""",
@@ -44,7 +46,8 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
         """last, last price, ltp, trdprc 1, zuletzt, último, dernier, şimdi, son, ostatnio,
         laatste, senaste, viimeisin, viim, terakhir, lần cuối, τελευταία, послед, اخر سعر,
         آخر سعر, אחרון, अंतिम, 현재가, ล่าสุด""",
-        """price, prc, nav, preis, kurs, precio, preço, prix, cours, prezzo, fiyat, prijs, pris,
+        """price, prc, dlyprc, mthprc, prccd, prccm, nav,
+        preis, kurs, precio, preço, prix, cours, prezzo, fiyat, prijs, pris,
         hinta, harga, цена, τιμή, السعر, מחיר, שער, कीमत, 价格, ราคา""",
         "value, obs value, index value, index level, level, valor, wert, valeur",
     ),
@@ -54,26 +57,30 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
         cierre ajustado, fechamento ajustado, clôture ajustée, 調整後終値, 수정종가""",
     ),
     "open": (
-        """open, opening, open price, opening price, open index value, px open, opnpric, eröffn,
+        """open, opening, open price, opening price, open index value, px open, opnpric,
+        openprc, dlyopen, prcod, eröffn,
         eröffnung, eröffnungskurs, erster, apertura, abertura, ouv, ouverture, açılış, otwarcie,
         öppen, öppning, avaus, pembukaan, buka, mở, mở cửa, giá mở cửa, откр, открытие, άνοιγμα,
         افتتاح, الافتتاح, سعر الفتح, פתיחה, खुला, 开盘, 开盘价, 開盤, 開盤價, 開盤指數, 開市, 始値,
         시가, 오픈, ราคาเปิด, เปิด""",
     ),
     "high": (
-        """high, high price, highest, day high, high index value, px high, hghpric, max, hoch,
+        """high, high price, highest, day high, high index value, px high, hghpric,
+        askhi, dlyhigh, prchd, max, hoch,
         tageshoch, máximo, máxima, plus haut, massimo, yüksek, najwyższy, hoog, högst, högsta,
         ylin, tertinggi, tinggi, cao, cao nhất, макс, максимум, υψηλό, عالي, الأعلى, أعلى, גבוה,
         उच्च, 高, 最高, 最高价, 最高價, 最高指數, 高値, 고가, สูงสุด, ราคาสูงสุด""",
     ),
     "low": (
-        """low, low price, lowest, day low, low index value, px low, lwpric, min, tief, tagestief,
+        """low, low price, lowest, day low, low index value, px low, lwpric,
+        bidlo, dlylow, prcld, min, tief, tagestief,
         mínimo, mínima, plus bas, düşük, najniższy, laag, lägst, lägsta, alin, terendah, rendah,
         thấp, thấp nhất, мин, минимум, χαμηλό, منخفض, الأدنى, أدنى, נמוך, निम्न, 低, 最低, 最低价,
         最低價, 最低指數, 安値, 저가, ต่ำสุด, ราคาต่ำสุด""",
     ),
     "return": (
-        """return, returns, ret, daily return, log return, log returns, simple return, return %,
+        """return, returns, ret, dlyret, mthret,
+        daily return, log return, log returns, simple return, return %,
         pct change, percent change, change, change %, % change, chg, chg %, % chg, pct chg, var %,
         % var, variation %, +/- %, fark %, rendite, rendimiento, retorno, 涨跌幅, % เปลี่ยน""",
     ),
@@ -81,19 +88,46 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
         """realtime start, realtime start date, vintage, vintage date, release date, released,
         publication date, published, published on""",
     ),
+    "withdrawn": ("realtime end, realtime end date",),
+    # Prices are divided by this to adjust for splits.
+    "factor": ("cfacpr, dlycumfacpr, mthcumfacpr, ajexdi, ajexm",),
+    # CRSP puts a minus before a price that is the midpoint of the quotes.
+    "signed": ("prc, dlyprc, mthprc, openprc, askhi, bidlo",),
+    # A number that stays with a security when its ticker changes.
+    "permanent": ("permno",),
     "known_on": ("label known on",),
     "volume": (
         """volume, tickvol, tick volume, px volume, total volume, shares traded, volumen, volym,
         wolumen, hac, hacim, объём, 交易量, 成交量, 出来高, 거래량, ปริมาณ""",
-        "vol",
+        "vol, dlyvol, cshtrd",
     ),
     "other": (
         """turnover, open interest, dividends, stock splits, capital gains, prev close,
-        previous close, realtime end, realtime end date, weekday""",
+        previous close, weekday""",
     ),
 }
 PRICE_ROLES = ("open", "high", "low", "close", "adjusted")
 BAR_ROLES = (*PRICE_ROLES, "volume")
+MISSING_CODES = (-99.99, -999.99, -9999, -99999)
+# These are true values in a column whose other values come anywhere near them.
+LONE_MISSING_CODES = (-999, -99, -88, -77, -66)
+MISSING_TEXT = (
+    r"(?i)^(|\.+|…|[-–—]+|\?|x|null|none|nil|nat|[-+]?nan|<?n[./]?[ad]\.?>?|#.*|\$\$er.*"
+    r"|[-+]?inf(inity)?|missing|holiday|closed|.* (dividend|splits?))$"
+)
+MISSING_RETURN = r"^[A-E]$"
+UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|%.{0,5}|percent|bps|.*([$€£¥] ?/|\bper |=100).*|(?-i:[A-Z]{3}/[a-z]+)"
+)
+SAYS_RATE = re.compile(
+    r"(?i)yield|yld|[le]u?r?ibor|sofr|t-?bill|treasury|(interest|policy|funds) rate|swap|spread"
+    r"|\b(dgs|dtb)\d|\b\d+ ?(mo|month|yr|year|wk|y)s?\b"
+)
+SAYS_RETURNS = re.compile(r"(?i)(?<![a-z])(returns?|ret|rf|rfree|risk.?free)(?![a-z])")
+# yfinance writes a column of splits beside prices that it has adjusted for them.
+SAYS_ADJUSTED = re.compile(
+    r"(?i)(?<!un.)(?<!not.)(?<!non.)(?<![a-z])adj(?!a)|stock splits|total return"
+)
 _DECORATION = re.compile(
     r"^\d[a-z]?\. |\.\d+$|\s*[(\[][^)\]%\d]*[)\]]$| (Adjusted c|C)lose price adjusted for .*"
 )
@@ -144,10 +178,12 @@ def roles_of(header: str) -> dict[str, float]:
 
 
 def price_role(header: str) -> str | None:
+    """Which of a bar's prices a header names, if any."""
     return next((role for role in PRICE_ROLES if role in roles_of(header)), None)
 
 
-def _is_field(text: str) -> bool:
+def is_bar_field(text: str) -> bool:
+    """Whether a header names one of a bar's prices, or its volume."""
     return any(role in roles_of(text) for role in BAR_ROLES)
 
 
@@ -167,5 +203,5 @@ def asset_and_field(header: str) -> tuple[str, str] | None:
     splits = []
     for cut in re.finditer(r"[\s._:|/(-]+", header[:120]):
         left, right = header[: cut.start()], header[cut.end() :].removesuffix(")")
-        splits += [(a, b) for a, b in ((left, right), (right, left)) if a and _is_field(b)]
+        splits += [(a, b) for a, b in ((left, right), (right, left)) if a and is_bar_field(b)]
     return max(splits, key=lambda split: len(split[1]), default=None)
