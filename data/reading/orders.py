@@ -133,6 +133,8 @@ def _likeliest_era(
 ) -> Interpretation:
     """68 is 1968, or 2025 in Thailand. The wrong era puts trading days on weekends."""
     if re.search("[\u4e00-\u9fff]", script):
+        if any(year == 0 for year, _, _ in parts):
+            return western  # The Republic has no year 0.
         era, offset, is_local = "Republic of China years", ROC_OFFSET, True
     else:
         era, offset = "two-digit Buddhist-era years", 2500 - BUDDHIST_OFFSET

@@ -56,6 +56,8 @@ def exports(draw):
         quoting=pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL),
         lineterminator=pick("\n", "\r\n", "\r"),
     ).writerows([*pick([], [["History, 2024"], []]), *table, *pick([], [["Source: us"]])])
+    if encoding == "gb18030" and "é" in text.getvalue():
+        encoding = "utf-8"  # No vendor writes French months in a Chinese code page.
     return prices, text.getvalue().encode(encoding)
 
 
