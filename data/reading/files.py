@@ -38,7 +38,7 @@ REFUSED = {
 @contextmanager
 def opened(path: Path, options: ReadOptions) -> Iterator[Sheet]:
     """The file's cells. An InputError raised while they are in use gains the file's name."""
-    _check_path(path)
+    check_path(path)
     hints: list[str] = []
     try:
         _check(options)
@@ -65,7 +65,8 @@ def name_of(path: Path) -> str:
     return stem.encode(errors="surrogateescape").decode(errors="replace")
 
 
-def _check_path(path: Path) -> None:
+def check_path(path: Path) -> None:
+    """Refuse a path that is no file, and say why."""
     try:
         os.fsencode(path)
     except UnicodeEncodeError:
