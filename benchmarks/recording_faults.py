@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 from benchmarks.markets import closes, monthly_averages, weekdays
 from benchmarks.simulation import BEFORE_TEST, Case, Events, Simulated, simulate
@@ -65,6 +66,21 @@ def _pegged(generator: Generator) -> Prices:
     return closes(7.8 + 0.0001 * generator.integers(-1, 2, ROWS))
 
 
+def _loosely_pegged(generator: Generator) -> Prices:
+    """It strays for a few days at a time, and is devalued once."""
+    level = np.where(np.arange(ROWS) < ROWS // 2, 7.8, 9.0)
+    return closes(level + lfilter([1], [1, -0.6], generator.normal(0, 0.001, ROWS)))
+
+
+def _smoothed_and_noisy(generator: Generator) -> Prices:
+    smooth = _smoothed(0.3, 0.0, generator).bars["close"]
+    return closes(smooth * generator.normal(1, 0.002, ROWS))
+
+
+def _smoothed_and_rounded(generator: Generator) -> Prices:
+    return closes((2 * _smoothed(0.1, 0.0, generator).bars["close"]).round() / 2)
+
+
 def _coarse_ticks(generator: Generator) -> Prices:
     """The tick is worth a day's move at first, and less or more as the price wanders."""
     return closes(_hours(generator)[:, -1].round().clip(1))
@@ -76,10 +92,10 @@ def _rounded_accrual(generator: Generator) -> Prices:
 
 
 def _stale_in_spells(generator: Generator) -> Prices:
-    """In quiet spells most days have no trade, and repeat the close before."""
-    is_quiet = np.arange(ROWS) // 40 % 2 == 1
-    has_traded = generator.random(ROWS) > np.where(is_quiet, 0.6, 0.05)
-    return closes(pd.Series(_hours(generator)[:, -1]).where(has_traded).ffill().bfill())
+    """A rising market, where in quiet spells most days repeat the close before."""
+    is_quiet = np.arange(ROWS) // 60 % 2 == 1
+    has_traded = generator.random(ROWS) > np.where(is_quiet, 0.7, 0)
+    return closes(pd.Series(_hours(generator, 0.004)[:, -1]).where(has_traded).ffill().bfill())
 
 
 def _early_close(hour: int, generator: Generator) -> Prices:
@@ -93,16 +109,20 @@ FAULTS: dict[str, Callable[[Generator], Prices]] = {
     "Lightly smoothed value": partial(_smoothed, 0.7, 0.0),
     "Heavily smoothed value": partial(_smoothed, 0.2, 0.0),
     "Smoothed value with a strong drift": partial(_smoothed, 0.4, 0.004),
+    "Smoothed value with noise": _smoothed_and_noisy,
+    "Smoothed value, coarsely rounded": _smoothed_and_rounded,
     "5-day means": _moving_mean,
     "30% of closes interpolated": partial(_interpolated, 0.3),
     "95% of closes interpolated": partial(_interpolated, 0.95),
     "Bid-ask bounce": partial(_bouncing, 0.007),
+    "Wide bid-ask bounce": partial(_bouncing, 0.02),
     "Pegged currency": _pegged,
+    "Loosely pegged currency": _loosely_pegged,
     "Coarse ticks": _coarse_ticks,
     "Rounded accrual": _rounded_accrual,
     "Stale closes in quiet spells": _stale_in_spells,
     "High and low outlast the close by 8 hours": partial(_early_close, 15),
-    "High and low outlast the close by 3 hours": partial(_early_close, 20),
+    "High and low outlast the close by 5 hours": partial(_early_close, 18),
 }
 
 

@@ -1,6 +1,7 @@
 """The challenges that a win must meet before it counts."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,14 +11,18 @@ from updown.models.results import Challenge
 
 # Shares of the winner's edge. benchmarks/calibration.py measures what they let through and keep.
 LEAST_LEFT_WITHOUT_LAST_BAR = 0.4
-MOST_EARNED_BY_LAST_BAR = 0.8
+# Where moves tend to reverse, a recording fault leaves nothing without the last bar, and this is
+# only a second line. Where they tend to continue, smoothing spreads over many bars, and it is the
+# only one.
+MOST_EARNED_IF_REVERSING = 0.9
+MOST_EARNED_IF_CONTINUING = 0.7
 LEAST_LEFT_RECENTLY = 0.5
 RECENT_DAYS = np.timedelta64(1826, "D")
 # Standard errors by which the last quarter must fall short. Chance does that once in 200 tests.
 CLEAR_FALL = 2.6
 
 
-def without_last_bar(contest: Contest) -> list[Challenge]:
+def _without_last_bar(contest: Contest) -> list[Challenge]:
     """Enough of the edge must be left when the model is refitted without the last bar."""
     if contest.withheld is None:
         return []
@@ -26,12 +31,29 @@ def without_last_bar(contest: Contest) -> list[Challenge]:
     return [Challenge("without-last-bar", holds, left, len(contest.dates))]
 
 
-def last_bar_alone(contest: Contest) -> Challenge:
+def _last_bar_alone(contest: Contest) -> Challenge:
     """No rule that knows only the last bar may earn about as much as the model."""
     edges = {name: contest.edge_of(wrong) for name, wrong in contest.last_bar_rules.items()}
     best = max(edges, key=edges.__getitem__)
-    holds = edges[best] < MOST_EARNED_BY_LAST_BAR * contest.edge_of(contest.wrong)
+    continues = edges["same"] > edges["opposite"]
+    most = MOST_EARNED_IF_CONTINUING if continues else MOST_EARNED_IF_REVERSING
+    holds = edges[best] < most * contest.edge_of(contest.wrong)
     return Challenge("last-bar-alone", holds, edges[best], len(contest.dates), rival=best)
+
+
+def last_bar(contest: Contest) -> list[Challenge]:
+    """Both challenges about the last bar.
+
+    Rounding can hide a smoothed price among flat closes, so they must hold where it moved too.
+    """
+    on_all = [*_without_last_bar(contest), _last_bar_alone(contest)]
+    moves = contest.on_moves
+    if moves is None or not all(each.holds for each in on_all):
+        return on_all
+    on_moves = [*_without_last_bar(moves), _last_bar_alone(moves)]
+    if all(each.holds for each in on_moves):
+        return on_all
+    return [replace(each, model_edge=moves.edge_of(moves.wrong)) for each in on_moves]
 
 
 def flat_closes(contest: Contest, holds: bool) -> list[Challenge]:

@@ -1,7 +1,7 @@
 """One model's errors beside its rivals', date by date: all that a verdict is made from."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -23,6 +23,19 @@ class Entrants:
     flags: Collection[str] = ()
     closes_checked: bool = False
     last_bar: LastBarCalls | None = None
+
+    @property
+    def has_flats(self) -> bool:
+        """Whether the price stood still on any decision."""
+        return self.decisions.moved is not None and not self.decisions.moved.all()
+
+    def where_it_moved(self) -> "Entrants":
+        """The same without the decisions on which the price stood still."""
+        moved = self.decisions.moved
+        if moved is None:
+            return self
+        last_bar = self.last_bar.part(moved) if self.last_bar else None
+        return replace(self, decisions=self.decisions.part(moved), last_bar=last_bar)
 
 
 @dataclass(frozen=True)
@@ -63,15 +76,14 @@ class Contest:
         return max(edge_over(rival, self.wrong, self.span).p_value for rival in rivals)
 
 
-def contest_of(decisions: Decisions, model: str, last_bar: LastBarCalls | None = None) -> Contest:
+def contest_of(group: Entrants, model: str) -> Contest:
     """A model against the baseline, "always up" and "always down", on one asset."""
+    decisions = group.decisions
 
     def errors(calls: Bools | bool) -> Floats:
         return np.asarray(decisions.actual != calls, dtype=float)
 
-    moved = decisions.moved
-    has_flats = moved is not None and not moved.all()
-    challenge = last_bar or LastBarCalls({}, {})
+    challenge = group.last_bar or LastBarCalls({}, {})
     return Contest(
         decisions.dates,
         decisions.span,
@@ -81,7 +93,7 @@ def contest_of(decisions: Decisions, model: str, last_bar: LastBarCalls | None =
             "always up": errors(True),
             "always down": errors(False),
         },
-        on_moves=contest_of(decisions.part(np.asarray(moved)), model) if has_flats else None,
+        on_moves=contest_of(group.where_it_moved(), model) if group.has_flats else None,
         last_bar_rules={name: errors(calls) for name, calls in challenge.rules.items()},
         withheld=errors(challenge.withheld[model]) if model in challenge.withheld else None,
     )

@@ -37,6 +37,13 @@ class LastBarCalls:
     rules: dict[str, Bools]
     withheld: dict[str, Bools]
 
+    def part(self, which: Bools) -> "LastBarCalls":
+        """Only the calls that `which` marks."""
+        return LastBarCalls(
+            {name: calls[which] for name, calls in self.rules.items()},
+            {name: calls[which] for name, calls in self.withheld.items()},
+        )
+
 
 def latest_direction(examples: Examples) -> Floats:
     """1 or -1 on each date, for the latest move that was not flat; 0 before the first."""

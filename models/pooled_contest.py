@@ -73,7 +73,7 @@ def _pool(groups: Sequence[Entrants], model: str) -> Contest:
     is_refitted = any(group.last_bar and model in group.last_bar.withheld for group in groups)
     own, rivals, rules = DateMeans(dates), DateMeans(dates), DateMeans(dates)
     for group in groups:
-        one = contest_of(replace(group.decisions, moved=None), model, group.last_bar)
+        one = contest_of(group, model)
         withheld = one.wrong if one.withheld is None else one.withheld
         own.add(one.dates, {"wrong": one.wrong, "withheld": withheld})
         rivals.add(one.dates, one.rivals | {OWN_DIRECTION: _own_direction_errors(group.decisions)})
@@ -89,15 +89,9 @@ def _pool(groups: Sequence[Entrants], model: str) -> Contest:
     )
 
 
-def _where_it_moved(group: Entrants) -> Entrants:
-    decisions = group.decisions
-    moves = decisions if decisions.moved is None else decisions.part(decisions.moved)
-    return replace(group, decisions=moves, last_bar=None)
-
-
 def pooled_contest(groups: Sequence[Entrants], model: str) -> Contest:
     """The contest of one model over the `groups`, which must all hold it."""
-    contest, marks = _pool(groups, model), (group.decisions.moved for group in groups)
-    if all(moved is None or moved.all() for moved in marks):
+    contest = _pool(groups, model)
+    if not any(group.has_flats for group in groups):
         return contest
-    return replace(contest, on_moves=_pool([_where_it_moved(group) for group in groups], model))
+    return replace(contest, on_moves=_pool([group.where_it_moved() for group in groups], model))

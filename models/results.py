@@ -104,6 +104,9 @@ class Challenge:
     | last-bar-alone   | `rival`: "same" or "opposite" of the last move, or "fitted" on that bar |
     | flat-closes      | the model over its strongest `rival`, where the price moved           |
     | recent           | the model, from the date `since`                                      |
+
+    If the first two fail only where the price moved, their figures are from those decisions, and
+    `model_edge` is the model's own edge there.
     """
 
     code: Literal["without-last-bar", "last-bar-alone", "flat-closes", "recent"]
@@ -112,6 +115,7 @@ class Challenge:
     decisions: int
     rival: str | None = None
     since: date | None = None
+    model_edge: float | None = None
 
 
 @dataclass(frozen=True)

@@ -71,8 +71,7 @@ def _challenges(contest: Contest, shortfall: Rule | None) -> list[Challenge]:
     if not contest.last_bar_rules:
         raise CheckFailed("A model won, but the calls that challenge its win are missing.")
     return [
-        *challenges.without_last_bar(contest),
-        challenges.last_bar_alone(contest),
+        *challenges.last_bar(contest),
         *challenges.flat_closes(contest, holds=True),
         challenges.recent(contest),
     ]
@@ -124,7 +123,7 @@ def summarise(
 
 
 def _tested(groups: Sequence[Entrants], tests: int) -> list[dict[str, Significance]]:
-    contests = (contest_of(g.decisions, model) for g in groups for model in g.decisions.models)
+    contests = (contest_of(g, model) for g in groups for model in g.decisions.models)
     found = iter(significances(contests, tests))
     return [{model: next(found) for model in group.decisions.models} for group in groups]
 
@@ -142,7 +141,7 @@ def judge(groups: Sequence[Entrants], tests: int) -> list[dict[str, ModelSummary
     return [
         {
             model: summarise(
-                contest_of(group.decisions, model, group.last_bar),
+                contest_of(group, model),
                 significance,
                 group.flags,
                 group.closes_checked,

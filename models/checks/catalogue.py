@@ -7,6 +7,7 @@ from typing import Literal
 from updown.models.checks.averaging import check_averaging
 from updown.models.checks.evidence import Evidence
 from updown.models.checks.leaks import check_leak
+from updown.models.checks.pegging import check_pegging
 from updown.models.checks.statements import check_revisions, check_timing
 from updown.models.results import Check, Flag
 
@@ -25,6 +26,7 @@ INPUT_CHECKS = (
     InputCheck("timing-unverified", check_timing, "doubt"),
     InputCheck("revised-series", check_revisions, "doubt"),
     InputCheck("averaged-prices", check_averaging, "doubt"),
+    InputCheck("pegged-prices", check_pegging, "doubt"),
 )
 LEAKS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "leak")
 DOUBTS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "doubt")

@@ -76,7 +76,7 @@ def _format_1_rule(shortfall: Rule | None, flags: Collection[str], has_faded: bo
 
 def _format_1_judge(groups: Sequence[Entrants], tests: int) -> list[dict[str, ModelSummary]]:
     cases = [(n, model) for n, group in enumerate(groups) for model in group.decisions.models]
-    tested = significances((contest_of(groups[n].decisions, model) for n, model in cases), tests)
+    tested = significances((contest_of(groups[n], model) for n, model in cases), tests)
     summaries: list[dict[str, ModelSummary]] = [{} for _ in groups]
     for (n, model), found in zip(cases, tested, strict=True):
         decisions = groups[n].decisions

@@ -49,7 +49,7 @@ def test_no_recording_fault_beats_the_baseline(case):
 
 @pytest.mark.parametrize(
     "name",
-    ["Daily averages; horizon 1", "Stale closes in quiet spells; horizon 1", "8 hours; horizon 1"],
+    ["Daily averages; horizon 1", "Loosely pegged currency; horizon 1", "8 hours; horizon 1"],
 )
 def test_recording_faults_would_win_unchallenged(name):
     assert events(recording_faults, name, 4)["A win, unchallenged"] >= 0.75

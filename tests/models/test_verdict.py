@@ -28,9 +28,9 @@ def decisions(accuracy, rows=1_000, span=1, share_up=0.5, baseline=True, seed=0)
     return Decisions(np.busday_offset("2000-01-03", np.arange(rows)), actual, calls, span)
 
 
-def verdict_on(case, flags=(), tests=1, closes_checked=False, rule=None, withheld=None):
+def verdict_on(case, flags=(), tests=1, closes_checked=False, rules=None, withheld=None):
     """By default the last bar alone earns nothing, and the model does not need it."""
-    rules = {"same": case.calls["baseline"] if rule is None else rule}
+    rules = dict.fromkeys(["same", "opposite"], case.calls["baseline"]) | (rules or {})
     refitted = {"model": case.calls["model"] if withheld is None else withheld}
     group = Entrants("asset", case, flags, closes_checked, LastBarCalls(rules, refitted))
     return judge([group], tests)[0]["model"]
@@ -122,12 +122,19 @@ def mixed(case, share):
 
 
 @pytest.mark.parametrize(
-    ("left", "earned", "rule"),
-    [(0.5, 0.7, "win"), (0.3, 0.0, "last-bar"), (1.0, 0.9, "last-bar")],
+    ("left", "rival", "earned", "rule"),
+    [
+        (0.5, "same", 0.6, "win"),
+        (0.5, "opposite", 0.8, "win"),
+        (0.3, "same", 0.0, "last-bar"),
+        (1.0, "same", 0.8, "last-bar"),
+        (1.0, "opposite", 1.0, "last-bar"),
+        (1.0, "fitted", 1.0, "last-bar"),
+    ],
 )
-def test_either_challenge_on_the_last_bar_makes_a_win_suspect(left, earned, rule):
+def test_either_challenge_on_the_last_bar_makes_a_win_suspect(left, rival, earned, rule):
     case = decisions(0.8, 5_000)
-    rivals = {"rule": mixed(case, earned), "withheld": mixed(case, left)}
+    rivals = {"rules": {rival: mixed(case, earned)}, "withheld": mixed(case, left)}
     summary = verdict_on(case, **rivals)
     assert summary.rule == rule
     shares = [each.edge / summary.edge for each in summary.challenges[:2]]

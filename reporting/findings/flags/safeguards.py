@@ -53,6 +53,12 @@ def _averaged(figures: Figures) -> str:
     )
 
 
+def _not_pegged(figures: Figures) -> str:
+    if "statement" in figures:
+        return f"The price stays near one level, and the study states: “{figures['statement']}”"
+    return "The price wanders as a free one does."
+
+
 WORDS = {
     "split-check": FlagWords(
         "Split check",
@@ -98,5 +104,17 @@ WORDS = {
         "The input is not weekly or monthly prices.",
         limit="A short history can hide averaging, and real momentum can resemble it.",
         doubt="the prices look like period averages, which are easy to predict",
+    ),
+    "pegged-prices": FlagWords(
+        "A price held in place",
+        fixed(
+            "The price only jitters about a level, as a pegged one or a noisy quote does. Its way "
+            "back is easy to call. A win stays suspect until the study's author states that the "
+            "closes are true prices (closes_checked)."
+        ),
+        _not_pegged,
+        "The input has no prices.",
+        limit="A slow pull to a level is a real pattern, and passes.",
+        doubt="the price only jitters about a level, as a pegged one does",
     ),
 }
