@@ -57,4 +57,5 @@ def test_recording_faults_would_win_unchallenged(name):
 
 @pytest.mark.parametrize("name", ["undone; horizon 1", "slow trend; horizon 1", "1,500 decisions"])
 def test_a_true_edge_meets_the_challenges(name):
-    assert events(true_edges, name, 8)["`beats-baseline`"] >= 0.75
+    unchallenged, challenged = events(true_edges, name, 12).values()
+    assert challenged >= 0.8 * unchallenged > 0.3

@@ -1,3 +1,7 @@
+from benchmarks.recording_faults import FAULTS
+from updown.data.samples import nasdaq
+from updown.models.checks.evidence import Statements
+from updown.models.checks.pegging import check_pegging
 from dataclasses import replace
 
 import numpy as np
@@ -16,8 +20,28 @@ from updown.models.families import linear_svm, svm
 from updown.reporting.findings.flags import check_sentence
 
 
+def evidence(asset, closes_checked=None):
+    built = build_examples(asset, [], Recipe())
+    return Evidence(asset, built, 0, statements=Statements(closes=closes_checked))
+
+
 def averaging(asset):
-    return check_averaging(Evidence(asset, build_examples(asset, [], Recipe()), 0))
+    return check_averaging(evidence(asset))
+
+
+@pytest.mark.parametrize(
+    ("check", "fault"),
+    [
+        (check_averaging, "Smoothed value with noise"),
+        (check_pegging, "Pegged currency"),
+        (check_pegging, "Loosely pegged currency"),
+    ],
+)
+def test_doubtful_daily_closes_are_flagged_until_they_are_vouched_for(check, fault):
+    asset = FAULTS[fault](np.random.default_rng(0))
+    assert check(evidence(asset)).status == "flagged"
+    assert "“Auction prices”" in check_sentence(check(evidence(asset, "Auction prices")))
+    assert check(evidence(Prices("index", "daily", nasdaq()))).status == "passed"
 
 
 def test_period_averages_are_told_from_closes():

@@ -47,10 +47,19 @@ def _correlation(figures: Figures) -> str:
 
 
 def _averaged(figures: Figures) -> str:
+    remedy = "Use true closes, or daily prices with a weekly or monthly frequency."
+    if figures["frequency"] == "daily":
+        remedy = "Use true closes, or have the study's author state that these are (closes_checked)."
     return (
-        f"{_correlation(figures)}, as period averages do. Averages look predictable when prices "
-        "are not. Use true closes, or daily prices with a weekly or monthly frequency."
+        f"{_correlation(figures)}, as averaged or smoothed prices do. Those look predictable when "
+        f"prices are not. {remedy}"
     )
+
+
+def _not_averaged(figures: Figures) -> str:
+    if "statement" in figures:
+        return f"{_correlation(figures)}, and the study states: “{figures['statement']}”"
+    return f"{_correlation(figures)}; period averages would give about 0.25."
 
 
 def _not_pegged(figures: Figures) -> str:
@@ -100,8 +109,8 @@ WORDS = {
     "averaged-prices": FlagWords(
         "Averages in place of closes",
         _averaged,
-        lambda figures: f"{_correlation(figures)}; period averages would give about 0.25.",
-        "The input is not weekly or monthly prices.",
+        _not_averaged,
+        "The input has no prices.",
         limit="A short history can hide averaging, and real momentum can resemble it.",
         doubt="the prices look like period averages, which are easy to predict",
     ),
