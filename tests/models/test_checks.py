@@ -1,20 +1,19 @@
-from benchmarks.recording_faults import FAULTS
-from updown.data.samples import nasdaq
-from updown.models.checks.evidence import Statements
-from updown.models.checks.pegging import check_pegging
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from benchmarks.markets import monthly_averages
+from benchmarks.recording_faults import FAULTS
 from tests.models.support import CALENDAR, examples, method
 from tests.support import EVERY_MODEL, random_prices
 from updown.data.assets import Prices
 from updown.data.examples import Recipe, build_examples
+from updown.data.samples import nasdaq
 from updown.models.checks.averaging import check_averaging
-from updown.models.checks.evidence import Evidence
+from updown.models.checks.evidence import Evidence, Statements
 from updown.models.checks.outcomes import check_constant_calls, check_sample, fit_flags
+from updown.models.checks.pegging import check_pegging
 from updown.models.evaluation import evaluate
 from updown.models.families import linear_svm, svm
 from updown.reporting.findings.flags import check_sentence

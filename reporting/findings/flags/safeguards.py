@@ -49,7 +49,9 @@ def _correlation(figures: Figures) -> str:
 def _averaged(figures: Figures) -> str:
     remedy = "Use true closes, or daily prices with a weekly or monthly frequency."
     if figures["frequency"] == "daily":
-        remedy = "Use true closes, or have the study's author state that these are (closes_checked)."
+        remedy = (
+            "Use true closes, or have the study's author state that these are (closes_checked)."
+        )
     return (
         f"{_correlation(figures)}, as averaged or smoothed prices do. Those look predictable when "
         f"prices are not. {remedy}"
