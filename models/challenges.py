@@ -15,7 +15,7 @@ LEAST_LEFT_WITHOUT_LAST_BAR = 0.4
 # only a second line. Where they tend to continue, smoothing spreads over many bars, and it is the
 # only one.
 MOST_EARNED_IF_REVERSING = 0.9
-MOST_EARNED_IF_CONTINUING = 0.7
+MOST_EARNED_IF_CONTINUING = 0.8
 LEAST_LEFT_RECENTLY = 0.5
 RECENT_DAYS = np.timedelta64(1826, "D")
 # Standard errors by which the last quarter must fall short. Chance does that once in 200 tests.

@@ -11,7 +11,7 @@ from updown.models.results import Check
 # Period averages of a random walk have returns with a first autocorrelation of about 0.25.
 AVERAGED_CORRELATION = 0.10
 # True daily closes of thin markets reach 0.1 or more, so daily data has a higher bar.
-AVERAGED_DAILY_CORRELATION = 0.22
+AVERAGED_DAILY_CORRELATION = 0.20
 
 
 def check_averaging(evidence: Evidence) -> Check:

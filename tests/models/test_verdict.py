@@ -124,10 +124,10 @@ def mixed(case, share):
 @pytest.mark.parametrize(
     ("left", "rival", "earned", "rule"),
     [
-        (0.5, "same", 0.6, "win"),
+        (0.5, "same", 0.7, "win"),
         (0.5, "opposite", 0.8, "win"),
         (0.3, "same", 0.0, "last-bar"),
-        (1.0, "same", 0.8, "last-bar"),
+        (1.0, "same", 0.9, "last-bar"),
         (1.0, "opposite", 1.0, "last-bar"),
         (1.0, "fitted", 1.0, "last-bar"),
     ],
