@@ -1,48 +1,62 @@
-"""What changed since the previous report."""
+"""What changed for one asset since the previous report, and whose doing it was."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from updown.data.assets import OutsideSeries
-from updown.data.notes import counted
+from updown.data.assets import SUPPLIED_PREFIX
 from updown.models.decisions import Decisions
 from updown.models.evaluation import Evaluation
 from updown.models.results import Flag
-from updown.study.history.continuity import saved_releases
+from updown.study.history.continuity import series_number
 from updown.study.history.earlier_runs import Earlier
-from updown.study.history.row_differences import compare_rows
+from updown.study.history.row_differences import LABEL_COLUMNS, compare_rows, under_new_names
+from updown.study.history.summaries import RestatedValue
+from updown.study.history.upgrades import dates_today, upgrade_since
+from updown.study.ledger.summaries import Difference
 from updown.study.pipeline.planning import AssetPlan, Plan
-from updown.study.settings.schema import SeriesEntry
 from updown.study.store.record import Restatement, Since, Tally
-from updown.study.store.saved import SavedRun
 
-DATES_SHOWN = 10
+DATES_SHOWN, VALUES_SHOWN = 10, 100
+# Gives how the attempt of an earlier run differs from the present one.
+DifferencesFrom = Callable[[Earlier], list[Difference]]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """An asset against its previous report. `since` has no verdicts yet: those come last."""
+
+    since: Since | None = None
+    flags: list[Flag] = field(default_factory=list)
+    restated_values: list[RestatedValue] = field(default_factory=list)
 
 
 def tally(decisions: Decisions, after: date) -> Tally:
+    """Each caller's errors on the decisions dated after a day."""
     later = decisions.part(decisions.dates > np.datetime64(after))
     errors = {model: int(later.wrong(model).sum()) for model in later.calls}
     return Tally(after=after, decisions=len(later.actual), errors=errors)
 
 
-def _first_today(plan: AssetPlan, as_of: date) -> Earlier | None:
-    return next((each for each in plan.earlier[::-1] if each.run.record.as_of == as_of), None)
+def _first_today(asset: AssetPlan, as_of: date) -> Earlier | None:
+    return next((each for each in asset.earlier[::-1] if each.run.record.as_of == as_of), None)
 
 
-def previous_report(plan: AssetPlan, as_of: date, method: str) -> Earlier | None:
+def previous_report(asset: AssetPlan, as_of: date, compare: DifferencesFrom) -> Earlier | None:
     """Last month's run, with these settings if there is one.
 
     Running again to add a comment must not make the month's changes vanish, so a run as of the
     same date stands in only when the study has no earlier one.
     """
-    before = [each for each in plan.earlier if each.run.record.as_of < as_of]
+    before = [each for each in asset.earlier if each.run.record.as_of < as_of]
     if not before:
-        return _first_today(plan, as_of)
+        return _first_today(asset, as_of)
     latest = [each for each in before if each.run.record.as_of == before[0].run.record.as_of]
-    return next((each for each in latest if each.run.record.method == method), latest[0])
+    return next((each for each in latest if not compare(each)), latest[0])
 
 
 def _calls_changed(previous: Earlier, evaluation: Evaluation) -> int:
@@ -51,75 +65,125 @@ def _calls_changed(previous: Earlier, evaluation: Evaluation) -> int:
     before = previous.run.predictions(previous.asset).pivot(
         index="date", columns="model", values="predicted"
     )
-    before, now = before.align(now, join="inner")
-    return int((before != now).to_numpy().sum())
+    before, now = before.rename(index=dates_today(previous)).align(now, join="inner")
+    return int(((before != now) & before.notna()).to_numpy().sum())
 
 
-def _revised_periods(
-    run: SavedRun, series: Sequence[OutsideSeries], entries: Sequence[SeriesEntry]
-) -> set[date]:
-    periods: set[date] = set()
-    for each, entry in zip(series, entries, strict=True):
-        old = saved_releases(run, each, entry)
-        if old is not None:
-            both = old.merge(each.releases, on=["period", "usable_from"])
-            is_same = np.isclose(both["value_x"], both["value_y"], atol=0, equal_nan=True)
-            periods.update(both["period"][~is_same].dt.date)
-    return periods
+def _number(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) and np.isfinite(value) else None
 
 
-def _restatement(plan: Plan, asset: AssetPlan, previous: Earlier, calls: int) -> Restatement | None:
-    difference = compare_rows(previous.run.rows(previous.asset), asset.asset.rows)
-    revised = _revised_periods(previous.run, plan.series, plan.study.series)
-    dates = sorted({*difference.changed.date, *revised})
-    if dates:
-        shown = dates[:DATES_SHOWN]
-        return Restatement(kind="changed", rows=len(dates), dates=shown, calls_changed=calls)
-    if difference.factor != 1:
-        return Restatement(kind="readjusted", rows=difference.shared, dates=[], calls_changed=calls)
-    return None
+def _revisions(plan: Plan, previous: Earlier, swapped: set[str]) -> Iterator[RestatedValue]:
+    run, reader = previous.run, previous.reader
+    for series, entry in zip(plan.series, plan.study.series, strict=True):
+        number = None if series.name in swapped else series_number(run, reader, series, entry)
+        if number is None:
+            continue
+        both = reader.releases(run, number).merge(series.releases, on=["period", "usable_from"])
+        revised = both[~np.isclose(both["value_x"], both["value_y"], atol=0, equal_nan=True)]
+        for period, old, new in revised[["period", "value_x", "value_y"]].itertuples(index=False):
+            yield RestatedValue(period.date(), series.name, _number(old), _number(new))
 
 
-def _flags(restated: Restatement | None, calls: int, same_settings: bool) -> list[Flag]:
-    effect = f"{counted(calls, 'old call')} changed"
-    effect += "." if same_settings else ", though the settings changed too."
+def _chosen_columns(differences: Sequence[Difference]) -> tuple[str, ...]:
+    """The columns that differ because the study is another attempt. That is no vendor's doing."""
+    names = [f"{SUPPLIED_PREFIX}{each.here}" for each in differences if each.code == "column"]
+    if any(each.code == "labels" or each.name == "horizon" for each in differences):
+        names += LABEL_COLUMNS
+    return tuple(names)
+
+
+def restatement(
+    plan: Plan, asset: AssetPlan, previous: Earlier, differences: Sequence[Difference], calls: int
+) -> tuple[Restatement | None, list[RestatedValue]]:
+    """What the vendors changed in the rows that `previous` had, with the first few values."""
+    if any(each.code == "prices" for each in differences):
+        return None, []
+    new = asset.asset.rows
+    old = under_new_names(previous.rows, new)
+    found, ignored = compare_rows(old, new), _chosen_columns(differences)
+    # Volume is revised all the time, and matters only to a study's own functions.
+    if not plan.study.features.custom:
+        ignored += ("volume",)
+    swapped = {each.here for each in differences if each.code == "series"}
+    revisions, changed = list(_revisions(plan, previous, swapped)), found.changed(ignored)
+    dates = sorted({*changed.date, *(each.day for each in revisions)})
+    if not dates:
+        if found.price_factor == 1:
+            return None, []
+        return Restatement(kind="readjusted", rows=found.shared, dates=[], calls_changed=calls), []
+
+    def values() -> Iterator[RestatedValue]:
+        shown = [name for name in found.cells if name not in (*ignored, "label_known_on")]
+        before, after = (rows.reindex(changed[:VALUES_SHOWN]) for rows in (old, new))
+        for day in before.index:
+            for name in shown:
+                if day in found.lone or found.cells.at[day, name]:
+                    sides = _number(before.at[day, name]), _number(after.at[day, name])
+                    yield RestatedValue(day.date(), str(name).removeprefix(SUPPLIED_PREFIX), *sides)
+        yield from revisions
+
+    summary = Restatement(
+        kind="changed", rows=len(dates), dates=dates[:DATES_SHOWN], calls_changed=calls
+    )
+    return summary, list(islice(values(), VALUES_SHOWN))
+
+
+def _flags(since: Since, calls: int) -> list[Flag]:
+    restated = since.restated
+    figures = {
+        "calls": calls,
+        "same_settings": since.same_settings,
+        "upgraded": bool(since.upgrade),
+    }
     if restated and restated.kind == "changed":
-        dates = ", ".join(map(str, restated.dates[:5])) + ", …" * (restated.rows > 5)
-        rows = f"{restated.rows:,} old row{'s differ' if restated.rows > 1 else ' differs'}"
-        return [Flag("restated-history", f"{rows} from the previous report ({dates}). {effect}")]
+        dates = [str(day) for day in restated.dates]
+        return [Flag("restated-history", figures=figures | {"rows": restated.rows, "dates": dates})]
     if restated:
-        cause = (
-            "All old prices were rescaled alike, as after a dividend or split; no return changed."
-        )
-        return [Flag("readjusted-history", f"{cause} {effect}")]
-    if calls and same_settings:
-        cause = "No old value differs, so compare the two runs' columns and software versions."
-        return [Flag("calls-changed", f"{effect} {cause}")]
+        return [Flag("readjusted-history", figures=figures)]
+    if calls and since.same_settings and not since.upgrade:
+        return [Flag("calls-changed", figures=figures)]
     return []
 
 
-def since_last_report(
-    plan: Plan, asset: AssetPlan, evaluation: Evaluation, method: str
-) -> tuple[Since | None, list[Flag]]:
-    """`Since.verdicts` is left empty: verdicts come only once every asset is evaluated."""
-    previous = previous_report(asset, plan.as_of, method)
-    if previous is None:
-        return None, []
-    record, calls = previous.run.record, _calls_changed(previous, evaluation)
-    restated = _restatement(plan, asset, previous, calls)
+def _compared(
+    plan: Plan,
+    asset: AssetPlan,
+    evaluation: Evaluation,
+    previous: Earlier,
+    compare: DifferencesFrom,
+) -> Comparison:
+    record, differences = previous.run.record, compare(previous)
+    calls = _calls_changed(previous, evaluation)
+    restated, values = restatement(plan, asset, previous, differences, calls)
+    last = pd.Timestamp(previous.asset.test.last)
     since = Since(
         run=record.id,
         as_of=record.as_of,
-        same_settings=record.method == method,
-        new=tally(evaluation.decisions(), previous.asset.test.last),
+        same_settings=not differences,
+        new=tally(evaluation.decisions(), dates_today(previous).get(last, last).date()),
         verdicts={},
         restated=restated,
+        differences=differences,
+        upgrade=upgrade_since(plan, asset, previous, calls),
     )
-    flags = _flags(restated, calls, since.same_settings)
-    today = _first_today(asset, plan.as_of)
-    if today and today is not previous and not restated:
+    return Comparison(since, _flags(since, calls), values)
+
+
+def since_last_report(
+    plan: Plan, asset: AssetPlan, evaluation: Evaluation, compare: DifferencesFrom
+) -> Comparison:
+    """Compare an asset's rows and calls with those of its previous report, if it had one."""
+    previous = previous_report(asset, plan.as_of, compare)
+    if previous is None:
+        return Comparison()
+    found, today = (
+        _compared(plan, asset, evaluation, previous, compare),
+        _first_today(asset, plan.as_of),
+    )
+    if today and today is not previous and not (found.since and found.since.restated):
         # Rows newer than last month's report can be restated too.
-        calls = _calls_changed(today, evaluation)
-        if restated := _restatement(plan, asset, today, calls):
-            flags = _flags(restated, calls, today.run.record.method == method)
-    return since, flags
+        again = _compared(plan, asset, evaluation, today, compare)
+        if again.since and again.since.restated:
+            return replace(again, since=found.since)
+    return found

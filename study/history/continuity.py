@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from updown.data.assets import Asset, OutsideSeries
+from updown.data.assets import SUPPLIED_PREFIX, Asset, OutsideSeries
 from updown.data.errors import InputError
 from updown.data.notes import Note
 from updown.study.history.earlier_runs import Earlier
 from updown.study.history.fingerprint import SAME_DATA, agreement, directions_of
-from updown.study.history.row_differences import Difference, compare_rows
+from updown.study.history.rereading import Rereader
+from updown.study.history.row_differences import RowDifferences, compare_rows, under_new_names
 from updown.study.settings.schema import SeriesEntry
 from updown.study.store.saved import SavedRun
 
@@ -28,70 +29,83 @@ def _span(rows: pd.DataFrame) -> str:
     return f"{rows.index[0]:%Y-%m-%d} to {rows.index[-1]:%Y-%m-%d}"
 
 
-def _why_not_joined(old: pd.DataFrame, new: pd.DataFrame, difference: Difference) -> str | None:
-    if difference.shared < 2:
+def _is_same_market(asset: Asset, old: pd.DataFrame, found: RowDifferences) -> bool:
+    """Prices are known by their ups and downs. A table may keep a column and change its labels."""
+    supplied = found.cells.filter(regex=f"^{SUPPLIED_PREFIX}")
+    if asset.prices.empty and (supplied.mean() < 0.5).any():
+        return True
+    alike = agreement(directions_of(asset), directions_of(asset.with_rows(old)))
+    # A sister index moves alike on most days, but none of its prices is the same.
+    needed = SAME_DATA if 2 * len(found.changed()) > found.shared else RELATED_DATA
+    return alike is None or alike >= needed
+
+
+def _why_not_joined(old: pd.DataFrame, new: pd.DataFrame, found: RowDifferences) -> str | None:
+    if found.shared < 2:
         return "they do not overlap"
-    if not set(new.columns) <= set(old.columns):
+    if not set(new.columns) <= {*old.columns, "volume"}:
         return "their columns differ"
     # The old last row may have been saved before that day's close.
-    changed = difference.changed[difference.changed < old.index[-1]]
-    is_corrected = len(changed) <= CORRECTED_SHARE * difference.shared
+    changed = found.changed()[found.changed() < old.index[-1]]
+    is_corrected = len(changed) <= CORRECTED_SHARE * found.shared
     if is_corrected and not changed.isin(new.index[:JOINING_ROWS]).any():
         return None
     return f"they disagree on {len(changed):,} of their dates, first on {changed[0]:%Y-%m-%d}"
 
 
-def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
-    """Make the asset start where it did before. Earlier rows are kept if nothing is pinned."""
-    new, old = asset.rows, earlier.run.rows(earlier.asset)
-    before = f"run {earlier.run.record.id}"
-    if new.empty:
-        return asset
-    alike = 0.0
-    if asset.kind == earlier.asset.kind:
-        found = agreement(directions_of(asset), directions_of(asset.with_rows(old)))
-        alike = 1.0 if found is None else found
-    difference = compare_rows(old, new) if alike else Difference(0, 1.0, pd.DatetimeIndex([]))
-    # A sister index moves alike on most days, but none of its prices is the same.
-    if alike < (SAME_DATA if 2 * len(difference.changed) > difference.shared else RELATED_DATA):
+def _without_early_rows(asset: Asset, old: pd.DataFrame, before: str) -> Asset:
+    new = asset.rows
+    early = new.index < old.index[0]
+    if early.all():
         raise InputError(
-            f"this is not the data that {before} had under that name: their ups and downs "
-            f"differ. Check the file, {_WAY_OUT}"
+            f"the data runs from {_span(new)}, before {before} starts ({_span(old)}). "
+            f"Check the file, {_WAY_OUT}"
         )
-    if new.index[0] < old.index[0] and is_pinned:
-        early = new.index < old.index[0]
-        if early.all():
-            raise InputError(
-                f"the data runs from {_span(new)}, before {before} starts ({_span(old)}). "
-                f"Check the file, {_WAY_OUT}"
-            )
-        message = (
-            f"{early.sum():,} rows before {old.index[0]:%Y-%m-%d} were left out, because the "
-            "study's first run started there. A study under a new name can use them."
-        )
-        return _noted(asset, new[~early], Note("earlier-rows", message, int(early.sum())))
-    if new.index[0] <= old.index[0]:
-        return asset
+    message = (
+        f"{early.sum():,} rows before {old.index[0]:%Y-%m-%d} were left out, because the "
+        "study's first run started there. A study under a new name can use them."
+    )
+    return _noted(asset, new[~early], Note("earlier-rows", message, int(early.sum())))
 
-    if fault := _why_not_joined(old, new, difference):
+
+def _with_carried_rows(
+    asset: Asset, old: pd.DataFrame, found: RowDifferences, before: str
+) -> Asset:
+    new = asset.rows
+    if fault := _why_not_joined(old, new, found):
         raise InputError(
             f"the data now runs from {_span(new)}, and the missing early rows cannot come from "
             f"{before} ({_span(old)}): {fault}. Download the history from "
             f"{old.index[0]:%Y-%m-%d}, {_WAY_OUT}"
         )
-    carried = old.loc[old.index < new.index[0], new.columns]
-    if difference.factor != 1:
-        carried = carried * difference.factor
+    carried = found.rescaled(old[old.index < new.index[0]]).reindex(columns=new.columns)
     message = (
         f"The download starts on {new.index[0]:%Y-%m-%d}, so {len(carried):,} earlier rows were "
-        f"taken from the previous run. The two agree where they meet"
-        + ("." if difference.factor == 1 else f", once multiplied by {difference.factor:.6g}.")
+        "taken from the previous run. The two agree where they meet"
     )
-    return _noted(asset, pd.concat([carried, new]), Note("carried-rows", message, len(carried)))
+    if found.price_factor != 1:
+        message += f", once multiplied by {found.price_factor:.6g}"
+    note = Note("carried-rows", f"{message}.", len(carried))
+    return _noted(asset, pd.concat([carried, new]), note)
 
 
-def releases_file(number: int) -> str:
-    return f"series/{number + 1:02}.csv"
+def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
+    """Make the asset start where it did before. Earlier rows are kept if nothing is pinned."""
+    new, before = asset.rows, f"run {earlier.run.record.id}"
+    if new.empty:
+        return asset
+    old = under_new_names(earlier.rows, new)
+    found = compare_rows(old, new)
+    if asset.kind != earlier.asset.kind or not _is_same_market(asset, old, found):
+        raise InputError(
+            f"this is not the data that {before} had under that name: their ups and downs "
+            f"differ. Check the file, {_WAY_OUT}"
+        )
+    if new.index[0] > old.index[0]:
+        return _with_carried_rows(asset, old, found, before)
+    if new.index[0] < old.index[0] and is_pinned:
+        return _without_early_rows(asset, old, before)
+    return asset
 
 
 def _joins_up(old: pd.DataFrame, new: pd.DataFrame) -> bool:
@@ -101,29 +115,32 @@ def _joins_up(old: pd.DataFrame, new: pd.DataFrame) -> bool:
     return bool((shared["value_x"] - shared["value_y"]).abs().mean() <= np.nan_to_num(step) / 2)
 
 
-def saved_releases(run: SavedRun, series: OutsideSeries, entry: SeriesEntry) -> pd.DataFrame | None:
-    """A run's releases of this series, found by its name or, if it was renamed, by its values."""
-    for number, old in enumerate(run.record.settings.series):
-        if (old.lag_days, old.before_close) == (entry.lag_days, entry.before_close):
-            releases = pd.read_csv(
-                run.path(releases_file(number)), parse_dates=["period", "usable_from"]
-            )
-            if len(releases) and (old.name == entry.name or _is_renamed(run, series, releases)):
-                return releases
+def series_number(
+    run: SavedRun, reader: Rereader, series: OutsideSeries, entry: SeriesEntry
+) -> int | None:
+    """Which of a run's series this is: by its name or, if it was renamed, by its values."""
+    old_entries = run.record.settings.series
+    is_new_name = all(old.name != series.name for old in old_entries)
+    for number, old in enumerate(old_entries):
+        is_timed_alike = (old.lag_days, old.before_close) == (entry.lag_days, entry.before_close)
+        if is_timed_alike and (old.name == series.name or is_new_name):
+            releases = reader.releases(run, number)
+            if len(releases) and (not is_new_name or _joins_up(releases, series.releases)):
+                return number
     return None
 
 
-def _is_renamed(run: SavedRun, series: OutsideSeries, releases: pd.DataFrame) -> bool:
-    is_new_name = all(old.name != series.name for old in run.record.settings.series)
-    return is_new_name and _joins_up(releases, series.releases)
-
-
-def continue_series(series: OutsideSeries, entry: SeriesEntry, run: SavedRun) -> OutsideSeries:
+def continue_series(
+    series: OutsideSeries, entry: SeriesEntry, run: SavedRun, reader: Rereader
+) -> OutsideSeries:
     """Make the series start where it did in `run`."""
-    new, old = series.releases, saved_releases(run, series, entry)
-    if old is None or new.empty or new["period"].min() == old["period"].min():
+    number, new = series_number(run, reader, series, entry), series.releases
+    if number is None or new.empty:
         return series
+    old = reader.releases(run, number)
     start = old["period"].min()
+    if new["period"].min() == start:
+        return series
     if new["period"].min() < start:
         releases = new[new["period"] >= start]
         message = (

@@ -54,6 +54,21 @@ class AssetChange:
 
 
 @dataclass(frozen=True)
+class StudyChanges:
+    """The whole study against its previous `run`.
+
+    `pooled_verdicts` maps each model whose verdict over all assets changed to (before, now).
+    `last_pooled_verdicts` holds all of that run's.
+    """
+
+    run: str
+    as_of: date
+    assets: list[AssetChange]
+    pooled_verdicts: dict[str, tuple[Verdict, Verdict]]
+    last_pooled_verdicts: dict[str, Verdict]
+
+
+@dataclass(frozen=True)
 class AssetSinceApproval:
     """How one asset differs from the approved run.
 

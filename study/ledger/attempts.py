@@ -1,219 +1,167 @@
-"""What the ledger says about a new run: which tests it repeats, and what else was tried."""
+"""The attempts in a ledger, and the number of tests that a look has to be corrected for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from datetime import date
+from typing import Any
 
 import numpy as np
 
-from updown.data.assets import supplied_columns
-from updown.models.fitting import standardiser
-from updown.models.results import Flag
-from updown.study.history.fingerprint import is_same_data
-from updown.study.ledger.chain import Kind, Line, Opening, Scored
-from updown.study.pipeline.planning import AssetPlan, Plan
-from updown.study.settings.method import decisive_settings
-from updown.study.store.hashing import value_hash
-from updown.study.store.record import Attempt
+from updown.study.history.fingerprint import SAME_DATA, agreement
+from updown.study.ledger.looks import AssetLook, Format1Identity, Look, Ranges
+from updown.study.ledger.summaries import Purpose
 
-TABLE_SAMPLE_ROWS = 20
-SERIES_SAMPLE_ROWS = 48
-# How alike two samples of a series must be. Revisions blur one, so keeping its name earns leeway.
-SAME_SERIES, SAME_SERIES_AND_NAME = 0.9, 0.5
-Shapes = dict[str, list[float]]
-
-
-def _series_shapes(plan: AssetPlan, names: Sequence[str]) -> Shapes:
-    """Each series' standardised changes on rows spread over the time before the test."""
-    examples = plan.examples
-    count = np.searchsorted(examples.dates, np.datetime64(plan.pin.test_start))
-    sample = examples.x[np.linspace(0, count - 1, SERIES_SAMPLE_ROWS).astype(int)]
-    centre, spread = standardiser(sample)
-    columns = dict(
-        zip((c.name for c in examples.columns), ((sample - centre) / spread).T, strict=True)
-    )
-    return {name: columns[f"{name}_change"].round(1).tolist() for name in names}
-
-
-def _are_same_series(ones: Shapes, others: Shapes) -> bool:
-    def is_same(name: str, other: str) -> bool:
-        likeness = np.dot(ones[name], others[other]) / SERIES_SAMPLE_ROWS
-        if name != other:
-            return bool(likeness >= SAME_SERIES)
-        return bool(likeness >= SAME_SERIES_AND_NAME) or ones[name] == others[other]
-
-    return len(ones) == len(others) and all(any(is_same(a, b) for b in others) for a in ones)
+# The most telling purpose comes first.
+PURPOSES: tuple[Purpose, ...] = ("test", "validation", "ladder")
+# How alike format 1 needed two shapes of a series to be: under any name, and under one name.
+SAME_SHAPE, SAME_SHAPE_AND_NAME = 0.9, 0.5
 
 
 @dataclass
-class Trial:
-    """One set of settings on one market, over all the openings that repeated it."""
+class Attempt:
+    """One identity on one market. `looks` maps each line that repeated it to its part there.
 
-    line: int
-    opening: Opening
-    asset: str
-    settings: dict[str, str]
-    series: Shapes
-    directions: str
-    ranges: dict[Kind, tuple[date, date]] = field(default_factory=dict)
+    `relatives` are the other attempts that a look found to be on the same market.
+    """
 
-    def has(self, settings: dict[str, str], series: Shapes) -> bool:
-        return self.settings == settings and _are_same_series(self.series, series)
+    id: str
+    looks: dict[int, tuple[Look, AssetLook]] = field(default_factory=dict)
+    ranges: Ranges = field(default_factory=dict)
+    directions: str = ""
+    relatives: set[str] = field(default_factory=set)
+    format_1: tuple[Format1Identity, str] | None = None
 
-    def overlap(self, first: date, last: date) -> Kind | None:
-        kinds: tuple[Kind, ...] = ("test", "validation", "ladder")
-        spans = ((kind, self.ranges[kind]) for kind in kinds if kind in self.ranges)
-        return next((kind for kind, (a, b) in spans if a <= last and b >= first), None)
+    @property
+    def first(self) -> tuple[Look, AssetLook]:
+        """The look that opened it."""
+        return next(iter(self.looks.values()))
 
+    @property
+    def latest(self) -> tuple[Look, AssetLook]:
+        """Its newest look."""
+        return next(reversed(self.looks.values()))
 
-def _trials(openings: Sequence[Opening | None]) -> dict[str, Trial]:
-    trials: dict[str, Trial] = {}
-    for number, opening in enumerate(openings, 1):
-        for scored in opening.assets if opening else []:
-            if opening and scored.test not in trials:
-                settings = opening.settings | scored.settings
-                trials[scored.test] = Trial(number, opening, scored.asset, settings, {}, "")
-            trial = trials[scored.test]
-            trial.series = scored.series
-            trial.directions = max(trial.directions, scored.directions, key=len)
-            for kind, (first, last) in scored.ranges.items():
-                old_first, old_last = trial.ranges.get(kind, (first, last))
-                trial.ranges[kind] = (min(first, old_first), max(last, old_last))
-    return trials
+    @property
+    def furthest(self) -> tuple[Look, AssetLook]:
+        """Its newest look among those that tested up to the latest date."""
+        never = (date.min, date.min)
+        return max(reversed(self.looks.values()), key=lambda at: at[1].ranges.get("test", never)[1])
 
+    def add(self, line: int, look: Look, asset: AssetLook) -> None:
+        """Take in one more look."""
+        self.looks[line] = (look, asset)
+        self.directions = max(self.directions, asset.directions, key=len)
+        for purpose, (first, last) in asset.ranges.items():
+            old_first, old_last = self.ranges.get(purpose, (first, last))
+            self.ranges[purpose] = (min(first, old_first), max(last, old_last))
+        if isinstance(asset.identity, Format1Identity):
+            self.format_1 = (asset.identity, asset.directions)
 
-def _own_settings(plan: AssetPlan) -> dict[str, str]:
-    settings = {key: str(value) for key, value in plan.pin}
-    settings["frequency"] = plan.examples.frequency
-    if plan.asset.kind == "prices":
-        # Which columns a file has decides the features, and a named close may be unadjusted.
-        named = {role: f"={header}" for role, header in plan.entry.columns.items()}
-        roles = sorted(map(str, plan.asset.prices))
-        settings["price columns"] = ", ".join(role + named.get(role, "") for role in roles)
-    else:
-        # A table's columns are settings too. A sample of their values shows one that was rebuilt.
-        examples = plan.examples
-        rows = examples.x[examples.dates < np.datetime64(plan.pin.test_start)][-TABLE_SAMPLE_ROWS:]
-        columns = rows.T[: supplied_columns(plan.asset.rows).shape[1]]
-        sample = sorted([f"{value:.5g}" for value in column] for column in columns)
-        settings["table columns"] = f"{len(sample)} with digest {value_hash(sample)[:8]}"
-    return settings
+    def overlap(self, first: date, last: date) -> Purpose | None:
+        """What it scored any of these dates for, if it did."""
+        for purpose in PURPOSES:
+            scored = self.ranges.get(purpose)
+            if scored and scored[0] <= last and scored[1] >= first:
+                return purpose
+        return None
 
 
-def _ranges(plan: AssetPlan, opens_test: bool, has_ladder: bool) -> dict[Kind, tuple[date, date]]:
-    dates = plan.examples.dates[~np.isnan(plan.examples.label)]
-    in_test = dates >= np.datetime64(plan.pin.test_start)
-    scored: dict[Kind, list[date]] = {
-        "validation": dates[
-            (dates >= np.datetime64(plan.pin.validation_start)) & ~in_test
-        ].tolist(),
-        "test": dates[in_test].tolist() if opens_test else [],
-        "ladder": dates.tolist() if opens_test and has_ladder else [],
-    }
-    return {kind: (each[0], each[-1]) for kind, each in scored.items() if each}
+def attempts_in(looks: Sequence[Look | None]) -> dict[str, Attempt]:
+    """The attempts by id, oldest first. `looks` has an entry for every line of the ledger."""
+    attempts: dict[str, Attempt] = {}
+    for line, look in enumerate(looks, 1):
+        if look is None:
+            continue
+        for asset in look.assets:
+            attempt = attempts.setdefault(asset.attempt, Attempt(asset.attempt))
+            attempt.add(line, look, asset)
+            for other in (attempts[each] for each in asset.same_data if each in attempts):
+                attempt.relatives.add(other.id)
+                other.relatives.add(attempt.id)
+    return attempts
 
 
-@dataclass(frozen=True)
-class Standing:
-    """A run's place in the ledger. `attempts` follows the plan's assets; `lines` are theirs."""
+def _was_one_attempt(one: Format1Identity, other: Format1Identity) -> bool:
+    def is_same_series(name: str, other_name: str) -> bool:
+        shape, other_shape = one.series[name], other.series[other_name]
+        likeness = np.dot(shape, other_shape) / len(shape)
+        if name != other_name:
+            return bool(likeness >= SAME_SHAPE)
+        return bool(likeness >= SAME_SHAPE_AND_NAME) or shape == other_shape
 
-    opening: Opening
-    attempts: list[list[Attempt]]
-    lines: set[int]
-
-
-def _rivals(trials: dict[str, Trial], scored: Scored) -> dict[str, Kind]:
-    """The trials, this asset's own among them, that scored any of its test dates."""
-    if "test" not in scored.ranges:
-        return {}
-    return {
-        test: kind
-        for test, trial in trials.items()
-        if (kind := trial.overlap(*scored.ranges["test"]))
-        and (
-            test == scored.test
-            or (
-                not trial.has(trials[scored.test].settings, scored.series)
-                and is_same_data(trial.directions, scored.directions)
-            )
-        )
-    }
-
-
-def family_size(openings: Sequence[Opening | None], newest: Opening) -> int:
-    """Every model of every test ever opened here, and of other scoring that touched this one's."""
-    trials = _trials([*openings, newest])
-    counted = {test for test, trial in trials.items() if "test" in trial.ranges}
-    counted.update(test for scored in newest.assets for test in _rivals(trials, scored))
-    return sum(len(trials[test].opening.models) for test in counted)
-
-
-def _attempt(trial: Trial, kind: Kind, own: Trial) -> Attempt:
-    differences = [
-        f"{key}: {trial.settings[key]} (now {now})"
-        for key, now in own.settings.items()
-        if trial.settings.get(key, now) != now
-    ]
-    if trial.series and own.series and not _are_same_series(trial.series, own.series):
-        differences.append(f"other outside series: {', '.join(trial.series)}")
-    return Attempt(
-        opened=trial.opening.opened,
-        study=trial.opening.study,
-        kind=kind,
-        first=trial.ranges[kind][0],
-        last=trial.ranges[kind][1],
-        is_current=trial is own,
-        differences=differences,
+    return (
+        one.settings == other.settings
+        and len(one.series) == len(other.series)
+        and all(any(is_same_series(a, b) for b in other.series) for a in one.series)
     )
 
 
-def standing(plan: Plan, ledger: Sequence[Line], opens_test: bool) -> Standing:
-    openings = [line.opening for line in ledger]
-    unclaimed, shared = _trials(openings), decisive_settings(plan.study, plan.method)
-    assets = []
-    for number, each in enumerate(plan.assets, 1):
-        own, series = _own_settings(each), _series_shapes(each, [s.name for s in plan.series])
-        repeats = [
-            (trial.asset != each.asset.name, test)
-            for test, trial in unclaimed.items()
-            if trial.has(shared | own, series) and is_same_data(trial.directions, each.directions)
-        ]
-        test = min(repeats)[1] if repeats else f"{len(ledger) + 1}.{number}"
-        unclaimed.pop(test, None)
-        ranges = _ranges(each, opens_test, plan.study.checks.ladder)
-        assets.append(
-            Scored(
-                asset=each.asset.name,
-                test=test,
-                settings=own,
-                directions=each.directions,
-                series=series,
-                ranges=ranges,
-            )
-        )
-    opening = Opening(
-        opened=datetime.now(UTC).replace(microsecond=0),
-        study=plan.name,
-        as_of=plan.as_of,
-        models=plan.method.models,
-        settings=shared,
-        assets=assets,
-        tests=0,
-    )
-    opening = opening.model_copy(update={"tests": family_size(openings, opening)})
-    trials, attempts, lines = _trials([*openings, opening]), [], {len(ledger) + 1}
-    for scored in assets:
-        rivals = _rivals(trials, scored)
-        attempts.append([_attempt(trials[t], k, trials[scored.test]) for t, k in rivals.items()])
-        lines.update(trials[test].line for test in rivals)
-    return Standing(opening, attempts, lines)
+def on_same_data(attempts: Mapping[str, Attempt], own: Attempt) -> list[Attempt]:
+    """The attempts on one market, `own` among them, oldest first.
+
+    Format 1 did not record them, so among its attempts they are found by that format's rule.
+    """
+
+    def is_relative(other: Attempt) -> bool:
+        if other is own or other.id in own.relatives:
+            return True
+        if not (own.format_1 and other.format_1):
+            return False
+        identity, directions = own.format_1
+        if _was_one_attempt(other.format_1[0], identity):
+            return False
+        return (agreement(other.directions, directions) or 0) >= SAME_DATA
+
+    return [other for other in attempts.values() if is_relative(other)]
 
 
-def reuse_flags(attempts: Sequence[Attempt]) -> list[Flag]:
-    if len(attempts) < 2:
+def on_test_dates(
+    attempts: Mapping[str, Attempt], asset: AssetLook
+) -> list[tuple[Attempt, Purpose]]:
+    """The attempts that scored any of an asset's test dates, its own included, and what for."""
+    if "test" not in asset.ranges:
         return []
-    message = (
-        f"{len(attempts)} different settings have been scored on these test dates, so the test is "
-        "no longer untouched. The verdicts are corrected for every attempt in the ledger."
+    return [
+        (attempt, purpose)
+        for attempt in on_same_data(attempts, attempts[asset.attempt])
+        if (purpose := attempt.overlap(*asset.ranges["test"]))
+    ]
+
+
+def family_size(attempts: Mapping[str, Attempt], look: Look) -> int:
+    """Every model of every attempt that opened a test, or that scored this look's test dates."""
+    counted = {attempt.id for attempt in attempts.values() if "test" in attempt.ranges}
+    counted.update(each.id for asset in look.assets for each, _ in on_test_dates(attempts, asset))
+    return sum(len(attempts[each].first[1].models) for each in counted)
+
+
+def is_pooled(look: Look) -> bool:
+    """Whether the look judged several assets together, which format 1 never did."""
+    first = look.assets[0]
+    return len(look.assets) > 1 and "test" in first.ranges and first.identity.version > 1
+
+
+def pooled_attempts(looks: Iterable[Look | None]) -> dict[frozenset[str], list[Look]]:
+    """The looks at each set of assets' attempts, oldest first. Each set is a pooled attempt."""
+    found: dict[frozenset[str], list[Look]] = {}
+    for look in looks:
+        if look and is_pooled(look):
+            found.setdefault(frozenset(each.attempt for each in look.assets), []).append(look)
+    return found
+
+
+def pooled_family_size(looks: Iterable[Look | None]) -> int:
+    """Every model of every pooled attempt."""
+    return sum(
+        len({model for asset in repeats[0].assets for model in asset.models})
+        for repeats in pooled_attempts(looks).values()
     )
-    return [Flag("test-reused", message)]
+
+
+def standing(plan: Any, lines: Any, opens_test: bool) -> Any:
+    """Goes once validation.py calls `record_validation`."""
+    from types import SimpleNamespace
+
+    from updown.study.ledger.recording import Recorder
+
+    return SimpleNamespace(opening=Recorder(plan, lines, [], []).look)

@@ -1,59 +1,64 @@
-"""The ledger: an append-only, hash-chained record of every date range that was scored.
+"""The ledger's file: an append-only, hash-chained list of looks and reviews.
 
-A line's hash covers the previous line's hash and the digest of its own opening. An extract can
-therefore leave out other studies' openings and still be checked link by link.
+A line's hash covers the previous line's hash and the digest of its own content. An extract can
+therefore leave out the content of other studies' lines and still be checked link by link.
 """
 
 import json
 from collections.abc import Collection, Sequence
-from datetime import date, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 from pydantic import ValidationError
 
 from updown.data.errors import CheckFailed
+from updown.study.ledger.looks import Look, Review
 from updown.study.store.hashing import value_hash
 from updown.study.store.record import Saved
 from updown.study.store.runs_folder import replace_file
+from updown.study.store.saved import SavedRun
 
 LEDGER_FILE = "ledger.jsonl"
 NO_PREVIOUS = "0" * 64
-Kind = Literal["test", "validation", "ladder"]
-
-
-class Scored(Saved):
-    """One asset in one opening. `test` is shared by all openings of the same settings and data.
-
-    `series` holds the shape of each outside series before the test, by which it is recognised.
-    """
-
-    asset: str
-    test: str
-    settings: dict[str, str]
-    directions: str
-    series: dict[str, list[float]]
-    ranges: dict[Kind, tuple[date, date]]
-
-
-class Opening(Saved):
-    """`settings` are those that all assets share. `tests` is the size of the Holm family."""
-
-    opened: datetime
-    study: str
-    as_of: date
-    models: list[str]
-    settings: dict[str, str]
-    assets: list[Scored]
-    tests: int
+# Format 1 wrote a look under the key "opening".
+CONTENT_KEYS = ("look", "review", "opening")
 
 
 class Line(Saved):
+    """One link of the chain. It holds a look or a review, or in an extract perhaps neither."""
+
     line: int
     previous: str
     digest: str
     hash: str
-    opening: Opening | None = None
+    look: Look | None = None
+    review: Review | None = None
+
+
+def _from_format_1(opening: dict[str, Any]) -> dict[str, Any]:
+    assets = [
+        asset
+        | {
+            "attempt": asset["test"],
+            "models": opening["models"],
+            "identity": {
+                "version": 1,
+                "settings": opening["settings"] | asset["settings"],
+                "series": asset["series"],
+            },
+        }
+        for asset in opening["assets"]
+    ]
+    return opening | {"assets": assets}
+
+
+def _parse_line(text: bytes) -> tuple[Line, list[object]]:
+    """The line, and its contents as they were written."""
+    written = json.loads(text)
+    contents = [written[key] for key in CONTENT_KEYS if written.get(key) is not None]
+    if written.get("opening"):
+        written["look"] = _from_format_1(written["opening"])
+    return Line.model_validate(written), contents
 
 
 def parse_ledger(content: bytes, where: str, *, is_extract: bool = False) -> list[Line]:
@@ -61,14 +66,14 @@ def parse_ledger(content: bytes, where: str, *, is_extract: bool = False) -> lis
     lines: list[Line] = []
     for number, text in enumerate(content.splitlines(), 1):
         try:
-            line = Line.model_validate_json(text)
-        except ValidationError as error:
+            line, contents = _parse_line(text)
+        except (ValidationError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise CheckFailed(f"{where}: line {number} is damaged.") from error
         if (line.line, line.previous) != (number, lines[-1].hash if lines else NO_PREVIOUS):
             raise CheckFailed(f"{where}: the chain breaks at line {number}; a line was removed.")
         # Hashed as written, so that fields added by a later format cannot change a digest.
-        is_whole = value_hash(json.loads(text).get("opening")) == line.digest
-        is_left_out = is_extract and line.opening is None
+        is_whole = list(map(value_hash, contents)) == [line.digest]
+        is_left_out = is_extract and not contents
         if not (is_whole or is_left_out) or line.hash != value_hash([line.previous, line.digest]):
             raise CheckFailed(f"{where}: line {number} was altered.")
         lines.append(line)
@@ -80,24 +85,60 @@ def _content(out: Path) -> bytes:
 
 
 def read_ledger(out: Path) -> list[Line]:
+    """The checked lines of a runs folder's ledger; none if it has no ledger yet."""
     return parse_ledger(_content(out), str(out / LEDGER_FILE))
 
 
-def append(out: Path, lines: Sequence[Line], opening: Opening) -> Line:
+def read_extract(run: SavedRun) -> list[Line]:
+    """The checked lines of a run's own extract, which ends with the run's look."""
+    where = f"{run.folder.name}/{LEDGER_FILE}"
+    return parse_ledger(run.path(LEDGER_FILE).read_bytes(), where, is_extract=True)
+
+
+def ledger_beside(run: SavedRun) -> list[Line] | None:
+    """The ledger of the run's folder, or None if that is not the one that it was made with."""
+    out, mark = run.folder.resolve().parent, run.record.ledger
+    lines = read_ledger(out)
+    if len(lines) >= mark.line and lines[mark.line - 1].hash == mark.hash:
+        return lines
+    if not (out / LEDGER_FILE).exists() or (lines and lines[0].hash != read_extract(run)[0].hash):
+        return None
+    raise CheckFailed(f"{out / LEDGER_FILE}: this run's line {mark.line} was removed.")
+
+
+def append(out: Path, lines: Sequence[Line], entry: Look | Review) -> Line:
     """Add a line, whole or not at all. The caller holds the folder's lock."""
     previous = lines[-1].hash if lines else NO_PREVIOUS
-    digest = value_hash(opening.model_dump(mode="json"))
-    link = value_hash([previous, digest])
-    line = Line(line=len(lines) + 1, previous=previous, digest=digest, hash=link, opening=opening)
-    texts = [*_content(out).splitlines(), line.model_dump_json().encode(), b""]
-    replace_file(out / LEDGER_FILE, b"\n".join(texts))
-    return line
+    content = entry.model_dump(mode="json", exclude_none=True)
+    digest = value_hash(content)
+    written = {
+        "line": len(lines) + 1,
+        "previous": previous,
+        "digest": digest,
+        "hash": value_hash([previous, digest]),
+        "look" if isinstance(entry, Look) else "review": content,
+    }
+    text = json.dumps(written, separators=(",", ":")).encode()
+    replace_file(out / LEDGER_FILE, b"\n".join([*_content(out).splitlines(), text, b""]))
+    return Line.model_validate(written)
 
 
 def extract(out: Path, shown: Collection[int]) -> bytes:
-    """The whole chain, with the openings of the `shown` lines only."""
+    """The whole chain, with the contents of the `shown` lines only."""
     kept = []
     for number, text in enumerate(_content(out).splitlines(), 1):
-        link = {key: value for key, value in json.loads(text).items() if key != "opening"}
+        link = {key: value for key, value in json.loads(text).items() if key not in CONTENT_KEYS}
         kept.append(text if number in shown else json.dumps(link).encode())
     return b"\n".join([*kept, b""])
+
+
+def with_old_results(lines: Sequence[Line], runs: Sequence[SavedRun]) -> list[Look | None]:
+    """The ledger's looks. Format 1 left out their runs' results, which the runs still hold."""
+    records = {run.record.ledger.hash: run.record for run in runs}
+    looks = []
+    for line in lines:
+        look, record = line.look, records.get(line.hash)
+        if look and record and look.run is None:
+            look = look.with_results(record.id, record.assets, record.pooled)
+        looks.append(look)
+    return looks

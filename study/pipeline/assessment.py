@@ -18,22 +18,22 @@ from updown.models.contest import Entrants
 from updown.models.decisions import Decisions
 from updown.models.evaluation import Evaluation, evaluate
 from updown.models.ladder import Scheme, climb, same_day_move, schemes
-from updown.models.results import Check, Flag, ModelSummary
+from updown.models.results import BlockDates, Check, Flag, ModelSummary
 from updown.models.shared_fit import SharedFit
 from updown.models.verdict import last_bar_flags
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
 from updown.study.history.changes import since_last_report, tally
+from updown.study.history.coverage import ended_flags, unlabelled_flags
 from updown.study.history.earlier_runs import Earlier
-from updown.study.ledger.attempts import reuse_flags
+from updown.study.ledger.summaries import AttemptSummary
+from updown.study.ledger.summarising import AssetLedger
 from updown.study.pipeline.planning import AssetPlan, Plan
-from updown.study.settings.method import method_key
 from updown.study.settings.recipe import recipe_of
 from updown.study.store.csv_tables import prediction_rows
 from updown.study.store.record import (
     AssetDetail,
     AssetSummary,
-    Attempt,
     Baseline,
     Newest,
     Since,
@@ -49,7 +49,8 @@ class Assessment:
     decisions: Decisions
     flats: int | None
     flags: list[Flag]
-    attempts: list[Attempt]
+    attempts: list[AttemptSummary]
+    blocks: list[BlockDates]
     newest: Newest
     since: Since | None
 
@@ -132,13 +133,13 @@ def _checks(
 
 
 def assess(
-    common: Common, asset: AssetPlan, attempts: list[Attempt]
+    common: Common, asset: AssetPlan, ledger: AssetLedger
 ) -> tuple[Assessment, AssetDetail, bytes]:
     """The assessment, the detail and the rows of predictions.csv."""
     plan, fitter, examples = common.plan, common.fitter, asset.examples
     evaluation = evaluate(examples, asset.calendar, plan.method, fitter, common.callers)
-    method = method_key(plan.study, plan.method)
-    since, changes = since_last_report(plan, asset, evaluation, method)
+    comparison = since_last_report(plan, asset, evaluation, ledger.differences_from)
+    since = comparison.since
     checks = _checks(common, asset, evaluation, since)
     blocks = description.block_scores(evaluation)
     detail = AssetDetail(
@@ -150,15 +151,19 @@ def assess(
         features=description.feature_profiles(evaluation),
         notes=list(examples.notes),
         checks=checks,
-        attempts=attempts,
+        attempts=ledger.attempts,
+        tries=ledger.tries,
+        restated_values=comparison.restated_values,
         ladder=[climb(examples.label, s, plan.method, fitter) for s in ladder_schemes(plan, asset)],
         carried_rows=sum(note.count for note in examples.notes if note.code == "carried-rows"),
         directions=asset.directions,
     )
     flags = [
-        *reuse_flags(attempts),
+        *ledger.flags,
         *flags_of(checks),
-        *changes,
+        *unlabelled_flags(examples, asset.pin.test_start),
+        *ended_flags(asset.asset, plan.as_of),
+        *comparison.flags,
         *fit_flags(evaluation),
         *(Flag(note.code, note.message) for note in examples.notes if note.is_flag),
     ]
@@ -168,7 +173,16 @@ def assess(
     )
     flats = None if examples.move is None else int((examples.move[evaluation.rows] == 0).sum())
     return (
-        Assessment(asset, evaluation.decisions(), flats, flags, attempts, newest, since),
+        Assessment(
+            asset,
+            evaluation.decisions(),
+            flats,
+            flags,
+            ledger.attempts,
+            detail.blocks,
+            newest,
+            since,
+        ),
         detail,
         prediction_rows(asset.asset.name, evaluation),
     )

@@ -18,11 +18,12 @@ from updown.models.shared_fit import SHARED_IDENTITY
 from updown.study.history.continuity import continue_rows, continue_series
 from updown.study.history.earlier_runs import Earlier, History
 from updown.study.history.fingerprint import directions_of
+from updown.study.history.tickers import keep_tickers
 from updown.study.pipeline.default_calendar import late_start, resolve_dates
 from updown.study.pipeline.input_files import Inputs
 from updown.study.settings.recipe import recipe_of
 from updown.study.settings.schema import CalendarSettings, DataEntry, Study
-from updown.study.store.record import Pin, Skipped
+from updown.study.store.record import Pin, Skipped, Source
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Plan:
     assets: list[AssetPlan]
     series: list[OutsideSeries]
     skipped: list[Skipped]
+    sources: list[Source]
 
     @property
     def caller_identities(self) -> dict[str, Identity]:
@@ -108,8 +110,7 @@ def plan_asset(
     earlier: list[Earlier],
     needs_test: bool = True,
 ) -> AssetPlan:
-    # Another label column is another question, with other ups and downs.
-    earlier = [e for e in earlier if entry.label in {d.label for d in e.run.record.settings.data}]
+    earlier = [each for each in earlier if each.has_label_of(asset, entry)]
     pinned = next((each for each in earlier if _pins(each, study, asset)), None)
     if earlier:
         asset = continue_rows(asset, pinned or earlier[0], pinned is not None)
@@ -154,10 +155,13 @@ def make_plan(
     needs_test: bool = True,
 ) -> Plan:
     """An asset that cannot be evaluated is skipped by name, unless that leaves none."""
+    inputs = keep_tickers(inputs, history)
     series = inputs.series
     if history.runs:
         pairs = zip(series, study.series, strict=True)
-        series = [continue_series(each, entry, history.runs[0]) for each, entry in pairs]
+        series = [
+            continue_series(each, entry, history.runs[0], history.reader) for each, entry in pairs
+        ]
     names = [asset.name for asset, _ in inputs.assets]
     assets, skipped = [], list(inputs.skipped)
     for asset, entry in inputs.assets:
@@ -174,4 +178,4 @@ def make_plan(
     # A run dated in the future would stand as the study's newest for good.
     if as_of and as_of > max(last, date.today()):
         raise InputError(f"--as-of {as_of} is in the future, and the data ends on {last}.")
-    return Plan(study, method, history.name, as_of or last, assets, series, skipped)
+    return Plan(study, method, history.name, as_of or last, assets, series, skipped, inputs.sources)

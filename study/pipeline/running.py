@@ -11,8 +11,11 @@ from updown.models.judging import Challenger, judge_run
 from updown.models.results import Flag, Pooled
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
-from updown.study.ledger import chain as ledger
-from updown.study.ledger.attempts import Standing, standing
+from updown.study.history.since_approval import last_approved, since_approval
+from updown.study.history.summaries import SinceApproval
+from updown.study.history.universe import study_changes
+from updown.study.ledger import chain
+from updown.study.ledger.recording import Recorder
 from updown.study.pipeline.assessment import (
     Assessment,
     assess,
@@ -22,7 +25,6 @@ from updown.study.pipeline.assessment import (
 )
 from updown.study.pipeline.input_files import with_base_names
 from updown.study.pipeline.preparation import Progress, Request, Setup, fitting, in_order, set_up
-from updown.study.settings.method import method_key
 from updown.study.settings.schema import Study
 from updown.study.store.hashing import bytes_hash, value_hash
 from updown.study.store.packed_decisions import pack_decisions
@@ -49,32 +51,23 @@ class Reporter:
     word: Callable[[Flag], str]
 
 
-def _ledger_flags(setup: Setup) -> list[Flag]:
-    hashes = {line.hash for line in setup.ledger}
-    missing = [run.record.id for run in setup.runs if run.record.ledger.hash not in hashes]
-    if not missing:
-        return []
-    message = (
-        f"The ledger has no line for {len(missing)} of the folder's runs, such as {missing[0]}. "
-        "It was cut or replaced, or they were copied in, so attempts may be undercounted."
-    )
-    return [Flag("ledger-incomplete", message)]
-
-
-def _run_id(setup: Setup, settings: Study, place: Standing) -> str:
+def _run_id(setup: Setup, settings: Study, recorder: Recorder) -> str:
     """From all that shapes the report, so that an identical rerun finds its own run."""
-    plan = setup.plan
+    plan, look = setup.plan, recorder.look
+    approved = last_approved(plan, setup.ledger, setup.runs, is_older=True)
     digest = value_hash(
         [
             settings.model_dump(),
-            method_key(plan.study, plan.method),
+            [family.fingerprint for family in plan.method.families],
+            [each.identity.model_dump() for each in look.assets],
             run_versions(),
             [source.sha256 for source in setup.inputs.sources],
             [each.name for each in plan.skipped],
             [bytes_hash(each.asset.rows.to_csv().encode()) for each in plan.assets],
             [each.pin.model_dump() for each in plan.assets],
-            [place.opening.tests, [len(each) for each in place.attempts]],
-            len(_ledger_flags(setup)),
+            [look.tests, look.pooled_tests, [len(each.attempts) for each in recorder.assets]],
+            len(recorder.incomplete_flags),
+            approved and approved.run.record.id,
         ]
     )
     slug = re.sub(r"[^a-z0-9]+", "-", plan.name.lower())[:32].strip("-") or "run"
@@ -91,9 +84,9 @@ def _free_id(out: Path, run_id: str) -> str:
 
 
 def _evaluate(
-    setup: Setup, place: Standing, staged: Path, fitter: Fitter, progress: Progress
-) -> tuple[list[AssetSummary], Pooled | None]:
-    plan, tests = setup.plan, place.opening.tests
+    setup: Setup, recorder: Recorder, staged: Path, fitter: Fitter, progress: Progress
+) -> tuple[list[AssetSummary], Pooled | None, SinceApproval | None]:
+    plan, tests = setup.plan, recorder.look.tests
     fits = sum(
         asset.fits + sum(1 + len(scheme.folds) for scheme in ladder_schemes(plan, asset))
         for asset in plan.assets
@@ -101,23 +94,30 @@ def _evaluate(
     progress.start(fits * len(plan.method.families))
     common = common_to(plan, fitter, tests)
     jobs = [
-        partial(assess, common, asset, attempts)
-        for asset, attempts in zip(plan.assets, place.attempts, strict=True)
+        partial(assess, common, asset, ledger)
+        for asset, ledger in zip(plan.assets, recorder.assets, strict=True)
     ]
     done: list[Assessment] = []
-    spans, shared_flags = [], _ledger_flags(setup)
+    spans = []
     for number, (assessment, detail, predictions) in enumerate(in_order(jobs, fitter.workers)):
         spans.append(write_asset(staged, number, assessment.plan, detail, predictions))
-        done.append(replace(assessment, flags=assessment.flags + shared_flags))
+        done.append(assessment)
     groups = [each.entrants for each in done]
     challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)
-    judgement = judge_run(groups, challenger, tests, len(plan.method.models))
+    judgement = judge_run(groups, challenger, tests, recorder.look.pooled_tests)
     (staged / DECISIONS_FILE).write_bytes(pack_decisions(judgement.groups))
     assets = [
         summarise(each, judgement.verdicts[number], tests, asset_folder(number), spans[number])
         for number, each in enumerate(done)
     ]
-    return assets, judgement.pooled
+    pooled = judgement.pooled
+    if pooled:
+        pooled = replace(pooled, flags=pooled.flags + recorder.pooled_flags())
+    approved = last_approved(plan, setup.ledger, setup.runs)
+    if approved is None:
+        return assets, pooled, None
+    comparers = [each.differences_from for each in recorder.assets]
+    return assets, pooled, since_approval(plan, approved, [each.blocks for each in done], comparers)
 
 
 def _worded(asset: AssetSummary, reporter: Reporter) -> AssetSummary:
@@ -134,8 +134,8 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
         settings = with_base_names(plan.study).model_copy(
             update={"name": plan.name, "title": title}
         )
-        place = standing(plan, setup.ledger, opens_test=True)
-        run_id = _run_id(setup, settings, place)
+        recorder = Recorder(plan, setup.ledger, setup.runs)
+        run_id = _run_id(setup, settings, recorder)
         for run in setup.runs:
             if run.record.id.startswith(run_id) and is_whole(run):
                 return Outcome(run, is_new=False)
@@ -143,10 +143,12 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
         with staging(out) as staged:
             write_inputs(staged, setup.inputs, plan, settings)
             with fitting(request, progress) as fitter:
-                assets, pooled = _evaluate(setup, place, staged, fitter, progress)
+                assets, pooled, unreviewed = _evaluate(setup, recorder, staged, fitter, progress)
             # Before any figure can be seen. A run that stops earlier has shown none.
-            line = ledger.append(out, setup.ledger, place.opening)
-            (staged / ledger.LEDGER_FILE).write_bytes(ledger.extract(out, place.lines))
+            line = chain.append(
+                out, setup.ledger, recorder.look.with_results(run_id, assets, pooled)
+            )
+            (staged / chain.LEDGER_FILE).write_bytes(chain.extract(out, recorder.shown_lines()))
             record = Run(
                 format=FORMAT,
                 id=run_id,
@@ -158,14 +160,16 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
                 fits_reused=fitter.reused,
                 assets=[_worded(asset, reporter) for asset in assets],
                 skipped=plan.skipped,
-                sources=setup.inputs.sources,
+                sources=plan.sources,
                 settings=settings,
-                method=method_key(plan.study, plan.method),
-                ledger=LedgerMark(line=line.line, hash=line.hash, tests=place.opening.tests),
+                ledger=LedgerMark(line=line.line, hash=line.hash, tests=recorder.look.tests),
                 command=f"updown verify {run_id} --refit",
                 versions=run_versions(),
                 files=file_hashes(staged),
                 pooled=pooled,
+                pooled_attempts=recorder.pooled(),
+                since=study_changes(plan, setup.runs, pooled),
+                since_approval=unreviewed,
             )
             (staged / RUN_FILE).write_bytes(record.model_dump_json(indent=1).encode())
             progress.stage("Writing the report")

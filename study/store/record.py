@@ -23,6 +23,8 @@ from updown.models.results import (
     Rung,
     Verdict,
 )
+from updown.study.history.summaries import RestatedValue, SinceApproval, StudyChanges, Upgrade
+from updown.study.ledger.summaries import AttemptSummary, Difference
 from updown.study.settings.files import FileRole
 from updown.study.settings.schema import Study
 
@@ -76,7 +78,10 @@ class Restatement(Saved):
 
 
 class Since(Saved):
-    """The comparison with the previous run. `verdicts` maps a model to (before, now)."""
+    """The comparison with the previous run. `verdicts` maps a model to (before, now).
+
+    `differences` says how that run's attempt differed. `upgrade` is set if it had an older format.
+    """
 
     run: str
     as_of: date
@@ -84,6 +89,8 @@ class Since(Saved):
     new: Tally
     verdicts: dict[str, tuple[Verdict, Verdict]]
     restated: Restatement | None
+    differences: list[Difference] = []
+    upgrade: Upgrade | None = None
 
 
 class Newest(Saved):
@@ -123,21 +130,10 @@ class AssetSummary(Saved):
     closes_checked: str | None = None
 
 
-class Attempt(Saved):
-    """One set of settings whose scored dates overlap an asset's test dates."""
-
-    opened: datetime
-    study: str
-    kind: Literal["test", "validation", "ladder"]
-    first: date
-    last: date
-    is_current: bool
-    differences: list[str]
-
-
 class AssetDetail(Saved):
     """`models` includes the baseline. `context` holds the error rates of simple rules, keyed
     "always up", "always down" and "same as last period". `features` uses pre-test rows only.
+    `attempts` scored the test dates, and `tries` were validations on the same market.
     """
 
     blocks: list[BlockDates]
@@ -148,10 +144,12 @@ class AssetDetail(Saved):
     features: list[FeatureProfile]
     notes: list[Note]
     checks: list[Check]
-    attempts: list[Attempt]
+    attempts: list[AttemptSummary]
     ladder: list[Rung]
     carried_rows: int
     directions: str
+    tries: list[AttemptSummary] = []
+    restated_values: list[RestatedValue] = []
 
 
 class Source(Saved):
@@ -200,9 +198,11 @@ class Run(Saved):
     skipped: list[Skipped]
     sources: list[Source]
     settings: Study
-    method: str
     ledger: LedgerMark
     command: str
     versions: dict[str, str]
     files: dict[str, str]
     pooled: Pooled | None = None
+    pooled_attempts: list[AttemptSummary] = []
+    since: StudyChanges | None = None
+    since_approval: SinceApproval | None = None

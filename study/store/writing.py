@@ -6,7 +6,7 @@ from pathlib import Path
 import tomli_w
 
 from updown.data.errors import InputError
-from updown.study.history.continuity import releases_file
+from updown.study.history.rereading import releases_file
 from updown.study.pipeline.input_files import Inputs
 from updown.study.pipeline.planning import AssetPlan, Plan
 from updown.study.settings.schema import Study

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from updown.data.errors import CheckFailed
-from updown.study.ledger.attempts import family_size
-from updown.study.ledger.chain import LEDGER_FILE, parse_ledger, read_ledger
+from updown.study.ledger.attempts import attempts_in, family_size, pooled_family_size
+from updown.study.ledger.chain import ledger_beside, parse_ledger
 from updown.study.store.hashing import bytes_hash, file_hash
 from updown.study.store.record import Run
 from updown.study.store.saved import REPORT_FILE, RUN_FILE, SUMS_FILE, DamagedRun, SavedRun
@@ -16,6 +16,7 @@ def _require_hash(name: str, found: str, recorded: str | None, keeper: str) -> N
 
 
 def check_hashes(run: SavedRun) -> str:
+    """Fail unless every file of the run has its recorded SHA-256."""
     try:
         lines = run.path(SUMS_FILE).read_text(encoding="ascii", errors="replace").splitlines()
         sums = {line[66:]: line[:64] for line in lines}
@@ -30,6 +31,7 @@ def check_hashes(run: SavedRun) -> str:
 
 
 def is_whole(run: SavedRun) -> bool:
+    """Whether every file of the run has its recorded SHA-256."""
     try:
         check_hashes(run)
     except CheckFailed:
@@ -38,6 +40,7 @@ def is_whole(run: SavedRun) -> bool:
 
 
 def check_attachments(record: Run, attachments: Mapping[str, bytes]) -> str:
+    """Fail unless a PDF's attachments have the SHA-256 that its run records."""
     for name, content in attachments.items():
         if name != RUN_FILE:
             _require_hash(name, bytes_hash(content), record.files.get(name), RUN_FILE)
@@ -45,35 +48,42 @@ def check_attachments(record: Run, attachments: Mapping[str, bytes]) -> str:
 
 
 def check_extract(record: Run, content: bytes) -> str:
+    """Fail unless the extract is a whole chain that ends with this run's dates and counts."""
     lines, mark = parse_ledger(content, "The ledger extract", is_extract=True), record.ledger
-    opening = lines[-1].opening if lines else None
-    if opening is None or (lines[-1].line, lines[-1].hash) != (mark.line, mark.hash):
+    look = lines[-1].look if lines else None
+    if look is None or (lines[-1].line, lines[-1].hash) != (mark.line, mark.hash):
         raise CheckFailed(f"The ledger extract does not end with this run's line {mark.line}.")
-    tests = [(each.asset, each.ranges.get("test")) for each in opening.assets]
-    if tests != [(asset.name, (asset.test.first, asset.test.last)) for asset in record.assets]:
+    tested = [(each.asset, each.ranges.get("test")) for each in look.assets]
+    if tested != [(asset.name, (asset.test.first, asset.test.last)) for asset in record.assets]:
         raise CheckFailed(f"Ledger line {mark.line} records other test dates than {RUN_FILE}.")
-    if opening.tests != mark.tests:
+    if look.tests != mark.tests:
         raise CheckFailed(
-            f"Ledger line {mark.line} counts {opening.tests} tests, and {RUN_FILE} {mark.tests}."
+            f"Ledger line {mark.line} counts {look.tests} tests, and {RUN_FILE} {mark.tests}."
+        )
+    if record.pooled and look.pooled_tests != record.pooled.tests:
+        raise CheckFailed(
+            f"Ledger line {mark.line} counts {look.pooled_tests} pooled tests, and {RUN_FILE} "
+            f"{record.pooled.tests}."
         )
     return f"The ledger extract is an unbroken chain up to this run's line {mark.line}."
 
 
 def check_ledger(run: SavedRun) -> str | None:
-    """None if the run does not lie beside the ledger that it was made with."""
-    out, mark = run.folder.resolve().parent, run.record.ledger
-    if not (out / LEDGER_FILE).exists():
+    """Count the tests anew. None if the run does not lie beside the ledger it was made with."""
+    lines, mark, pooled = ledger_beside(run), run.record.ledger, run.record.pooled
+    if lines is None:
         return None
-    lines = read_ledger(out)
-    own = parse_ledger(run.path(LEDGER_FILE).read_bytes(), LEDGER_FILE, is_extract=True)
-    if lines and lines[0].hash != own[0].hash:
-        return None
-    opening = lines[mark.line - 1].opening if len(lines) >= mark.line else None
-    if opening is None or lines[mark.line - 1].hash != mark.hash:
-        raise CheckFailed(f"{out / LEDGER_FILE}: this run's line {mark.line} was removed.")
-    tests = family_size([line.opening for line in lines[: mark.line - 1]], opening)
+    looks = [line.look for line in lines[: mark.line]]
+    if looks[-1] is None:
+        raise CheckFailed(f"The ledger's line {mark.line} is not that of a run.")
+    tests = family_size(attempts_in(looks), looks[-1])
     if tests != mark.tests:
         raise CheckFailed(
             f"The ledger holds {tests} tests, and the run corrected for {mark.tests}."
+        )
+    if pooled and pooled_family_size(looks) != pooled.tests:
+        raise CheckFailed(
+            f"The ledger holds {pooled_family_size(looks)} pooled tests, and the run corrected "
+            f"for {pooled.tests}."
         )
     return f"The folder's ledger is unbroken, and gives the {tests} tests that were corrected for."

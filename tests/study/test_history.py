@@ -8,7 +8,8 @@ import pytest
 
 from tests.support import flag_codes, make_run, random_prices, signal_table
 from updown.data.errors import InputError
-from updown.study.ledger import attempts
+from updown.reporting.findings.attempts import difference_words
+from updown.study.ledger import recording
 from updown.study.pipeline.preparation import Progress
 from updown.study.store.saved import run_folders
 from updown.study.verify.refit import refit
@@ -221,7 +222,7 @@ def test_the_live_record_starts_on_the_day_the_settings_entered_the_ledger(tmp_p
             return datetime(2021, 2, 10, tzinfo=UTC)
 
     with monkeypatch.context() as patch:
-        patch.setattr(attempts, "datetime", February)
+        patch.setattr(recording, "datetime", February)
         assert make_run(tmp_path, {"walk": JANUARY}).record.assets[0].live.decisions == 0
     live = make_run(tmp_path, {"walk": FEBRUARY}).record.assets[0].live
     assert (live.after, live.decisions) == (date(2021, 2, 10), 11)
@@ -261,9 +262,8 @@ def test_a_series_is_known_by_its_values_and_not_by_its_file(tmp_path):
     assert flag_codes(renamed) & {"test-reused", "restated-history"} == {"restated-history"}
     other = CPI.assign(cpi=np.random.default_rng(1).random(len(CPI)))
     swapped = with_series(tmp_path, FEBRUARY, other, "cpi (1).csv")
-    assert swapped.detail(swapped.record.assets[0]).attempts[0].differences == [
-        "other outside series: cpi (1)"
-    ]
+    earlier = swapped.detail(swapped.record.assets[0]).attempts[0]
+    assert difference_words(earlier) == "other values in the series cpi (1)"
 
 
 def test_a_series_that_starts_earlier_changes_no_old_call(tmp_path):
@@ -274,5 +274,5 @@ def test_a_series_that_starts_earlier_changes_no_old_call(tmp_path):
 
 
 def test_a_series_too_late_for_the_pinned_calendar_is_named(january, tmp_path):
-    with pytest.raises(InputError, match=r"cpi_change was not yet known\. The calendar is that of"):
+    with pytest.raises(InputError, match=r"series cpi is not known.*The calendar is that of"):
         with_series(tmp_path, FULL, CPI[16:])

@@ -11,6 +11,7 @@ from tests.support import (
     write_study,
 )
 from updown.data.errors import CheckFailed, InputError
+from updown.reporting.findings.attempts import difference_words
 from updown.study.ledger.chain import read_ledger
 from updown.study.pipeline.preparation import Progress, Request
 from updown.study.pipeline.validation import validate_study
@@ -24,20 +25,15 @@ OTHER_K = QUICK_MODELS | {"knn": {"k": [5]}}
 @pytest.mark.parametrize(
     ("frames", "settings", "difference"),
     [
-        ({"walk": WALK}, {"models": OTHER_K}, "knn.k: [3, 9] (now [5])"),
-        ({"walk": WALK}, {"target": {"horizon": 2}}, "horizon: 1 (now 2)"),
-        ({"walk": WALK[["close"]]}, {}, "price columns: close, high, low, open (now close)"),
-        (
-            {"walk": WALK},
-            {"entry": {"columns": {"close": "close"}}},
-            "price columns: close, high, low, open (now close=close, high, low, open)",
-        ),
-        ({"new": WALK * 3}, {"models": OTHER_K, "name": "new"}, "knn.k: [3, 9] (now [5])"),
-        ({"cut": WALK[25:-9]}, {"name": "cut"}, "data_start: 2020-01-01 (now 2020-02-05)"),
+        ({"walk": WALK}, {"models": OTHER_K}, "knn.k 3, 9 in place of 5"),
+        ({"walk": WALK}, {"target": {"horizon": 2}}, "horizon 1 in place of 2"),
+        ({"walk": WALK[["close"]]}, {}, "price columns close, high, low, open in place of close"),
+        ({"new": WALK * 3}, {"models": OTHER_K, "name": "new"}, "knn.k 3, 9 in place of 5"),
+        ({"cut": WALK[25:-9]}, {"name": "cut"}, "data_start 2020-01-01 in place of 2020-02-05"),
         (
             {"walk": WALK},
             {"calendar": {"test_start": date(2020, 11, 2)}},
-            "test_start: 2020-09-01 (now 2020-11-02)",
+            "test_start 2020-09-01 in place of 2020-11-02",
         ),
     ],
 )
@@ -49,7 +45,7 @@ def test_other_settings_on_the_same_data_are_a_second_attempt(
     earlier, current = run.detail(run.record.assets[0]).attempts
     assert "test-reused" in flag_codes(run)
     assert (earlier.is_current, current.is_current, run.record.ledger.tests) == (False, True, 8)
-    assert difference in earlier.differences
+    assert difference in difference_words(earlier)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +112,7 @@ def test_validation_only_leaves_the_test_closed(tmp_path):
     found = validate(tmp_path).assets[0]
     validate(tmp_path, models=OTHER_K)
     assert run_folders(tmp_path / "runs") == []
-    ranges = read_ledger(tmp_path / "runs")[0].opening.assets[0].ranges
+    ranges = read_ledger(tmp_path / "runs")[0].look.assets[0].ranges
     assert ranges == {"validation": (date(2020, 7, 1), date(2020, 8, 31))}
     run = make_run(tmp_path, {"walk": WALK})
     assert (run.record.assets[0].attempts, run.record.ledger.tests) == (1, 4)
@@ -145,7 +141,7 @@ def test_validating_on_dates_that_later_become_the_test_counts(tmp_path):
 
 
 def test_the_ladder_records_all_the_rows_it_scored(two_signal_run):
-    ranges = read_ledger(two_signal_run.folder.parent)[0].opening.assets[0].ranges
+    ranges = read_ledger(two_signal_run.folder.parent)[0].look.assets[0].ranges
     assert ranges["ladder"] == (date(2005, 1, 31), date(2019, 12, 31))
 
 
@@ -158,7 +154,7 @@ def test_a_runs_extract_does_not_show_unrelated_studies(tmp_path):
 def test_an_altered_ledger_stops_the_next_run_and_a_lost_one_is_flagged(tmp_path):
     make_run(tmp_path, {"walk": WALK})
     ledger = tmp_path / "runs/ledger.jsonl"
-    ledger.write_text(ledger.read_text().replace("[3, 9]", "[5]"))
+    ledger.write_text(ledger.read_text().replace("3, 9", "5"))
     with pytest.raises(CheckFailed, match=r"line 1 was altered\. Restore it"):
         make_run(tmp_path, {"walk": WALK}, models=OTHER_K)
     ledger.unlink()

@@ -1,10 +1,12 @@
 """The sentences for flags and checks, made from the codes and figures that a run saves."""
 
 from updown.models.results import Check, Flag
-from updown.reporting.findings.flags import challenges, leaks, outcomes, safeguards
+from updown.reporting.findings.flags import challenges, history, leaks, outcomes, safeguards
 from updown.reporting.findings.flags.words import FlagWords
 
-WORDS: dict[str, FlagWords] = safeguards.WORDS | leaks.WORDS | outcomes.WORDS | challenges.WORDS
+WORDS: dict[str, FlagWords] = (
+    safeguards.WORDS | leaks.WORDS | outcomes.WORDS | challenges.WORDS | history.WORDS
+)
 
 
 def flag_sentence(flag: Flag) -> str:
