@@ -16,7 +16,7 @@ from typing import Literal
 
 import numpy as np
 
-from updown.data.arrays import Days, Rows
+from updown.data.arrays import Bools, Days, Rows
 from updown.data.errors import InputError
 from updown.data.examples import Examples
 from updown.models.results import Role
@@ -27,6 +27,8 @@ MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 @dataclass(frozen=True)
 class Calendar:
+    """Where validation and the test start, and how blocks are cut and trained."""
+
     validation_start: date
     test_start: date
     block: BlockSize
@@ -61,12 +63,20 @@ class Block:
 
 
 def training_window(examples: Examples, first_row: int, gap: int, cap: int) -> Window:
+    """The rows that may train a fit whose first decision is on `first_row`."""
     known = np.flatnonzero(examples.known_by(examples.dates[first_row])[:first_row])
     before_gap = known[: max(0, len(known) - gap)]
     rows = before_gap[-cap:].copy()
     return Window(
         rows, first_row - len(known), len(known) - len(before_gap), len(before_gap) - len(rows)
     )
+
+
+def never_known(examples: Examples) -> Bools:
+    """The rows whose outcome is overdue: across a hole in the dates, or left blank in a table."""
+    rows = np.arange(len(examples.dates))
+    is_due = (rows + examples.span < len(rows)) & ~(examples.known_on > examples.dates[-1])
+    return np.asarray(np.isnan(examples.label) & is_due)
 
 
 def period_name(first_month: np.datetime64, size: str) -> str:
@@ -117,6 +127,7 @@ def make_blocks(examples: Examples, calendar: Calendar) -> list[Block]:
         )
 
     blocks: list[Block] = []
+    is_awaited = np.isnan(examples.label) & ~never_known(examples)
     for number, (name, rows, is_short) in enumerate(validation + test):
         role: Role = "validation" if number < len(validation) else "test"
         if calendar.frozen and number not in (0, len(validation)):
@@ -126,7 +137,7 @@ def make_blocks(examples: Examples, calendar: Calendar) -> list[Block]:
             since = blocks[-len(validation)].rows[0] if role == "test" else rows[0]
             selection = np.arange(since, rows[0])
             selection = selection[examples.known_by(dates[rows[0]])[selection]]
-        is_open = bool(np.isnan(examples.label[rows]).any())
+        is_open = bool(is_awaited[rows].any())
         blocks.append(Block(name, role, rows, is_short or is_open, window, selection))
 
     if not len(blocks[0].window.rows):

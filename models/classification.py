@@ -5,52 +5,65 @@ from collections.abc import Sequence
 import numpy as np
 
 from updown.data.arrays import Bools, Floats
-from updown.models.results import ClassRow, Confusion
+from updown.models.results import ClassName, ClassRow, Confusion
 
 ROC_STEPS = np.linspace(0, 1, 41)
 
 
 def confusion(calls: Bools, actual: Bools) -> Confusion:
-    pairs = (calls & actual, calls & ~actual, ~calls & actual, ~calls & ~actual)
-    return Confusion(*(int(pair.sum()) for pair in pairs))
+    """How often each call met each outcome."""
+    from sklearn.metrics import confusion_matrix  # scikit-learn takes a second to import
 
-
-def _ratios(called: Bools, is_class: Bools) -> list[float | None]:
-    hits, calls, support = int((called & is_class).sum()), int(called.sum()), int(is_class.sum())
-    parts = ((hits, calls), (hits, support), (2 * hits, calls + support))
-    return [top / bottom if bottom else None for top, bottom in parts]
+    matrix = confusion_matrix(actual, calls, labels=[True, False])
+    return Confusion(*matrix.T.ravel().tolist())
 
 
 def class_report(calls: Bools, actual: Bools) -> list[ClassRow]:
-    """In the averages, a ratio with nothing to divide by counts as 0, as in scikit-learn."""
-    down, up, ups = _ratios(~calls, ~actual), _ratios(calls, actual), int(actual.sum())
+    """Precision, recall and F1 for down and for up, then their two averages.
 
-    def average(weight: float) -> list[float | None]:
-        return [(d or 0) * (1 - weight) + (u or 0) * weight for d, u in zip(down, up, strict=True)]
+    A ratio with nothing to divide by is None, and counts as 0 in the averages.
+    """
+    from sklearn.metrics import precision_recall_fscore_support
 
-    macro, weighted = average(0.5), average(ups / len(actual))
+    *by_ratio, supports = precision_recall_fscore_support(
+        actual, calls, labels=[False, True], zero_division=np.nan
+    )
+    down, up = np.transpose(by_ratio)
+    known = np.nan_to_num([down, up])
     return [
-        ClassRow("down", down[0], down[1], down[2], len(actual) - ups),
-        ClassRow("up", up[0], up[1], up[2], ups),
-        ClassRow("macro average", macro[0], macro[1], macro[2], len(actual)),
-        ClassRow("weighted average", weighted[0], weighted[1], weighted[2], len(actual)),
+        _class_row("down", down, supports[0]),
+        _class_row("up", up, supports[1]),
+        _class_row("macro average", known.mean(axis=0), len(actual)),
+        _class_row("weighted average", np.average(known, axis=0, weights=supports), len(actual)),
     ]
 
 
+def _class_row(name: ClassName, ratios: Floats, support: int) -> ClassRow:
+    precision, recall, f1 = (None if np.isnan(each) else float(each) for each in ratios)
+    return ClassRow(name, precision, recall, f1, int(support))
+
+
 def balanced_accuracy(calls: Bools, actual: Bools) -> float | None:
+    """The mean of the hit rates on rises and on falls; None unless there were both."""
+    from sklearn.metrics import balanced_accuracy_score
+
     if actual.all() or not actual.any():
         return None
-    return float(calls[actual].mean() + (~calls[~actual]).mean()) / 2
+    return float(balanced_accuracy_score(actual, calls))
 
 
 def roc_points(scores: Floats, actual: Bools) -> tuple[Floats, Floats]:
-    """False and true positive rates at each distinct score. Both classes must be present."""
+    """False and true positive rates at each distinct score. Both classes must be present.
+
+    A run needs thousands of these curves, and scikit-learn's takes twelve times as long.
+    """
     _, rank = np.unique(-scores, return_inverse=True)
     false, true = (np.r_[0, np.bincount(rank, weights=side).cumsum()] for side in (~actual, actual))
     return false / false[-1], true / true[-1]
 
 
 def area(scores: Floats, actual: Bools) -> float:
+    """The area under the ROC curve: the chance that a rise scores above a fall."""
     false, true = roc_points(scores, actual)
     return float(np.trapezoid(true, false))
 

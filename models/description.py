@@ -69,6 +69,7 @@ def block_dates(evaluation: Evaluation) -> list[BlockDates]:
 
 
 def score_block(name: str, decisions: Decisions) -> BlockScores:
+    """Every caller's score on one block's decisions, beside what chance would give."""
     count, span = len(decisions.actual), decisions.span
     return BlockScores(
         name,
@@ -80,6 +81,7 @@ def score_block(name: str, decisions: Decisions) -> BlockScores:
 
 
 def block_scores(evaluation: Evaluation) -> list[BlockScores]:
+    """The scores of each test block that has a known outcome."""
     blocks = ((block.name, evaluation.decisions(block.rows)) for block in evaluation.test_blocks)
     return [score_block(name, decisions) for name, decisions in blocks if len(decisions.actual)]
 
@@ -113,11 +115,20 @@ def _choices(evaluation: Evaluation, family: str) -> dict[str, str]:
     }
 
 
+def _selection_errors(evaluation: Evaluation, family: str) -> dict[str, list[int]]:
+    column, label = evaluation.table.families[family], evaluation.examples.label
+    return {
+        block.name: column.errors(label, block.selection).tolist()
+        for block in evaluation.test_blocks
+    }
+
+
 def _mean_size(moves: Floats | None, which: Bools) -> float | None:
     return float(np.abs(moves[which]).mean()) if moves is not None and which.any() else None
 
 
 def model_detail(evaluation: Evaluation, blocks: list[BlockScores], model: str) -> ModelDetail:
+    """All that describes one model's calls, beyond its verdict."""
     examples, decisions = evaluation.examples, evaluation.decisions()
     calls, actual, wrong = decisions.calls[model], decisions.actual, decisions.wrong(model)
     fits = []
@@ -145,6 +156,7 @@ def model_detail(evaluation: Evaluation, blocks: list[BlockScores], model: str) 
         move_when_wrong=_mean_size(moves, wrong),
         candidates=candidate_errors(examples, evaluation.table, model) if is_family else [],
         chosen=_choices(evaluation, model) if is_family else {},
+        selection_errors=_selection_errors(evaluation, model) if is_family else {},
     )
 
 
@@ -160,6 +172,7 @@ def simple_rules(evaluation: Evaluation) -> dict[str, float]:
 
 
 def overlap(evaluation: Evaluation) -> Overlap | None:
+    """How far the families err together, and what combining them gave; None for under two."""
     members, decisions = list(evaluation.table.families), evaluation.decisions()
     if len(members) < 2:
         return None

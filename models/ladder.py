@@ -117,6 +117,7 @@ def schemes(examples: Examples, same_day: Floats | None, method: Method, cap: in
 
 
 def climb(label: Floats, scheme: Scheme, method: Method, run: Runner) -> Rung:
+    """Score every family in the way that the scheme says."""
     splits = [scheme.split, *scheme.folds]
     tasks = [
         Task(family, scheme.preparation, scheme.x, label, train, query)

@@ -13,7 +13,6 @@ import pandas as pd
 from updown.data.arrays import Bools, Floats
 from updown.data.examples import Examples
 from updown.data.price_features import filled, ratio
-from updown.data.resampling import resample
 from updown.models.callers import Caller
 from updown.models.evaluation import evaluate
 from updown.models.families.family import Family
@@ -60,7 +59,7 @@ def last_move_rules(examples: Examples) -> dict[str, Bools]:
 def _last_bar_alone(market: Market) -> Examples:
     """The examples with only the last move, and the shape of the last bar, for features."""
     examples = market.examples
-    prices = resample(market.asset, examples.frequency).prices
+    prices = examples.recipe.decision_bars(market.asset).prices
     columns = [np.nan_to_num(examples.last_move), latest_direction(examples)]
     if "close" in prices:
         bars = filled(prices.reindex(pd.DatetimeIndex(examples.dates)))

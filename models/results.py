@@ -28,6 +28,11 @@ Rule = Literal[
 CheckStatus = Literal["passed", "flagged", "not-applicable"]
 # Plain JSON values by name: what a check or flag found. reporting/findings/flags words them.
 Figures = dict[str, Any]
+ClassName = Literal["down", "up", "macro average", "weighted average"]
+# Why a row before a block did or did not train it, in the order of time.
+RowUse = Literal[
+    "before-series", "warm-up", "beyond-cap", "trained", "no-label", "gap", "purged", "after-fit"
+]
 Interval = tuple[float, float]
 Setting = dict[str, bool | int | float | str | list[int]]
 
@@ -56,12 +61,33 @@ class Check:
 
 
 @dataclass(frozen=True)
+class RowGroup:
+    """The rows before a block that had one `use`, from `first` to `last`.
+
+    Rows of another use may lie between them. `spells` holds the first and last dates of the
+    latest few unbroken runs of such rows, of `all_spells`.
+    """
+
+    use: RowUse
+    rows: int
+    first: date
+    last: date
+    spells: list[tuple[date, date]]
+    all_spells: int
+
+
+@dataclass(frozen=True)
 class BlockDates:
     """One row of the split calendar, and the rows that chose a test block's settings.
 
-    Of the rows dated before the block, `purged_rows` had no label known on `first`, `gap_rows`
-    fell in the gap and `capped_rows` were older than the cap allows. A frozen model's blocks all
-    show the rows of its one fit. A `partial` block is cut short or has outcomes still to come.
+    Of the rows dated before the block, `purged_rows` had a label that was not yet known on `first`,
+    `gap_rows` fell in the gap and `capped_rows` were older than the cap allows. A frozen model's
+    blocks all show the rows of its one fit. A `partial` block is cut short or has outcomes still
+    to come.
+
+    From format 2, `rows_before` accounts for every earlier row of the asset, `never_known` holds
+    the spells of the block's own rows that can never have an outcome, and the rows that chose the
+    settings were all known by `selection_last_known_on`.
     """
 
     name: str
@@ -81,6 +107,9 @@ class BlockDates:
     selection_last: date | None
     selection_rows: int
     features_kept: list[str]
+    selection_last_known_on: date | None = None
+    rows_before: list[RowGroup] = field(default_factory=list)
+    never_known: list[tuple[date, date]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -195,7 +224,7 @@ class Pooled:
 class ClassRow:
     """A row of the classification report. A ratio with nothing to divide by is None."""
 
-    name: Literal["down", "up", "macro average", "weighted average"]
+    name: ClassName
     precision: float | None
     recall: float | None
     f1: float | None
@@ -226,6 +255,8 @@ class ModelDetail:
 
     `chosen` maps each test block to a candidate's name; it and `candidates` are empty for the
     baseline and the ensembles. Moves are mean absolute returns, None for a ready-made table.
+    `selection_errors` maps each test block to every candidate's errors, in the order of
+    `candidates`, on the rows that chose the block's one. The first of the fewest was chosen.
     """
 
     confusion: Confusion
@@ -243,6 +274,7 @@ class ModelDetail:
     move_when_wrong: float | None
     candidates: list[CandidateErrors]
     chosen: dict[str, str]
+    selection_errors: dict[str, list[int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ class FamilyScores:
     fits: list[Fitted]
 
     def errors(self, label: Floats, rows: Rows) -> Rows:
+        """Each candidate's number of wrong calls on `rows`."""
         return np.asarray((self.calls[:, rows] != label[rows]).sum(axis=1))
 
     def best(self, label: Floats, rows: Rows) -> int:
@@ -71,6 +72,7 @@ def stretches_of(blocks: Sequence[Block]) -> list[Block]:
 
 
 def task_for(examples: Examples, stretch: Block, family: Family, preparation: Preparation) -> Task:
+    """The work of fitting one family for one stretch."""
     return Task(
         family,
         preparation,
@@ -83,12 +85,14 @@ def task_for(examples: Examples, stretch: Block, family: Family, preparation: Pr
 
 
 def only(family: Family, candidate: int) -> Family:
+    """The family with a grid of that one candidate."""
     return replace(family, candidates=(family.candidates[candidate],))
 
 
 def fill_table(
     examples: Examples, blocks: Sequence[Block], calendar: Calendar, method: Method, run: Runner
 ) -> ScoreTable:
+    """Fit and score every candidate. A frozen model's test gets only the chosen ones."""
     stretches = stretches_of(blocks)
     columns = {}
     for family in method.families:

@@ -75,6 +75,8 @@ def resolve_dates(examples: Examples, given: CalendarSettings) -> tuple[date, da
         validation = _shifted(given.test_start, -layout.validation_months)
     else:
         earliest = _shifted(examples.start, layout.training_months)
+        # A long look-back may use up half of the first training period before it moves the dates.
+        earliest = max(earliest, _shifted(examples.dates[0].item(), layout.training_months // 2))
         validation = _nearest_block_start(earliest, MONTHS[layout.block])
     test = given.test_start or _shifted(validation, layout.validation_months)
     if is_default:

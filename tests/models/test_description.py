@@ -80,3 +80,14 @@ def test_the_valid_rung_purges_its_folds():
     built = examples(400, horizon=10)
     way = next(way for way in schemes(built, None, method(), 2_000) if way.valid)
     assert [query[0] - train[-1] for train, query in [way.split, *way.folds]] == [10] * 4
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_each_blocks_choice_is_the_first_of_the_fewest_saved_errors(frozen):
+    how = method({"use": ["knn"]})
+    found = evaluate(examples(400), replace(CALENDAR, frozen=frozen), how)
+    detail = description.model_detail(found, description.block_scores(found), "knn")
+    assert list(detail.selection_errors) == [block.name for block in found.test_blocks]
+    for block, errors in detail.selection_errors.items():
+        assert detail.chosen[block] == detail.candidates[np.argmin(errors)].name
+    assert (len(set(detail.chosen.values())) == 1) == frozen
