@@ -25,6 +25,7 @@ DATES = pd.bdate_range("2005-01-03", "2024-12-31").strftime("%Y-%m-%d").tolist()
 
 
 def write_long_file(path: Path, assets: int) -> None:
+    """Random daily bars for so many assets, one after the other."""
     generator = np.random.default_rng(0)
     with path.open("wb") as file:
         file.write(b"Date,Symbol,Open,High,Low,Close\n")
@@ -50,6 +51,7 @@ def measure(path: Path, reader: str) -> tuple[float, float]:
 
 
 def main() -> None:
+    """Read both files in fresh processes, and print the figures."""
     seconds = {}
     fresh_processes = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as folder, fresh_processes as pool:

@@ -4,10 +4,11 @@ files, text, workbook, parquet    a path to cells          headers, sheet   wher
 vendors, layout, price_layout     what each column is      numbers          cells to floats
 stamps, orders, dates             cells to dates           rows, filling    order and repeats
 periods, bar_dates                what a date marks        price_checks     doubtful prices
-prices, tables, series            clean data and notes     assets           the whole way through
+prices, tables, series, vintages  clean data and notes     assets           the whole way through
 """
 
 from updown.data.reading.assets import Reading, read_assets
-from updown.data.reading.series import VintageFile, read_series
+from updown.data.reading.series import read_series
+from updown.data.reading.vintages import VintageFile
 
 __all__ = ["Reading", "VintageFile", "read_assets", "read_series"]

@@ -21,10 +21,10 @@ from updown.data.reading.price_layout import price_layout
 from updown.data.reading.prices import FileExtent, clean_prices
 from updown.data.reading.remarks import Unusable, listed, quoted
 from updown.data.reading.rows import AssetRows, Body, read_body, unused_columns
-from updown.data.reading.series import refuse_vintages
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.tables import clean_table, read_table, refuse_without_label
 from updown.data.reading.vendors import BAR_ROLES, SAYS_ADJUSTED, roles_of
+from updown.data.reading.vintages import refuse_vintages
 
 
 @dataclass(frozen=True)

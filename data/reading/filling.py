@@ -100,10 +100,11 @@ def _too_often_for_chance(close: Floats, is_idle: Bools, has_range: Bools) -> Bo
         comebacks[lag:] += prices[lag:] == prices[:-lag]
     by_chance = _recent(comebacks, window)
     flat_runs = _recent(np.logical_or.reduceat(is_idle, starts), window)
-    # A rounded accrual never comes back, but its steps are all of about one size.
-    steps = pd.Series(prices).diff().abs().rolling(window, min_periods=max(1, window - 1))
-    is_fine = (10 * steps.min() < steps.median()).to_numpy()
-    is_fine = np.append(np.full(window - 1, is_fine[window - 1]), is_fine[window - 1 :])
+    is_plain = flat_runs >= by_chance + 3
+    if is_plain.any():
+        # A rounded accrual never comes back, but its steps are all of about one size.
+        steps = pd.Series(prices).diff().abs().bfill().rolling(window)
+        is_plain &= (steps.min() / steps.median()).bfill().to_numpy() < 0.1
     # Among bars with a range, a copied or empty bar is plain unless the tick is very coarse.
-    is_among_bars = (_recent(has_range[starts], window) > 0.9 * window) & (by_chance < window / 2)
-    return is_idle & np.repeat(is_among_bars | (is_fine & (flat_runs >= by_chance + 3)), lengths)
+    is_plain |= (_recent(has_range[starts], window) > 0.9 * window) & (by_chance < window / 2)
+    return is_idle & np.repeat(is_plain, lengths)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
@@ -118,8 +119,13 @@ def rows_by_ticker(sheet: Sheet, column: int | None) -> dict[str, Positions]:
         return {"": np.arange(len(sheet))}
     codes, names = sheet.coded(column)
     limits.within(len(names), limits.ASSETS, "assets")
+    # Names that look alike are one ticker, whatever spaces or unseen marks a row has in them.
+    plain = pc.replace_substring_regex(pc.utf8_normalize(names, "NFC"), r"[\pZ\s]+", " ")
+    plain = pc.utf8_trim_whitespace(pc.replace_substring_regex(plain, r"[\p{Cf}\x00]", ""))
+    names = pc.unique(plain)
     # numpy sorts 16-bit keys in linear time.
-    order = np.argsort(codes.astype(np.uint16), kind="stable")
+    codes = pc.index_in(plain, names).to_numpy().astype(np.uint16)[codes]
+    order = np.argsort(codes, kind="stable")
     groups = np.split(order, np.cumsum(np.bincount(codes))[:-1])
     return dict(zip(names.to_pylist(), groups, strict=True))
 

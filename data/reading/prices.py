@@ -80,7 +80,7 @@ def clean_prices(
     rows, choosing = _choose_close(rows)
     used = "adjusted" if "adjusted" in rows.values else "close"
     if not returns and are_returns(rows.values[used], rows.title):
-        raise Unusable(f"its column {HOLDS_RETURNS}")
+        raise Unusable(f"it {HOLDS_RETURNS}")
     is_rate = not returns and are_rates(rows.values[used], rows.title)
     rows, dropping = _with_a_close(rows, used, is_rate=is_rate, keeps_zeros=bool(returns))
     rows, repeats = without_repeats(rows, ["close", used], lambda _: "closes", dating.newest)

@@ -70,7 +70,8 @@ def read_workbook(file: IO[bytes], options: ReadOptions) -> Sheet:
         if found := re.search(r"(\d+) cells", str(error)):
             limits.within(int(found[1]), limits.WORKBOOK_CELLS, "cells")
         raise InputError(
-            "it is a damaged workbook, or one with a password. Save it again as .xlsx or CSV."
+            "it is a workbook that is damaged, has a password or has far too many cells. "
+            "Save its table again as .xlsx or CSV."
         ) from None
 
 

@@ -54,7 +54,7 @@ def _as_json(reading: Reading) -> dict[str, Any]:
 
 
 def _describe(path: Path, reading: Reading) -> None:
-    show(path.name)
+    show(path.name.encode(errors="surrogateescape").decode(errors="replace"))
     width = max(map(len, reading.understood))
     for what, how in reading.understood.items():
         show(f"  {what.capitalize():{width}}  {how}")
@@ -75,7 +75,8 @@ def _describe(path: Path, reading: Reading) -> None:
 
 
 def _worded(note: Note) -> str:
-    first = f" First: {', '.join(note.examples)}." if note.examples else ""
+    examples = ", ".join(note.examples)
+    first = "" if examples in note.message else f" First: {examples}."
     return f"{'Flag' if note.is_flag else 'Note'} {note.code}: {note.message}{first}"
 
 

@@ -236,3 +236,11 @@ def test_volume_and_features_are_not_adjusted(read):
 def test_each_ticker_gets_its_own_feature(read_all, text):
     assets = read_all(text, features=("rsi",)).assets
     assert {asset.name: asset.bars["x:rsi"].item() for asset in assets} == {"A": 30, "B": 70}
+
+
+def test_unseen_differences_do_not_split_a_ticker(read_all):
+    names = ["Crédit A", "Crédit\xa0A", "Cre\u0301dit A\u200b"]
+    rows = [
+        f"{own},{day},1.5" for name, day in zip(names, DAYS, strict=True) for own in (name, "B")
+    ]
+    assert by_name(read_all(lines("Symbol,Date,Close", *rows))).keys() == {"Crédit A", "B"}
