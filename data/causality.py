@@ -2,6 +2,7 @@
 
 import threading
 import traceback
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -21,10 +22,13 @@ _CALLING = threading.RLock()
 
 
 class Function:
-    """A fresh copy of a quant's function, which checks what comes back from each call."""
+    """A fresh copy of a quant's function, which checks what comes back from each call.
 
-    def __init__(self, code: OwnCode) -> None:
-        self._code = code
+    The function is called thousands of times, so only a copy that `warns` shows its warnings.
+    """
+
+    def __init__(self, code: OwnCode, warns: bool = False) -> None:
+        self._code, self._warns = code, warns
         try:
             self._function: Callable[[pd.DataFrame], Any] = code.load_afresh()
         except (Exception, SystemExit) as error:
@@ -37,7 +41,9 @@ class Function:
         """The function's columns as floats. An infinite value, as from 1 / 0, is a gap."""
         own_copy = bars.copy().set_axis(bars.index.copy(deep=True))
         try:
-            with _CALLING, np.errstate(all="ignore"):
+            with _CALLING, warnings.catch_warnings(), np.errstate(all="ignore"):
+                if not self._warns:
+                    warnings.simplefilter("ignore")
                 result = self._function(own_copy)
         except (Exception, SystemExit) as error:
             raise InputError(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Bools, Days, Floats, days
-from updown.data.assets import Asset, OutsideSeries, Shake
+from updown.data.assets import Asset, OutsideSeries, Shake, supplied_columns
 from updown.data.causality import Claim
 from updown.data.feature_sources import (
     BuiltInSet,
@@ -113,13 +113,18 @@ def build_examples(source: Asset, series: Sequence[OutsideSeries], recipe: Recip
     parts = [each.features(asset, series) for each in recipe.sources]
     columns = _named_apart([column for part in parts for column in part.columns])
     notes = [*asset.notes, *(note for part in parts for note in part.notes)]
+    if not any(part.claims for part in parts):
+        notes += _unused_volume(source)
 
     x = np.column_stack([np.empty((len(index), 0)), *(v for part in parts for v in part.values)])
-    complete = np.flatnonzero(~np.isnan(x).any(axis=1))
-    first = int(complete[0]) if len(complete) else len(x)
-    unused = max(0, first - max(part.warm_up for part in parts))
+    # Gaps repeat the value before, so a column lacks values only at its start.
+    waits = np.isnan(x).sum(axis=0)
+    first, warm_up = int(waits.max(initial=0)), max(part.warm_up for part in parts)
+    overdue = waits - [max(warm_up, part.look_back) for part in parts for _ in part.columns]
+    unused = int(overdue.max(initial=0))
     if unused:
-        notes.append(_late_start(columns, x, index, unused))
+        late = int(overdue.argmax())
+        notes.append(_late_start(columns[late], int(waits[late]), index, unused))
     return Examples(
         frequency=asset.frequency,
         dates=days(index)[first:],
@@ -166,12 +171,20 @@ def _named_apart(columns: list[FeatureColumn]) -> list[FeatureColumn]:
     return list(named.values())
 
 
-def _late_start(
-    columns: list[FeatureColumn], x: Floats, index: pd.DatetimeIndex, unused: int
-) -> Note:
+def _unused_volume(asset: Asset) -> list[Note]:
+    """The volume is read for own functions. No built-in feature uses it, so say so."""
+    volume, supplied = asset.rows.get("volume"), supplied_columns(asset.rows)
+    if volume is None or any(column.equals(volume) for _, column in supplied.items()):
+        return []
+    message = (
+        "The models were not given the volume. To use it, name its column in features = [...], "
+        "or read it in an own function."
+    )
+    return [Note("unused-volume", message)]
+
+
+def _late_start(late: FeatureColumn, wait: int, index: pd.DatetimeIndex, unused: int) -> Note:
     """Names what began last, and so cost every other column its first rows."""
-    waits = np.isnan(x).sum(axis=0)
-    late, wait = columns[int(waits.argmax())], int(waits.max())
     cause = f"the series {late.series}" if late.series else f"the column {late.name}"
     until = f"until {index[wait]:%Y-%m-%d}" if wait < len(index) else "on any of their dates"
     lost = f"The first {unused:,} of {len(index):,} rows were left out"

@@ -38,8 +38,8 @@ class FeatureColumn:
 class Features:
     """What one source gives. `values` holds an array for each column, over the asset's dates.
 
-    The first `warm_up` rows are expected to have no value. `identity` is for the ledger, and
-    `claims` are what must be proved causal before the columns are used.
+    In the first `warm_up` rows, no source need have a value. In the first `look_back` rows, this
+    one need not. `identity` is for the ledger, and `claims` must be proved causal before any fit.
     """
 
     columns: list[FeatureColumn]
@@ -48,6 +48,7 @@ class Features:
     warm_up: int = 0
     notes: list[Note] = field(default_factory=list)
     claims: tuple[Claim, ...] = ()
+    look_back: int = 0
 
 
 class FeatureSource(Protocol):

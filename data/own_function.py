@@ -36,7 +36,7 @@ class OwnFunction:
             bars = bars[bars.index < pd.Timestamp(self.closed_from)]
         if bars.empty:
             return Features([], [])
-        claim = Claim(self.code, bars, Function(self.code)(bars))
+        claim = Claim(self.code, bars, Function(self.code, warns=True)(bars))
         values = claim.values
         for name in values.columns[values.isna().all()]:
             raise InputError(
@@ -50,9 +50,9 @@ class OwnFunction:
             columns,
             list(filled.to_numpy().T),
             {"own features": self._identity},
-            _look_back(claim, columns),
-            self._gap_notes(values),
-            (claim,),
+            notes=self._gap_notes(values),
+            claims=(claim,),
+            look_back=_look_back(claim, columns),
         )
 
     @property

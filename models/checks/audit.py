@@ -1,6 +1,6 @@
 """The future audit: rewrite all that was unknown on a date, and see that nothing earlier moves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -10,10 +10,11 @@ import pandas as pd
 
 from updown.data.arrays import Floats
 from updown.data.assets import Asset, OutsideSeries
+from updown.data.causality import differs, tolerance
 from updown.data.errors import CheckFailed
-from updown.data.examples import Examples
+from updown.data.examples import Examples, build_examples
 from updown.models.calendar import Block, make_blocks
-from updown.models.calls import call_stretch
+from updown.models.callers import Workings
 from updown.models.evaluation import Evaluation
 from updown.models.fitting import Runner, Task
 from updown.models.results import Check, Figures
@@ -21,7 +22,6 @@ from updown.models.score_table import ScoreTable, only, stretches_of, task_for
 
 PROBES = 3
 SEED = 1
-Builder = Callable[[Asset, Sequence[OutsideSeries]], Examples]
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,14 @@ def _took_effect(before: Examples, after: Examples) -> bool:
 def _check_examples(before: Examples, after: Examples, row: int) -> None:
     cutoff = before.dates[row]
     _require(np.array_equal(before.dates, after.dates), "which dates have examples", cutoff)
-    for column, moved in zip(before.columns, (before.x != after.x)[: row + 1].T, strict=True):
+    _require(before.x.shape == after.x.shape, "which features there are", cutoff)
+    earlier = slice(row + 1)
+    is_moved = differs(before.x[earlier], after.x[earlier], tolerance(before.x))
+    for column, moved in zip(before.columns, is_moved.T, strict=True):
         what = f"the feature {column.name} on {before.dates[moved.argmax()]}"
         _require(not moved.any(), what, cutoff)
+    moved = differs(before.last_move[earlier], after.last_move[earlier], np.zeros(1))
+    _require(not moved.any(), f"the last move before {before.dates[moved.argmax()]}", cutoff)
     moved = before.known_by(cutoff) & (before.label != after.label)
     _require(not moved.any(), f"the known outcome of {before.dates[moved.argmax()]}", cutoff)
 
@@ -88,36 +93,43 @@ def _check_choice(evaluation: Evaluation, rebuilt: Examples, stretch: Block, row
         scores = np.where(later, 7 - 3 * column.scores, column.scores)
         families[name] = replace(column, scores=scores, calls=column.calls ^ later)
     table = ScoreTable(evaluation.table.stretches, families)
-    again = call_stretch(table, rebuilt.label, stretch, evaluation.method.ensembles)
-    earlier = stretch.rows <= row
-    for model, scores in again.scores.items():
+    workings, earlier = Workings(rebuilt, [stretch], table), stretch.rows <= row
+    for caller in evaluation.callers:
+        model, scores = caller.name, caller.calls(workings).scores
         saved = evaluation.scores[model][stretch.rows[earlier] - evaluation.rows[0]]
         is_same = np.allclose(scores[earlier], saved, rtol=0, atol=1e-9)
         _require(is_same, f"an earlier score of {model}", rebuilt.dates[row])
 
 
-def audit(
+def audit_future(
     evaluation: Evaluation,
     asset: Asset,
     series: Sequence[OutsideSeries],
-    build: Builder,
     run_uncached: Runner,
     after: date | None = None,
 ) -> Check:
-    """Raise CheckFailed at the first difference. Blocks that end before `after` are left out."""
+    """Raise CheckFailed at the first difference. Blocks that end before `after` are left out.
+
+    The asset, the series and the benchmark are all rewritten, and own functions are run again.
+    """
     examples, table = evaluation.examples, evaluation.table
     shake = partial(_shaken, generator=np.random.default_rng(SEED))
     refits: list[tuple[Probe, str, int, Task]] = []
+    cutoffs: set[str] = set()
     for probe in _probes(evaluation, after):
         cutoff, used = examples.dates[probe.row], table.stretches[probe.stretch]
         stamp = pd.Timestamp(cutoff)
-        rebuilt = build(
+        rebuilt = build_examples(
             asset.rewritten_after(stamp, shake),
             [each.rewritten_after(stamp, shake) for each in series],
+            examples.recipe.rewritten_after(stamp, shake),
         )
         if not _took_effect(examples, rebuilt):
             continue
+        cutoffs.add(str(cutoff))
         _check_examples(examples, rebuilt, probe.row)
+        # Those rows are now known to differ by rounding at most, which a fit could magnify.
+        rebuilt.x[: probe.row + 1] = examples.x[: probe.row + 1]
         stretch = stretches_of(make_blocks(rebuilt, evaluation.calendar))[probe.stretch]
         is_same = np.array_equal(stretch.window.rows, used.window.rows)
         _require(is_same, f"the training dates of block {used.name}", cutoff)
@@ -127,7 +139,7 @@ def audit(
             family = only(column.family, best)
             task = task_for(rebuilt, stretch, family, evaluation.method.preparation)
             refits.append((probe, name, best, task))
-    if not refits:
+    if not cutoffs:
         return Check("future-audit", "flagged")
 
     results = run_uncached([task for *_, task in refits])
@@ -145,6 +157,16 @@ def audit(
             f"an earlier score of {name}: it looks at later rows, or is not repeatable",
             cutoff,
         )
-    cutoffs = sorted({str(examples.dates[probe.row]) for probe, *_ in refits})
-    figures: Figures = {"cutoffs": cutoffs, "refits": len(refits), "after": after and str(after)}
+    figures: Figures = {
+        "cutoffs": sorted(cutoffs),
+        "refits": len(refits),
+        "after": after and str(after),
+    }
     return Check("future-audit", "passed", figures=figures)
+
+
+def audit(
+    evaluation: Evaluation, asset: Asset, series: Sequence[OutsideSeries], _: object, run: Runner
+) -> Check:
+    """The name and arguments that benchmarks/speed.py still uses."""
+    return audit_future(evaluation, asset, series, run)

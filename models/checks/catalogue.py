@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from updown.models.checks.averaging import check_averaging
+from updown.models.checks.benchmark_dates import check_benchmark_dates
 from updown.models.checks.evidence import Evidence
 from updown.models.checks.leaks import check_leak
 from updown.models.checks.pegging import check_pegging
@@ -27,6 +28,7 @@ INPUT_CHECKS = (
     InputCheck("revised-series", check_revisions, "doubt"),
     InputCheck("averaged-prices", check_averaging, "doubt"),
     InputCheck("pegged-prices", check_pegging, "doubt"),
+    InputCheck("benchmark-out-of-step", check_benchmark_dates, "doubt"),
 )
 LEAKS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "leak")
 DOUBTS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "doubt")

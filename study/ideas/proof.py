@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -12,11 +13,12 @@ import pandas as pd
 
 from updown.data.arrays import Bools, Rows, days
 from updown.data.causality import Claim
-from updown.data.errors import CheckFailed
-from updown.data.examples import Examples
+from updown.data.errors import UpdownError
 from updown.models.results import Check, Figures
 from updown.study.compute.workers import Workers
-from updown.study.store.runs_folder import replace_file
+from updown.study.pipeline.planning import AssetPlan
+from updown.study.pipeline.preparation import Progress
+from updown.study.store.runs_folder import CACHE_FOLDER, replace_file
 
 CODE = "proof-sampled"
 SEED = 3
@@ -53,6 +55,11 @@ class ProofMemory:
         if not self.folder or not (self.folder / digests[0]).is_file():
             return set()
         return set((self.folder / digests[0]).read_text("ascii", "replace").split())
+
+
+def memory_in(out: Path) -> ProofMemory:
+    """The memory of a runs folder. It is part of the cache, so it can be deleted at any time."""
+    return ProofMemory(out / CACHE_FOLDER / "proofs")
 
 
 def _row_digests(claim: Claim) -> list[str]:
@@ -108,18 +115,25 @@ def _prove(claim: Claim, first_scored: date, memory: ProofMemory, workers: Worke
     }
 
 
-def prove_own_features(
-    asset: str, examples: Examples, first_scored: date, memory: ProofMemory, workers: Workers
-) -> list[Check]:
-    """Raise CheckFailed if an own feature looks ahead on a date from `first_scored` on.
-
-    Gives one check, which is flagged if only a sample was proved, or none without own features.
-    """
+def _prove_asset(asset: AssetPlan, memory: ProofMemory, workers: Workers) -> list[Check]:
+    first_scored = asset.pin.validation_start
     try:
-        found = [_prove(claim, first_scored, memory, workers) for claim in examples.claims]
-    except CheckFailed as error:
-        raise CheckFailed(f"{asset}: {error}") from error
-    if not found:
-        return []
+        found = [_prove(claim, first_scored, memory, workers) for claim in asset.examples.claims]
+    except UpdownError as error:
+        raise type(error)(f"{asset.asset.name}: {error}") from error
     is_sample = any(each["proved"] < each["dates"] for each in found)
-    return [Check(CODE, "flagged" if is_sample else "passed", {"functions": found})]
+    return (
+        [Check(CODE, "flagged" if is_sample else "passed", {"functions": found})] if found else []
+    )
+
+
+def prove_own_features(
+    assets: Sequence[AssetPlan], memory: ProofMemory, workers: Workers, progress: Progress
+) -> dict[str, list[Check]]:
+    """Raise CheckFailed if an own feature looks ahead on a date of validation or of the test.
+
+    Each asset gets one check, flagged if only a sample was proved, or none without own features.
+    """
+    if any(asset.examples.claims for asset in assets):
+        progress.stage("Proving the own features")
+    return {asset.asset.name: _prove_asset(asset, memory, workers) for asset in assets}

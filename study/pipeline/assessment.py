@@ -5,11 +5,10 @@ from datetime import date
 from functools import partial
 
 from updown.data.examples import build_examples
-from updown.data.resampling import resample
 from updown.models import description
 from updown.models.callers import Caller
 from updown.models.checks.across_assets import check_across_assets
-from updown.models.checks.audit import audit
+from updown.models.checks.audit import audit_future
 from updown.models.checks.catalogue import check_inputs, flags_of
 from updown.models.checks.evidence import Evidence, Statements
 from updown.models.checks.outcomes import check_constant_calls, check_sample, fit_flags
@@ -29,7 +28,6 @@ from updown.study.history.earlier_runs import Earlier
 from updown.study.ledger.summaries import AttemptSummary
 from updown.study.ledger.summarising import AssetLedger
 from updown.study.pipeline.planning import AssetPlan, Plan
-from updown.study.settings.recipe import recipe_of
 from updown.study.store.csv_tables import prediction_rows
 from updown.study.store.record import (
     AssetDetail,
@@ -66,6 +64,7 @@ class Common:
     """What every asset of a run is assessed with.
 
     `tests` is the size of the correction. `callers` and `checks` reach across assets.
+    `proofs` holds the proof of each asset's own features.
     """
 
     plan: Plan
@@ -73,22 +72,23 @@ class Common:
     tests: int
     callers: list[Caller]
     checks: list[Check]
+    proofs: dict[str, list[Check]]
 
 
-def common_to(plan: Plan, fitter: Fitter, tests: int) -> Common:
+def common_to(plan: Plan, fitter: Fitter, tests: int, proofs: dict[str, list[Check]]) -> Common:
     """Fit and check what the assets share."""
     if not plan.method.shared:
-        return Common(plan, fitter, tests, [], [])
+        return Common(plan, fitter, tests, [], [], proofs)
     shared = SharedFit([asset.market for asset in plan.assets])
-    build = partial(build_examples, series=plan.series, recipe=recipe_of(plan.study))
-    return Common(plan, fitter, tests, [shared], [check_across_assets(shared, build)])
+    build = partial(build_examples, series=plan.series, recipe=plan.assets[0].examples.recipe)
+    return Common(plan, fitter, tests, [shared], [check_across_assets(shared, build)], proofs)
 
 
 def ladder_schemes(plan: Plan, asset: AssetPlan) -> list[Scheme]:
     """The rungs of the rigour ladder, if the study asks for it."""
     if not plan.study.checks.ladder:
         return []
-    same_day = same_day_move(asset.examples, resample(asset.asset, plan.study.target.frequency))
+    same_day = same_day_move(asset.examples, asset.examples.recipe.decision_bars(asset.asset))
     return schemes(asset.examples, same_day, plan.method, asset.calendar.max_train_rows)
 
 
@@ -120,11 +120,11 @@ def _checks(
     common: Common, asset: AssetPlan, evaluation: Evaluation, since: Since | None
 ) -> list[Check]:
     plan, fitter = common.plan, common.fitter
-    build = partial(build_examples, recipe=recipe_of(plan.study))
     after, decisions = _audited_until(asset, since), evaluation.decisions()
     return [
         check_split(asset.examples, evaluation.table.stretches, asset.calendar),
-        audit(evaluation, asset.asset, plan.series, build, fitter.uncached, after),
+        audit_future(evaluation, asset.asset, plan.series, fitter.uncached, after),
+        *common.proofs[asset.asset.name],
         *common.checks,
         *check_inputs(evidence_of(plan, asset, evaluation.rows[0], evaluation)),
         check_constant_calls(decisions),

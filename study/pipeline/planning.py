@@ -1,7 +1,7 @@
 """All that is settled before any fit: each asset's rows, calendar and place in a history."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -19,11 +19,12 @@ from updown.study.history.continuity import continue_rows, continue_series
 from updown.study.history.earlier_runs import Earlier, History
 from updown.study.history.fingerprint import directions_of
 from updown.study.history.tickers import keep_tickers
+from updown.study.ideas.preparing import examples_with_test_closed
 from updown.study.pipeline.default_calendar import late_start, resolve_dates
 from updown.study.pipeline.input_files import Inputs
 from updown.study.settings.recipe import recipe_of
 from updown.study.settings.schema import CalendarSettings, DataEntry, Study
-from updown.study.store.record import Pin, Skipped, Source
+from updown.study.store.record import FORMAT, Pin, Skipped, Source
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,17 @@ def _keep_test_closed(asset: Asset, pin: Pin, earlier: list[Earlier]) -> None:
         )
 
 
+def _pin(study: Study, asset: Asset, examples: Examples, pinned: Earlier | None) -> Pin:
+    if pinned and len(examples.dates):
+        return pinned.asset.calendar
+    validation, test, block = resolve_dates(examples, study.calendar)
+    start = asset.rows.index[0].date()
+    return Pin(data_start=start, validation_start=validation, test_start=test, block=block)
+
+
 def plan_asset(
     study: Study,
+    recipe: Recipe,
     asset: Asset,
     entry: DataEntry,
     series: Sequence[OutsideSeries],
@@ -117,14 +127,19 @@ def plan_asset(
     closes = asset.prices.filter(["close"])
     if len(closes) > 1 and (closes.nunique() == 1).any():
         raise InputError("the close never changes, so there is no direction to call.")
-    examples = build_examples(asset, series, recipe_of(study))
-    if pinned and len(examples.dates):
-        pin = pinned.asset.calendar
+    recipe = replace(recipe, up_means=entry.up_means)
+    if needs_test:
+        examples = build_examples(asset, series, recipe)
     else:
-        validation, test, block = resolve_dates(examples, study.calendar)
-        start = asset.rows.index[0].date()
-        pin = Pin(data_start=start, validation_start=validation, test_start=test, block=block)
-    given = study.calendar
+        examples = examples_with_test_closed(
+            asset, series, recipe, lambda built: _pin(study, asset, built, pinned).test_start
+        )
+    pin, given = _pin(study, asset, examples, pinned), study.calendar
+    if not examples.columns and not study.calls:
+        raise InputError(
+            'with set = "none" the models have no feature. Add [[features.custom]], [[series]] or '
+            "features = [...], or choose a set."
+        )
     if needs_test:
         _require_test(examples, pin, pinned)
     elif not (pinned or given.test_start or given.validation_start):
@@ -153,8 +168,12 @@ def make_plan(
     history: History,
     as_of: date | None,
     needs_test: bool = True,
+    run_format: int = FORMAT,
 ) -> Plan:
-    """An asset that cannot be evaluated is skipped by name, unless that leaves none."""
+    """An asset that cannot be evaluated is skipped by name, unless that leaves none.
+
+    The features are those of `run_format`, so that a saved run can be made again.
+    """
     inputs = keep_tickers(inputs, history)
     series = inputs.series
     if history.runs:
@@ -162,12 +181,14 @@ def make_plan(
         series = [
             continue_series(each, entry, history.runs[0], history.reader) for each, entry in pairs
         ]
+    recipe = recipe_of(study, series, inputs.benchmark)
+    recipe = replace(recipe, series_at_study_pace=run_format > 1)
     names = [asset.name for asset, _ in inputs.assets]
     assets, skipped = [], list(inputs.skipped)
     for asset, entry in inputs.assets:
         try:
             earlier = history.earlier(asset.name, directions_of(asset), names)
-            assets.append(plan_asset(study, asset, entry, series, earlier, needs_test))
+            assets.append(plan_asset(study, recipe, asset, entry, series, earlier, needs_test))
         except InputError as error:
             reason = str(error)
             skipped.append(Skipped(name=asset.name, reason=reason[0].upper() + reason[1:]))

@@ -13,9 +13,7 @@ from updown.study.settings.code import load_code
 from updown.study.settings.schema import Study
 
 
-def recipe_of(
-    study: Study, series: Sequence[OutsideSeries] = (), benchmark: Prices | None = None
-) -> Recipe:
+def recipe_of(study: Study, series: Sequence[OutsideSeries], benchmark: Prices | None) -> Recipe:
     """How to turn an asset's rows into examples. `series` and `benchmark` are the study's."""
     sources: list[FeatureSource] = []
     if benchmark and study.features.set != "none":

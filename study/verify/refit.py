@@ -10,6 +10,7 @@ from updown.models.evaluation import evaluate
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter, LocalWorkers
 from updown.study.history.earlier_runs import History
+from updown.study.ideas.proof import ProofMemory, prove_own_features
 from updown.study.pipeline.assessment import evidence_of
 from updown.study.pipeline.input_files import read_inputs, saved_study
 from updown.study.pipeline.planning import AssetPlan, Plan, make_plan
@@ -55,13 +56,15 @@ def refit(run: SavedRun, trust_code: bool, jobs: int | None, progress: Progress)
     record, study = run.record, saved_study(run.record, run.folder, trust_code)
     inputs = read_inputs(study, record.as_of)
     # As its own history, the run supplies its calendar and any rows that it carried over.
-    plan = make_plan(study, method_of(study), inputs, History(record.study, [run]), record.as_of)
+    history = History(record.study, [run])
+    plan = make_plan(study, method_of(study), inputs, history, record.as_of, True, record.format)
     planned = {asset.asset.name: asset for asset in plan.assets}
     for saved in record.assets:
         if saved.name not in planned:
             raise CheckFailed(f"The asset {saved.name} cannot be rebuilt from the saved inputs.")
     progress.start(sum(asset.fits for asset in plan.assets) * len(plan.method.families))
     with closing(LocalWorkers(jobs)) as workers:
+        prove_own_features(plan.assets, ProofMemory(None), workers, progress)
         fitter = Fitter(workers, None, progress.advance)
         work = [partial(_compare, run, s, plan, planned[s.name], fitter) for s in record.assets]
         try:

@@ -132,6 +132,18 @@ def test_a_series_is_joined_by_the_earliest_reading_of_a_bars_date(
     assert (seen - bars.index[WARM_UP].normalize()).days == days_after_stamp
 
 
+def test_a_volume_that_no_feature_uses_is_named():
+    bars = random_prices(30).assign(volume=np.arange(30.0))
+
+    def codes(rows):
+        return [
+            note.code for note in build_examples(Prices("v", "daily", rows), [], Recipe()).notes
+        ]
+
+    assert codes(bars) == ["unused-volume"]
+    assert codes(bars.assign(**{"x:Volume": bars["volume"]})) == []
+
+
 def test_monthly_bars_cannot_be_made_weekly():
     with pytest.raises(InputError, match="only daily prices"):
         resample(Prices("m", "monthly", random_prices(30, freq="ME")), "weekly")

@@ -134,6 +134,12 @@ def test_honest_indicators_pass(body, top):
     prove(body, top)
 
 
+def test_a_functions_warning_is_shown_once():
+    with pytest.warns(UserWarning, match="mind") as shown:
+        prove("warnings.warn('mind')\nreturn c.diff()", top="import warnings")
+    assert len(shown) == 1
+
+
 def test_a_function_may_edit_its_argument():
     asset = market()
     body = "bars['close'] *= 2\nbars.index.name = 'day'\nreturn bars[['close']]"
@@ -222,7 +228,7 @@ def test_a_look_back_is_a_warm_up_but_a_late_series_is_named():
     long = built("x=c.rolling(200).mean()")
     assert (len(long.dates), long.start, long.notes) == (101, date(2020, 1, 1), ())
     (note,) = built("x=bars.spread.diff(3)", series=[spread("2020-06-01")]).notes
-    assert "the series spread is not known until 2020-06-05" in note.message
+    assert "the series spread is not known until 2020-06-03" in note.message
 
 
 def test_a_gap_repeats_the_value_before_and_is_noted():

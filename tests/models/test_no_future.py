@@ -1,7 +1,6 @@
 """No call depends on anything later. This harness and the audit both catch planted leaks."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,11 +9,16 @@ import pytest
 from tests.models.support import CALENDAR, day, method, prices, table
 from tests.support import EVERY_MODEL, QUICK_MODELS, signal_table
 from updown.data import price_features as features
-from updown.data.assets import OutsideSeries
+from updown.data.assets import OutsideSeries, Prices
+from updown.data.benchmark import AgainstBenchmark, BenchmarkColumns
 from updown.data.errors import CheckFailed
 from updown.data.examples import Recipe, build_examples
-from updown.models import calendar, calls, score_table
-from updown.models.checks.audit import audit
+from updown.data.hurdle import AboveHurdle, Yields
+from updown.data.outside import as_known
+from updown.data.own_code import OwnCode
+from updown.data.own_function import OwnFunction
+from updown.models import calendar, callers, score_table
+from updown.models.checks.audit import audit_future
 from updown.models.evaluation import evaluate
 from updown.models.fitting import run_here
 from updown.reporting.findings.flags import check_sentence
@@ -68,7 +72,7 @@ def scaler_on_all_rows(monkeypatch):
         return honest(scaled, stretch, family, replace(preparation, scale="none"))
 
     monkeypatch.setattr(score_table, "task_for", leaky)
-    monkeypatch.setattr("models.checks.audit.task_for", leaky)
+    monkeypatch.setattr("updown.models.checks.audit.task_for", leaky)
 
 
 def centred_mean(monkeypatch):
@@ -86,14 +90,14 @@ def no_purge(monkeypatch):
 
 
 def chosen_on_the_test(monkeypatch):
-    honest = calls.call_stretch
+    honest = callers.ChosenCandidate.calls
 
-    def leaky(table, label, stretch, ensembles):
-        rows = stretch.rows[label[stretch.rows] >= 0]
-        return honest(table, label, replace(stretch, selection=rows), ensembles)
+    def leaky(caller, workings):
+        is_known = workings.examples.label >= 0
+        own = [replace(s, selection=s.rows[is_known[s.rows]]) for s in workings.stretches]
+        return honest(caller, replace(workings, stretches=own))
 
-    monkeypatch.setattr("updown.models.evaluation.call_stretch", leaky)
-    monkeypatch.setattr("models.checks.audit.call_stretch", leaky)
+    monkeypatch.setattr(callers.ChosenCandidate, "calls", leaky)
 
 
 LEAKS = [scaler_on_all_rows, centred_mean, no_purge, chosen_on_the_test]
@@ -105,10 +109,9 @@ def test_the_harness_catches_a_planted_leak(plant, monkeypatch):
     assert models_that_see_the_future(day("2020-10-01"), QUICK_MODELS, Recipe(10))
 
 
-def audited(asset, series=(), horizon=10, build=None, after=None):
-    build = build or partial(build_examples, recipe=Recipe(horizon))
-    found = evaluate(build(asset, series), CALENDAR, method())
-    return audit(found, asset, series, build, run_here, after)
+def audited(asset, series=(), after=None, models=QUICK_MODELS, **recipe):
+    built = build_examples(asset, series, Recipe(10, **recipe))
+    return audit_future(evaluate(built, CALENDAR, method(models)), asset, series, run_here, after)
 
 
 @pytest.mark.parametrize("plant", LEAKS)
@@ -125,14 +128,56 @@ def weekly_series():
     return OutsideSeries("stocks", pd.DataFrame(columns), has_vintages=False)
 
 
-def test_the_audit_catches_a_series_used_before_its_publication():
-    def hasty(asset, series):
-        early = series[0].releases.assign(usable_from=series[0].releases["period"])
-        return build_examples(asset, [replace(series[0], releases=early)], Recipe())
+def before_publication(series, dates):
+    early = series.releases.assign(usable_from=series.releases["period"])
+    return as_known(replace(series, releases=early), dates)
 
-    assert audited(prices(), [weekly_series()]).status == "passed"
-    with pytest.raises(CheckFailed, match="the feature stocks_level"):
-        audited(prices(), [weekly_series()], build=hasty)
+
+def own_function(body):
+    return (OwnFunction(OwnCode("ideas.py", "features", body.encode())),)
+
+
+@pytest.mark.parametrize(
+    ("module", "recipe", "what"),
+    [
+        ("feature_sources", {}, "the feature stocks_level"),
+        ("hurdle", {"target": AboveHurdle(1, Yields("stocks", "percent"))}, "the last move"),
+        (
+            "own_function",
+            {"more_sources": own_function("features = lambda bars: bars.stocks")},
+            "the feature features",
+        ),
+    ],
+)
+def test_the_audit_catches_a_series_used_before_its_publication(module, recipe, what, monkeypatch):
+    assert audited(prices(), [weekly_series()], **recipe).status == "passed"
+    monkeypatch.setattr(f"updown.data.{module}.as_known", before_publication)
+    with pytest.raises(CheckFailed, match=what):
+        audited(prices(), [weekly_series()], **recipe)
+
+
+def test_the_audit_catches_a_benchmark_that_is_joined_a_row_early(monkeypatch):
+    recipe = {"target": AgainstBenchmark(1, prices(seed=1)), "more_sources": (BenchmarkColumns(),)}
+    assert audited(prices(), **recipe).status == "passed"
+    honest = AgainstBenchmark._closes_on
+    monkeypatch.setattr(AgainstBenchmark, "_closes_on", lambda *given: honest(*given).shift(-1))
+    with pytest.raises(CheckFailed, match="the feature excess_return"):
+        audited(prices(), **recipe)
+
+
+def test_the_audit_allows_an_own_function_its_rounding_and_gives_it_possible_bars():
+    body = (
+        "import numpy as np, scipy.signal\n"
+        "def features(bars):\n"
+        "    assert (bars.high >= bars.low).all()\n"
+        "    return bars.close - scipy.signal.fftconvolve(bars.close, np.ones(4) / 4)[:-3]"
+    )
+    assert audited(prices(), more_sources=own_function(body)).status == "passed"
+
+
+def test_the_audit_covers_the_features_of_a_study_without_families():
+    check = audited(prices(), models={"use": ["shared"]})
+    assert (check.status, check.figures["refits"]) == ("passed", 0)
 
 
 def test_the_audit_says_what_it_covered():
@@ -147,6 +192,6 @@ def test_a_monthly_audit_covers_the_new_blocks_only():
     assert "unknown on 2020-12-01, 2020-12-15 was" in message
 
 
-def test_the_audit_does_not_pass_when_no_rewrite_takes_effect():
-    fixed = build_examples(prices(), [], Recipe())
-    assert audited(prices(), build=lambda asset, series: fixed).status == "flagged"
+def test_the_audit_does_not_pass_when_no_rewrite_takes_effect(monkeypatch):
+    monkeypatch.setattr(Prices, "rewritten_after", lambda asset, cutoff, shake: asset)
+    assert audited(prices()).status == "flagged"

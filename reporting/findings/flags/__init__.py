@@ -1,11 +1,11 @@
 """The sentences for flags and checks, made from the codes and figures that a run saves."""
 
 from updown.models.results import Check, Flag
-from updown.reporting.findings.flags import challenges, history, leaks, outcomes, safeguards
+from updown.reporting.findings.flags import challenges, history, ideas, leaks, outcomes, safeguards
 from updown.reporting.findings.flags.words import FlagWords
 
 WORDS: dict[str, FlagWords] = (
-    safeguards.WORDS | leaks.WORDS | outcomes.WORDS | challenges.WORDS | history.WORDS
+    safeguards.WORDS | leaks.WORDS | outcomes.WORDS | challenges.WORDS | history.WORDS | ideas.WORDS
 )
 
 

@@ -1,0 +1,56 @@
+"""What is settled about a study's inputs before any fit."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import date
+
+from updown.data.assets import Asset, OutsideSeries
+from updown.data.examples import Examples, Recipe, build_examples
+from updown.data.notes import counted
+from updown.data.own_function import OwnFunction
+
+# Notes that may make a quant stop the run and change the study.
+SAID_BEFORE_FITTING = frozenset(
+    {"late-start", "unused-columns", "unused-volume", "not-in-benchmark"}
+)
+MOST_LINES_OF_A_KIND = 3
+
+
+def examples_with_test_closed(
+    asset: Asset,
+    series: Sequence[OutsideSeries],
+    recipe: Recipe,
+    test_start_of: Callable[[Examples], date],
+) -> Examples:
+    """The examples for the bench, for which own functions are shown no bar of the test.
+
+    Where the test starts is found without them first. Only a very long look-back moves it later.
+    """
+    own = [source for source in recipe.more_sources if isinstance(source, OwnFunction)]
+    others = [source for source in recipe.more_sources if source not in own]
+
+    def built(functions: Iterable[OwnFunction]) -> Examples:
+        return build_examples(asset, series, replace(recipe, more_sources=(*others, *functions)))
+
+    examples, closed_from = built([]), date.min
+    while own and closed_from < test_start_of(examples):
+        closed_from = test_start_of(examples)
+        examples = built(replace(function, closed_from=closed_from) for function in own)
+    return examples
+
+
+def early_notes(assets: Iterable[tuple[str, Examples]]) -> list[str]:
+    """A line for each column or stretch of rows that the models will not see."""
+    kinds: dict[str, dict[str, list[str]]] = {}
+    for name, examples in assets:
+        for note in examples.notes:
+            if note.code in SAID_BEFORE_FITTING:
+                kinds.setdefault(note.code, {}).setdefault(note.message, []).append(name)
+    lines = []
+    for messages in kinds.values():
+        for message, (first, *others) in list(messages.items())[:MOST_LINES_OF_A_KIND]:
+            who = f"{first} and {counted(len(others), 'other asset')}" if others else first
+            lines.append(f"{who}: {message}")
+        if unsaid := sum(map(len, list(messages.values())[MOST_LINES_OF_A_KIND:])):
+            lines.append(f"The report has such notes on {counted(unsaid, 'more asset')}.")
+    return lines
