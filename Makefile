@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmarks install system browser
+.PHONY: demo test test-deployment lint benchmarks install system browser
 
 demo: install system
 	$(BIN)/updown demo $(ARGS)
 
 test: install browser
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+test-deployment: install system
+	@sh scripts/system-packages.sh --deployment
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[firefox]'
+	PATH="$$PATH:/usr/sbin" $(BIN)/pytest tests/deployment $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -23,7 +28,7 @@ benchmarks: install system
 system:
 	@sh scripts/system-packages.sh
 
-browser:
+browser: install
 	@sh scripts/system-packages.sh --tests
 
 # The stamp holds the checkout's path, since an environment stops working when it is moved.

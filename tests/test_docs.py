@@ -44,11 +44,19 @@ def test_the_commands_run_in_the_order_that_a_user_meets_them(tmp_path, monkeypa
         assert done.code == 0, (line, done.err)
 
 
+def test_the_python_page_runs_from_top_to_bottom(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(blocks("python.md", "python")), {})
+    printed = capsys.readouterr().out
+    assert all(text in printed for text in ("k=25", "no-evidence", "Proved", "Too little history"))
+
+
 @pytest.mark.parametrize("study", [b for page in PAGES for b in blocks(page, "toml")])
 def test_each_study_file_loads(study, tmp_path):
     data = "" if "[[data]]" in study else '\n[[data]]\npath = "prices.csv"\n'
     (tmp_path / "study.toml").write_text(study + data, encoding="utf-8")
-    assert method_of(load_study(tmp_path / "study.toml")).families
+    loaded = load_study(tmp_path / "study.toml")
+    assert method_of(loaded).models or loaded.calls
 
 
 @pytest.mark.parametrize("page", PAGES)

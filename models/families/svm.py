@@ -6,7 +6,14 @@ import numpy as np
 
 from updown.data.arrays import Bools, Floats
 from updown.models.conditions import scikit_learn
-from updown.models.families.family import BuiltInFamily, Parameter, Scores, Settings, in_chunks
+from updown.models.families.family import (
+    SEED,
+    BuiltInFamily,
+    Parameter,
+    Scores,
+    Settings,
+    in_chunks,
+)
 from updown.models.families.linear_svm import fit_planes
 
 # Two matrices of this size take 256 MB. Above it libsvm computes kernel values as it needs them.
@@ -50,6 +57,7 @@ def _score_kernel(
                 kernel=kernel if matrix is None else "precomputed",
                 gamma=gamma,
                 max_iter=MAX_ITERATIONS,
+                random_state=SEED,  # unused, but it would otherwise draw on the caller's generator
             ).fit(x if matrix is None else matrix, y)
             for number, (its_gamma, c) in settings.items()
             if its_gamma == gamma

@@ -1,10 +1,13 @@
 import sys
 
 import pytest
+from joblib.externals.loky import get_reusable_executor
 
 from tests.support import flag_codes, make_run, random_prices
 from updown.data.errors import CheckFailed, InputError
 from updown.study.pipeline.preparation import Progress
+from updown.study.settings.method import method_of
+from updown.study.settings.schema import Study
 from updown.study.verify.refit import refit
 
 NEIGHBOURS = """
@@ -86,3 +89,54 @@ def test_a_refit_executes_the_runs_code_only_when_told_to(tmp_path, monkeypatch)
     assert not marker.exists()
     assert "made the same" in refit(run, True, 1, Progress())
     assert marker.exists()
+
+
+WITH_OWN_WORKERS = """
+from sklearn.ensemble import BaggingClassifier
+from sklearn.neighbors import KNeighborsClassifier
+
+class Member(KNeighborsClassifier):
+    pass
+
+def Mine(n_neighbors):
+    return BaggingClassifier(Member(n_neighbors), n_estimators=2, n_jobs=2)
+"""
+
+
+def test_a_class_from_the_file_reaches_the_models_own_workers(tmp_path):
+    try:
+        run = run_with(tmp_path, WITH_OWN_WORKERS, grid={"n_neighbors": [3]})
+    finally:
+        get_reusable_executor().shutdown()
+    assert "mine" in run.record.assets[0].models
+
+
+def test_a_module_beside_the_study_loads_and_is_kept_in_the_run(tmp_path):
+    (tmp_path / "own_models").mkdir()
+    (tmp_path / "own_models/mine.py").write_text(NEIGHBOURS)
+    run = run_with(tmp_path, estimator="own_models.mine:Mine")
+    assert run.path("inputs/mine.py").read_text() == NEIGHBOURS
+    assert "own_models" not in sys.modules
+
+
+def family_of(estimator):
+    settings = {"data": {"path": "prices.csv"}, "models": own_models(estimator)}
+    return method_of(Study.model_validate(settings)).families[-1]
+
+
+def test_an_upgrade_empties_the_cache_but_is_no_new_model(monkeypatch):
+    before = family_of("sklearn.neighbors:KNeighborsClassifier")
+    monkeypatch.setattr("sklearn.__version__", "99.0")
+    after = family_of("sklearn.neighbors:KNeighborsClassifier")
+    assert (after.code == before.code, after.fingerprint == before.fingerprint) == (True, False)
+
+
+def test_editing_an_own_module_or_one_that_it_imports_makes_a_new_model(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "kept").mkdir()
+    codes = set()
+    for mine, base in (("", ""), ("EDITED = 1", ""), ("", "EDITED = 1")):
+        (tmp_path / "kept/mine.py").write_text(f"from .base import Mine\n{mine}")
+        (tmp_path / "kept/base.py").write_text(NEIGHBOURS + base)
+        codes.add(family_of("kept.mine:Mine").code)
+    assert len(codes) == 3

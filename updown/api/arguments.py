@@ -50,6 +50,11 @@ def _plain(value: Any, key: str, files: FrameFiles) -> Any:
         return [_plain(each, key, files) for each in value]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if callable(value) or hasattr(value, "fit"):
+        raise InputError(
+            f"{key} is a Python object, which a run could not keep. Save it in a file, and name "
+            f'it as in "ideas.py:{getattr(value, "__name__", type(value).__name__)}".'
+        )
     return value.item() if isinstance(value, np.generic) else value
 
 
@@ -60,6 +65,9 @@ def _entries(given: Any, key: str, files: FrameFiles, name: str | None = None) -
         given = [{"name": str(name), "path": frame} for name, frame in given.items()]
     entries = []
     for each in given if isinstance(given, list | tuple) else [given]:
+        if not isinstance(each, (str, os.PathLike, Mapping, *FRAME_TYPES)):
+            kind = type(each).__name__
+            raise InputError(f"{key} should be a file or a DataFrame, and is of type {kind}.")
         entry = dict(each) if isinstance(each, Mapping) else {"path": each}
         if isinstance(frame := entry.get("path"), FRAME_TYPES):
             own_name = frame.name if key != "data" and isinstance(frame, pd.Series) else None

@@ -10,6 +10,7 @@ from updown.reporting.findings.vocabulary import BOUNDARY
 
 def _text_table(table: ReportTable) -> str:
     rows = [[head.label for head in table.columns], *([c.text for c in row] for row in table.rows)]
+    rows = [[text.replace("\N{MINUS SIGN}", "-") for text in row] for row in rows]  # for ASCII
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
 
     def line(row: Sequence[str]) -> str:

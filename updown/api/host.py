@@ -1,5 +1,6 @@
 """What every call of the interface promises to the program that makes it."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,6 +12,8 @@ from updown.models.conditions import one_thread
 @contextmanager
 def as_guest() -> Iterator[None]:
     """Leave the process as it was found, and report a failure of the system as an `InputError`."""
+    # Importing WeasyPrint makes Pillow accept cut-off images, in the whole process.
+    accepts_cut_images = getattr(sys.modules.get("PIL.ImageFile"), "LOAD_TRUNCATED_IMAGES", False)
     try:
         with one_thread():
             yield
@@ -18,3 +21,5 @@ def as_guest() -> Iterator[None]:
         raise system_error(error) from error
     finally:
         unload_all()
+        if pillow := sys.modules.get("PIL.ImageFile"):
+            vars(pillow)["LOAD_TRUNCATED_IMAGES"] = accepts_cut_images
