@@ -48,7 +48,7 @@ def test_the_python_page_runs_from_top_to_bottom(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks("python.md", "python")), {})
     printed = capsys.readouterr().out
-    assert all(text in printed for text in ("k=25", "no-evidence", "Proved", "Too little history"))
+    assert all(text in printed for text in ("knn", "no-evidence", "Proved", "Too little history"))
 
 
 @pytest.mark.parametrize("study", [b for page in PAGES for b in blocks(page, "toml")])

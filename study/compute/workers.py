@@ -36,7 +36,7 @@ class Workers(Protocol):
         """Start a task, and return the function that waits for it."""
 
     def call(self, job: Callable[[], Result]) -> Callable[[], Result]:
-        """Start any other job that can be pickled, and return the function that waits for it."""
+        """Start any long job that can be pickled, and return the function that waits for it."""
 
     def close(self) -> None:
         """Stop at once. Functions that are still waiting raise."""
@@ -109,7 +109,7 @@ class LocalWorkers:
         return self._start(partial(run_task, task))
 
     def call(self, job: Callable[[], Result]) -> Callable[[], Result]:
-        self._expect_slow_jobs(1)
+        self._expect_slow_jobs(MIN_TASKS_FOR_PROCESSES)
         return self._start(job)
 
     def close(self) -> None:

@@ -1,8 +1,9 @@
 """Reading a study's files, and naming their copies in the run."""
 
 import os
+import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,41 +11,44 @@ from typing import Any, TypeVar
 from updown.data.assets import Asset, OutsideSeries, Prices, ReadOptions
 from updown.data.errors import CheckFailed, InputError
 from updown.data.reading import read_assets, read_series
+from updown.data.reading.files import check_path, name_of
 from updown.study.settings.files import FileRole, named_code, named_files, with_paths
 from updown.study.settings.schema import BenchmarkEntry, DataEntry, FileEntry, SeriesEntry, Study
 from updown.study.store.hashing import file_hash
 from updown.study.store.record import Run, Skipped, Source
 
 INPUTS_FOLDER = "inputs"
+# A quoted cell with a digit in it that is no date, or a bare number with decimals.
+_POSSIBLE_PRICE = re.compile(
+    r"(?<!\w)'(?!\d+[-/.]\w+[-/.]\d+')[^']*\d[^']*'(?!\w)|(?<![\d.'])\d+\.\d+(?!\.?\d)"
+)
 Entry = TypeVar("Entry", bound=FileEntry)
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """`originals` maps each source's `saved_as` to the file that was read.
-
-    `errors` says why files were skipped. It may quote a price or a path, so it is not saved.
-    """
+    """A study's files as read. `originals` maps each source's `saved_as` to the file itself."""
 
     assets: list[tuple[Asset, DataEntry]]
     series: list[OutsideSeries]
     skipped: list[Skipped]
     sources: list[Source]
     originals: dict[str, Path]
-    errors: list[str] = field(default_factory=list)
     benchmark: Prices | None = None
 
 
 def with_names(study: Study) -> Study:
     """Name each series, and tell apart data files that share a stem by their folder."""
-    stems = Counter(Path(entry.path).stem for entry in study.data if not entry.name)
+    stems = Counter(name_of(Path(entry.path)) for entry in study.data if not entry.name)
 
     def data_name(entry: DataEntry) -> str | None:
         path = Path(entry.path).absolute()
-        return entry.name or (f"{path.parent.name}-{path.stem}" if stems[path.stem] > 1 else None)
+        if entry.name or stems[name_of(path)] == 1:
+            return entry.name
+        return name_of(path.with_name(f"{path.parent.name}-{path.name}"))
 
     data = [entry.model_copy(update={"name": data_name(entry)}) for entry in study.data]
-    series = [e.model_copy(update={"name": e.name or Path(e.path).stem}) for e in study.series]
+    series = [e.model_copy(update={"name": e.name or name_of(Path(e.path))}) for e in study.series]
     return study.model_copy(update={"data": data, "series": series})
 
 
@@ -70,7 +74,7 @@ def with_base_names(study: Study) -> Study:
         path = Path(entry.path)
         if entry.name or names[entry.path] == path.name:
             return entry
-        return entry.model_copy(update={"name": path.stem})
+        return entry.model_copy(update={"name": name_of(path)})
 
     entries = {key: list(map(named, getattr(study, key))) for key in ("data", "series", "calls")}
     return with_paths(study.model_copy(update=entries), names.__getitem__)
@@ -127,8 +131,9 @@ class _Sources:
         for path in map(Path, self._saved_as):
             if path.is_dir():
                 raise InputError(f"{path} is a folder; name its files, as in DIR/*.csv.")
-            if not path.is_file():
-                raise InputError(f"{path} does not exist. {_advice_on(path)}")
+            if not path.is_file() and (advice := _advice_on(path)):
+                raise InputError(f"{path} does not exist. {advice}")
+            check_path(path)
         self._stamps = {path: Path(path).stat().st_mtime_ns for path in self._saved_as}
         self.originals = {saved_as: Path(path) for path, saved_as in self._saved_as.items()}
         self.records: list[Source] = []
@@ -140,7 +145,13 @@ class _Sources:
         if file.stat().st_mtime_ns != self._stamps[path]:
             raise InputError(f"{path} changed while it was being read. Run again.")
         self.records.append(
-            Source(role=role, file=file.name, saved_as=self._saved_as[path], sha256=sha256, **facts)
+            Source(
+                role=role,
+                file=file.name,
+                saved_as=self._saved_as[path],
+                sha256=sha256,
+                **facts,
+            )
         )
 
 
@@ -149,7 +160,19 @@ def _advice_on(missing: Path) -> str:
         return "Write the path with / in place of each backslash."
     if "\N{NO-BREAK SPACE}" in str(missing):
         return "The path has a non-breaking space in it. Type an ordinary space in its place."
-    return "Check the path."
+    return ""
+
+
+def _fit_to_save(message: str, path: Path) -> str:
+    """A reader's message without the folder or any price, since the PDF will carry it.
+
+    >>> _fit_to_save("x/a.csv: row 3 has the close '12,3O', after 11.5.", Path("x/a.csv"))
+    'a.csv: row 3 has the close …, after ….'
+    >>> _fit_to_save("2.5.csv: row 1,200 has the date '31.02.2020'.", Path("2.5.csv"))
+    "2.5.csv: row 1,200 has the date '31.02.2020'."
+    """
+    parts = message.replace(str(path), path.name).split(path.name)
+    return path.name.join(_POSSIBLE_PRICE.sub("…", part) for part in parts)
 
 
 def _read_benchmark(entry: BenchmarkEntry, as_of: date | None, sources: _Sources) -> Prices:
@@ -187,7 +210,6 @@ def read_inputs(study: Study, as_of: date | None) -> Inputs:
     sources = _Sources(study)
     assets: list[tuple[Asset, DataEntry]] = []
     skipped: list[Skipped] = []
-    errors: list[str] = []
     for entry in study.data:
         path = Path(entry.path)
         try:
@@ -195,9 +217,8 @@ def read_inputs(study: Study, as_of: date | None) -> Inputs:
         except InputError as error:
             if len(study.data) == 1:
                 raise
-            errors.append(str(error))
-            reason = f"The file cannot be read. To see why, run: updown check {path.name}"
-            skipped.append(Skipped(name=entry.name or path.stem, reason=reason))
+            reason = _fit_to_save(str(error), path)
+            skipped.append(Skipped(name=entry.name or name_of(path), reason=reason))
             continue
         assets += [(asset, entry) for asset in reading.assets]
         skipped += [Skipped(name=name, reason=why) for name, why in reading.unreadable.items()]
@@ -212,4 +233,4 @@ def read_inputs(study: Study, as_of: date | None) -> Inputs:
             sources.add(file.role, file.path)
     _require_distinct([asset.name for asset, _ in assets], "assets")
     _require_distinct([each.name for each in series], "series")
-    return Inputs(assets, series, skipped, sources.records, sources.originals, errors, benchmark)
+    return Inputs(assets, series, skipped, sources.records, sources.originals, benchmark)

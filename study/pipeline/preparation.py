@@ -11,13 +11,13 @@ from typing import TypeVar
 from updown.data.errors import CheckFailed, InputError
 from updown.study.compute.cache import Cache
 from updown.study.compute.workers import Fitter, LocalWorkers, Workers
-from updown.study.history.earlier_runs import find_history
+from updown.study.history.earlier_runs import history_of
 from updown.study.history.fingerprint import directions_of
 from updown.study.ledger.chain import Line, read_ledger
 from updown.study.pipeline.input_files import Inputs, read_inputs, with_names
 from updown.study.pipeline.planning import Plan, make_plan
 from updown.study.pipeline.progress import Progress as Progress
-from updown.study.settings.method import method_key, method_of
+from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
 from updown.study.store.runs_folder import CACHE_FOLDER, holding
 from updown.study.store.saved import RUN_FILE, SavedRun, list_runs
@@ -29,7 +29,7 @@ WORKERS_PER_ASSET = 16
 
 @dataclass(frozen=True)
 class Request:
-    """`default_name` names the history if the study does not."""
+    """What a caller asks for. `default_name` names the history if the study does not."""
 
     study: Study
     default_name: str
@@ -41,6 +41,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Setup:
+    """A planned run, with the runs and the ledger that its folder holds already."""
+
     plan: Plan
     inputs: Inputs
     runs: list[SavedRun]
@@ -55,8 +57,6 @@ def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[S
         raise InputError(f"{out} is inside a saved run, which is never changed. Use another --out.")
     method = method_of(study)
     inputs = read_inputs(study, request.as_of)
-    for reason in inputs.errors:
-        progress.note(reason)
     with holding(out, lambda: progress.note(f"Waiting for another run in {out} to finish.")):
         try:
             ledger = read_ledger(out)
@@ -66,13 +66,8 @@ def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[S
         runs, damaged = list_runs(out)
         for reason in damaged.values():
             progress.note(f"Left out of the history: {reason}")
-        history = find_history(
-            runs,
-            study.name or request.default_name,
-            study.name is not None,
-            method_key(study, method),
-            [directions_of(asset) for asset, _ in inputs.assets],
-        )
+        directions = [directions_of(asset) for asset, _ in inputs.assets]
+        history = history_of(runs, study, request.default_name, directions)
         while history.runs and not is_whole(history.runs[0]):
             name = history.runs.pop(0).folder.name
             progress.note(f"Left out of the history: {name} is damaged; updown verify says how.")
@@ -85,6 +80,7 @@ def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[S
 
 @contextmanager
 def fitting(request: Request, progress: Progress) -> Iterator[Fitter]:
+    """Workers, local or on a cluster, behind the folder's cache. They stop afterwards."""
     workers: Workers
     if request.scheduler:
         from updown.study.compute.cluster import ClusterWorkers

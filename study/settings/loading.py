@@ -60,6 +60,11 @@ def _explain(error: ValidationError) -> str:
         unit = "characters" if first["type"] == "string_too_long" else "entries"
         limit, size = first["ctx"]["max_length"], len(first["input"])
         return f"{key} has {size:,} {unit}, and the limit is {limit:,}. Shorten it."
+    if first["type"] == "string_unicode":
+        return (
+            f"{key} has letters that this locale's encoding, {sys.getfilesystemencoding()}, lacks. "
+            "Set PYTHONUTF8=1, or use another name."
+        )
     if first["type"] in ("too_short", "string_too_short"):
         return f"{key} is empty. Give it a value, or leave the key out."
     if first["type"].startswith("date"):

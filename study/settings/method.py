@@ -1,4 +1,4 @@
-"""What a study's settings mean to the models, and which of them make it a different attempt."""
+"""What a study's settings mean to the models."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,9 +12,7 @@ from updown.models.families.family import Family, expand
 from updown.models.fitting import Preparation
 from updown.models.score_table import SHARED, Method
 from updown.study.settings.code import fingerprint_of, identity_of, load_code
-from updown.study.settings.recipe import recipe_of as recipe_of
 from updown.study.settings.schema import FAMILIES, MAX_CANDIDATES, CustomFamily, Study
-from updown.study.store.hashing import value_hash
 
 
 def _candidates(name: str, grid: Mapping[str, Sequence[Any]]) -> tuple[dict[str, Any], ...]:
@@ -49,33 +47,3 @@ def method_of(study: Study) -> Method:
         Preparation(study.features.scale, study.features.keep),
         shared=SHARED in chosen.use,
     )
-
-
-def decisive_settings(study: Study, method: Method) -> dict[str, str]:
-    """Every setting that can change a call, but for those that are resolved per asset.
-
-    Titles, sources, file names and statements about timing are not among them.
-    """
-    settings: dict[str, object] = {
-        "horizon": study.target.horizon or 1,
-        **{f"features.{key}": value for key, value in study.features if key != "custom"},
-        **study.calendar.model_dump(include={"refit", "gap", "max_train_rows"}),
-        "models": ", ".join(method.models),
-        "series": ", ".join(
-            sorted(f"lag {e.lag_days}{' before the close' * e.before_close}" for e in study.series)
-        ),
-    }
-    grids = {custom.name: custom.grid for custom in study.models.custom}
-    for family in method.families:
-        grid = grids[family.name] if family.code else dict(getattr(study.models, family.name))
-        settings |= {f"{family.name}.{key}": values for key, values in grid.items()}
-        if family.code:
-            settings[f"{family.name} code"] = family.code
-    return {key: "none" if value in (None, "") else str(value) for key, value in settings.items()}
-
-
-def method_key(study: Study, method: Method) -> str:
-    """Equal for two studies that would treat the same file alike."""
-    labels = sorted({entry.label or "" for entry in study.data})
-    per_asset = [study.calendar.model_dump(), study.target.frequency or "daily", labels]
-    return value_hash([decisive_settings(study, method), per_asset])

@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from updown.data.notes import Frequency
+from updown.data.reading.files import name_of
 from updown.models.ensembles import ENSEMBLES
 from updown.models.families import BUILT_IN
 from updown.models.families.family import BuiltInFamily, Parameter
@@ -335,7 +336,7 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _hurdle_names_a_series(self) -> Self:
-        names = [entry.name or Path(entry.path).stem for entry in self.series]
+        names = [entry.name or name_of(Path(entry.path)) for entry in self.series]
         if isinstance(self.target.hurdle, str) and self.target.hurdle not in names:
             raise ValueError(
                 f"target.hurdle is {self.target.hurdle!r}, and no [[series]] has that name. "

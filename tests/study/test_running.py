@@ -115,7 +115,9 @@ def test_an_unreadable_file_among_several_is_named_without_its_folder_or_prices(
         file.write("2021-02-24,1,1,1,about 999.6\n")
     (skipped,) = run_file(study, tmp_path / "runs").record.skipped
     assert skipped.name == "b"
-    assert skipped.reason == "The file cannot be read. To see why, run: updown check b.csv"
+    assert skipped.reason.startswith("b.csv: ")
+    assert "row 302" in skipped.reason
+    assert "999" not in skipped.reason
 
 
 def test_files_with_one_name_in_two_folders_are_both_kept(tmp_path):

@@ -134,6 +134,16 @@ def test_a_terminal_without_utf8_and_control_codes_in_names(folder):
     assert b"\x1b" not in done.stdout + done.stderr
 
 
+@pytest.mark.parametrize("file", ["ดัชนี.csv", "study.toml"])
+def test_a_thai_file_name_in_an_ascii_locale_blames_the_locale(folder, file):
+    write_study(folder, {"ดัชนี": random_prices(230)})
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [UPDOWN, "run", file, "--validation-only"]
+    done = subprocess.run(command, capture_output=True, env=ascii_locale)
+    assert done.returncode == 2
+    assert b"Set PYTHONUTF8=1" in done.stderr
+
+
 def test_help_imports_no_heavy_library():
     code = (
         "import sys, updown.cli.app; "

@@ -2,6 +2,7 @@ import re
 import tomllib
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from tests.support import random_prices, signal_table
@@ -53,3 +54,11 @@ def test_an_unreadable_file_gets_no_study(prices):
     with pytest.raises(InputError):
         init(prices, ReadOptions())
     assert not list(Path().iterdir())
+
+
+def test_only_a_file_of_many_assets_gets_the_shared_model(prices):
+    pd.DataFrame({name: random_prices(seed=ord(name))["close"] for name in "AB"}).to_csv("many.csv")
+    for path, has_shared in ((Path("many.csv"), True), (prices, False)):
+        init(path, ReadOptions())
+        used = load_study(Path(f"{path.stem}.toml")).models.use
+        assert ("shared" in used, "svm" in used) == (has_shared, True)

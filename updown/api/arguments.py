@@ -11,6 +11,7 @@ import pandas as pd
 
 from updown.api.frames import FRAME_TYPES, Frame, FrameFiles
 from updown.data.errors import InputError
+from updown.data.reading.files import name_of
 from updown.study.settings.loading import anchored, load_study, validate
 from updown.study.settings.schema import DataEntry, Study
 from updown.study.store.hashing import bytes_hash
@@ -100,7 +101,7 @@ def _study_file(entries: list[Any]) -> Path | None:
 
 def _name_from_data(study: Study, files: FrameFiles) -> str:
     first, others = Path(study.data[0].path), len(study.data) - 1
-    name = first.stem
+    name = name_of(first)
     if files.holds(first) and name == "data":
         # Two frames without names must not be taken for one market.
         with first.open("rb") as file:
@@ -122,4 +123,4 @@ def study_from(data: Data, keywords: Mapping[str, Any], files: FrameFiles) -> tu
     settings = _merged(own, changes)
     settings["data"] = [entry | for_each_file for entry in settings["data"]]
     study = anchored(validate(settings, _WHERE), Path())
-    return study, (study_file.stem if study_file else _name_from_data(study, files))[:120]
+    return study, (name_of(study_file) if study_file else _name_from_data(study, files))[:120]

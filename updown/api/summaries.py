@@ -17,6 +17,7 @@ from updown.reporting.findings.table import (
     percent_cell,
     words,
 )
+from updown.reporting.findings.updates import FIRST_REPORT, run_since_sentences
 from updown.study.pipeline.validation import AssetValidation, Validation
 from updown.study.store.record import AssetSummary, Run, Skipped
 
@@ -102,27 +103,14 @@ def _assets_table(assets: Sequence[AssetSummary]) -> ReportTable:
     return ReportTable("Each asset alone", heads, rows)
 
 
-def _changes(assets: Sequence[AssetSummary]) -> list[str]:
-    compared = [(asset.name, asset.since) for asset in assets if asset.since]
-    if not compared:
-        return []
-    changes = []
-    for name, since in compared:
-        where = f" on {name}" if len(assets) > 1 else ""
-        changes += [f"{m}{where} from {was} to {now}" for m, (was, now) in since.verdicts.items()]
-    new = counted(sum(since.new.decisions for _, since in compared), "new decision")
-    return [
-        f"Since the report of {compared[0][1].as_of}: {new}. "
-        f"Verdicts changed: {', '.join(changes) or 'none'}."
-    ]
-
-
 def run_summary(record: Run) -> Summary:
     """A run's verdicts, led by the pooled ones, and what has changed since the last run."""
-    if len(record.assets) == 1:
-        return [_asset_table(record.assets[0]), *_changes(record.assets)]
-    pooled = [_pooled_table(record.pooled)] if record.pooled else []
-    return [*pooled, _assets_table(record.assets), *_changes(record.assets)]
+    summary: Summary = [_pooled_table(record.pooled)] if record.pooled else []
+    is_alone = len(record.assets) == 1
+    summary.append(_asset_table(record.assets[0]) if is_alone else _assets_table(record.assets))
+    if (changes := run_since_sentences(record)) != [FIRST_REPORT]:
+        summary.append(" ".join(changes))
+    return summary
 
 
 def _validation_table(asset: AssetValidation) -> ReportTable:

@@ -14,11 +14,11 @@ from updown.reporting.pdf_check import compare_visible, read_attachments
 from updown.study.ledger.chain import LEDGER_FILE
 from updown.study.pipeline.progress import Progress
 from updown.study.store.saved import (
-    ATTACHED_FILES,
     REPORT_FILE,
     RUN_FILE,
     DamagedRun,
     SavedRun,
+    attached_files,
     parse_run,
 )
 from updown.study.verify import integrity
@@ -81,7 +81,8 @@ def _verify_pdf(pdf: Path) -> tuple[list[str], list[str]]:
 
 def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
     proved, unproved = [integrity.check_hashes(run)], []
-    files = {name: run.path(name).read_bytes() for name in ATTACHED_FILES}
+    names = [*attached_files(run.record), "predictions.csv"]
+    files = {name: run.path(name).read_bytes() for name in names}
     proved.append(integrity.check_extract(run.record, files[LEDGER_FILE]))
     if sentence := integrity.check_ledger(run):
         proved.append(sentence)

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from string import Template
@@ -12,6 +13,8 @@ from updown.cli.terminal import say, show
 from updown.data.assets import Asset, ReadOptions
 from updown.data.errors import InputError
 from updown.data.reading import read_assets
+from updown.data.reading.files import name_of
+from updown.models.score_table import SHARED
 from updown.study.pipeline.default_calendar import shortage
 from updown.study.settings.loading import validate
 from updown.study.settings.schema import FAMILIES, Study
@@ -62,12 +65,13 @@ TIMING = '# timing_checked = "How each column was shown to be known on its date,
 
 
 def init(path: Path, options: ReadOptions) -> None:
+    """Write a study file for a data file into the current folder, unless one has its name."""
     target = Path(f"{path.stem}.toml")
     assets = read_assets(path, options).assets
     if len(assets) == 1:
         # So that the report keeps this name when next month's file has another.
         options = replace(options, name=assets[0].name[:120])
-    text = _study_text(path, options, assets[0])
+    text = _study_text(path, options, assets)
     try:
         with target.open("x", encoding="utf-8") as file:
             file.write(text)
@@ -82,10 +86,11 @@ def init(path: Path, options: ReadOptions) -> None:
     show(f"Wrote {target}. Edit it if you wish, then run:\n  updown run {shlex.quote(argument)}")
 
 
-def _study_text(path: Path, options: ReadOptions, asset: Asset) -> str:
+def _study_text(path: Path, options: ReadOptions, assets: Sequence[Asset]) -> str:
+    asset = assets[0]
     given = {key: value for key, value in asdict(options).items() if value and key != "horizon"}
     entry = {"path": _relative(path)} | given
-    settings = {"name": options.name or path.stem[:120], "data": [entry]}
+    settings = {"name": options.name or name_of(path)[:120], "data": [entry]}
     study = validate(settings | {"target": {"horizon": options.horizon}}, "the options")
     dates = asset.rows.index
     horizon = _line("horizon", options.horizon) if options.horizon else "# horizon = 1"
@@ -98,7 +103,7 @@ def _study_text(path: Path, options: ReadOptions, asset: Asset) -> str:
         frequency=asset.frequency,
         validation_start=dates[len(dates) // 2].date(),
         test_start=dates[len(dates) * 2 // 3].date(),
-        models=_model_lines(study),
+        models=_model_lines(study, len(assets) > 1),
     )
 
 
@@ -111,9 +116,12 @@ def _relative(path: Path) -> str:
     return f"./{relative}" if relative.startswith("~") else relative
 
 
-def _model_lines(study: Study) -> str:
-    defaults = study.models.model_dump(exclude={"custom"})
-    return "\n".join(f"# {_line(key, defaults[key])}" for key in ("use", *FAMILIES))
+def _model_lines(study: Study, has_many_assets: bool) -> str:
+    use = f"# {_line('use', study.models.use)}"
+    if has_many_assets:
+        use = "# shared is one model fitted on every asset's rows.\n"
+        use += _line("use", [*study.models.use, SHARED])
+    return "\n".join([use, *(f"# {_line(name, study.models.grid(name))}" for name in FAMILIES)])
 
 
 def _line(key: str, value: object) -> str:
