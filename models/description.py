@@ -26,48 +26,6 @@ from updown.models.statistics import chance_interval, detectable_edge, edge_over
 HISTOGRAM_BINS = 20
 
 
-def _features_kept(examples: Examples, table: ScoreTable) -> dict[Window, list[str]]:
-    """Every family's fit on a window keeps the same features. Without a family, all are kept."""
-    names = [column.name for column in examples.columns]
-    kept = {stretch.window: names for stretch in table.stretches}
-    for family in list(table.families.values())[:1]:
-        for stretch, fit in zip(table.stretches, family.fits, strict=True):
-            kept[stretch.window] = [names[column] for column in fit.scaler.kept]
-    return kept
-
-
-def block_dates(evaluation: Evaluation) -> list[BlockDates]:
-    """The split calendar: each block's dates, and those of the rows that it learnt from."""
-    examples, table = evaluation.examples, evaluation.table
-    dates = examples.dates.tolist()
-    kept_in = _features_kept(examples, table)
-    rows = []
-    for block in evaluation.blocks:
-        train, chose = block.window.rows, block.selection
-        rows.append(
-            BlockDates(
-                name=block.name,
-                role=block.role,
-                first=dates[block.rows[0]],
-                last=dates[block.rows[-1]],
-                rows=len(block.rows),
-                partial=block.partial,
-                train_first=dates[train[0]],
-                train_last=dates[train[-1]],
-                train_rows=len(train),
-                last_label_known_on=examples.known_on[train].max().item(),
-                purged_rows=block.window.purged,
-                gap_rows=block.window.gap,
-                capped_rows=block.window.capped,
-                selection_first=dates[chose[0]] if len(chose) else None,
-                selection_last=dates[chose[-1]] if len(chose) else None,
-                selection_rows=len(chose),
-                features_kept=kept_in[block.window],
-            )
-        )
-    return rows
-
-
 def score_block(name: str, decisions: Decisions) -> BlockScores:
     """Every caller's score on one block's decisions, beside what chance would give."""
     count, span = len(decisions.actual), decisions.span
