@@ -107,7 +107,9 @@ def block_dates(evaluation: Evaluation, asset: Asset) -> list[BlockDates]:
                 selection_last=dates[chose[-1]] if len(chose) else None,
                 selection_rows=len(chose),
                 features_kept=kept_in[block.window],
-                selection_last_known_on=examples.known_on[chose].max().item() if len(chose) else None,
+                selection_last_known_on=examples.known_on[chose].max().item()
+                if len(chose)
+                else None,
                 rows_before=rows_before,
                 never_known=_spells(examples.dates, block.rows[is_lost[block.rows]]),
             )

@@ -5,14 +5,12 @@ import numpy as np
 from updown.data.arrays import Bools, Floats
 from updown.data.examples import Examples
 from updown.data.targets import newest_known
-from updown.models.calendar import Window
 from updown.models.classification import balanced_accuracy, class_report, confusion, mean_roc
 from updown.models.decisions import WIN_LEVEL, Decisions
 from updown.models.evaluation import Evaluation
 from updown.models.families.family import candidate_name
 from updown.models.fitting import standardiser
 from updown.models.results import (
-    BlockDates,
     BlockScores,
     CandidateErrors,
     Combining,

@@ -9,7 +9,7 @@ from updown.models.fitting import Runner
 from updown.models.last_bar import challenge_fitted, without_last_bar
 from updown.models.market import Market
 from updown.models.pooling import judge_pooled, pooled_winners
-from updown.models.results import ModelSummary, Pooled
+from updown.models.results import Flag, ModelSummary, Pooled
 from updown.models.score_table import SHARED, Method
 from updown.models.shared_fit import SharedFit
 from updown.models.verdict import judge, winners
@@ -44,7 +44,11 @@ class Challenger:
 
 
 def judge_run(
-    groups: Sequence[Entrants], challenger: Challenger, tests: int, pooled_tests: int
+    groups: Sequence[Entrants],
+    challenger: Challenger,
+    tests: int,
+    pooled_tests: int,
+    pooled_doubts: Sequence[Flag] = (),
 ) -> Judgement:
     """Challenge every win, an asset's own or a pooled one, and then give the verdicts."""
     challenged, won_pooled = [], pooled_winners(groups, pooled_tests)
@@ -53,5 +57,7 @@ def judge_run(
         challenged.append(challenger.challenge(group, models) if models else group)
     sizes = [market.calendar.block for market in challenger.markets.values()]
     return Judgement(
-        challenged, judge(challenged, tests), judge_pooled(challenged, pooled_tests, sizes)
+        challenged,
+        judge(challenged, tests),
+        judge_pooled(challenged, pooled_tests, sizes, pooled_doubts),
     )

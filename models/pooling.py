@@ -12,9 +12,16 @@ from updown.models.checks.catalogue import DOUBTS
 from updown.models.contest import Contest, Entrants
 from updown.models.decisions import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL
 from updown.models.pooled_contest import DateMeans, all_dates, pooled_contest, pooled_span
-from updown.models.results import BlockScores, Pooled, PooledModel, Score
+from updown.models.results import BlockScores, Flag, Pooled, PooledModel, Score
 from updown.models.statistics import chance_interval, detectable_edge, edge_over, error_interval
-from updown.models.verdict import Significance, last_bar_flags, significances, summarise
+from updown.models.verdict import (
+    VERDICTS,
+    WINNING_RULES,
+    Significance,
+    last_bar_flags,
+    significances,
+    summarise,
+)
 
 # A win is carried by one asset if, without that asset, it keeps under half of its edge or is no
 # longer significant even at this lenient level.
@@ -79,6 +86,12 @@ def _pooled_model(
     )
 
 
+def _doubted(model: PooledModel) -> PooledModel:
+    if model.rule not in ("win", "faded"):
+        return model
+    return replace(model, rule="unvouched", verdict=VERDICTS["unvouched"])
+
+
 def independent_assets(groups: Sequence[Entrants]) -> float:
     """The variance of one asset's outcome, over that of the mean outcome on a date."""
     means = DateMeans(all_dates([group.decisions for group in groups]))
@@ -128,9 +141,15 @@ def _blocks(contests: dict[str, Contest], size: str) -> list[BlockScores]:
 
 
 def judge_pooled(
-    groups: Sequence[Entrants], tests: int, block_sizes: Sequence[str | int] = ()
+    groups: Sequence[Entrants],
+    tests: int,
+    block_sizes: Sequence[str | int] = (),
+    doubts: Sequence[Flag] = (),
 ) -> Pooled | None:
-    """The pooled verdicts, in a family of `tests` tests; None if no model called two assets."""
+    """The pooled verdicts, in a family of `tests` tests; None if no model called two assets.
+
+    `doubts` are flags on the universe as a whole, each of which makes a pooled win suspect.
+    """
     holders = pooled_models(groups)
     if not holders:
         return None
@@ -141,6 +160,9 @@ def judge_pooled(
             holders, significances(contests.values(), tests), strict=True
         )
     }
+    if doubts:
+        models = {name: _doubted(model) for name, model in models.items()}
+    has_won = any(model.rule in WINNING_RULES for model in models.values())
     widest = max(holders.values(), key=len)
     parts = [group.decisions for group in widest]
     dates, worth = all_dates(parts), independent_assets(widest)
@@ -159,5 +181,5 @@ def judge_pooled(
         detectable_edge=smallest,
         models=models,
         blocks=_blocks(contests, max(sizes, key=sizes.__getitem__, default=DEFAULT_PERIOD)),
-        flags=last_bar_flags(models),
+        flags=last_bar_flags(models) + (list(doubts) if has_won else []),
     )

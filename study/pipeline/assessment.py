@@ -6,6 +6,7 @@ from functools import partial
 
 from updown.data.examples import build_examples
 from updown.models import description
+from updown.models.block_dates import block_dates
 from updown.models.callers import Caller
 from updown.models.checks.across_assets import check_across_assets
 from updown.models.checks.audit import audit_future
@@ -143,7 +144,7 @@ def assess(
     checks = _checks(common, asset, evaluation, since)
     blocks = description.block_scores(evaluation)
     detail = AssetDetail(
-        blocks=description.block_dates(evaluation),
+        blocks=block_dates(evaluation, asset.asset),
         block_scores=blocks,
         models={m: description.model_detail(evaluation, blocks, m) for m in evaluation.calls},
         context=description.simple_rules(evaluation),

@@ -10,7 +10,7 @@ import pandas as pd
 from updown.data.assets import Asset
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
-from updown.data.notes import Frequency
+from updown.data.notes import Frequency, counted
 from updown.models.calendar import MONTHS, BlockSize
 from updown.study.settings.schema import CalendarSettings
 
@@ -20,6 +20,8 @@ MIN_TEST_ROWS = 10
 
 @dataclass(frozen=True)
 class Layout:
+    """The default calendar for one kind of data, and the fewest rows that it needs."""
+
     training_months: int
     validation_months: int
     block: Literal["month", "quarter", "year"]
@@ -50,8 +52,8 @@ def late_start(examples: Examples) -> str:
 
 def _too_little(examples: Examples, needed: int) -> InputError:
     return InputError(
-        f"too little history: found {examples.source_rows:,} {examples.frequency} rows, and need "
-        f"at least {needed:,}.{late_start(examples)} Supply a longer history."
+        f"too little history: found {counted(examples.source_rows, f'{examples.frequency} row')}, "
+        f"and need at least {needed:,}.{late_start(examples)} Supply a longer history."
     )
 
 

@@ -10,6 +10,7 @@ from updown.data.assets import Asset, OutsideSeries
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
 from updown.data.identity import Identity
+from updown.data.notes import counted
 from updown.models.calendar import Calendar, make_blocks
 from updown.models.evaluation import callers_of
 from updown.models.market import Market
@@ -84,7 +85,7 @@ def _require_test(examples: Examples, pin: Pin, pinned: Earlier | None) -> None:
         remedy = "start a new history with --name"
     raise InputError(
         f"the test starts on {pin.test_start}{whose}, but the data {end} and a label spans "
-        f"{examples.span} row{'s' * (examples.span > 1)}, so no test outcome is known. "
+        f"{counted(examples.span, 'row')}, so no test outcome is known. "
         f"Supply later data, or {remedy}."
     )
 
@@ -111,6 +112,14 @@ def _pin(study: Study, asset: Asset, examples: Examples, pinned: Earlier | None)
     return Pin(data_start=start, validation_start=validation, test_start=test, block=block)
 
 
+def calendar_of(pin: Pin, given: CalendarSettings) -> Calendar:
+    """An asset's pinned dates, with the study's rules for training."""
+    is_frozen = given.refit == "never"
+    return Calendar(
+        pin.validation_start, pin.test_start, pin.block, is_frozen, given.gap, given.max_train_rows
+    )
+
+
 def plan_asset(
     study: Study,
     recipe: Recipe,
@@ -120,6 +129,7 @@ def plan_asset(
     earlier: list[Earlier],
     needs_test: bool = True,
 ) -> AssetPlan:
+    """Join one asset to its `earlier` runs, make its examples and pin its calendar."""
     earlier = [each for each in earlier if each.has_label_of(asset, entry)]
     pinned = next((each for each in earlier if _pins(each, study, asset)), None)
     if earlier:
@@ -144,14 +154,7 @@ def plan_asset(
         _require_test(examples, pin, pinned)
     elif not (pinned or given.test_start or given.validation_start):
         _keep_test_closed(asset, pin, earlier)
-    calendar = Calendar(
-        pin.validation_start,
-        pin.test_start,
-        pin.block,
-        given.refit == "never",
-        given.gap,
-        given.max_train_rows,
-    )
+    calendar = calendar_of(pin, given)
     try:
         stretches = stretches_of(make_blocks(examples, calendar))
     except InputError as error:
@@ -193,8 +196,10 @@ def make_plan(
             reason = str(error)
             skipped.append(Skipped(name=asset.name, reason=reason[0].upper() + reason[1:]))
     if not assets:
-        others = f" None of the other {len(skipped) - 1} assets can be evaluated either."
-        raise InputError(f"{skipped[0].name}: {skipped[0].reason}{others * (len(skipped) > 1)}")
+        message = f"{skipped[0].name}: {skipped[0].reason}"
+        if len(skipped) > 1:
+            message += f" None of the {len(skipped):,} assets can be evaluated."
+        raise InputError(message)
     last = max(each.asset.last_known.date() for each in assets)
     # A run dated in the future would stand as the study's newest for good.
     if as_of and as_of > max(last, date.today()):

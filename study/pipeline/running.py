@@ -106,15 +106,15 @@ def _evaluate(
         done.append(assessment)
     groups = [each.entrants for each in done]
     challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)
-    judgement = judge_run(groups, challenger, tests, recorder.look.pooled_tests)
+    judgement = judge_run(
+        groups, challenger, tests, recorder.look.pooled_tests, recorder.pooled_flags()
+    )
     (staged / DECISIONS_FILE).write_bytes(pack_decisions(judgement.groups))
     assets = [
         summarise(each, judgement.verdicts[number], tests, asset_folder(number), spans[number])
         for number, each in enumerate(done)
     ]
     pooled = judgement.pooled
-    if pooled:
-        pooled = replace(pooled, flags=pooled.flags + recorder.pooled_flags())
     approved = last_approved(plan, setup.ledger, setup.runs)
     if approved is None:
         return assets, pooled, None
@@ -122,9 +122,8 @@ def _evaluate(
     return assets, pooled, since_approval(plan, approved, [each.blocks for each in done], comparers)
 
 
-def _worded(asset: AssetSummary, reporter: Reporter) -> AssetSummary:
-    flags = [replace(flag, message=reporter.word(flag)) for flag in asset.flags]
-    return asset.model_copy(update={"flags": flags})
+def _worded(flags: list[Flag], reporter: Reporter) -> list[Flag]:
+    return [replace(flag, message=reporter.word(flag)) for flag in flags]
 
 
 def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outcome:
@@ -162,7 +161,10 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
                 created=datetime.now(UTC),
                 fits=fitter.fits,
                 fits_reused=fitter.reused,
-                assets=[_worded(asset, reporter) for asset in assets],
+                assets=[
+                    asset.model_copy(update={"flags": _worded(asset.flags, reporter)})
+                    for asset in assets
+                ],
                 skipped=plan.skipped,
                 sources=plan.sources,
                 settings=settings,
@@ -170,7 +172,7 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
                 command=f"updown verify {run_id} --refit",
                 versions=run_versions(),
                 files=file_hashes(staged),
-                pooled=pooled,
+                pooled=pooled and replace(pooled, flags=_worded(pooled.flags, reporter)),
                 pooled_attempts=recorder.pooled(),
                 since=study_changes(plan, setup.runs, pooled),
                 since_approval=unreviewed,

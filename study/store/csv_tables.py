@@ -9,23 +9,34 @@ import numpy as np
 from updown.models.evaluation import Evaluation
 from updown.models.results import BlockDates
 from updown.study.store.formula_escaping import as_text
+from updown.study.store.record import FORMAT
 
-CALENDAR_COLUMNS = (
+_FORMAT_1_CALENDAR = (
     "asset", "block", "role", "first", "last", "rows", "train_first", "train_last", "train_rows",
     "last_label_known_on", "purged_rows",
 )  # fmt: skip
+_ADDED_IN_FORMAT_2 = (
+    "gap_rows", "selection_first", "selection_last", "selection_rows", "selection_last_known_on",
+)  # fmt: skip
+
+
+def calendar_columns(run_format: int = FORMAT) -> tuple[str, ...]:
+    """The header of calendar.csv."""
+    return _FORMAT_1_CALENDAR if run_format == 1 else _FORMAT_1_CALENDAR + _ADDED_IN_FORMAT_2
 
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    """The rows as UTF-8 CSV. None becomes an empty cell."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue().encode()
 
 
-def calendar_rows(asset: str, blocks: Sequence[BlockDates]) -> bytes:
+def calendar_rows(asset: str, blocks: Sequence[BlockDates], run_format: int = FORMAT) -> bytes:
+    """One asset's rows of calendar.csv."""
+    fields = calendar_columns(run_format)[2:]
     return csv_bytes(
-        [as_text(asset), block.name, *(getattr(block, name) for name in CALENDAR_COLUMNS[2:])]
-        for block in blocks
+        [as_text(asset), block.name, *(getattr(block, name) for name in fields)] for block in blocks
     )
 
 

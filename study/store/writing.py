@@ -10,7 +10,7 @@ from updown.study.history.rereading import releases_file
 from updown.study.pipeline.input_files import Inputs
 from updown.study.pipeline.planning import AssetPlan, Plan
 from updown.study.settings.schema import Study
-from updown.study.store.csv_tables import CALENDAR_COLUMNS, calendar_rows, csv_bytes
+from updown.study.store.csv_tables import calendar_columns, calendar_rows, csv_bytes
 from updown.study.store.hashing import file_hash
 from updown.study.store.record import AssetDetail
 from updown.study.store.saved import PREDICTION_COLUMNS
@@ -43,7 +43,7 @@ def write_inputs(staged: Path, inputs: Inputs, plan: Plan, settings: Study) -> N
         resolved["calendar"] |= pins[0]
     _write(staged / "study.toml", tomli_w.dumps(resolved).encode())
     _write(staged / "predictions.csv", csv_bytes([PREDICTION_COLUMNS]))
-    _write(staged / "calendar.csv", csv_bytes([CALENDAR_COLUMNS]))
+    _write(staged / "calendar.csv", csv_bytes([calendar_columns()]))
 
 
 def write_asset(

@@ -10,8 +10,9 @@ from updown.models.classification import confusion
 from updown.models.contest import Entrants
 from updown.models.decisions import Decisions
 from updown.models.pooling import judge_pooled
+from updown.models.verdict import LAST_BAR_FLAG
 from updown.study.history.changes import tally
-from updown.study.store.csv_tables import CALENDAR_COLUMNS, calendar_rows, csv_bytes
+from updown.study.store.csv_tables import calendar_columns, calendar_rows, csv_bytes
 from updown.study.store.packed_decisions import unpack_decisions
 from updown.study.store.record import AssetDetail, AssetSummary, Run
 from updown.study.store.saved import DECISIONS_FILE, SavedRun, parse_predictions
@@ -101,11 +102,16 @@ def _check_pooled(record: Run, groups: Sequence[Entrants]) -> list[str]:
     if record.format == 1:
         return []
     tests = record.pooled.tests if record.pooled else 1
-    found = judge_pooled(groups, tests, [asset.calendar.block for asset in record.assets])
+    saved_flags = record.pooled.flags if record.pooled else []
+    doubts = [flag for flag in saved_flags if flag.code != LAST_BAR_FLAG]
+    found = judge_pooled(groups, tests, [asset.calendar.block for asset in record.assets], doubts)
     if found is None or record.pooled is None:
         if found or record.pooled:
             raise CheckFailed("run.json and the saved calls disagree about a pooled verdict.")
         return []
+    codes = [[flag.code for flag in each.flags] for each in (record.pooled, found)]
+    require_equal(codes[0], codes[1], "Over all assets: the flags")
+    found = replace(found, flags=record.pooled.flags)
     require_equal(asdict(record.pooled), asdict(found), "Over all assets:")
     return [f"The {len(found.models):,} verdicts over all assets follow from the same calls."]
 
@@ -155,11 +161,11 @@ def _check_detail(
 
 def recount_details(run: SavedRun, all_decisions: list[Decisions]) -> str:
     """Check each asset's detail.json against its decisions, and say what that proved."""
-    expected = csv_bytes([CALENDAR_COLUMNS])
+    expected = csv_bytes([calendar_columns(run.record.format)])
     for asset, decisions in zip(run.record.assets, all_decisions, strict=True):
         detail = run.detail(asset)
         _check_detail(asset, detail, decisions, RULES[run.record.format])
-        expected += calendar_rows(asset.name, detail.blocks)
+        expected += calendar_rows(asset.name, detail.blocks, run.record.format)
     require_same_lines(
         "calendar.csv", run.path("calendar.csv").read_bytes(), expected, "the detail"
     )

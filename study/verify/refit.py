@@ -1,39 +1,55 @@
 """Rebuilding a run from its saved inputs, with no cache, and comparing every call."""
 
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
-from updown.data.errors import CheckFailed
+from updown.data.errors import CheckFailed, InputError
+from updown.models.block_dates import block_dates
 from updown.models.checks.catalogue import check_inputs, flags_of
-from updown.models.description import block_dates
-from updown.models.evaluation import evaluate
+from updown.models.checks.evidence import Evidence
+from updown.models.contest import Entrants
+from updown.models.evaluation import Evaluation, evaluate
+from updown.models.judging import Challenger, judge_run
+from updown.models.market import Market
+from updown.models.results import BlockDates
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter, LocalWorkers
 from updown.study.history.earlier_runs import History
 from updown.study.ideas.proof import ProofMemory, prove_own_features
-from updown.study.pipeline.assessment import evidence_of
+from updown.study.pipeline.assessment import Common, common_to, evidence_of
 from updown.study.pipeline.input_files import read_inputs, saved_study
-from updown.study.pipeline.planning import AssetPlan, Plan, make_plan
+from updown.study.pipeline.planning import AssetPlan, make_plan
 from updown.study.pipeline.preparation import Progress, in_order
 from updown.study.settings.method import method_of
+from updown.study.settings.schema import Study
 from updown.study.store.csv_tables import calendar_rows, prediction_rows
-from updown.study.store.record import AssetSummary
-from updown.study.store.saved import SavedRun, parse_predictions
+from updown.study.store.packed_decisions import pack_decisions, unpack_decisions
+from updown.study.store.record import FORMAT, AssetSummary
+from updown.study.store.saved import DECISIONS_FILE, SavedRun, parse_predictions
 from updown.study.verify.comparing import require_same_lines
+from updown.study.verify.format_1_rows import saved_markets
 
 
-def _compare(
-    run: SavedRun, saved: AssetSummary, plan: Plan, asset: AssetPlan, fitter: Fitter
-) -> int:
-    evaluation = evaluate(asset.examples, asset.calendar, plan.method, fitter)
+def _comparable(block: BlockDates, run_format: int) -> BlockDates:
+    """Format 1 counted the rows that never get a label among the purged."""
+    if run_format > 1:
+        return block
+    never_labelled = sum(group.rows for group in block.rows_before if group.use == "no-label")
+    return replace(block, purged_rows=block.purged_rows + never_labelled)
+
+
+def _compare_calls(run: SavedRun, saved: AssetSummary, market: Market, found: Evaluation) -> int:
+    run_format = run.record.format
+    blocks = [_comparable(block, run_format) for block in block_dates(found, market.asset)]
     require_same_lines(
         "calendar.csv",
-        calendar_rows(saved.name, run.detail(saved).blocks),
-        calendar_rows(saved.name, block_dates(evaluation)),
+        calendar_rows(saved.name, run.detail(saved).blocks, run_format),
+        calendar_rows(saved.name, blocks, run_format),
         "the refit",
     )
     before = run.predictions(saved)
-    after = parse_predictions(prediction_rows(saved.name, evaluation), "refit", has_header=False)
+    after = parse_predictions(prediction_rows(saved.name, found), "refit", has_header=False)
     # Scores may differ in their last digits from one processor to another. Calls may not.
     require_same_lines(
         "predictions.csv (without its scores)",
@@ -41,19 +57,48 @@ def _compare(
         after.drop(columns="score").to_csv(index=False).encode(),
         "the refit",
     )
-    checks = check_inputs(evidence_of(plan, asset, evaluation.rows[0], evaluation))
-    raised = {flag.code for flag in flags_of(checks)}
-    if missing := raised - {flag.code for flag in saved.flags}:
-        raise CheckFailed(f"{saved.name}: the refit raises {min(missing)}, and the run does not.")
-    if asset.examples.span != saved.horizon:
+    if market.examples.span != saved.horizon:
         raise CheckFailed(
-            f"{saved.name}: a label spans {asset.examples.span}, not {saved.horizon}."
+            f"{saved.name}: a label spans {market.examples.span}, not {saved.horizon}."
         )
     return len(after)
 
 
-def refit(run: SavedRun, trust_code: bool, jobs: int | None, progress: Progress) -> str:
-    record, study = run.record, saved_study(run.record, run.folder, trust_code)
+def _compare_checks(saved: AssetSummary, evidence: Evidence) -> None:
+    raised = {flag.code for flag in flags_of(check_inputs(evidence))}
+    if missing := raised - {flag.code for flag in saved.flags}:
+        raise CheckFailed(f"{saved.name}: the refit raises {min(missing)}, and the run does not.")
+    if saved.closes_checked != evidence.statements.closes:
+        raise CheckFailed(f"{saved.name}: run.json and the study differ on closes_checked.")
+
+
+def _compare_challenges(run: SavedRun, groups: list[Entrants], challenger: Challenger) -> None:
+    """Challenge the wins again, and compare that and the flat closes with what was saved."""
+    record = run.record
+    pooled_tests = record.pooled.tests if record.pooled else 1
+    again = judge_run(groups, challenger, record.ledger.tests, pooled_tests).groups
+    saved = run.path(DECISIONS_FILE).read_bytes()
+    for group, was in zip(again, unpack_decisions(saved), strict=True):
+        if pack_decisions([group]) != pack_decisions([was]):
+            raise CheckFailed(
+                f"{group.asset}: {DECISIONS_FILE} has other flat closes, or other calls in the "
+                "challenges, than the refit gives."
+            )
+
+
+def _refit_asset(
+    run: SavedRun, saved: AssetSummary, common: Common, asset: AssetPlan
+) -> tuple[int, Entrants]:
+    plan = common.plan
+    found = evaluate(asset.examples, asset.calendar, plan.method, common.fitter, common.callers)
+    calls = _compare_calls(run, saved, asset.market, found)
+    if run.record.format == FORMAT:
+        _compare_checks(saved, evidence_of(plan, asset, found.rows[0], found))
+    return calls, Entrants(saved.name, found.decisions())
+
+
+def _from_inputs(run: SavedRun, study: Study, fitter: Fitter, progress: Progress) -> str:
+    record = run.record
     inputs = read_inputs(study, record.as_of)
     # As its own history, the run supplies its calendar and any rows that it carried over.
     history = History(record.study, [run])
@@ -62,18 +107,49 @@ def refit(run: SavedRun, trust_code: bool, jobs: int | None, progress: Progress)
     for saved in record.assets:
         if saved.name not in planned:
             raise CheckFailed(f"The asset {saved.name} cannot be rebuilt from the saved inputs.")
+    plan = replace(plan, assets=[planned[saved.name] for saved in record.assets])
     progress.start(sum(asset.fits for asset in plan.assets) * len(plan.method.families))
+    proofs = prove_own_features(plan.assets, ProofMemory(None), fitter.workers, progress)
+    common = common_to(plan, fitter, record.ledger.tests, proofs)
+    work = [partial(_refit_asset, run, s, common, planned[s.name]) for s in record.assets]
+    calls, groups = zip(*in_order(work, fitter.workers), strict=True)
+    if record.format == FORMAT:
+        challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)
+        _compare_challenges(run, list(groups), challenger)
+    return f"A refit from the saved inputs, with no cache, made the same {sum(calls):,} calls."
+
+
+def _from_format_1_rows(run: SavedRun, study: Study, fitter: Fitter) -> str:
+    method, calls = method_of(study), 0
+    for saved, market in zip(run.record.assets, saved_markets(run), strict=True):
+        found = evaluate(market.examples, market.calendar, method, fitter)
+        calls += _compare_calls(run, saved, market, found)
+    return (
+        f"A refit from the run's cleaned rows, with no cache, made the same {calls:,} calls. This "
+        "release cleans its input files into other rows, so only the release that made the run "
+        "can show that those rows follow from the files."
+    )
+
+
+def _refit_by_format(run: SavedRun, study: Study, fitter: Fitter, progress: Progress) -> str:
+    try:
+        return _from_inputs(run, study, fitter, progress)
+    except (CheckFailed, InputError):
+        if run.record.format > 1:
+            raise
+    return _from_format_1_rows(run, study, fitter)
+
+
+def refit(run: SavedRun, trust_code: bool, jobs: int | None, progress: Progress) -> str:
+    """Make every call of a run again. Returns what that proved, or raises CheckFailed."""
+    study = saved_study(run.record, run.folder, trust_code)
     with closing(LocalWorkers(jobs)) as workers:
-        prove_own_features(plan.assets, ProofMemory(None), workers, progress)
-        fitter = Fitter(workers, None, progress.advance)
-        work = [partial(_compare, run, s, plan, planned[s.name], fitter) for s in record.assets]
         try:
-            calls = sum(in_order(work, workers))
+            return _refit_by_format(run, study, Fitter(workers, None, progress.advance), progress)
         except CheckFailed as error:
-            now = run_versions()
-            others = [
-                f"{name} {was}" for name, was in record.versions.items() if now.get(name) != was
-            ]
-            hint = f" The run was made with other software: {', '.join(others)}." * bool(others)
-            raise CheckFailed(f"{error}{hint}") from error
-    return f"A refit from the saved inputs, with no cache, made the same {calls:,} calls."
+            now, then = run_versions(), run.record.versions
+            others = [f"{name} {was}" for name, was in then.items() if now.get(name) != was]
+            if not others:
+                raise
+            hint = f"The run was made with other software: {', '.join(others)}."
+            raise CheckFailed(f"{error} {hint}") from error

@@ -57,6 +57,9 @@ def check_blocks(asset: AssetSummary, blocks: pd.DataFrame) -> None:
         "is on the wrong side of test_start": ((blocks["first"] >= test_start) != is_test)
         | ((blocks["last"] >= test_start) != is_test),
     }
+    if "selection_last_known_on" in blocks:
+        known_on = pd.to_datetime(blocks["selection_last_known_on"], format="%Y-%m-%d")
+        faults["has settings chosen on a label known after it starts"] = known_on > blocks["first"]
     _refuse(asset, blocks, faults)
 
 

@@ -26,7 +26,9 @@ def series_from(row):
 
 def blocks_of(asset, series=(), horizon=1, **calendar):
     built = build_examples(asset, series, Recipe(horizon))
-    return block_dates(evaluate(built, replace(CALENDAR, **calendar), method({"use": "ridge"})), asset)
+    return block_dates(
+        evaluate(built, replace(CALENDAR, **calendar), method({"use": "ridge"})), asset
+    )
 
 
 @settings(max_examples=40)

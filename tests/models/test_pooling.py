@@ -20,6 +20,7 @@ from updown.models.decisions import Decisions
 from updown.models.last_bar import LastBarCalls
 from updown.models.market import Market
 from updown.models.pooling import judge_pooled
+from updown.models.results import Flag
 from updown.models.shared_fit import SharedFit
 
 
@@ -80,6 +81,13 @@ def test_a_win_that_one_asset_carries_says_so():
 def test_a_doubt_about_one_asset_counts_unless_the_others_win_without_it(flag, others, rule):
     groups = [group(0, 0.85, flags=[flag]), *(group(seed, others) for seed in range(1, 4))]
     assert judge_pooled(groups, 1).models["model"].rule == rule
+
+
+@pytest.mark.parametrize(("accuracy", "rule"), [(0.57, "unvouched"), (0.4, "not-significant")])
+def test_a_doubt_about_the_choice_of_assets_matters_only_to_a_win(accuracy, rule):
+    doubts = [Flag("assets-chosen")]
+    pooled = judge_pooled([group(seed, accuracy) for seed in range(5)], 1, doubts=doubts)
+    assert (pooled.models["model"].rule, pooled.flags == doubts) == (rule, rule == "unvouched")
 
 
 def test_knowing_each_assets_drift_is_no_pooled_win():

@@ -27,7 +27,8 @@ def test_the_saved_run_has_the_documented_files(price_run):
     assert ",".join(predictions) == "asset,date,label_known_on,block,model,score,predicted,actual"
     assert ",".join(calendar) == (
         "asset,block,role,first,last,rows,train_first,train_last,train_rows,last_label_known_on,"
-        "purged_rows"
+        "purged_rows,"
+        "gap_rows,selection_first,selection_last,selection_rows,selection_last_known_on"
     )
     asset = json.loads((price_run.folder / "run.json").read_text())["assets"][0]
     known = predictions.dropna()
