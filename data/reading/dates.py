@@ -7,7 +7,6 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from updown.data.arrays import Days
@@ -16,7 +15,7 @@ from updown.data.errors import InputError
 from updown.data.notes import Note, counted
 from updown.data.reading import limits, stamps
 from updown.data.reading.headers import is_figure
-from updown.data.reading.numbers import is_blank
+from updown.data.reading.numbers import is_blank, numbers_or_gaps
 from updown.data.reading.orders import (
     ORDER_NAMES,
     Interpretation,
@@ -29,7 +28,7 @@ from updown.data.reading.orders import (
 from updown.data.reading.periods import DateMeaning
 from updown.data.reading.remarks import column_setting, first_examples, setting
 from updown.data.reading.sheet import Sheet
-from updown.data.reading.vendors import MISSING_TEXT, best_named, roles_of
+from updown.data.reading.vendors import best_named, roles_of
 
 Positions = NDArray[np.intp]
 # The serial number of 1970-01-01. A column of smaller numbers counts from some other day.
@@ -103,16 +102,22 @@ def holds_dates(sheet: Sheet, column: int) -> bool:
     if cells.type != pa.string() and not pa.types.is_integer(cells.type):
         return bool(pa.types.is_temporal(cells.type))
     texts = cells.cast(pa.string()).fill_null("")
-    first = texts.filter(pc.not_equal(texts, ""))[:9].to_pylist()
-    first = [text for text in first if not re.match(MISSING_TEXT, text)]
+    if is_blank(texts[:9]).any():
+        texts = texts.filter(~is_blank(texts))
+    first = texts[:9].to_pylist()
     if first and all(stamps.written_date(text) for text in first):
         return True
     if roles_of(sheet.headers[column]).get("date", 2) < 2:
         return bool(first) and all(map(stamps.is_date_number, first))
-    # A price can look like a year or a month, and a few can like serial numbers.
-    is_long = len(first) > 5 and all(len(text) > 4 and text.isdecimal() for text in first)
-    is_like_first = stamps.as_number(sheet.cell(sheet.header.date_column, 0)) is not None
-    return is_long and is_like_first and len(set(first)) > 5 and stamps.run_of_date_numbers(first)
+    # Some prices and volumes look like numbered dates, but do not keep their pace to the end.
+    if len(first) < 9 or not all(len(text) > 4 and text.isdecimal() for text in first):
+        return False
+    steps = np.diff(numbers_or_gaps(sheet, column, "."))
+    steps = steps[~np.isnan(steps)]
+    is_steady = (
+        bool(len(steps)) and (steps == np.median(steps)).mean() > 0.3 and np.median(steps) != 0
+    )
+    return bool(is_steady) and stamps.run_of_date_numbers(first)
 
 
 def undated_rows(sheet: Sheet, column: int, dates: Dates, values: list[int]) -> list[Note]:

@@ -66,7 +66,9 @@ def find_header(head: Sequence[Row], options: ReadOptions) -> Header | None:
         names = {cell for cell in cells if not UNIT.fullmatch(cell)}
         roles = sum(is_bar_field(cell) or cell in options.columns.values() for cell in cells)
         is_dated = _date_rank(_at(row, column), options) is not None
-        is_dated &= bool(roles) or 2 * len(names) > len(cells)
+        others = [cell for cell in cells if "date" not in roles_of(cell)]
+        are_names = len(set(others)) == len(others) and 2 * len(names & set(others)) > len(others)
+        is_dated &= bool(roles) or are_names
         covered = sum(bool(_at(row, at)) for at in in_use)
         # A title such as "Index Level :, Price" has a role too, but only one.
         is_fields = is_dated or (roles > 1 and 2 * covered >= len(in_use))
@@ -75,6 +77,8 @@ def find_header(head: Sequence[Row], options: ReadOptions) -> Header | None:
         return roles if is_fields else 0, is_dated, covered, roles, len(names), is_attached, -index
 
     best = max(above, key=merit)
+    if in_use and not any(_at(head[best], at) for at in in_use):
+        return Header((), tuple(head[index] for index in above), column, start)  # Only titles.
     beside = sorted((index for index in above if index != best), key=lambda i: abs(i - best))
     return Header(tuple(head[best]), tuple(head[index] for index in beside), column, start)
 
@@ -157,7 +161,7 @@ def _first_run_of_dates(head: Sequence[Row], filled: list[int]) -> tuple[int, in
 def _first_run_of_date_numbers(head: Sequence[Row], filled: list[int]) -> tuple[int, int] | None:
     """Dates such as 192607 or 1710028800000, under a header that does not say so."""
     for position, index in enumerate(filled):
-        for column in range(min(3, len(head[index]) - 1)):
+        for column in range(min(50, len(head[index])) if len(head[index]) > 1 else 0):
             if _are_date_numbers(head, filled[position : position + HEADER_ROWS], column):
                 return index, column
     return None

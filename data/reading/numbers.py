@@ -24,7 +24,8 @@ MARK_NAMES = {".": "point", ",": "comma"}
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3}|Rs\.?|Rp|RM|TL|kr\.?|zł|Kč|円|元|원|บาท)"
 # Applied in order, to leave a sign, digits, marks and an exponent.
 _TIDYING = (
-    (r"[\x{200b}-\x{200f}\x{feff}]|^['=]+|\"|\s*%$", ""),
+    (r"[\x{200b}-\x{200f}\x{feff}]|^['=]+|\"", ""),
+    (r"\s*%(\)?)$", r"\1"),
     (r"[−–]", "-"),
     (rf"^([-+(]?)\s*{_CURRENCY}\s*|\s*{_CURRENCY}(\)?)$", r"\1\2"),
     (r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"),

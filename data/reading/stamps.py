@@ -116,7 +116,9 @@ def run_of_date_numbers(cells: list[str]) -> bool:
     if all(map(year_or_month, cells)):
         return max(map(abs, steps)) < 101
     is_whole = all(number.is_integer() for number in numbers)
-    is_serial = all(20_000 < number < 60_000 for number in numbers) and max(map(abs, steps)) < 32
+    is_serial = (
+        all(20_000 < number < 60_000 for number in numbers) and 0 < max(map(abs, steps)) < 32
+    )
     return is_whole and (is_serial or min(numbers) > 3e8 or all(map(written_date, cells)))
 
 

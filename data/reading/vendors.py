@@ -117,7 +117,8 @@ MISSING_TEXT = (
 )
 MISSING_RETURN = r"^[A-E]$"
 UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|%.{0,5}|percent|bps|.*([$€£¥] ?/|\bper |=100).*|(?-i:[A-Z]{3}/[a-z]+)"
+    r"(?i)[(\[].*[)\]]|%.{0,5}|percent|bps|\S{0,12}([$€£¥] ?/| per |=100).{0,12}"
+    r"|(?-i:[A-Z]{3}/[a-z]+)"
 )
 SAYS_RATE = re.compile(
     r"(?i)yield|yld|[le]u?r?ibor|sofr|t-?bill|treasury|(interest|policy|funds) rate|swap|spread"

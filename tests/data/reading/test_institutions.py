@@ -41,6 +41,7 @@ def test_other_dates_in_one_assets_rows_are_not_its_dates(read, refusal):
         ",WORLD,EUROPE\nDate,USD/oz,USD/bbl",
         "Name,WORLD,EUROPE\nCode,MSWRLD$,MSEROP$\nCurrency,USD,USD",
         "Date,WORLD,EUROPE\n,Points,Level",
+        "Series,WORLD,EUROPE\nPeriod,USD,USD",
     ],
 )
 def test_the_header_is_the_row_of_names(read_all, header):
@@ -195,3 +196,26 @@ def test_a_possible_split_is_dated_unless_the_file_says_that_it_is_adjusted(
 ):
     notes = read(dated([A, B, C], [99, 100, 50], header)).notes
     assert [C in n.message for n in notes if n.code == "possible-split"] == [True] * is_flagged
+
+
+@pytest.mark.parametrize(
+    "write", [str, lambda day: (pd.Timestamp(day) - pd.Timestamp("1899-12-30")).days]
+)
+def test_a_second_column_of_dates_may_start_late_or_be_unformatted(read_all, write):
+    later = weekdays(30, "2021-03-01")
+    pairs = ["#N/A N/A,#N/A N/A"] * 10 + [f"{write(day)},{n + 7}.5" for n, day in enumerate(later)]
+    rows = [
+        f"{day},{n + 1}.5,{pair}"
+        for n, (day, pair) in enumerate(zip(weekdays(40), pairs, strict=True))
+    ]
+    assert days(read_all(lines("Date,A,When,B", *rows)).assets[1]) == later
+
+
+def test_months_in_the_last_column_and_returns_in_brackets(read):
+    text = lines("Return,ym", "10%,202401", "(5.0%),202402", "1%,202403")
+    assert closes(read(text, returns="percent")) == pytest.approx([110, 104.5])
+
+
+def test_a_title_alone_is_no_header(read):
+    asset = read(lines("Our prices", f"{A},1.5", f"{B},1.6"))
+    assert (closes(asset), counts(asset)) == ([1.5, 1.6], {"skipped-rows": 1})
