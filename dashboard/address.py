@@ -1,6 +1,6 @@
 """A view's address. The URL is the only state, so viewers share nothing and any view is a link."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from urllib.parse import parse_qsl, quote_plus
@@ -35,6 +35,16 @@ class Address:
         page = values.pop("page")
         pairs = "&".join([pair(key, value) for key, value in values.items() if value])
         return f"./{'' if page == OVERVIEW else page}{'?' if pairs else ''}{pairs}"
+
+    def follow(self, link: Mapping[str, str]) -> str:
+        """Where a link in the findings leads from here.
+
+        >>> Address("blocks").follow({"block": "2023", "section": "block"})
+        './blocks?block=2023#block'
+        """
+        changes = dict(link)
+        section = changes.pop("section", "")
+        return self.href(**changes) + (f"#{section}" if section else "")
 
     def hrefs(self, key: str, values: Iterable[str]) -> dict[str, str]:
         """The link for each value of one key. The address must hold another value too."""

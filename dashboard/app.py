@@ -13,7 +13,7 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output, State, html, no_u
 from flask import Flask, Response, abort, request
 from flask.typing import ResponseReturnValue
 
-from updown.dashboard import downloads, shell, words
+from updown.dashboard import downloads, shell
 from updown.dashboard.access import Access, refusal
 from updown.dashboard.address import parse_address
 from updown.dashboard.catalogue import Catalogue
@@ -23,6 +23,7 @@ from updown.dashboard.pages import PAGES
 from updown.dashboard.parts import attributes
 from updown.dashboard.screen import screen
 from updown.data.errors import InputError
+from updown.reporting.findings import dashboard_words as words
 from updown.study.store.saved import REPORT_FILE, DamagedRun
 
 LARGEST_REQUEST = 65_536
@@ -173,6 +174,5 @@ def _add_callbacks(app: Dash, catalogue: Catalogue, prefix: str) -> None:
     in_browser(
         ClientsideFunction("updown", "followClick"),
         Input({"chart": ALL}, "clickData"),
-        State({"chart": ALL}, "figure"),
         prevent_initial_call=True,
     )

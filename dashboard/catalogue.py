@@ -135,19 +135,26 @@ def report_path(entry: Entry) -> Path:
     return path
 
 
-def read_detail(saved: SavedRun, asset: AssetSummary) -> AssetDetail:
-    _require_intact(saved, f"{asset.folder}/detail.json")
-    return saved.detail(asset)
+@dataclass(frozen=True)
+class CheckedFiles:
+    """A run's files, each compared with its recorded hash before it is read."""
 
+    saved: SavedRun
 
-def read_predictions(saved: SavedRun, asset: AssetSummary) -> pd.DataFrame:
-    _require_intact(saved, "predictions.csv")
-    return saved.predictions(asset)
+    def detail(self, asset: AssetSummary) -> AssetDetail:
+        """The asset's blocks, checks and features."""
+        _require_intact(self.saved, f"{asset.folder}/detail.json")
+        return self.saved.detail(asset)
 
+    def predictions(self, asset: AssetSummary) -> pd.DataFrame:
+        """The asset's test calls."""
+        _require_intact(self.saved, "predictions.csv")
+        return self.saved.predictions(asset)
 
-def read_rows(saved: SavedRun, asset: AssetSummary) -> pd.DataFrame:
-    _require_intact(saved, f"{asset.folder}/rows.csv")
-    return saved.rows(asset)
+    def rows(self, asset: AssetSummary) -> pd.DataFrame:
+        """The asset's cleaned input."""
+        _require_intact(self.saved, f"{asset.folder}/rows.csv")
+        return self.saved.rows(asset)
 
 
 def _stamp(path: Path | str) -> Stamp:

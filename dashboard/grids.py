@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -10,41 +9,36 @@ from dash import html
 from dash.development.base_component import Component
 from dash_ag_grid import AgGrid
 
-from updown.dashboard import words
 from updown.dashboard.address import Address
-from updown.dashboard.parts import Child, attributes, box, card, explained, note
+from updown.dashboard.parts import attributes, box, explained, note
 from updown.data.notes import counted
-from updown.reporting.findings.palette import VERDICT_MARKS
+from updown.reporting.findings import dashboard_words as words
+from updown.reporting.findings.palette import VERDICT_MARKS, shade_colour
 from updown.reporting.findings.table import Cell, ReportTable
 from updown.reporting.findings.vocabulary import GLOSSARY
+from updown.reporting.sketches import VIEW_BOX, sketch_paths
 from updown.study.store.formula_escaping import as_text
 
 CSV_ROUTE = "table.csv"
 ROWS_WITHOUT_SCROLLING = 20
 _LONGEST_UNWRAPPED = 27
+_SKETCH_LETTERS = 20
 _CHARACTER_PIXELS = 7.6
 _PADDING_PIXELS = 20
 _ROW_PIXELS = 38
 _INSET_PIXELS = 12
 _WIDEST_PINNED = 130
-Links = Mapping[int, Sequence[str]]
 
 
-def table_card(
-    address: Address, key: str, table: ReportTable, *before: Child, links: Links | None = None
-) -> Component:
-    return card(table.title, *before, grid(address, key, table, links))
-
-
-def grid(address: Address, key: str, table: ReportTable, links: Links | None = None) -> Component:
-    """`links` gives, for a column's number, the link of each row's cell."""
-    rows = [{f"c{n}": _cell(cell) for n, cell in enumerate(row)} for row in table.rows]
-    for number, hrefs in (links or {}).items():
-        for row, href in zip(rows, hrefs, strict=True):
-            row[f"c{number}"]["href"] = href
+def grid(address: Address, table: ReportTable, accent: str, is_titled: bool = True) -> Component:
+    """A table that sorts, with its note, its terms and its download."""
+    rows = [
+        {f"c{number}": _cell(address, cell, accent) for number, cell in enumerate(row)}
+        for row in table.rows
+    ]
     scrolls = len(rows) > ROWS_WITHOUT_SCROLLING
     component = AgGrid(
-        id=f"table-{key}",
+        id=f"table-{table.key}",
         rowData=rows,
         columnDefs=[_column(table, number) for number in range(len(table.columns))],
         defaultColDef={
@@ -74,7 +68,7 @@ def grid(address: Address, key: str, table: ReportTable, links: Links | None = N
     )
     download = html.A(
         f"CSV, {counted(len(rows), 'row')}",
-        href=f"{address.href(page=CSV_ROUTE)}&on={address.page}&table={key}",
+        href=f"{address.href(page=CSV_ROUTE)}&on={address.page}&table={table.key}",
         download="",
         className="download",
         **attributes(aria_label=f"CSV, {counted(len(rows), 'row')}: {table.title}"),
@@ -82,6 +76,7 @@ def grid(address: Address, key: str, table: ReportTable, links: Links | None = N
     terms = explained(column.term for column in table.columns if column.term)
     return box(
         "table",
+        html.H3(table.title) if is_titled else None,
         component,
         note(words.scroll_hint(len(rows))) if scrolls else None,
         note(table.note) if table.note else None,
@@ -93,41 +88,56 @@ def as_csv(component: AgGrid) -> str:
     """Numbers go out unrounded, and text in a form that no spreadsheet takes for a formula."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(as_text(column["headerName"]) for column in component.columnDefs)
+    heads = {column["colId"]: column["headerName"] for column in component.columnDefs}
+    asides = [key for key in heads if any("aside" in row[key] for row in component.rowData)]
+    writer.writerow(map(as_text, [*heads.values(), *(f"{heads[key]}, more" for key in asides)]))
     for row in component.rowData:
-        writer.writerow(cell.get("value", as_text(cell["text"])) for cell in row.values())
+        values = [cell.get("value", as_text(cell["text"])) for cell in row.values()]
+        writer.writerow([*values, *(as_text(row[key].get("aside", "")) for key in asides)])
     return text.getvalue()
 
 
-def _cell(cell: Cell) -> dict[str, Any]:
+def _cell(address: Address, cell: Cell, accent: str) -> dict[str, Any]:
+    """What `assets/grids.js` draws."""
+    drawn: dict[str, Any] = {"text": cell.text}
+    if cell.value is not None:
+        drawn["value"] = cell.value.isoformat() if isinstance(cell.value, date) else cell.value
     if cell.verdict:
-        return {"text": cell.text, "verdict": cell.verdict, "mark": VERDICT_MARKS[cell.verdict]}
-    if cell.value is None:
-        return {"text": cell.text}
-    value = cell.value.isoformat() if isinstance(cell.value, date) else cell.value
-    return {"text": cell.text, "value": value}
+        drawn |= {"verdict": cell.verdict, "mark": VERDICT_MARKS[cell.verdict]}
+    if cell.aside:
+        drawn["aside"] = cell.aside
+    if cell.shade:
+        drawn["shade"] = shade_colour(cell.shade, accent)
+    if cell.sketch:
+        drawn["sketch"] = vars(sketch_paths(cell.sketch)) | {"viewBox": VIEW_BOX}
+    if cell.link:
+        drawn["href"] = address.follow(cell.link)
+    return drawn
 
 
 def _letters(cell: Cell) -> int:
     """Words run wider than figures, and a verdict has its mark and its badge."""
-    return len(cell.text) + (4 if cell.verdict else cell.text[:1].isalpha())
+    if cell.sketch:
+        return _SKETCH_LETTERS
+    return max(len(cell.text) + (4 if cell.verdict else cell.text[:1].isalpha()), len(cell.aside))
 
 
 def _column(table: ReportTable, number: int) -> dict[str, Any]:
     column, cells = table.columns[number], [row[number] for row in table.rows]
     longest = max(map(_letters, cells), default=0)
-    heading = max(len(column.label) // 2 + 1, *map(len, column.label.split())) + 1
+    label = f"{column.group} {column.label}".strip()
+    heading = max(len(label) // 2 + 1, *map(len, label.split()), 0) + 1
     letters = min(max(longest, heading), _LONGEST_UNWRAPPED)
     width = _PADDING_PIXELS + round(_CHARACTER_PIXELS * letters)
     # Text that follows a column of figures would run into them.
     is_inset = number > 0 and table.columns[number - 1].numeric and not column.numeric
     width += _INSET_PIXELS * is_inset
     has_values = any(cell.value is not None for cell in cells)
-    wraps = longest > _LONGEST_UNWRAPPED
+    wraps = longest > _LONGEST_UNWRAPPED or any(cell.aside for cell in cells)
     return {
         "colId": f"c{number}",
         "field": f"c{number}.{'value' if has_values else 'text'}",
-        "headerName": column.label,
+        "headerName": f"{column.group}: {column.label}" if column.group else column.label,
         "headerTooltip": GLOSSARY[column.term] if column.term else None,
         "type": ["rightAligned"] if column.numeric else [],
         **({"cellClass": "inset", "headerClass": "inset"} if is_inset else {}),

@@ -6,13 +6,13 @@ from typing import TypedDict
 
 from dash import html
 
-from updown.dashboard import words
 from updown.dashboard.address import OVERVIEW, Address
 from updown.dashboard.catalogue import Listing
 from updown.dashboard.pages import PAGES
 from updown.dashboard.parts import Child, card, heading, note, notice
 from updown.dashboard.view import View, resolve, run_labels
 from updown.data.errors import InputError
+from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings.vocabulary import model_name
 
 

@@ -3,11 +3,11 @@
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from updown.dashboard import words
 from updown.dashboard.address import Address
-from updown.dashboard.charts.frame import FONT
+from updown.dashboard.figures import FONT
 from updown.dashboard.pages import PAGES
 from updown.dashboard.parts import attributes, box
+from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import palette
 from updown.reporting.findings.vocabulary import BOUNDARY
 

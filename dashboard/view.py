@@ -5,14 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import pandas as pd
-
-from updown.dashboard import words
 from updown.dashboard.address import OVERVIEW, Address
-from updown.dashboard.catalogue import Entry, Listing, open_entry, read_detail, read_predictions
+from updown.dashboard.catalogue import CheckedFiles, Entry, Listing, open_entry
+from updown.reporting.findings import dashboard_words as words
+from updown.reporting.findings.palette import ACCENT
+from updown.reporting.findings.section import OneAsset, Picked, Subject, Universe
+from updown.reporting.findings.summary import PageOne, summarise
 from updown.reporting.findings.verdicts import leading_model
-from updown.study.store.record import AssetDetail, AssetSummary, Run
-from updown.study.store.saved import SavedRun
+from updown.study.store.record import AssetSummary, Run
+from updown.study.store.saved import REPORT_FILE, SavedRun
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,23 @@ class View:
         return self.saved.record
 
     @cached_property
-    def detail(self) -> AssetDetail:
-        return read_detail(self.saved, self.asset)
+    def subject(self) -> Subject:
+        """What the sections on this page are about."""
+        address, files = self.address, CheckedFiles(self.saved)
+        picked = Picked(address.model, address.block, address.date, address.feature)
+        if address.asset:
+            return OneAsset(self.run, self.asset, files, picked)
+        return Universe(self.run, files, picked)
 
     @cached_property
-    def predictions(self) -> pd.DataFrame:
-        return read_predictions(self.saved, self.asset)
+    def summary(self) -> PageOne:
+        """Page 1 of the report on the asset or universe in view."""
+        return summarise(self.run, self.asset if self.address.asset else None)
+
+    @property
+    def accent(self) -> str:
+        """The colour of charts."""
+        return ACCENT
 
     @cached_property
     def _origins(self) -> dict[str, str]:
@@ -95,6 +107,11 @@ def resolve(listing: Listing, address: Address) -> View:
     if address.page == OVERVIEW and len(assets) > 1 and not address.asset:
         pinned = replace(pinned, asset="", model="")
     return View(pinned, listing, history, entry, saved, asset, model, notices)
+
+
+def report_href(run: str) -> str:
+    """The link that downloads a run's PDF."""
+    return Address(REPORT_FILE, run=run).href()
 
 
 def run_labels(entries: Sequence[Entry]) -> dict[str, str]:

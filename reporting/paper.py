@@ -1,49 +1,53 @@
 """The committee paper as one self-contained HTML page, which is also the source of the PDF."""
 
 import base64
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from string import ascii_uppercase
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from updown.data.errors import InputError
-from updown.data.notes import counted
 from updown.reporting.columns import measure
-from updown.reporting.findings import (
-    assets,
-    blocks,
-    calendar,
-    checks,
-    formats,
-    inputs,
-    models,
-    palette,
-    sources,
-    updates,
-    verdicts,
-    vocabulary,
-)
+from updown.reporting.drawing import WIDTH, draw
+from updown.reporting.findings import formats, palette, vocabulary
+from updown.reporting.findings.parts import Part, Remark
+from updown.reporting.findings.section import OneAsset, Subject, Universe
+from updown.reporting.findings.sections import SECTIONS
+from updown.reporting.findings.summary import summarise
 from updown.reporting.logo import logo_png
-from updown.study.store.record import AssetSummary
-from updown.study.store.saved import ATTACHED_FILES, SavedRun
+from updown.reporting.sketches import VIEW_BOX, sketch_paths
+from updown.study.store.record import AssetSummary, Run, Saved
+from updown.study.store.saved import SavedRun
 
-# Past these, a page stops being readable. The paper says what it left out, and where that is.
-MAX_SECTIONS = 100
-MAX_FEATURES = 40
-MAX_CORRELATED = 16
-MAX_ATTEMPTS = 20
+# From this step of `squeeze` on, page 1 gives its remarks in brief.
+BRIEF = 3
+
+
+class Printing(Saved):
+    """All that page 1 depends on besides `run.json`. A PDF carries it as `paper.json`.
+
+    `asset` is None for a universe. `later` says what has happened since the run was saved.
+    `squeeze` tightens page 1: each step sets it smaller. `unprintable` holds the characters that
+    no installed font has.
+    """
+
+    release: str = ""
+    asset: str | None = None
+    later: list[Remark] = []  # noqa: RUF012, pydantic copies a default
+    squeeze: int = 0
+    unprintable: str = ""
 
 
 @dataclass(frozen=True)
-class Fitting:
-    """What it takes to print on this machine's fonts.
+class Chapter:
+    """A section as it stands in one paper, with its number or letter in its title."""
 
-    `squeeze` tightens page 1: each step sets it smaller, and from 3 its flags are shortened and
-    given in full later. `unprintable` holds the characters that no installed font has.
-    """
-
-    squeeze: int = 0
-    unprintable: frozenset[str] = frozenset()
+    key: str
+    title: str
+    parts: Sequence[Part]
+    opens_appendix: bool
 
 
 def choose_asset(run: SavedRun, name: str | None) -> AssetSummary | None:
@@ -61,8 +65,26 @@ def choose_asset(run: SavedRun, name: str | None) -> AssetSummary | None:
     raise InputError(f"Run {run.record.id} has no asset named {name!r}. Choose from {names}.")
 
 
-def _data_url(content: bytes, kind: str) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+def chapters(run: SavedRun, asset: AssetSummary | None) -> list[Chapter]:
+    """The sections that have something to say: the body by number, then the appendix by letter."""
+    subject: Subject = OneAsset(run.record, asset, run) if asset else Universe(run.record, run)
+    found = []
+    for place in ("body", "appendix"):
+        composed = [(each, each.parts(subject)) for each in SECTIONS if each.place == place]
+        for number, (section, parts) in enumerate(pair for pair in composed if pair[1]):
+            mark = number + 1 if place == "body" else f"Appendix {ascii_uppercase[number]}"
+            opens_appendix = place == "appendix" and not number
+            found.append(Chapter(section.key, f"{mark}. {section.title}", parts, opens_appendix))
+    return found
+
+
+def logo_url(run: SavedRun) -> str | None:
+    """The organisation's logo as a data URL, if the study has one."""
+    for source in run.record.sources:
+        if source.role == "logo":
+            content = logo_png(run.path(source.saved_as))
+            return f"data:image/png;base64,{base64.b64encode(content).decode()}"
+    return None
 
 
 @cache
@@ -74,60 +96,40 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    findings = (
-        assets, blocks, calendar, checks, formats, inputs, models, palette, sources, updates,
-        verdicts, vocabulary,
-    )  # fmt: skip
-    environment.globals.update({module.__name__.split(".")[-1]: module for module in findings})
+    environment.filters["kind"] = lambda part: type(part).__name__
     environment.globals.update(
-        counted=counted,
+        palette=palette,
+        vocabulary=vocabulary,
         measure=measure,
-        ATTACHED_FILES=ATTACHED_FILES,
-        MAX_SECTIONS=MAX_SECTIONS,
-        MAX_FEATURES=MAX_FEATURES,
-        MAX_CORRELATED=MAX_CORRELATED,
-        MAX_ATTEMPTS=MAX_ATTEMPTS,
+        draw=draw,
+        sketch_paths=sketch_paths,
+        VIEW_BOX=VIEW_BOX,
+        WIDTH=WIDTH,
     )
     return environment
 
 
-def _charts(run: SavedRun, asset: AssetSummary, accent: str) -> dict[str, str]:
-    # matplotlib is slow to import, and the overview of many assets does not need it.
-    from updown.reporting import charts
-
-    detail = run.detail(asset)
-    drawn = {
-        "blocks": charts.block_errors(asset, detail, accent),
-        "timeline": charts.timeline(detail, accent),
-        "candidates": charts.candidate_errors(asset, detail, accent),
-        "roc": charts.roc_curves(asset, detail, accent),
-        "history": charts.history(asset, run.rows(asset), accent),
-    }
-    return {name: _data_url(svg, "svg+xml") for name, svg in drawn.items()}
-
-
 def write_paper(
-    run: SavedRun, asset: AssetSummary | None, fitting: Fitting, *, summary_only: bool = False
+    run: Run, printing: Printing, contents: Sequence[Chapter] = (), logo: str | None = None
 ) -> str:
-    record = run.record
-    accent = palette.legible(record.settings.report.accent)
-    logos = [run.path(source.saved_as) for source in record.sources if source.role == "logo"]
+    """The HTML of page 1, followed by the `contents`, if any are given."""
+    asset = next((asset for asset in run.assets if asset.name == printing.asset), None)
     page = _environment().get_template("paper.html")
     html = page.render(
-        run=record,
-        asset=asset,
-        numbers={asset.name: number for number, asset in enumerate(record.assets)},
-        detail_of=run.detail,
-        details=map(run.detail, record.assets),
-        charts=_charts(run, asset, accent) if asset and not summary_only else {},
-        accent=accent,
-        logo=_data_url(logo_png(logos[0]), "png") if logos else None,
-        squeeze=fitting.squeeze,
-        unprintable=[f"U+{ord(character):04X}" for character in sorted(fitting.unprintable)],
-        summary_only=summary_only,
+        run=run,
+        summary=summarise(run, asset, printing.later),
+        chapters=contents,
+        accent=palette.legible(run.settings.report.accent),
+        logo=logo,
+        squeeze=printing.squeeze,
+        is_brief=printing.squeeze >= BRIEF,
+        unprintable=printing.unprintable,
     )
-    return html.translate(dict.fromkeys(map(ord, fitting.unprintable), "\ufffd"))
+    return html.translate(dict.fromkeys(map(ord, printing.unprintable), "\ufffd"))
 
 
-def render_html(run: SavedRun, asset: str | None = None) -> str:
-    return write_paper(run, choose_asset(run, asset), Fitting())
+def render_html(run: SavedRun, asset: str | None = None, later: Sequence[Remark] = ()) -> str:
+    """The run's paper, or one asset's, as a page with no script and no outside request."""
+    chosen = choose_asset(run, asset)
+    printing = Printing(asset=chosen.name if chosen else None, later=list(later))
+    return write_paper(run.record, printing, chapters(run, chosen), logo_url(run))

@@ -4,22 +4,31 @@ import io
 import logging
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
-from dataclasses import replace
 from datetime import UTC
+from importlib.metadata import version
 from typing import Any
 
 from updown.data.errors import InputError
-from updown.reporting.paper import Fitting, choose_asset, write_paper
-from updown.study.store.record import AssetSummary
-from updown.study.store.saved import ATTACHED_FILES, SavedRun
+from updown.reporting.findings.parts import Remark
+from updown.reporting.paper import (
+    Chapter,
+    Printing,
+    chapters,
+    choose_asset,
+    logo_url,
+    write_paper,
+)
+from updown.study.store.saved import SavedRun, attached_files
 
+PAPER_FILE = "paper.json"
 _TIGHTEST = 4
 _INSTALL = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-ucrt-x86_64-pango (in an MSYS2 shell)",
 }
-_APT = "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-noto-core"
+_APT = "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 fonts-noto-core"
 
 log = logging.getLogger(__name__)
 
@@ -58,24 +67,36 @@ def _lay_out(html: str) -> Any:
     )
 
 
-def _squeezed(run: SavedRun, asset: AssetSummary | None, fitting: Fitting) -> Fitting:
-    """The loosest setting at which the whole summary is on page 1."""
-    while fitting.squeeze < _TIGHTEST:
-        summary = _lay_out(write_paper(run, asset, fitting, summary_only=True))
-        if len(summary.pages) == 1:
+def _fits_page_one(document: Any) -> bool:
+    """The boundary ends the summary, and is never split."""
+    return "boundary" in document.pages[0].anchors
+
+
+def _typeset(
+    run: SavedRun, printing: Printing, contents: Sequence[Chapter]
+) -> tuple[Any, Printing]:
+    """The paper laid out, at the loosest setting that keeps the whole summary on page 1."""
+    logo = logo_url(run)
+    while printing.squeeze < _TIGHTEST:
+        if _fits_page_one(_lay_out(write_paper(run.record, printing, logo=logo))):
             break
-        fitting = replace(fitting, squeeze=fitting.squeeze + 1)
-    return fitting
+        printing = printing.model_copy(update={"squeeze": printing.squeeze + 1})
+    return _lay_out(write_paper(run.record, printing, contents, logo)), printing
 
 
-def _print(run: SavedRun, asset: AssetSummary | None, fitting: Fitting) -> tuple[bytes, set[str]]:
+def _print(
+    run: SavedRun, printing: Printing, contents: Sequence[Chapter]
+) -> tuple[bytes, set[str]]:
     """The PDF, and the characters in it that no font has."""
     from weasyprint import Attachment
 
+    document, printing = _typeset(run, printing, contents)
+    files = {name: run.path(name).read_bytes() for name in attached_files(run.record)}
+    files[PAPER_FILE] = printing.model_dump_json().encode()
     created = run.record.created.astimezone(UTC)
     attachments = [
         Attachment(
-            file_obj=io.BytesIO(run.path(name).read_bytes()),
+            file_obj=io.BytesIO(files[name]),
             name=name,
             description=f"{name} of run {run.record.id}",
             created=created,
@@ -83,9 +104,8 @@ def _print(run: SavedRun, asset: AssetSummary | None, fitting: Fitting) -> tuple
             relationship="Data",
         )
         # A PDF's list of attachments must be in order of name.
-        for name in sorted(ATTACHED_FILES)
+        for name in sorted(files)
     ]
-    document = _lay_out(write_paper(run, asset, _squeezed(run, asset, fitting)))
     missing, renderer_log = _MissingGlyphs(), logging.getLogger("weasyprint")
     renderer_log.addHandler(missing)
     try:
@@ -95,16 +115,22 @@ def _print(run: SavedRun, asset: AssetSummary | None, fitting: Fitting) -> tuple
     return pdf, missing.characters
 
 
-def render_pdf(run: SavedRun, asset: str | None = None) -> bytes:
-    """The run's paper, or one asset's. The same run and fonts always give the same bytes."""
+def render_pdf(run: SavedRun, asset: str | None = None, later: Sequence[Remark] = ()) -> bytes:
+    """The run's paper, or one asset's. The same arguments and fonts always give the same bytes.
+
+    `later` says on page 1 what has happened since the run was saved.
+    """
     require_renderer()
     chosen = choose_asset(run, asset)
-    pdf, unprintable = _print(run, chosen, Fitting())
+    contents, name = chapters(run, chosen), chosen.name if chosen else None
+    printing = Printing(release=version("updown"), asset=name, later=list(later))
+    pdf, unprintable = _print(run, printing, contents)
     if unprintable:
         log.warning(
             "No installed font has %d of the characters in this report; page 1 says so. Install "
             "one that does (fonts-noto-core, fonts-noto-cjk) and run `updown report`.",
             len(unprintable),
         )
-        pdf, _ = _print(run, chosen, Fitting(unprintable=frozenset(unprintable)))
+        printing = printing.model_copy(update={"unprintable": "".join(sorted(unprintable))})
+        pdf, _ = _print(run, printing, contents)
     return pdf

@@ -3,21 +3,27 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import zip_longest
+from importlib.metadata import version
 from pathlib import Path
 
+from pydantic import ValidationError
 from pypdf import PdfReader
 from pypdf.errors import PyPdfError
 
 from updown.data.errors import CheckFailed, InputError
 from updown.data.notes import counted
-from updown.reporting import pdf_figures
-from updown.reporting.findings.verdicts import SERIOUS_FLAGS
+from updown.reporting import pdf_conclusion, pdf_rows
 from updown.reporting.findings.vocabulary import BOUNDARY
-from updown.reporting.pdf_figures import Expected
-from updown.reporting.pdf_text import UNTAGGED, Printed, Row, read_printed, squashed
+from updown.reporting.paper import Printing
+from updown.reporting.pdf import PAPER_FILE
+from updown.reporting.pdf_text import UNTAGGED, PaperText, read_text, squashed
 from updown.study.store.record import AssetSummary, Run
-from updown.study.store.saved import ATTACHED_FILES, RUN_FILE, parse_run
+from updown.study.store.saved import RUN_FILE, attached_files, parse_run
+
+_NOT_COMPARED = (
+    "The PDF's charts, its sentences and other tables after page 1, names in scripts other than "
+    "Latin, and any picture or shape laid over its text."
+)
 
 
 @contextmanager
@@ -33,21 +39,30 @@ def _reading(pdf: Path) -> Iterator[PdfReader]:
         ) from error
 
 
-def read_attachments(pdf: Path) -> dict[str, bytes]:
+def _attached(pdf: Path, name: str) -> bytes | None:
     with _reading(pdf) as reader:
-        attached = {name: reader.attachments.get(name, []) for name in ATTACHED_FILES}
-    for name, copies in attached.items():
-        if not copies:
-            raise InputError(
-                f"{pdf.name} is not an updown report: it has no {name} attached. Printing or "
-                "merging a PDF drops its attachments, so ask for the original."
-            )
-        if len(set(copies)) > 1:
-            raise CheckFailed(f"{pdf.name} has different files attached under the name {name}.")
-    return {name: copies[0] for name, copies in attached.items()}
+        copies = set(reader.attachments.get(name, []))
+    if len(copies) > 1:
+        raise CheckFailed(f"{pdf.name} has different files attached under the name {name}.")
+    return copies.pop() if copies else None
 
 
-def _check_pages(printed: Printed, run: Run) -> None:
+def _required(pdf: Path, name: str) -> bytes:
+    if (content := _attached(pdf, name)) is None:
+        raise InputError(
+            f"{pdf.name} is not an updown report: it has no {name} attached. Printing or "
+            "merging a PDF drops its attachments, so ask for the original."
+        )
+    return content
+
+
+def read_attachments(pdf: Path) -> dict[str, bytes]:
+    """The files of its run that a PDF carries, by name."""
+    run = parse_run(_required(pdf, RUN_FILE), f"The attached {RUN_FILE}")
+    return {name: _required(pdf, name) for name in attached_files(run)}
+
+
+def _check_pages(printed: PaperText, run: Run) -> None:
     total = len(printed.pages)
     marks = {"the boundary": BOUNDARY, "the run id": run.id, "the as-of date": str(run.as_of)}
     for number, texts in enumerate(printed.pages, 1):
@@ -63,76 +78,78 @@ def _check_pages(printed: Printed, run: Run) -> None:
             raise CheckFailed(f"Page {number} has added text: “{texts[UNTAGGED][:80]}”.")
 
 
-def _anchored(printed: Printed, run: Run, prefix: str) -> list[AssetSummary]:
-    """The assets that the paper says it shows, in its order. Anchors hold an asset's place."""
+def _anchored(printed: PaperText, run: Run, prefix: str) -> list[AssetSummary]:
+    """The assets that the paper says it shows, in its order. Anchors hold an asset's number."""
     assets = {f"{prefix}-{number}": asset for number, asset in enumerate(run.assets)}
     return [assets[name] for name in printed.anchors if name in assets]
 
 
-def _check_table(table: str, shown: list[Row], expected: list[Expected]) -> int:
-    compared = 0
-    for row, wanted in zip_longest(shown, expected):
-        if wanted is None:
-            raise CheckFailed(f"Page {row.page} has a {table} row too many: {' '.join(row.cells)}.")
-        if row is None or len(row.cells) < len(wanted.figures):
-            raise CheckFailed(f"The PDF lacks the {table} figures of {wanted.subject}.")
-        for text, figure in zip(row.cells, wanted.figures, strict=False):
-            if figure and not pdf_figures.shows(text, figure):
-                raise CheckFailed(
-                    f"Page {row.page}, {table}: {figure.label} of {wanted.subject} is printed as "
-                    f"{text}, but the attachments give {figure}."
-                )
-            compared += figure is not None
-    return compared
+def _printing(pdf: Path, run: Run, printed: PaperText) -> Printing:
+    """Release 0.1.0 attached none, and marked a paper on one asset by giving it no ranking."""
+    content = _attached(pdf, PAPER_FILE)
+    if content is None and run.format == 1:
+        assets = [] if _anchored(printed, run, "rank") else _anchored(printed, run, "asset")
+        return Printing(asset=assets[0].name if assets else None)
+    try:
+        printing = Printing.model_validate_json(content or b"")
+    except ValidationError as error:
+        raise CheckFailed(f"{pdf.name} has lost its {PAPER_FILE}, or it is damaged.") from error
+    is_our_run = run.format > 1 and run.versions.get("updown") == version("updown")
+    if not printing.release or (is_our_run and printing.release != version("updown")):
+        raise CheckFailed(
+            f"{pdf.name} claims to come from release {printing.release!r}, and its run from this "
+            "one. If a later release printed it, verify it with that release."
+        )
+    return printing
 
 
-def _check_first_page(printed: Printed, assets: list[AssetSummary]) -> None:
-    page = "".join(printed.pages[0].values())
-    for asset in assets:
-        for flag in asset.flags:
-            if flag.code in SERIOUS_FLAGS and flag.code not in page:
-                raise CheckFailed(f"Page 1 does not show the flag {flag.code} of {asset.name}.")
-    rates = [model.error_rate for asset in assets for model in asset.models.values()]
-    rates += [asset.baseline.error_rate for asset in assets]
-    names = "".join(squashed(asset.name) for asset in assets)
-    for text in re.findall(r"\d+\.\d+%", "".join(printed.quotations)):
-        if text not in names and not any(pdf_figures.shows_rates(text, (rate,)) for rate in rates):
-            raise CheckFailed(f"Page 1 gives {text} in its answer, which is no model's error.")
+def _expected_rows(
+    printed: PaperText, run: Run, asset: AssetSummary | None, attachments: dict[str, bytes]
+) -> list[list[pdf_rows.ExpectedRow]]:
+    """Each list of rows must be printed in its order."""
+    scored = [asset] if asset else _anchored(printed, run, "asset")
+    dated = [asset] if asset else _anchored(printed, run, "dates")
+    lists = [
+        [row for each in scored for row in pdf_rows.asset_rows(each)],
+        pdf_rows.calendar_rows(dated, attachments["calendar.csv"]),
+    ]
+    if asset and "predictions.csv" in attachments:
+        lists.append(pdf_rows.block_rows(asset, attachments["predictions.csv"]))
+    if not asset and run.pooled:
+        lists.append(pdf_rows.model_rows(run.pooled.models, "all the assets"))
+    return lists
 
 
-def compare_visible(pdf: Path, attachments: dict[str, bytes]) -> str:
-    """Raise `CheckFailed` at the first printed figure that the attachments do not give."""
+def compare_visible(pdf: Path, attachments: dict[str, bytes]) -> tuple[str, list[str]]:
+    """What was compared with the attachments, and what was not. A difference is `CheckFailed`."""
     run = parse_run(attachments[RUN_FILE], f"The attached {RUN_FILE}")
     with _reading(pdf) as reader:
         if "/StructTreeRoot" not in reader.root_object:
             raise CheckFailed(f"{pdf.name} has lost its tags, so it is not as updown wrote it.")
-        printed = read_printed(reader)
+        printed = read_text(reader)
     _check_pages(printed, run)
-    sections, ranked = _anchored(printed, run, "asset"), _anchored(printed, run, "rank")
-    is_whole = len(ranked) == len(run.assets) if ranked else len(sections) == 1
-    if not is_whole:
-        raise CheckFailed("The PDF neither ranks all of the run's assets nor is the paper of one.")
-    expected = {
-        "test period": [pdf_figures.period_row(asset) for asset in sections],
-        "summary": [row for asset in sections for row in pdf_figures.summary_rows(asset)],
-        "ranking": [pdf_figures.ranking_row(asset) for asset in ranked],
-    }
-    if not ranked:
-        expected |= {
-            "block errors": pdf_figures.block_rows(sections[0], attachments["predictions.csv"]),
-            "split calendar": pdf_figures.calendar_rows(sections[0], attachments["calendar.csv"]),
-        }
-    shown: dict[str | None, list[Row]] = {}
-    for row in printed.rows:
-        shown.setdefault(pdf_figures.table_of(row.cells), []).append(row)
-    compared = sum(
-        _check_table(table, shown.get(table, []), expected.get(table, []))
-        for table in pdf_figures.TABLES
+    printing = _printing(pdf, run, printed)
+    asset = next((asset for asset in run.assets if asset.name == printing.asset), None)
+    if asset is None and len(run.assets) == 1:
+        raise CheckFailed("The PDF is not the paper of the asset that its attachments are about.")
+    lists, unproved = _expected_rows(printed, run, asset, attachments), [_NOT_COMPARED]
+    if printing.release == version("updown"):
+        pdf_conclusion.check_word_for_word(printed, run, printing)
+        page_one = "page 1 word for word"
+    else:
+        pdf_conclusion.check_answer(printed, run, asset)
+        page_one = "the answer on page 1"
+        unproved.append("The other sentences on page 1, which another release of updown worded.")
+    if not printing.release:
+        pdf_conclusion.check_first_release(printed, run, asset)
+        lists.append(pdf_conclusion.first_release_rows(run, asset))
+    figures = sum(pdf_rows.require_rows(printed, rows) for rows in lists)
+    unproved += [f"What page 1 says of later events: “{each.text}”" for each in printing.later]
+    if printed.markings:
+        unproved.append(f"The {counted(printed.markings, 'annotation')} added to the PDF.")
+    proved = (
+        f"The PDF prints what its attachments give: {page_one}, {counted(figures, 'figure')} in "
+        "its tables (errors, verdicts and split dates), and the boundary and the run id on each "
+        f"of its {counted(len(printed.pages), 'page')}."
     )
-    _check_first_page(printed, ranked or sections)
-    unread = f", nor the {counted(printed.markings, 'annotation')} added" * bool(printed.markings)
-    return (
-        f"The PDF prints what its attachments give: {counted(compared, 'figure')} (errors, "
-        "verdicts, decisions and split dates), with the boundary and the run id on each of its "
-        f"{counted(len(printed.pages), 'page')}. Its prose and charts were not compared{unread}."
-    )
+    return proved, unproved

@@ -3,6 +3,8 @@
 All white space is dropped: a PDF places words, and a reader can only guess at the spaces.
 """
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,29 +13,55 @@ from pypdf import PageObject, PdfReader
 from pypdf.generic import DictionaryObject
 
 UNTAGGED = -1
+_PASSAGES = ("/P", "/H1", "/H2", "/H3", "/TR")
+_OTHER_SCRIPTS = re.compile("[^!-\u024f−“”’…]")
 
 
 @dataclass(frozen=True)
-class Row:
-    """The cells of one table row that have text."""
+class Passage:
+    """A heading or a paragraph, as one cell, or the cells of a table's row that have text."""
 
     page: int
     cells: list[str]
 
+    @property
+    def text(self) -> str:
+        """All its cells, run together."""
+        return "".join(self.cells)
+
 
 @dataclass(frozen=True)
-class Printed:
-    """`pages` maps each tag on a page to its text. `anchors` are in reading order."""
+class PaperText:
+    """`pages` maps each tag on a page to its text. `passages` and `anchors` are in reading order.
+
+    `answer` is the text of the shaded box, and `markings` counts annotations other than links.
+    """
 
     pages: list[dict[int, str]]
-    rows: list[Row]
-    quotations: list[str]
+    passages: list[Passage]
+    answer: str
     anchors: list[str]
     markings: int
 
 
 def squashed(text: str) -> str:
+    """The text without its white space."""
     return "".join(text.split())
+
+
+def comparable(text: str) -> str:
+    """What can be read back from print: other scripts are joined and reordered there.
+
+    Text beside a right-to-left script may be reordered too, so it is put in a fixed order.
+
+    >>> comparable("○ No evidence"), comparable("ตลาด 50"), comparable("ba א")
+    ('Noevidence', '50', 'ab')
+    """
+    latin = _OTHER_SCRIPTS.sub("", unicodedata.normalize("NFKC", squashed(text))).replace(
+        "\xad", ""
+    )
+    is_reordered = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+    return "".join(sorted(latin)) if is_reordered else latin
 
 
 def _tagged_text(page: PageObject) -> dict[int, str]:
@@ -69,7 +97,8 @@ def _elements(element: Any, kinds: tuple[str, ...]) -> Iterator[Any]:
             yield from [child] if child.get("/S") in kinds else _elements(child, kinds)
 
 
-def read_printed(reader: PdfReader) -> Printed:
+def read_text(reader: PdfReader) -> PaperText:
+    """All that the PDF prints, by page and by tag."""
     pages = [_tagged_text(page) for page in reader.pages]
     numbers = {page.indirect_reference: number for number, page in enumerate(reader.pages)}
 
@@ -81,13 +110,12 @@ def read_printed(reader: PdfReader) -> Printed:
             for child in _children(element)
         )
 
-    rows, quotations = [], []
-    for element in _elements(reader.root_object["/StructTreeRoot"], ("/TR", "/BlockQuote")):
-        if element["/S"] == "/TR":
-            cells = [text for cell in _children(element) if (text := text_of(cell))]
-            rows.append(Row(numbers[element.raw_get("/Pg")] + 1, cells))
-        else:
-            quotations.append(text_of(element))
+    root, passages = reader.root_object["/StructTreeRoot"], []
+    for element in _elements(root, _PASSAGES):
+        pieces = _children(element) if element["/S"] == "/TR" else [element]
+        if cells := [text for piece in pieces if (text := text_of(piece))]:
+            passages.append(Passage(numbers[element.raw_get("/Pg")] + 1, cells))
+    answer = "".join(map(text_of, _elements(root, ("/BlockQuote",))))
     places = {
         name: (reader.get_destination_page_number(place) or 0, -float(place.top or 0))
         for name, place in reader.named_destinations.items()
@@ -97,4 +125,4 @@ def read_printed(reader: PdfReader) -> Printed:
         for page in reader.pages
         for annotation in page.annotations or []
     )
-    return Printed(pages, rows, quotations, sorted(places, key=places.__getitem__), markings)
+    return PaperText(pages, passages, answer, sorted(places, key=places.__getitem__), markings)

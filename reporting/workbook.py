@@ -14,9 +14,11 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
-from updown.reporting.findings import assets as whole_run
-from updown.reporting.findings import verdicts
+from updown.reporting.findings.assets import ranked
 from updown.reporting.findings.palette import legible
+from updown.reporting.findings.parts import Remark
+from updown.reporting.findings.summary import summarise
+from updown.reporting.findings.verdicts import model_reason
 from updown.reporting.findings.vocabulary import BOUNDARY, CAVEATS, VERDICT_LABELS, model_name
 from updown.reporting.paper import choose_asset
 from updown.study.store.formula_escaping import as_text
@@ -59,7 +61,7 @@ def _summary(assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
             yield [asset.name, model_name("baseline"), None, *test, *errors]
             for name, model in asset.models.items():
                 lead = (asset.name, model_name(name), VERDICT_LABELS[model.verdict])
-                reason = verdicts.model_sentence(asset, name)
+                reason = model_reason(asset, name)
                 yield [*lead, *test, *_scores(model), model.p_adjusted, reason]
 
     layout = [
@@ -165,16 +167,14 @@ def _add_sheet(
         sheet.append([_cell(sheet, v, column[2]) for v, column in zip(row, layout, strict=False)])
 
 
-def _preface(run: SavedRun, asset: AssetSummary | None) -> list[str]:
-    record = run.record
-    answer = verdicts.answer(asset) if asset else whole_run.run_answer(record)
-    flags = verdicts.open_flags(asset) if asset else whole_run.shared_flags(record)
+def _preface(run: SavedRun, asset: AssetSummary | None, later: Sequence[Remark]) -> list[str]:
+    record, summary = run.record, summarise(run.record, asset, later)
     return [
         record.title,
         f"As of {record.as_of}. Run {record.id}.",
-        answer.sentence,
-        *(f"Flag {flag.code}: {flag.message}" for flag in flags),
-        *filter(None, [whole_run.skipped_sentence(record)]),
+        summary.answer.sentence,
+        summary.answer.detail,
+        *(f"{remark.title}: {remark.text}" for remark in (*summary.warnings, *summary.remarks)),
         BOUNDARY,
         f"Not measured: {', '.join(CAVEATS).lower()}.",
         "",
@@ -191,15 +191,16 @@ def _undated(book: Any) -> bytes:
     return undated.getvalue()
 
 
-def render_workbook(run: SavedRun, asset: str | None = None) -> bytes:
+def render_workbook(run: SavedRun, asset: str | None = None, later: Sequence[Remark] = ()) -> bytes:
+    """The figures of a run, or of one of its assets, as an .xlsx file."""
     record, chosen = run.record, choose_asset(run, asset)
-    assets = [chosen] if chosen else whole_run.ranked(record)
+    assets = [chosen] if chosen else ranked(record)
     book = Workbook(write_only=True)
     book.properties.creator = "updown"
     created = record.created.astimezone(UTC).replace(tzinfo=None)
     book.properties.created = book.properties.modified = created
     accent = legible(record.settings.report.accent)
-    _add_sheet(book, "Summary", _preface(run, chosen), *_summary(assets), accent)
+    _add_sheet(book, "Summary", _preface(run, chosen, later), *_summary(assets), accent)
     for title, make in (
         ("Blocks", _blocks),
         ("Calendar", _calendar),

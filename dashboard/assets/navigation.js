@@ -81,14 +81,9 @@
       }
     },
 
-    followClick(_clicks, figures) {
-      const { triggered, triggered_id: id, inputs_list: inputs } = dash_clientside.callback_context;
-      const query = triggered[0]?.value?.points[0]?.customdata;
-      if (!query) return;
-      const figure = figures[inputs[0].findIndex((input) => input.id.chart === id.chart)];
-      const url = new URL(figure.layout.meta, location.href);
-      url.search += `&${query}`;
-      go(url);
+    followClick() {
+      const href = dash_clientside.callback_context.triggered[0]?.value?.points[0]?.customdata;
+      if (href) go(href);
     },
   };
 })();

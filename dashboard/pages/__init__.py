@@ -3,16 +3,12 @@
 from collections.abc import Callable
 
 from updown.dashboard.address import OVERVIEW
-from updown.dashboard.pages import blocks, calendar, checks, history, inputs, models, overview
+from updown.dashboard.pages import history, overview, topic
 from updown.dashboard.parts import Child
 from updown.dashboard.view import View
 
 PAGES: dict[str, Callable[[View], list[Child]]] = {
     OVERVIEW: overview.page,
-    "blocks": blocks.page,
-    "calendar": calendar.page,
-    "models": models.page,
-    "data": inputs.page,
-    "checks": checks.page,
+    **dict.fromkeys(("blocks", "calendar", "models", "data", "checks"), topic.page),
     "history": history.page,
 }

@@ -5,40 +5,28 @@ from dataclasses import replace
 
 from dash import html
 
-from updown.dashboard import words
-from updown.dashboard.catalogue import Entry, open_entry, read_predictions
-from updown.dashboard.charts import edges
-from updown.dashboard.grids import grid, table_card
-from updown.dashboard.pages.shared import opening, report_href
-from updown.dashboard.parts import Child, box, card, chart, chooser, explained, notice
+from updown.dashboard.catalogue import CheckedFiles, Entry, open_entry
+from updown.dashboard.pages.topic import opening
+from updown.dashboard.parts import Child, card, chooser, notice
+from updown.dashboard.sections import components, section_cards
 from updown.dashboard.view import View, run_labels
 from updown.data.errors import InputError
+from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import history, updates
 from updown.reporting.findings.history import Milestone, Side
-from updown.reporting.findings.table import Cell, ColumnHead
+from updown.reporting.findings.history_chart import history_chart
+from updown.reporting.findings.table import Cell, ColumnHead, ReportTable
 from updown.study.store.saved import REPORT_FILE
 
 
 def page(view: View) -> list[Child]:
     milestones = [_milestone(view, entry) for entry in view.history]
-    live = updates.tally_table("The live record", view.asset.live)
+    runs = components(view, [history_chart(milestones, view.model), _runs(view, milestones)])
     return [
-        *opening(view, "History", words.HISTORY_LEAD),
-        chart(
-            "runs",
-            history.history_caption(milestones, view.model),
-            edges.by_run(milestones),
-            terms=["Edge", "Interval"],
-        ),
-        _runs(view, milestones),
+        *opening(view),
+        card(words.EACH_RUN, *runs),
         card(words.CHANGES, *_changes(view), anchor="changes"),
-        card(
-            live.title,
-            html.P(updates.live_sentence(view.asset)),
-            grid(view.address, "live", live)
-            if live.rows
-            else box("card-foot", explained(["Live record", "Ledger"])),
-        ),
+        *section_cards(view),
     ]
 
 
@@ -47,17 +35,15 @@ def _milestone(view: View, entry: Entry) -> Milestone:
     return Milestone(entry.as_of, entry.created, results.get(view.model))
 
 
-def _runs(view: View, milestones: Sequence[Milestone]) -> Child:
-    entries = view.history[::-1]
-    table = history.history_table(milestones[::-1], view.model)
-    reports = [report_href(e.name) if (e.folder / REPORT_FILE).is_file() else "" for e in entries]
-    rows = [[*row, Cell("PDF" if to else "")] for row, to in zip(table.rows, reports, strict=True)]
-    return table_card(
-        view.address,
-        "runs",
-        replace(table, columns=[*table.columns, ColumnHead("Report")], rows=rows),
-        links={0: [*map(view.href_in, entries)], len(table.columns): reports},
-    )
+def _runs(view: View, milestones: Sequence[Milestone]) -> ReportTable:
+    table, rows = history.history_table(milestones[::-1], view.model), []
+    for (first, *rest), entry in zip(table.rows, view.history[::-1], strict=True):
+        asset = view.asset_in(entry) or ""
+        link = {"run": entry.name, "asset": asset, "against": ""}
+        has_report = (entry.folder / REPORT_FILE).is_file()
+        report = Cell("PDF", link=link | {"page": REPORT_FILE}) if has_report else Cell("")
+        rows.append([replace(first, link=link), *rest, report])
+    return replace(table, columns=[*table.columns, ColumnHead("Report")], rows=rows, key="runs")
 
 
 def _changes(view: View) -> list[Child]:
@@ -72,7 +58,7 @@ def _changes(view: View) -> list[Child]:
     if asked not in others:
         missing = notice(words.not_comparable(asked)) if asked else None
         return [missing, picker, _listed(updates.since_sentences(view.asset))]
-    own = Side(view.run, view.asset, view.predictions)
+    own = Side(view.run, view.asset, CheckedFiles(view.saved).predictions(view.asset))
     try:
         changes = history.changes(own, _side(view, others[asked]))
     except InputError as error:
@@ -80,7 +66,7 @@ def _changes(view: View) -> list[Child]:
     body = [picker, _listed(changes.sentences)]
     for key, table in (("changed-models", changes.models), ("changed-inputs", changes.inputs)):
         if table.rows:
-            body += [html.H3(table.title), grid(view.address, key, table)]
+            body += components(view, [replace(table, key=key)])
     return body
 
 
@@ -91,4 +77,4 @@ def _listed(sentences: Sequence[str]) -> Child:
 def _side(view: View, entry: Entry) -> Side:
     saved, name = open_entry(entry), view.asset_in(entry)
     asset = next(asset for asset in saved.record.assets if asset.name == name)
-    return Side(saved.record, asset, read_predictions(saved, asset))
+    return Side(saved.record, asset, CheckedFiles(saved).predictions(asset))

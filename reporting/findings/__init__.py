@@ -1,5 +1,5 @@
-"""Every number format, sentence, table and colour that the PDF and the dashboard share.
+"""Every sentence, table and chart that a reader sees, as plain data made from a saved run.
 
-Each function takes parts of a saved run and returns plain text, a `Table` or a `Caption`. Nothing
-here is escaped or laid out: that is the job of whoever shows it.
+`summary` is page 1 and `sections` are the rest. Nothing here is escaped or laid out: the paper and
+the dashboard each render the same parts.
 """

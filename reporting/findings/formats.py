@@ -10,11 +10,13 @@ MISSING = "n/a"
 
 
 def count(number: int) -> str:
+    """A whole number, with its thousands set apart."""
     return f"{number:,}"
 
 
 def percent(rate: float | None, digits: int = 1) -> str:
-    """
+    """A fraction as a percentage.
+
     >>> percent(0.4976), percent(None)
     ('49.8%', 'n/a')
     """
@@ -22,7 +24,8 @@ def percent(rate: float | None, digits: int = 1) -> str:
 
 
 def percent_range(interval: Interval) -> str:
-    """
+    """An interval of fractions as percentages.
+
     >>> percent_range((0.464, 0.532))
     '46.4% to 53.2%'
     """
@@ -40,6 +43,7 @@ def signed(edge: float) -> str:
 
 
 def signed_range(interval: Interval) -> str:
+    """An interval of edges, in percentage points."""
     return " to ".join(map(signed, interval))
 
 
@@ -58,6 +62,7 @@ def p_value(p: float) -> str:
 
 
 def ratio(value: float | None) -> str:
+    """A ratio to two decimals, or n/a."""
     return MISSING if value is None else f"{value:z.2f}".replace("-", "−")
 
 
@@ -81,11 +86,13 @@ def day(when: date) -> str:
 
 
 def period(first: date, last: date) -> str:
+    """Two dates in a sentence."""
     return f"{day(first)} to {day(last)}"
 
 
 def listed(names: Sequence[str], most: int | None = None) -> str:
-    """
+    """Names in a sentence. Past `most`, the rest are counted.
+
     >>> listed(["a"]), listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], most=2)
     ('a', 'a, b and c', 'a, b and 2 others')
     """

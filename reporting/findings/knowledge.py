@@ -8,7 +8,6 @@ import pandas as pd
 from updown.data.notes import counted
 from updown.models.results import BlockDates
 from updown.reporting.findings.formats import count, day, listed, period
-from updown.reporting.findings.models import families
 from updown.reporting.findings.updates import call_word
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.study.store.record import AssetDetail, AssetSummary, Run
@@ -23,6 +22,16 @@ class Knowledge:
     facts: dict[str, str] = field(default_factory=dict)
     earlier: date | None = None
     later: date | None = None
+
+
+def families(asset: AssetSummary, detail: AssetDetail) -> list[str]:
+    """The models that have settings to choose: not the baseline, nor the ensembles."""
+    return [name for name in asset.models if detail.models[name].candidates]
+
+
+def pending_outcome(asset: AssetSummary, called: date) -> str:
+    """Why a call has no outcome. If a later call has one, this one's fell in a hole in the data."""
+    return "Never known: a hole in the data" if called < asset.test.last else "Not yet known"
 
 
 def knowledge_on(
@@ -65,7 +74,7 @@ def knowledge_on(
     facts |= {
         "The call": f"{call_word(row['predicted'])}, from that date's inputs. "
         f"The model's verdict is “{VERDICT_LABELS[asset.models[model].verdict]}”.",
-        "The outcome": _outcome(run, row),
+        "The outcome": _outcome(asset, called, row),
     }
     return Knowledge(sentence, block, facts, dates[made - 2] if made > 1 else None, later)
 
@@ -142,9 +151,9 @@ def _settings(asset: AssetSummary, detail: AssetDetail, block: BlockDates, model
     return f"Those of its members. {'; '.join(members)}."
 
 
-def _outcome(run: Run, row: "pd.Series[float]") -> str:
+def _outcome(asset: AssetSummary, called: date, row: "pd.Series[float]") -> str:
     if pd.isna(row["actual"]):
-        return f"Not known as of {day(run.as_of)}, so the call is not scored."
+        return f"{pending_outcome(asset, called)}, so the call is not scored."
     result = "right" if row["actual"] == row["predicted"] else "wrong"
     known_on = pd.Timestamp(row["label_known_on"]).date()
     return f"{call_word(int(row['actual']))}, known on {day(known_on)}. The call was {result}."

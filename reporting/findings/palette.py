@@ -12,7 +12,6 @@ INK = "#1b2430"
 MUTED = "#566170"
 RULE = "#d3d8de"
 WASH = "#f2f4f6"
-BASELINE = "#566170"
 CHANCE = "#e2e6ea"
 
 # Each of these reads as text on white and on its own wash (WCAG AA).
@@ -42,7 +41,8 @@ def _channels(colour: str) -> list[int]:
 
 
 def mix(colour: str, other: str, share: float) -> str:
-    """
+    """One colour moved toward another by a share of the way.
+
     >>> mix("#000000", "#ffffff", 0.5)
     '#808080'
     """
@@ -66,16 +66,6 @@ def legible(accent: str) -> str:
     while contrast_on_white(accent) < 4.5:
         accent = mix(accent, "#000000", 0.1)
     return accent
-
-
-def role_colours(accent: str = ACCENT) -> dict[str, str]:
-    """The parts of the split calendar, in steps of lightness that survive a greyscale print."""
-    return {
-        "training": "#d3d8de",
-        "purged": NEGATIVE,
-        "validation": mix(accent, "#ffffff", 0.5),
-        "test": accent,
-    }
 
 
 def tone_colours(accent: str) -> dict[Tone, str]:

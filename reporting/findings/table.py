@@ -9,7 +9,7 @@ from updown.reporting.findings import formats
 from updown.reporting.findings.vocabulary import VERDICT_LABELS
 
 # Where a click leads on the dashboard, as the parts of the address that change, such as
-# {"page": "blocks", "block": "2023-Q1"}. The paper ignores it.
+# {"page": "blocks", "block": "2023-Q1"}. "section" is a key to scroll to. Paper ignores it.
 Link = Mapping[str, str]
 
 

@@ -1,12 +1,19 @@
 """The fixed words: the boundary, the names of models and verdicts, the glossary, the papers."""
 
+from updown.data.notes import counted
+from updown.models.decisions import WIN_LEVEL
 from updown.models.results import Verdict
+from updown.reporting.findings.formats import count, listed
 
 BOUNDARY = "Direction accuracy does not imply portfolio profit."
 BOUNDARY_LEAD = (
     "This study counts how often a call of up or down was right. A model can be right more often "
     "than not and still lose money. Nothing here is advice to buy or sell."
 )
+BOUNDARY_TITLE = "What was not tested"
+CONTENTS = "Contents"
+REMARKS_IN_FULL = "Page 1's remarks in full"
+SIGNATURE_LINES = ("Name", "Signature", "Date")
 # What was not measured, and why it matters.
 CAVEATS = {
     "Size of moves": "A tiny rise and a crash each count as one call.",
@@ -22,54 +29,59 @@ VERDICT_LABELS: dict[Verdict, str] = {
     "no-evidence": "No evidence",
 }
 VERDICT_MEANINGS: dict[Verdict, str] = {
-    "beats-baseline": "Wrong less often than the baseline, by more than chance can explain.",
-    "faded": "Beat the baseline over the whole test, but lost most of that edge in the last five "
-    "years.",
-    "suspect": "An input may have let the model see the future. Do not rely on the figures.",
+    "beats-baseline": "Right more often than the baseline, by more than chance can explain.",
+    "faded": "Beat the baseline over the whole test, but has since lost most of that edge.",
+    "suspect": "The score may come from a leak or from badly recorded prices. Do not rely on it.",
     "no-evidence": "The test did not show that the model is better than the baseline.",
 }
 CHECK_LABELS = {"passed": "Passed", "flagged": "Flagged", "not-applicable": "Not applicable"}
 
+# Each model's name, and what it does in a few words.
 _MODELS = {
-    "baseline": ("Baseline", "Base", "Always calls the direction that was more common before."),
-    "knn": (
-        "Nearest neighbours",
-        "KNN",
-        "Follows what happened after the most similar past dates.",
-    ),
-    "svm": (
-        "Support vector machine",
-        "SVM",
-        "Draws a dividing line, straight or curved, between past rises and falls.",
-    ),
-    "ridge": ("Ridge", "Ridge", "Adds up the inputs with cautious weights."),
-    "forest": ("Random forest", "Forest", "Averages a hundred sets of yes-or-no rules."),
-    "boosting": ("Boosting", "Boost", "Builds small rules in turn, each correcting the last."),
-    "vote": ("Vote", "Vote", "Takes the majority call of the single models."),
-    "stack": ("Stack", "Stack", "Weighs the single models by how they did before."),
+    "baseline": ("Baseline", "Calls the direction that was more common before."),
+    "knn": ("Nearest neighbours", "Follows what came after the most similar past dates."),
+    "svm": ("Support vector machine", "Draws a dividing line between past rises and falls."),
+    "ridge": ("Ridge", "Adds up its inputs with cautious weights."),
+    "forest": ("Random forest", "Averages a hundred sets of yes-or-no rules."),
+    "boosting": ("Boosting", "Builds small rules in turn, each correcting the last."),
+    "vote": ("Vote", "Takes the majority call of the single models."),
+    "stack": ("Stack", "Weighs the single models by how they did before."),
+    "shared": ("Shared", "Learns one set of weights from all the assets."),
 }
 
 
-def _model(model: str) -> tuple[str, str, str]:
-    return _MODELS.get(model, (model, model, "A model supplied by this study's author."))
-
-
 def model_name(model: str) -> str:
-    return _model(model)[0]
-
-
-def short_name(model: str) -> str:
-    """For the head of a narrow column."""
-    return _model(model)[1]
+    """The one name by which a reader knows a model."""
+    return _MODELS[model][0] if model in _MODELS else model
 
 
 def model_description(model: str) -> str:
-    return _model(model)[2]
+    """What a model does, in a few words."""
+    return _MODELS[model][1] if model in _MODELS else "Supplied by the study's author."
+
+
+def not_here(kind: str, asked: str) -> str:
+    """For a dashboard link that names something which the run does not have."""
+    return f"This link asks for the {kind} “{asked[:120]}”, which is not here."
+
+
+def rows_left_out(printed: int, rows: int) -> str:
+    """Under a table that is too long to print whole."""
+    return f"The first {count(printed)} of {counted(rows, 'row')} are shown; the dashboard has all."
+
+
+def no_font_for(characters: str) -> str:
+    """On page 1, when some of the paper's text could not be printed."""
+    codes = listed([f"U+{ord(character):04X}" for character in characters], 4)
+    return (
+        f"The computer that made this paper had no font for {counted(len(characters), 'character')}"
+        f" ({codes}), printed here as \ufffd. The attached run.json has the exact text."
+    )
 
 
 GLOSSARY = {
     "Adjusted p": "How easily luck alone could give a result this good, allowing for every model, "
-    "asset and earlier attempt. A win needs less than 0.01.",
+    f"asset and earlier attempt. A win needs less than {WIN_LEVEL}.",
     "AUC": "How well a model ranks rises above falls: 0.5 is a coin, 1 is perfect. It is the area "
     "under the ROC curve.",
     "Baseline": "Always calling the direction that was more common in the training rows.",
@@ -77,11 +89,12 @@ GLOSSARY = {
     "Call": "A model's answer on one date: up, or down. A flat close counts as down.",
     "Candidate": "A kind of model with one choice of its settings.",
     "Decision": "A date on which a call was made and whose outcome is now known.",
-    "Edge": "The baseline's error minus the model's, in percentage points. Above zero is better.",
+    "Edge": "A model's hit rate minus the baseline's, in percentage points. Above zero is better.",
     "Ensemble": "A model that combines the calls of other models, its members.",
     "Error": "The share of calls that were wrong. A coin scores about 50%.",
     "F1": "One figure that balances precision and recall.",
     "Feature": "An input to the models, such as the latest return.",
+    "Hit rate": "The share of calls that were right: 100% minus the error.",
     "Interval": "The range in which the true figure plausibly lies, at 95% confidence.",
     "Label": "The outcome that a call is marked against: up, or not up.",
     "Leak": "Information from the future reaching a model. It looks like skill and is not.",

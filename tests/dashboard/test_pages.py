@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import plotly.graph_objects as go
 import pytest
+from updown.dashboard.charts import edges, inputs
 
 from tests.dashboard.viewing import Shown, client_of
 from tests.support import make_run, random_prices
-from updown.dashboard.charts import edges, inputs
 from updown.dashboard.pages import PAGES
 from updown.reporting.findings import assets, verdicts
 from updown.reporting.findings.flags import WORDS

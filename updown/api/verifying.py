@@ -73,10 +73,10 @@ def _verify_pdf(pdf: Path) -> tuple[list[str], list[str]]:
         integrity.check_attachments(record, files),
         integrity.check_extract(record, files[LEDGER_FILE]),
         *recount(record, files)[0],
-        compare_visible(pdf, files),
     ]
+    compared, not_compared = compare_visible(pdf, files)
     unproved = "That the calls came from the named files. The PDF holds no prices: verify the run."
-    return proved, [unproved]
+    return [*proved, compared], [unproved, *not_compared]
 
 
 def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
@@ -93,8 +93,8 @@ def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
     for name, content in read_attachments(run.path(REPORT_FILE)).items():
         if files.get(name) != content:
             raise CheckFailed(f"{REPORT_FILE} has another {name} attached than the run holds.")
-    proved.append(compare_visible(run.path(REPORT_FILE), files))
-    return proved, unproved
+    compared, not_compared = compare_visible(run.path(REPORT_FILE), files)
+    return [*proved, compared], [*unproved, *not_compared]
 
 
 @as_guest()

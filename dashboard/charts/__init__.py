@@ -1,1 +1,0 @@
-"""Plotly figures, as plain dictionaries, from the parts of a saved run."""

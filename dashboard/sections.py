@@ -1,0 +1,141 @@
+"""A report section as a card, with each of its parts as components."""
+
+from collections.abc import Sequence
+from typing import assert_never
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from updown.dashboard.address import Address
+from updown.dashboard.figures import figure
+from updown.dashboard.grids import grid
+from updown.dashboard.parts import (
+    Child,
+    attributes,
+    box,
+    card,
+    chooser,
+    explained,
+    facts,
+    note,
+    notice,
+)
+from updown.dashboard.view import View
+from updown.reporting.findings import dashboard_words as words
+from updown.reporting.findings.chart import Chart
+from updown.reporting.findings.palette import tone_colours
+from updown.reporting.findings.parts import (
+    Chooser,
+    DatePicker,
+    Facts,
+    Paragraph,
+    Part,
+    Remark,
+    SignOff,
+    Subheading,
+)
+from updown.reporting.findings.sections import SECTIONS
+from updown.reporting.findings.table import ReportTable
+
+_PLOT_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}
+
+
+def section_cards(view: View) -> list[Child]:
+    """The sections of the page in view that have something to say."""
+    sections = [section for section in SECTIONS if section.page == view.address.page]
+    composed = [(section, section.parts(view.subject)) for section in sections]
+    return [
+        card(section.title, *components(view, parts), anchor=section.key)
+        for section, parts in composed
+        if parts
+    ]
+
+
+def components(view: View, parts: Sequence[Part]) -> list[Child]:
+    """The parts, in order."""
+    return [_component(view, part) for part in parts]
+
+
+def remark(part: Remark) -> Component:
+    """A serious remark stands out as a notice."""
+    if part.is_serious:
+        return notice(html.Strong(part.title), html.P(part.text), serious=True)
+    return html.P([html.Strong(f"{part.title}. "), part.text])
+
+
+def _component(view: View, part: Part) -> Child:
+    match part:
+        case Subheading():
+            return html.H3(part.text)
+        case Paragraph():
+            return html.P(part.text, className=part.style)
+        case Remark():
+            return remark(part)
+        case Facts():
+            return facts(part.pairs)
+        case ReportTable():
+            return grid(view.address, part, view.accent)
+        case Chart():
+            return _chart(view, part)
+        case Chooser():
+            links = {value: view.address.href(**{part.key: value}) for value in part.options}
+            options = {links[value]: label for value, label in part.options.items()}
+            return chooser(f"choose-{part.key}", part.label, options, links[part.chosen])
+        case DatePicker():
+            return _date_picker(view.address, part)
+        case SignOff():
+            return None
+    assert_never(part)
+
+
+def _chart(view: View, chart: Chart) -> Component:
+    """The plots go side by side, or one under another on a narrow screen."""
+    plots, graphs = [plot for row in chart.rows for plot in row], []
+    for number, plot in enumerate(plots):
+        drawn = figure(
+            plot, tone_colours(view.accent), view.address.follow, len(plots) == 1 or not number
+        )
+        graph = dcc.Graph(
+            id={"chart": f"{chart.key}-{number}"},
+            figure=drawn,
+            config=_PLOT_CONFIG,  # type: ignore[arg-type]
+            responsive=True,
+            style={"height": drawn["layout"]["height"]},
+        )
+        graphs.append(box("plot", html.Strong(plot.title) if len(plots) > 1 else None, graph))
+    caption = chart.caption
+    return box(
+        "figure",
+        html.H3(caption.title),
+        note(caption.description),
+        html.Div(
+            graphs,
+            id=f"chart-{chart.key}",
+            className="plots",
+            role="img",
+            **attributes(aria_label=f"{caption.title}. {caption.description}"),
+        ),
+        box("card-foot", explained(chart.terms), html.P(caption.source, className="source")),
+    )
+
+
+def _date_picker(address: Address, part: DatePicker) -> Component:
+    # Dash leaves "date" out of its list of types, but hands it to the browser all the same.
+    field = dcc.Input(id="date", name="date", type="date", value=str(part.chosen), required=True)  # type: ignore[arg-type]
+    steps = [
+        html.A(text, id=key, href=address.href(date=str(to)), className="button quiet")
+        for key, text, to in (
+            ("earlier", words.EARLIER_CALL, part.earlier),
+            ("later", words.LATER_CALL, part.later),
+        )
+        if to
+    ]
+    return html.Form(
+        [
+            box("field", html.Label(words.PICK_A_DATE, htmlFor="date"), field),
+            html.Button(words.SHOW, id="show-date", type="submit", className="button"),
+            box("steps", *steps),
+        ],
+        action=address.href(date=""),
+        className="picker",
+    )

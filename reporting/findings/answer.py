@@ -1,0 +1,195 @@
+"""The question and its answer, for one asset or for all of a run's."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from updown.data.notes import counted
+from updown.models.decisions import is_too_little
+from updown.models.results import Pooled, Verdict
+from updown.reporting.findings.assets import by_verdict
+from updown.reporting.findings.formats import count, listed, percent, period, points, signed
+from updown.reporting.findings.verdicts import (
+    Results,
+    baseline_error,
+    decisions_of,
+    leader,
+    leading_model,
+    overall_verdict,
+    recent_window,
+)
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
+from updown.reporting.findings.warnings import doubt
+from updown.study.store.record import AssetSummary, Run
+
+_PERIODS = {"daily": "trading day", "weekly": "week", "monthly": "month"}
+_ASSETS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`sentence` answers the question alone; `detail` gives the figures behind it."""
+
+    verdict: Verdict
+    sentence: str
+    detail: str
+
+
+def _horizon(asset: AssetSummary) -> str:
+    if asset.kind == "table":
+        return ""
+    unit = _PERIODS[asset.frequency]
+    return f" over the next {unit if asset.horizon == 1 else counted(asset.horizon, unit)}"
+
+
+def question(run: Run, asset: AssetSummary | None) -> str:
+    """What was asked of one asset or, given None, of all of them. It says what "up" means."""
+    assets = [asset] if asset else run.assets
+    what = asset.name if asset else counted(len(assets), "asset")
+    horizons, meanings = {_horizon(one) for one in assets}, {one.up_means for one in assets}
+    over = horizons.pop() if len(horizons) == 1 else ""
+    meaning = meanings.pop() if len(meanings) == 1 else None
+    asked = (
+        f"Without seeing the future, does any model call {what} up or down{over} better than the "
+        "baseline, which always guesses the usual direction?"
+    )
+    return f"{asked} Up means {meaning.rstrip('.')}." if meaning else asked
+
+
+def _share(models: Results) -> str:
+    """How many of the models have the overall verdict."""
+    verdict = overall_verdict(models)
+    names = [name for name, model in models.items() if model.verdict == verdict]
+    if len(models) == 1:
+        return model_name(names[0])
+    if len(names) == len(models):
+        return "both models" if len(models) == 2 else f"all {len(models)} models"
+    return f"{len(names)} of the {len(models)} models"
+
+
+def _ruled_out(models: Results) -> str:
+    """No model's edge is plausibly above the top of the highest interval."""
+    highest = max(model.edge_interval[1] for model in models.values())
+    whose = "for these models" if len(models) > 1 else "for it"
+    if round(100 * highest, 1) <= 0:
+        return f"The test rules out any edge {whose}."
+    return f"The test rules out an edge of more than {points(highest)} {whose}."
+
+
+def power_sentence(detectable_edge: float | None) -> str:
+    """How large an edge the test could be counted on to find."""
+    if detectable_edge is None:
+        return "The test is too short to find even a very large edge reliably."
+    return (
+        f"A test of this size would usually find an edge of {points(detectable_edge)}, and could "
+        "miss a smaller one."
+    )
+
+
+def _answer(
+    models: Results, flags: Collection[str], detectable_edge: float | None, on: str, across: str
+) -> Answer:
+    """`on` says what the leader's hit rate is a share of, and `across` names any pooled assets."""
+    verdict, name = overall_verdict(models), leader(models)
+    model, share = models[name], _share(models)
+    is_best = len(models) > 1 and all(model.edge >= other.edge for other in models.values())
+    hindsight = ", the best in hindsight," if is_best else ""
+    rates = (
+        f"{model_name(name)}{hindsight} was right on {percent(1 - model.error_rate)} of {on}, and "
+        f"the baseline on {percent(1 - baseline_error(model))}."
+    )
+    anyone = "any model" if len(models) > 1 else model_name(name)
+    if verdict == "no-evidence" and is_too_little(detectable_edge):
+        sentence = f"There is too little data to tell whether {anyone} beats the baseline{across}."
+        return Answer(verdict, sentence, f"{rates} {power_sentence(detectable_edge)}")
+    sentences: dict[Verdict, tuple[str, str]] = {
+        "beats-baseline": (
+            f"Yes, for direction only: {share} beat the baseline{across} by more than chance can "
+            "explain.",
+            "",
+        ),
+        "faded": (
+            f"Not any more: {share} beat the baseline{across} over the whole test, but the edge "
+            "has faded.",
+            f"Its edge was {signed(model.edge)} points over the whole test, and "
+            f"{signed(model.recent_edge)} {recent_window(model)}.",
+        ),
+        "suspect": (
+            f"These results cannot be relied on: {doubt(model, flags)}.",
+            "Until that is resolved, a good score is no sign of skill.",
+        ),
+        "no-evidence": (
+            f"No: the test found no evidence that {anyone} beats the baseline{across}.",
+            f"{_ruled_out(models)} {power_sentence(detectable_edge)}",
+        ),
+    }
+    sentence, more = sentences[verdict]
+    return Answer(verdict, sentence, f"{rates} {more}".strip())
+
+
+def asset_answer(asset: AssetSummary) -> Answer:
+    """The answer for one asset."""
+    calls = counted(decisions_of(asset, leading_model(asset)), "call")
+    on = f"{calls} from {period(asset.test.first, asset.test.last)}"
+    flags = [flag.code for flag in asset.flags]
+    return _answer(asset.models, flags, asset.detectable_edge, on, "")
+
+
+def _taken_alone(run: Run) -> str:
+    """Names the assets whose own verdict is other than no evidence."""
+    groups = [
+        f"“{VERDICT_LABELS[verdict]}” for {listed(names, _ASSETS_NAMED)}"
+        for verdict, names in by_verdict(run).items()
+        if verdict != "no-evidence"
+    ]
+    if not groups:
+        return "No model beat the baseline on any one asset alone."
+    return f"Taken one asset at a time, the verdict is {'; '.join(groups)}."
+
+
+def _pooled_answer(run: Run, pooled: Pooled) -> Answer:
+    flags = {flag.code for asset in run.assets for flag in asset.flags}
+    on = f"its calls from {period(pooled.first, pooled.last)}"
+    across = f" across the {counted(pooled.assets, 'asset')}"
+    found = _answer(pooled.models, flags, pooled.detectable_edge, on, across)
+    sentence, detail = found.sentence, found.detail
+    if carrier := pooled.models[leader(pooled.models)].carried_by:
+        sentence += f" One asset, {carrier}, carries that result."
+    elif found.verdict == "no-evidence" and (winners := by_verdict(run).get("beats-baseline")):
+        sentence += f" Taken alone, {listed(winners, _ASSETS_NAMED)} gave a win."
+    return Answer(found.verdict, sentence, f"{detail} {_taken_alone(run)}")
+
+
+def _unpooled_answer(run: Run) -> Answer:
+    """For a run with no pooled verdict, such as one of format 1."""
+    verdict, names = next(iter(by_verdict(run).items()))
+    everything = counted(len(run.assets), "asset")
+    share = f"{count(len(names))} of the {everything}"
+    sentences: dict[Verdict, str] = {
+        "beats-baseline": f"Yes, for direction only, on {share}: a model beat the baseline by more "
+        "than chance can explain.",
+        "faded": f"Not any more: a model beat the baseline on {share}, but the edge has faded.",
+        "suspect": f"No result that can be relied on beats the baseline: those for {share} are "
+        "suspect.",
+        "no-evidence": "No: the test found no evidence that any model beats the baseline on any "
+        f"of the {everything}.",
+    }
+    if verdict != "no-evidence":
+        return Answer(verdict, sentences[verdict], _taken_alone(run))
+    edges = sorted((asset.detectable_edge for asset in run.assets), key=lambda edge: edge or 1)
+    typical = edges[len(edges) // 2]
+    if is_too_little(typical):
+        sentences[verdict] = (
+            "There is too little data to tell whether any model beats the baseline on the "
+            f"{everything}."
+        )
+    detail = (
+        f"Each asset was tested alone, and this is for the typical one. {power_sentence(typical)}"
+    )
+    return Answer(verdict, sentences[verdict], detail)
+
+
+def run_answer(run: Run) -> Answer:
+    """The answer for a whole run: its one asset's, or that for all its assets together."""
+    if len(run.assets) == 1:
+        return asset_answer(run.assets[0])
+    return _pooled_answer(run, run.pooled) if run.pooled else _unpooled_answer(run)

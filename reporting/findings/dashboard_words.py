@@ -1,0 +1,76 @@
+"""What the dashboard says about itself: its pages, its controls and its empty states."""
+
+from datetime import date
+
+from updown.data.notes import counted
+from updown.reporting.findings.formats import day, listed
+from updown.reporting.findings.vocabulary import model_name, not_here
+from updown.study.store.record import Run
+
+EMPTY_TITLE = "There is no run to show yet"
+EMPTY_LEAD = (
+    "Make one from a file of prices, with --out naming the folder that this dashboard serves. "
+    "It will appear here by itself."
+)
+EMPTY_COMMAND = "updown run prices.csv --out runs"
+EMPTY_DEMO = "No data at hand? “updown demo” makes two examples and shows them."
+UNREADABLE = "This page cannot be shown"
+NO_PDF = "This run has no PDF."
+NOT_FOUND = "There is no such page or file."
+LOADING = "Loading…"
+NO_ANSWER = "The dashboard's server did not answer, so this page may be out of date. Reload it."
+
+ALL_ASSETS = "All assets"
+ALL_MODELS = "All models"
+LEADS = {
+    "blocks": "The test is cut into blocks, each called by models fitted before it began. Click "
+    "one to see its dates, settings and calls.",
+    "calendar": "Which dates trained each model, which chose its settings, and which tested it.",
+    "models": "Why each verdict was reached, how the settings were chosen, and the kinds of error.",
+    "data": "What went in, where it came from, and what was repaired.",
+    "checks": "Each check with what it cannot see, and every look at these test dates.",
+    "history": "How the verdict has moved from one run of this study to the next.",
+}
+REMARKS = "Worth knowing"
+DOWNLOAD_REPORT = "Download the report (PDF)"
+EACH_RUN = "Run by run"
+CHANGES = "What changed between two runs"
+ONE_RUN = "No other run of this study has this asset, so there is nothing to compare yet."
+PICK_A_RUN = "Pick a run"
+PICK_A_DATE, SHOW = "Pick any date", "Show"
+EARLIER_CALL, LATER_CALL = "‹ Earlier call", "Later call ›"
+
+
+def not_found(kind: str, asked: str, shown: str) -> str:
+    """A link names something absent, and the page shows the default instead."""
+    return f"{not_here(kind, asked)} Showing “{shown}”."
+
+
+def not_comparable(asked: str) -> str:
+    """A link names a run that cannot be compared with this one."""
+    return f"This link asks for a comparison with “{asked[:120]}”, which is not among these runs."
+
+
+def older_run(latest: date) -> str:
+    """Above a run that is not the study's latest."""
+    return f"This is not the study's latest run, which is as of {day(latest)}."
+
+
+def damaged_runs(names: list[str]) -> str:
+    """Above every page, while some runs cannot be read."""
+    return f"{counted(len(names), 'run')} could not be read: {listed(names, 3)}."
+
+
+def run_line(run: Run) -> str:
+    """At the foot of every page."""
+    return f"Run {run.id}, as of {day(run.as_of)}, made on {day(run.created.date())}."
+
+
+def scroll_hint(rows: int) -> str:
+    """Under a table that scrolls."""
+    return f"Scroll within the table to see all {counted(rows, 'row')}."
+
+
+def model_on(model: str, asset: str) -> str:
+    """Names the model and asset that a page is about."""
+    return f"{model_name(model)} on {asset}"

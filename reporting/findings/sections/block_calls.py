@@ -1,0 +1,95 @@
+"""On the dashboard, one block in full: its dates, its settings and every call."""
+
+import pandas as pd
+
+from updown.data.notes import counted
+from updown.models.results import BlockDates
+from updown.reporting.findings.block_names import block_labels
+from updown.reporting.findings.formats import percent
+from updown.reporting.findings.knowledge import block_facts, pending_outcome
+from updown.reporting.findings.parts import Chooser, Facts, Paragraph, Part, Remark, Subheading
+from updown.reporting.findings.section import OneAsset, ReportSection
+from updown.reporting.findings.table import (
+    Cell,
+    ColumnHead,
+    ReportTable,
+    date_cell,
+    ratio_cell,
+)
+from updown.reporting.findings.updates import call_word
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name, not_here
+
+_COLUMNS = [
+    ColumnHead("Date"),
+    ColumnHead("Call", term="Call"),
+    ColumnHead("Outcome", term="Label"),
+    ColumnHead("Result"),
+    ColumnHead("Outcome known on"),
+    ColumnHead("Baseline's call", term="Baseline"),
+    ColumnHead("Score", True),
+]
+_SCORE_NOTE = (
+    "A score is the model's own measure of “up”. Scores from different blocks do not compare."
+)
+
+
+def _calls_table(subject: OneAsset, block: BlockDates) -> ReportTable:
+    calls = subject.predictions[subject.predictions["block"] == block.name]
+    baseline = calls[calls["model"] == "baseline"].set_index("date")["predicted"]
+    verdict = VERDICT_LABELS[subject.asset.models[subject.model].verdict]
+    rows = []
+    for call in calls[calls["model"] == subject.model].to_dict("records"):
+        word, when = call_word(call["predicted"]), call["date"].date()
+        if pd.isna(call["actual"]):
+            # A call whose outcome is still to come could be acted on, so it carries its verdict.
+            outcome = pending_outcome(subject.asset, when)
+            cells = [Cell(f"{word} (verdict: {verdict})"), Cell(outcome), Cell(""), Cell("")]
+        else:
+            cells = [
+                Cell(word),
+                Cell(call_word(call["actual"])),
+                Cell("Right" if call["actual"] == call["predicted"] else "Wrong"),
+                date_cell(call["label_known_on"].date()),
+            ]
+        link = {"page": "calendar", "block": "", "date": str(when), "section": "knowledge"}
+        usual = Cell(call_word(baseline[call["date"]]))
+        rows.append([Cell(str(when), when, link=link), *cells, usual, ratio_cell(call["score"])])
+    title = f"Every call in block {block.name}"
+    return ReportTable(title, _COLUMNS, rows, _SCORE_NOTE, key=f"calls-{block.name}")
+
+
+def _error_sentence(subject: OneAsset, block: BlockDates) -> str:
+    for scored in subject.detail.block_scores:
+        if scored.block == block.name and (score := scored.scores.get(subject.model)):
+            return (
+                f"Its error was {percent(score.error_rate)}: {score.errors:,} of "
+                f"{counted(score.decisions, 'decision')}. The baseline's was "
+                f"{percent(score.error_rate + score.edge)}."
+            )
+    return "None of its calls in this block has a known outcome."
+
+
+def _of_asset(subject: OneAsset) -> list[Part]:
+    asked = subject.picked.block if subject.picked else ""
+    blocks = {block.name: block for block in subject.detail.blocks}
+    if not asked:
+        return []
+    labels = block_labels(blocks.values())
+    if asked not in blocks:
+        options = {"": "Pick a block"} | labels
+        missing = Remark("No such block", not_here("block", asked), is_serious=True)
+        return [missing, Chooser("block", "Block", options, "")]
+    block, model = blocks[asked], subject.model
+    opening: list[Part] = [
+        Chooser("block", "Block", labels, asked),
+        Subheading(f"{model_name(model)} in block {asked}"),
+    ]
+    facts = Facts(block_facts(subject.run, subject.asset, subject.detail, block, model))
+    if block.role == "validation":
+        unsaved = "This block served only to choose settings, so its calls are not saved."
+        return [*opening, Paragraph(unsaved, "lead"), facts]
+    error = Paragraph(_error_sentence(subject, block), "lead")
+    return [*opening, error, facts, _calls_table(subject, block)]
+
+
+SECTION = ReportSection("block", "One block", "blocks", _of_asset, place=None)

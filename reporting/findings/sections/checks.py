@@ -1,0 +1,69 @@
+"""Each check, with what it found and what it cannot see."""
+
+from collections import Counter
+
+from updown.data.notes import counted
+from updown.reporting.findings.flags import WORDS, check_sentence, flag_sentence
+from updown.reporting.findings.formats import listed
+from updown.reporting.findings.parts import Part
+from updown.reporting.findings.section import OneAsset, ReportSection, Universe
+from updown.reporting.findings.table import Cell, ReportTable, count_cell, figures, words
+from updown.reporting.findings.vocabulary import CHECK_LABELS
+from updown.reporting.findings.warnings import flag_title
+
+_LIMIT = "What it cannot see"
+
+
+def _of_asset(subject: OneAsset) -> list[Part]:
+    """Flags that no check raises, such as the reader's, are listed and counted too."""
+    checks = subject.detail.checks
+    checked = {check.code for check in checks if check.status == "flagged"}
+    found = [
+        (flag.code, "flagged", flag_sentence(flag))
+        for flag in subject.asset.flags
+        if flag.code not in checked
+    ]
+    found += [(check.code, check.status, check_sentence(check)) for check in checks]
+    rows = [
+        [
+            Cell(flag_title(code)),
+            Cell(CHECK_LABELS[status]),
+            Cell(sentence),
+            Cell(WORDS[code].limit if code in WORDS else ""),
+        ]
+        for wanted in ("flagged", "passed")
+        for code, status, sentence in found
+        if status == wanted
+    ]
+    statuses = Counter(status for _, status, _ in found)
+    flags = counted(statuses["flagged"], "flag") if statuses["flagged"] else "no flag"
+    title = (
+        f"{counted(statuses['passed'], 'check')} passed, and {flags} "
+        f"{'are' if statuses['flagged'] > 1 else 'is'} open"
+    )
+    idle = [f"“{flag_title(code)}”" for code, status, _ in found if status == "not-applicable"]
+    note = f"These did not apply: {listed(idle)}." if idle else ""
+    columns = words("Check", "Result", "What it found", _LIMIT)
+    return [ReportTable(title, columns, rows, note, key="checks")]
+
+
+def _of_universe(subject: Universe) -> list[Part]:
+    outcomes: dict[str, Counter[str]] = {}
+    for asset in subject.run.assets:
+        statuses: dict[str, str] = {c.code: c.status for c in subject.files.detail(asset).checks}
+        statuses |= {flag.code: "flagged" for flag in asset.flags}
+        for code, status in statuses.items():
+            outcomes.setdefault(code, Counter())[status] += 1
+    rows = [
+        [
+            Cell(flag_title(code)),
+            *(count_cell(tally[status]) for status in CHECK_LABELS),
+            Cell(WORDS[code].limit if code in WORDS else ""),
+        ]
+        for code, tally in outcomes.items()
+    ]
+    columns = [*words("Check"), *figures(*CHECK_LABELS.values()), *words(_LIMIT)]
+    return [ReportTable("The number of assets with each result", columns, rows, key="checks")]
+
+
+SECTION = ReportSection("checks", "Checks", "checks", _of_asset, _of_universe)

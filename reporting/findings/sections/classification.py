@@ -1,0 +1,125 @@
+"""For a specialist: confusion matrices, F1, ROC curves, and how the members' errors overlap."""
+
+from statistics import fmean
+
+from updown.models.results import Overlap
+from updown.reporting.findings.chart import Axis, Chart, Curve, Plot, in_rows
+from updown.reporting.findings.formats import count, percent, ratio
+from updown.reporting.findings.parts import Part
+from updown.reporting.findings.section import OneAsset, ReportSection
+from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.table import (
+    Caption,
+    Cell,
+    ColumnHead,
+    ReportTable,
+    count_cell,
+    figures,
+    percent_cell,
+    ratio_cell,
+)
+from updown.reporting.findings.vocabulary import model_name
+
+
+def _confusions(subject: OneAsset) -> ReportTable:
+    rows = []
+    for name in ("baseline", *subject.asset.models):
+        record = subject.detail.models[name]
+        calls = record.confusion
+        counts = (
+            calls.called_up_went_up,
+            calls.called_up_went_down,
+            calls.called_down_went_up,
+            calls.called_down_went_down,
+        )
+        scores = [percent_cell(record.balanced_accuracy), ratio_cell(record.auc)]
+        rows.append([Cell(model_name(name)), *map(count_cell, counts), *scores])
+    columns = [
+        ColumnHead("Model"),
+        *(
+            ColumnHead(outcome, True, group=call)
+            for call in ("Called up", "Called down")
+            for outcome in ("Went up", "Went down")
+        ),
+        ColumnHead("Balanced accuracy", True),
+        ColumnHead("AUC", True, "AUC"),
+    ]
+    note = "Balanced accuracy is the average of the shares of rises and of falls that were called."
+    title = "Confusion matrix: each call against what happened"
+    return ReportTable(title, columns, rows, note, key="confusion")
+
+
+def _classes(subject: OneAsset) -> ReportTable:
+    models = subject.detail.models
+    rows = [
+        [
+            Cell(model_name(name)),
+            *(
+                ratio_cell(figure)
+                for row in models[name].classes
+                for figure in (row.precision, row.recall, row.f1)
+            ),
+        ]
+        for name in ("baseline", *subject.asset.models)
+    ]
+    columns = [
+        ColumnHead(label, True, label, f"{row.name.capitalize()} ({count(row.support)})")
+        for row in models["baseline"].classes
+        for label in ("Precision", "Recall", "F1")
+    ]
+    note = "In brackets, the number of decisions. A ratio with nothing to divide by is n/a."
+    columns.insert(0, ColumnHead("Model"))
+    return ReportTable("Classification report", columns, rows, note, key="classes")
+
+
+def _roc(subject: OneAsset) -> Chart:
+    records = {name: subject.detail.models[name] for name in subject.asset.models}
+    areas = sorted(record.auc for record in records.values() if record.auc is not None)
+    title = "No block had both rises and falls to rank"
+    if areas:
+        span = " to ".join(dict.fromkeys(map(ratio, (areas[0], areas[-1]))))
+        title = f"Ranking rises above falls scored {span} (AUC), where a coin scores 0.50"
+    description = (
+        "ROC curves: the share of rises caught (up) against the share of falls mistaken for rises "
+        "(across). Skill bows above the diagonal."
+    )
+    shares = Axis(kind="percent", span=(0, 1))
+    coin = Curve("A coin", [0, 1], [0, 1], "muted", is_dashed=True)
+    plots = []
+    for name, record in records.items():
+        curve = Curve("Model", [x for x, _ in record.roc], [y for _, y in record.roc])
+        plots.append(Plot(shares, shares, [coin, curve], model_name(name), height=70))
+    caption = Caption(title, description, source_line(subject.run, subject.asset))
+    return Chart("roc", caption, in_rows(plots, 4), ["AUC"])
+
+
+def _overlap(overlap: Overlap) -> ReportTable:
+    names = [model_name(name) for name in overlap.members]
+    pairs = [(i, j) for i in range(len(names)) for j in range(i)]
+    both, apart = (
+        percent(fmean(shares[i][j] for i, j in pairs))
+        for shares in (overlap.both_wrong, overlap.both_wrong_if_independent)
+    )
+    rows = [
+        [Cell(name), *(Cell(percent(share), share, shade=share) for share in shares)]
+        for name, shares in zip(names, overlap.both_wrong, strict=True)
+    ]
+    return ReportTable(
+        f"Two members were both wrong on {both} of decisions; unrelated ones would be on {apart}",
+        [ColumnHead("Member", term="Ensemble"), *figures(*names)],
+        rows,
+        "The share of decisions that each pair both got wrong. Combining helps most when members "
+        "make different mistakes.",
+        key="overlap",
+    )
+
+
+def _of_asset(subject: OneAsset) -> list[Part]:
+    parts: list[Part] = [_confusions(subject), _classes(subject), _roc(subject)]
+    overlap = subject.detail.overlap
+    if overlap and len(overlap.members) > 1:
+        parts.append(_overlap(overlap))
+    return parts
+
+
+SECTION = ReportSection("classification", "Kinds of error", "models", _of_asset, place="appendix")

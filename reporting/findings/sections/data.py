@@ -1,0 +1,109 @@
+"""The data that went in: its history, its repairs, and any asset that could not be used."""
+
+import numpy as np
+import pandas as pd
+
+from updown.data.notes import counted
+from updown.reporting.findings.chart import Axis, Boxes, Chart, Curve, Plot, padded
+from updown.reporting.findings.formats import day, listed, percent
+from updown.reporting.findings.parts import Paragraph, Part, Remark
+from updown.reporting.findings.section import OneAsset, ReportSection, Universe
+from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.table import (
+    Caption,
+    Cell,
+    ColumnHead,
+    ReportTable,
+    count_cell,
+    words,
+)
+from updown.study.store.record import AssetDetail, AssetSummary, Run
+
+_MOST_PRINTED_POINTS = 500
+
+
+def _history(subject: OneAsset) -> Chart:
+    asset, rows = subject.asset, subject.files.rows(subject.asset)
+    is_prices = asset.kind == "prices"
+    line = rows["close"].dropna() if is_prices else (2 * rows["label"].dropna() - 1).cumsum()
+    if is_prices and not subject.picked:
+        # With a point for every row, a reader could take the vendor's prices out of the paper.
+        points = min(len(line) // 3, _MOST_PRINTED_POINTS)
+        line = line.iloc[np.linspace(0, len(line) - 1, points).astype(int)]
+    dates, values = list(pd.DatetimeIndex(line.index).date), line.tolist()
+    span = padded(values, 0.04 * (max(values) - min(values)) or 1)
+    validation, test = asset.calendar.validation_start, asset.calendar.test_start
+    marks: list[Boxes | Curve] = [
+        Boxes("Test", [(test, max(test, dates[-1]))], [span], "tint"),
+        Curve("", dates, values, "ink"),
+    ]
+    if validation < test:
+        marks.insert(0, Boxes("Validation", [(validation, test)], [span], "pale"))
+    shown = "The closing price" if is_prices else "The running count of ups less downs"
+    caption = Caption(
+        f"{percent(asset.test.ups / asset.test.decisions)} of the test's outcomes were up",
+        f"{shown}, with the test shaded from {day(test)}.",
+        source_line(subject.run, asset),
+    )
+    axis = Axis("Close" if is_prices else "Ups less downs", span=span)
+    plot = Plot(Axis(kind="date"), axis, marks, height=80)
+    return Chart("history", caption, [[plot]], ["Validation", "Test"])
+
+
+def _repairs(detail: AssetDetail) -> Part:
+    if not detail.notes:
+        return Paragraph("The data needed no repair.")
+    rows = [
+        [
+            Cell(note.message),
+            count_cell(note.count) if note.count else Cell(""),
+            Cell(", ".join(note.examples)),
+        ]
+        for note in detail.notes
+    ]
+    columns = [
+        ColumnHead("What was found or done"),
+        ColumnHead("Rows", True),
+        *words("First cases"),
+    ]
+    return ReportTable("Repairs and observations", columns, rows, key="repairs")
+
+
+def _skipped(run: Run) -> list[Part]:
+    rows = [[Cell(skipped.name), Cell(skipped.reason)] for skipped in run.skipped]
+    title = "Assets that could not be evaluated"
+    return [ReportTable(title, words("Asset", "Reason"), rows, key="skipped")] if rows else []
+
+
+def _of_asset(subject: OneAsset) -> list[Part]:
+    parts: list[Part] = [_history(subject), _repairs(subject.detail)]
+    if carried := subject.detail.carried_rows:
+        text = f"{counted(carried, 'early row')} came from the previous run's saved input."
+        parts.append(Paragraph(text))
+    return parts + _skipped(subject.run)
+
+
+def _of_universe(subject: Universe) -> list[Part]:
+    """Each kind of repair once. The wording is that of the first asset that needed it."""
+    holders: dict[str, dict[str, str]] = {}
+    for asset in subject.run.assets:
+        for note in subject.files.detail(asset).notes:
+            holders.setdefault(note.code, {}).setdefault(asset.name, note.message)
+    rows = [
+        [Cell(listed(list(messages), 3)), Cell(next(iter(messages.values())))]
+        for messages in holders.values()
+    ]
+    columns = words("Assets", "What was found or done, in the first of them")
+    table = ReportTable("Repairs and observations", columns, rows, key="repairs")
+    return [table if rows else Paragraph("The data needed no repair."), *_skipped(subject.run)]
+
+
+def _for_page_one(run: Run, _asset: AssetSummary | None) -> list[Remark]:
+    if not run.skipped:
+        return []
+    names = listed([skipped.name for skipped in run.skipped], 6)
+    text = f"{counted(len(run.skipped), 'asset')} could not be evaluated: {names}."
+    return [Remark("Left out", f"{text} The Data section says why.")]
+
+
+SECTION = ReportSection("data", "Data", "data", _of_asset, _of_universe, for_page_one=_for_page_one)

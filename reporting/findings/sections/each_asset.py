@@ -1,0 +1,79 @@
+"""Every model's result on every asset of a universe."""
+
+from dataclasses import replace
+
+from updown.reporting.findings import updates
+from updown.reporting.findings.answer import asset_answer
+from updown.reporting.findings.assets import ranked
+from updown.reporting.findings.formats import count, signed
+from updown.reporting.findings.palette import VERDICT_MARKS
+from updown.reporting.findings.parts import Paragraph, Part
+from updown.reporting.findings.section import ReportSection, Universe
+from updown.reporting.findings.sections.reasons import SCORES_NOTE, period_sentence, scores_table
+from updown.reporting.findings.table import Cell, ReportTable, figures, words
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
+from updown.reporting.findings.warnings import flag_remarks
+from updown.study.store.record import AssetSummary, Run
+
+MOST_PRINTED = 100
+# A scale fitted to a run of pure noise would paint that noise in full colour.
+_FULL_SHADE_EDGE = 0.1
+
+
+def _edge_cell(asset: AssetSummary, name: str) -> Cell:
+    if (model := asset.models.get(name)) is None:
+        return Cell("")
+    mark = "" if model.verdict == "no-evidence" else f"{VERDICT_MARKS[model.verdict]} "
+    return Cell(mark + signed(model.edge), 100 * model.edge, shade=model.edge / _FULL_SHADE_EDGE)
+
+
+def _edges_table(run: Run) -> ReportTable:
+    models = list(dict.fromkeys(name for asset in run.assets for name in asset.models))
+    rows = [
+        [Cell(asset.name, link={"asset": asset.name}), *(_edge_cell(asset, n) for n in models)]
+        for asset in ranked(run)
+    ]
+    marks = [
+        f"{mark} {VERDICT_LABELS[verdict].lower()}"
+        for verdict, mark in VERDICT_MARKS.items()
+        if verdict != "no-evidence"
+    ]
+    note = (
+        "The edge over the baseline in points: above zero is better. A verdict other than “No "
+        f"evidence” carries its mark ({', '.join(marks)})."
+    )
+    columns = [*words("Asset"), *figures(*map(model_name, models))]
+    return ReportTable("Every model's edge on every asset", columns, rows, note, key="edges")
+
+
+def _one_asset(run: Run, asset: AssetSummary, number: int) -> ReportTable:
+    """The key holds the asset's number, by which `verify` knows whose figures these are."""
+    sentences = [asset_answer(asset).sentence, period_sentence(asset)]
+    sentences += [f"{remark.title}: {remark.text}" for remark in flag_remarks(run, asset)]
+    if asset.since:
+        sentences += updates.since_sentences(asset)
+    if asset.live.decisions:
+        sentences.append(updates.live_sentence(asset))
+    sentences.append(updates.newest_sentence(asset))
+    table = scores_table(asset)
+    return replace(table, title=asset.name, note=" ".join(sentences), key=f"asset-{number}")
+
+
+def _of_universe(subject: Universe) -> list[Part]:
+    run = subject.run
+    if subject.picked:
+        return [_edges_table(run)]
+    numbers = {asset.name: number for number, asset in enumerate(run.assets)}
+    shown = ranked(run)[:MOST_PRINTED]
+    some = f", the first {count(len(shown))}" if len(shown) < len(run.assets) else ""
+    lead = f"In order of rank{some}. “updown report --asset NAME” gives one asset's full paper."
+    return [
+        Paragraph(lead),
+        Paragraph(SCORES_NOTE, "note"),
+        *(_one_asset(run, asset, numbers[asset.name]) for asset in shown),
+    ]
+
+
+SECTION = ReportSection(
+    "each-asset", "Each asset", "models", of_universe=_of_universe, place="appendix"
+)

@@ -1,0 +1,107 @@
+"""Where a model was right: by year, by size of move, and by the state of the market."""
+
+import pandas as pd
+
+from updown.reporting.findings.parts import Part
+from updown.reporting.findings.section import OneAsset, ReportSection
+from updown.reporting.findings.table import (
+    Cell,
+    ColumnHead,
+    ReportTable,
+    count_cell,
+    edge_cell,
+    percent_cell,
+)
+from updown.reporting.findings.vocabulary import model_name
+
+_ROUGHNESS_RETURNS = 20
+_TREND = pd.DateOffset(months=6)
+_MOST_YEAR_ROWS = 10
+_SIZES = ["Smallest third of moves", "Middle third of moves", "Largest third of moves"]
+_LUCK = (
+    "This describes, and reaches no verdict. Cut any record into slices and some will win by luck."
+)
+_DEFINITIONS = (
+    f"A market is rough when its last {_ROUGHNESS_RETURNS} returns varied more than had been "
+    "usual until then, and rising when it stands higher than six months before. Both were known "
+    "on the day of the call. The size of the asset's next move was not."
+)
+
+
+def _close_on(closes: "pd.Series[float]", dates: pd.DatetimeIndex) -> "pd.Series[float]":
+    """The latest close on or before each date, by position."""
+    return closes.reindex(dates, method="ffill").reset_index(drop=True)
+
+
+def market_states(closes: "pd.Series[float]", dates: pd.DatetimeIndex) -> "list[pd.Series[str]]":
+    """Calm or rough, and rising or falling, on each date, from closes up to that date alone.
+
+    date          close    six months before    state
+    2024-03-01      104                  100    rising
+    2024-03-04       99                  101    falling
+    2024-03-05       98        before the data    neither
+    """
+    variation = (closes.diff() / closes.shift().abs()).rolling(_ROUGHNESS_RETURNS).std()
+    excess = _close_on(variation - variation.expanding().median(), dates)
+    change = _close_on(closes, dates) - _close_on(closes, dates - _TREND)
+    states = []
+    for figure, labels in (
+        (excess, ["Calm market", "Rough market"]),
+        (change, ["Falling market", "Rising market"]),
+    ):
+        states.append(pd.cut(figure, [-float("inf"), 0, float("inf")], labels=labels))
+    return states
+
+
+def _years(dates: pd.DatetimeIndex) -> "pd.Series[str]":
+    """A long test is cut into runs of several years, so that the table stays short."""
+    first, last = dates[0].year, dates[-1].year
+    step = (last - first) // _MOST_YEAR_ROWS + 1
+    starts = [year - (year - first) % step for year in dates.year]
+    ends = [min(start + step - 1, last) for start in starts]
+    return pd.Series(
+        [str(a) if a == b else f"{a} to {b}" for a, b in zip(starts, ends, strict=True)]
+    )
+
+
+def _slicings(subject: OneAsset, calls: pd.DataFrame) -> "list[pd.Series[str]]":
+    dates = pd.DatetimeIndex(calls["date"])
+    if subject.asset.kind == "table":
+        return [_years(dates)]
+    closes = subject.files.rows(subject.asset)["close"].dropna()
+    before = _close_on(closes, dates)
+    after = _close_on(closes, pd.DatetimeIndex(calls["label_known_on"]))
+    size = ((after - before) / before).abs().rank(pct=True)
+    sizes = pd.cut(size, [0, 1 / 3, 2 / 3, 1], labels=_SIZES)
+    return [_years(dates), sizes, *market_states(closes, dates)]
+
+
+def _of_asset(subject: OneAsset) -> list[Part]:
+    known = subject.predictions.dropna(subset="actual")
+    calls = known[known["model"] == subject.model].reset_index(drop=True)
+    usual = known[known["model"] == "baseline"].set_index("date")["predicted"]
+    right = pd.DataFrame(
+        {
+            "model": calls["predicted"] == calls["actual"],
+            "baseline": calls["date"].map(usual) == calls["actual"],
+        }
+    )
+    rows = []
+    for slicing in _slicings(subject, calls):
+        for name, part in right.groupby(slicing, observed=True):
+            own, baseline = float(part["model"].mean()), float(part["baseline"].mean())
+            rates = [percent_cell(own), percent_cell(baseline), edge_cell(own - baseline)]
+            rows.append([Cell(str(name)), count_cell(len(part)), *rates])
+    columns = [
+        ColumnHead("Slice"),
+        ColumnHead("Calls", True, "Call"),
+        ColumnHead("Right on", True, "Hit rate"),
+        ColumnHead("Baseline right on", True, "Baseline"),
+        ColumnHead("Edge", True, "Edge"),
+    ]
+    note = _LUCK if subject.asset.kind == "table" else f"{_LUCK} {_DEFINITIONS}"
+    title = f"{model_name(subject.model)}, slice by slice"
+    return [ReportTable(title, columns, rows, note, key="slices")]
+
+
+SECTION = ReportSection("slices", "Where it was right", "blocks", _of_asset)

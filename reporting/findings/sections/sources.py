@@ -1,0 +1,66 @@
+"""Where the data came from, and how to check the run or make it again."""
+
+from updown.reporting.findings.formats import day, listed
+from updown.reporting.findings.parts import Paragraph, Part, Subheading
+from updown.reporting.findings.section import OneAsset, ReportSection, Subject
+from updown.reporting.findings.sources import sources_of
+from updown.reporting.findings.table import (
+    Cell,
+    ReportTable,
+    count_cell,
+    date_cell,
+    figures,
+    words,
+)
+
+_ROLES = {
+    "data": "Data",
+    "series": "Outside series",
+    "benchmark": "Benchmark",
+    "calls": "Outside calls",
+    "model": "Model code",
+    "features": "Feature code",
+}
+_VERIFY = (
+    "The PDF carries the run's calls and dates as attachments. Given the PDF alone, “updown "
+    "verify” recomputes the verdicts from them and compares page 1, the errors and the split "
+    "dates. That shows the paper is consistent; it proves nothing about the prices. Given the "
+    "run's folder, this command fits every model again:"
+)
+
+
+def _files_table(subject: Subject) -> ReportTable:
+    asset = subject.asset if isinstance(subject, OneAsset) else None
+    rows = [
+        [
+            Cell(source.file, aside=f"SHA-256 {source.sha256}"),
+            Cell(_ROLES[source.role]),
+            Cell(source.origin or "not stated"),
+            date_cell(source.first),
+            date_cell(source.last),
+            Cell("") if source.rows is None else count_cell(source.rows),
+        ]
+        for source in sources_of(subject.run, asset)
+    ]
+    columns = [*words("File", "Used as", "Stated origin", "First", "Last"), *figures("Rows")]
+    note = "An origin is as the study's author stated it; updown cannot confirm it."
+    return ReportTable("Input files", columns, rows, note, key="sources")
+
+
+def _parts(subject: Subject) -> list[Part]:
+    run = subject.run
+    versions = listed([f"{name} {version}" for name, version in run.versions.items()])
+    made = (
+        f"Run {run.id} was made on {day(run.created)} with {versions}. It is line "
+        f"{run.ledger.line} of the ledger, with the hash {run.ledger.hash}."
+    )
+    return [
+        _files_table(subject),
+        Subheading("To check it yourself"),
+        Paragraph(_VERIFY),
+        Paragraph(run.command, "command"),
+        Paragraph(made, "note"),
+    ]
+
+
+SECTION = ReportSection("sources", "Sources", "data", _parts, _parts, "appendix")

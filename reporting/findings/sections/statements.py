@@ -1,0 +1,109 @@
+"""What the study's author has stated and updown cannot prove. A win rests on these statements."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from updown.data.notes import counted
+from updown.models.verdict import rests_on_last_bar
+from updown.reporting.findings.formats import listed
+from updown.reporting.findings.parts import Paragraph, Part, Remark
+from updown.reporting.findings.section import OneAsset, ReportSection, Universe
+from updown.reporting.findings.sources import sources_of
+from updown.reporting.findings.verdicts import Results
+from updown.reporting.findings.vocabulary import model_name
+from updown.study.settings.schema import SeriesEntry
+from updown.study.store.record import AssetSummary, Run
+
+_TITLE = "What the author vouches for"
+
+
+def _series_statement(entry: SeriesEntry) -> str | None:
+    claims = []
+    if entry.lag_days:
+        claims.append(f"is published within {counted(entry.lag_days, 'day')} of its date")
+    elif entry.lag_days == 0:
+        claims.append("is published on its own date")
+    if entry.before_close:
+        claims.append("is known before that day's close")
+    if not entry.revised:
+        claims.append("is never revised")
+    name = entry.name or PurePath(entry.path).stem
+    return f"The series {name} {listed(claims)}." if claims else None
+
+
+def _quoted(claim: str, holders: dict[str, list[str]], is_universe: bool) -> list[str]:
+    """Each distinct statement once. In a universe it names what it covers."""
+    return [
+        f"{claim}{f' ({listed(names, 3)})' if is_universe else ''}: “{statement}”"
+        for statement, names in holders.items()
+    ]
+
+
+def statements(run: Run, asset: AssetSummary | None) -> list[str]:
+    """The statements on closes, timing, lags and revisions, for one asset or for all."""
+    closes: dict[str, list[str]] = {}
+    for one in [asset] if asset else run.assets:
+        if one.closes_checked:
+            closes.setdefault(one.closes_checked, []).append(one.name)
+    timing: dict[str, list[str]] = {}
+    for source in sources_of(run, asset):
+        if source.timing_checked:
+            timing.setdefault(source.timing_checked, []).append(source.file)
+    return [
+        *_quoted("The closes are true prices", closes, asset is None),
+        *(
+            f"What {listed(files, 3)} supplied was known in time: “{statement}”"
+            for statement, files in timing.items()
+        ),
+        *filter(None, map(_series_statement, run.settings.series)),
+    ]
+
+
+def _for_page_one(run: Run, asset: AssetSummary | None) -> list[Remark]:
+    groups: list[Results] = [one.models for one in ([asset] if asset else run.assets)]
+    if run.pooled and not asset:
+        groups.append(run.pooled.models)
+    wins = [
+        (name, model)
+        for models in groups
+        for name, model in models.items()
+        if model.verdict in ("beats-baseline", "faded")
+    ]
+    remarks = []
+    on_last_bar = [model_name(name) for name, model in wins if rests_on_last_bar(model.challenges)]
+    if on_last_bar:
+        text = (
+            f"The edge of {listed(list(dict.fromkeys(on_last_bar)))} comes mostly from the last "
+            "price move. Badly recorded prices look just the same, so it counts only because the "
+            "closes are vouched for."
+        )
+        brief = "It comes mostly from the last price move."
+        remarks.append(Remark("What the edge rests on", text, brief=brief))
+    if wins and (stated := statements(run, asset)):
+        text = " ".join(["The study's author states this, and updown cannot check it.", *stated])
+        brief = f"The win rests on {counted(len(stated), 'statement')}, given after the contents."
+        remarks.append(Remark(_TITLE, text, brief=brief))
+    return remarks
+
+
+def _parts(stated: Sequence[str], is_on_page_one: bool) -> list[Part]:
+    return [] if is_on_page_one else [Paragraph(statement) for statement in stated]
+
+
+def _is_on_page_one(run: Run, asset: AssetSummary | None) -> bool:
+    return any(remark.title == _TITLE for remark in _for_page_one(run, asset))
+
+
+def _of_asset(subject: OneAsset) -> list[Part]:
+    run, asset = subject.run, subject.asset
+    return _parts(statements(run, asset), not subject.picked and _is_on_page_one(run, asset))
+
+
+def _of_universe(subject: Universe) -> list[Part]:
+    run = subject.run
+    return _parts(statements(run, None), not subject.picked and _is_on_page_one(run, None))
+
+
+SECTION = ReportSection(
+    "statements", _TITLE, "data", _of_asset, _of_universe, for_page_one=_for_page_one
+)

@@ -1,0 +1,141 @@
+"""Page 1 and the Overview. A member who reads nothing else must reach the right conclusion.
+
+It is worded from `run.json` alone, so that `verify` can word it again from a PDF's attachments.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from updown.data.notes import counted
+from updown.models.results import ModelSummary, Pooled
+from updown.reporting.findings.answer import Answer, asset_answer, question, run_answer
+from updown.reporting.findings.assets import ranked_table
+from updown.reporting.findings.formats import count, day, signed_range
+from updown.reporting.findings.parts import Remark
+from updown.reporting.findings.sections import SECTIONS
+from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.table import (
+    Cell,
+    ColumnHead,
+    ReportTable,
+    Whisker,
+    edge_cell,
+    percent_cell,
+)
+from updown.reporting.findings.verdicts import Results, is_worse, result_cell
+from updown.reporting.findings.vocabulary import model_description, model_name
+from updown.reporting.findings.warnings import flag_remarks
+from updown.study.store.record import AssetSummary, Run
+
+_COLUMNS = [
+    ColumnHead("Model"),
+    ColumnHead("Verdict"),
+    ColumnHead("Right on", True, "Hit rate"),
+    ColumnHead("Edge", True, "Edge"),
+    ColumnHead("Worse · better", term="Interval"),
+]
+
+
+@dataclass(frozen=True)
+class PageOne:
+    """`warnings` bear on the verdict and follow the answer; `remarks` follow `scores`.
+
+    A universe has a `ranking` of its assets, and has `scores` only if it was pooled.
+    """
+
+    kicker: str
+    title: str
+    question: str
+    answer: Answer
+    warnings: list[Remark]
+    scores: ReportTable | None
+    remarks: list[Remark]
+    ranking: ReportTable | None
+
+
+def _model_row(name: str, model: ModelSummary, reach: float) -> list[Cell]:
+    whisker = Whisker(model.edge, model.edge_interval, reach)
+    return [
+        Cell(
+            model_name(name), aside=model_description(name), link={"page": "blocks", "model": name}
+        ),
+        result_cell(model),
+        percent_cell(1 - model.error_rate),
+        edge_cell(model.edge),
+        Cell(f"Interval {signed_range(model.edge_interval)} points", sketch=whisker),
+    ]
+
+
+def _scores(models: Results, baseline_error: float, source: str) -> ReportTable:
+    reach = max(0.01, *(abs(end) for model in models.values() for end in model.edge_interval))
+    baseline = Cell(model_name("baseline"), aside=model_description("baseline"))
+    rows = [[baseline, Cell(""), percent_cell(1 - baseline_error), Cell(""), Cell("")]]
+    rows += [_model_row(name, model, reach) for name, model in models.items()]
+    note = (
+        "The edge is the share of calls right, minus the baseline's, in points. The line shows "
+        "where the true edge plausibly lies. The verdict is stricter than the line, since it "
+        "allows for every model tried."
+    )
+    if any(map(is_worse, models.values())):
+        note += " “Worse” marks a model whose whole line is below the baseline."
+    title = "Each model against the baseline"
+    return ReportTable(title, _COLUMNS, rows, f"{note} {source}", key="summary")
+
+
+def _pooled_scores(run: Run, pooled: Pooled) -> ReportTable:
+    widest = max(pooled.models.values(), key=lambda model: model.assets)
+    table = _scores(pooled.models, widest.baseline_error_rate, source_line(run))
+    ahead = [Cell("")] + [
+        Cell(f"{count(model.assets_ahead)} of {count(model.assets)}", model.assets_ahead)
+        for model in pooled.models.values()
+    ]
+    worth = (
+        f"Assets that move together count for less: these {counted(pooled.assets, 'asset')} are "
+        f"worth about {pooled.independent_assets:.1f} unrelated ones."
+    )
+    return ReportTable(
+        "Each model over all the assets",
+        [*table.columns, ColumnHead("Assets ahead", True)],
+        [[*row, cell] for row, cell in zip(table.rows, ahead, strict=True)],
+        f"{worth} {table.note}",
+        key="summary",
+    )
+
+
+def page_one_remarks(run: Run, asset: AssetSummary | None) -> list[Remark]:
+    """The open flags, and what each section adds to page 1."""
+    remarks = flag_remarks(run, asset)
+    for section in SECTIONS:
+        remarks += section.for_page_one(run, asset)
+    return remarks
+
+
+def summarise(run: Run, asset: AssetSummary | None, later: Sequence[Remark] = ()) -> PageOne:
+    """The summary of one asset or, given None, of a universe.
+
+    `later` says what has happened since the run was saved, such as an approval.
+    """
+    remarks = [*later, *page_one_remarks(run, asset)]
+    title, scores = run.title, None
+    if asset:
+        scores = _scores(asset.models, asset.baseline.error_rate, source_line(run, asset))
+    elif run.pooled:
+        scores = _pooled_scores(run, run.pooled)
+    if asset and len(run.assets) > 1:
+        title += f": {asset.name}"
+        together = (
+            f"This is one of {counted(len(run.assets), 'asset')} tested together, and its verdicts "
+            "allow for that."
+        )
+        remarks.append(Remark("Not tested alone", together))
+    heads = (run.settings.report.organisation, "Committee paper", day(run.as_of))
+    return PageOne(
+        kicker=" · ".join(filter(None, heads)),
+        title=title,
+        question=question(run, asset),
+        answer=asset_answer(asset) if asset else run_answer(run),
+        warnings=[remark for remark in remarks if remark.is_serious],
+        scores=scores,
+        remarks=[remark for remark in remarks if not remark.is_serious],
+        ranking=None if asset else ranked_table(run),
+    )

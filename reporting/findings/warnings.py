@@ -1,0 +1,79 @@
+"""The open flags as remarks for a member, those that bear on a verdict first."""
+
+from collections.abc import Collection, Sequence
+
+from updown.models.checks.catalogue import DOUBTS, LEAKS
+from updown.models.results import Flag, ModelSummary
+from updown.models.verdict import LAST_BAR_FLAG
+from updown.reporting.findings.flags import WORDS, flag_sentence
+from updown.reporting.findings.formats import listed
+from updown.reporting.findings.parts import Remark
+from updown.study.store.record import AssetSummary, Run
+
+_ASSETS_NAMED = 3
+# These change no verdict, but the test behind it was not untouched.
+_SPENT_TEST = {"test-reused", "later-dates-scored"}
+_IN_FULL_LATER = "Given in full after the contents."
+_UNCHALLENGED = Remark(
+    "This win was not challenged",
+    "Release 0.1.0 made this run, and did not test whether a win comes from how the prices were "
+    "recorded. Run the study again before relying on it.",
+    is_serious=True,
+)
+
+
+def is_serious(code: str) -> bool:
+    """Whether a flag bears on the verdict."""
+    return code in LEAKS | DOUBTS | _SPENT_TEST or bool(code in WORDS and WORDS[code].doubt)
+
+
+def flag_title(code: str) -> str:
+    """A flag in a few words. A reader's flags bring their own sentences, and share one title."""
+    return WORDS[code].title if code in WORDS else "About the data"
+
+
+def doubt(model: ModelSummary, flags: Collection[str]) -> str:
+    """What makes a suspect model suspect, given the codes of the open flags."""
+    if model.rule == "last-bar":
+        return WORDS[LAST_BAR_FLAG].doubt
+    codes = sorted((LEAKS if model.rule == "likely-leak" else DOUBTS).intersection(flags))
+    return WORDS[codes[0]].doubt if codes else "the timing of the inputs is in doubt"
+
+
+def _remark(code: str, text: str) -> Remark:
+    brief = _IN_FULL_LATER
+    if code in WORDS and (words := WORDS[code].doubt):
+        brief = f"{words[0].upper()}{words[1:]}."
+    return Remark(flag_title(code), text, is_serious(code), brief)
+
+
+def _shared(assets: Sequence[AssetSummary]) -> list[Remark]:
+    """Each kind of flag once, with the assets that have it."""
+    holders: dict[str, dict[str, Flag]] = {}
+    for asset in assets:
+        for flag in asset.flags:
+            holders.setdefault(flag.code, {}).setdefault(asset.name, flag)
+    remarks = []
+    for code, flags in holders.items():
+        names = list(flags)
+        who = "Every asset" if len(names) == len(assets) else listed(names, _ASSETS_NAMED)
+        if len({flag_sentence(flag) for flag in flags.values()}) > 1:
+            who += f". For example, {names[0]}"
+        remarks.append(_remark(code, f"{who}: {flag_sentence(flags[names[0]])}"))
+    return remarks
+
+
+def flag_remarks(run: Run, asset: AssetSummary | None) -> list[Remark]:
+    """The open flags of one asset or, given None, of the whole run."""
+    if asset:
+        remarks = [_remark(flag.code, flag_sentence(flag)) for flag in asset.flags]
+    else:
+        pooled = run.pooled.flags if run.pooled else []
+        remarks = [_remark(flag.code, f"Pooled: {flag_sentence(flag)}") for flag in pooled]
+        remarks += _shared(run.assets)
+    verdicts = {
+        model.verdict for one in ([asset] if asset else run.assets) for model in one.models.values()
+    }
+    if run.format == 1 and verdicts & {"beats-baseline", "faded"}:
+        remarks.insert(0, _UNCHALLENGED)
+    return sorted(remarks, key=lambda remark: not remark.is_serious)
