@@ -66,14 +66,15 @@ class BuiltInSet:
 
     def features(self, asset: Asset, series: Sequence[OutsideSeries]) -> Features:
         """The columns as known on each of the asset's dates."""
-        found = price_features(asset.prices, self.name)
-        if not found:
+        if "close" not in asset.prices:
             return Features([], [])
+        found = price_features(asset.prices, self.name)
         columns = [
             FeatureColumn(feature.name, feature.definition, supplied=False, reads_last_bar=True)
             for feature, _ in found
         ]
-        return Features(columns, [values for _, values in found], {"set": self.name}, WARM_UP)
+        values = [values for _, values in found]
+        return Features(columns, values, {"set": self.name}, WARM_UP if found else 0)
 
 
 class SuppliedColumns:

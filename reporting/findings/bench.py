@@ -68,10 +68,10 @@ def outlook(asset: AssetValidation) -> str:
     )
     if is_too_little(test.detectable_edge):
         return f"{reach} That is too little data to tell, for any edge that is likely in a market."
-    if best.edge_interval[1] < test.detectable_edge:
-        return f"{reach} Even the top of {best.model}'s interval is below that."
+    if all(score.edge_interval[1] < test.detectable_edge for score in asset.scores.values()):
+        return f"{reach} Every interval here ends below that, so the test is unlikely to be won."
     if best.edge < test.detectable_edge:
-        return f"{reach} The best edge here is below that, though its interval reaches it."
+        return f"{reach} The best edge here is below that, though an interval reaches it."
     return f"{reach} The edge of {best.model} is that large here."
 
 
