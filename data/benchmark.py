@@ -78,6 +78,7 @@ class AgainstBenchmark:
         notes = [
             replace(note, message=f"The benchmark {name}: {note.message}")
             for note in self.benchmark.notes
+            if note.code != "unused-columns"
         ]
         if not is_shared.all():
             lost = days(asset.bars.index)[~is_shared]
