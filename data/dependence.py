@@ -14,6 +14,16 @@ SEED = 2
 LAST_BAR_TRIALS = 12
 # After this many years, each date falls on the same weekday again.
 CALENDAR_CYCLE_YEARS = 28
+# Losing the first bar may change a column's later steps by this share of their size.
+SLIP_SHARE = 0.3
+
+
+def _tried(claim: Claim, bars: pd.DataFrame) -> pd.DataFrame | None:
+    """The function's columns for made-up bars, or None if it fails on them."""
+    try:
+        return Function(claim.code)(bars).reindex(columns=claim.values.columns)
+    except InputError:
+        return None
 
 
 def _changed(claim: Claim, bars: pd.DataFrame, values: pd.DataFrame) -> Bools:
@@ -21,9 +31,8 @@ def _changed(claim: Claim, bars: pd.DataFrame, values: pd.DataFrame) -> Bools:
 
     If the function fails on those bars, any column may depend on the change.
     """
-    try:
-        again = Function(claim.code)(bars).reindex(columns=values.columns)
-    except InputError:
+    again = _tried(claim, bars)
+    if again is None:
         return np.ones(values.shape[1], dtype=bool)
     allowed = tolerance(claim.values.to_numpy())
     found = differs(values.to_numpy(), again.to_numpy()[-len(values) :], allowed)
@@ -79,18 +88,27 @@ def _with_last_bar_moved(bars: pd.DataFrame, inputs: Sequence[str], factor: floa
     return bars
 
 
-def reads_elsewhere(claim: Claim, reads_bars: Bools) -> Bools:
+def reads_elsewhere(claim: Claim) -> Bools:
     """Which columns hold knowledge that is neither in the bars nor in the plain calendar.
 
-    A function that looks dates up in a file of its own gives the same value however the bars
-    are cut, so cutting them proves nothing. Such a column changes when every date is moved by a
-    whole cycle of the calendar, while a weekday or a month does not. One that is looked up by
-    row number reads no bar, and changes when the first row is dropped.
+    A function that looks values up in a file of its own gives the same ones however the bars are
+    cut, so cutting them proves nothing. If it looks them up by date, the column changes when every
+    date is moved by a whole cycle of the calendar, while a weekday or a month does not.
     """
     cycle = pd.DateOffset(years=CALENDAR_CYCLE_YEARS)
     moved = claim.bars.set_axis(pd.DatetimeIndex(claim.bars.index) + cycle)
-    found = _changed(claim, moved, claim.values)
-    if not reads_bars.all():
-        later_half = claim.values.iloc[len(claim.values) // 2 :]
-        found |= ~reads_bars & _changed(claim, claim.bars.iloc[1:], later_half)
-    return found
+    return _changed(claim, moved, claim.values) | _goes_by_row_number(claim)
+
+
+def _goes_by_row_number(claim: Claim) -> Bools:
+    """Without the first bar, such a column's steps land on other dates.
+
+    Those of a running total or an expanding mean hardly change.
+    """
+    again = _tried(claim, claim.bars.iloc[1:])
+    if again is None:
+        return np.ones(claim.values.shape[1], dtype=bool)
+    later_half = claim.values.iloc[len(claim.values) // 2 :]
+    slip = (again.reindex(later_half.index) - later_half).diff().abs().mean()
+    allowed = SLIP_SHARE * later_half.diff().abs().mean() + tolerance(claim.values.to_numpy())
+    return np.asarray(slip > allowed)

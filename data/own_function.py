@@ -69,8 +69,7 @@ class OwnFunction:
         reads_own = dependence.reads(claim, own)
         reads_supplied = dependence.reads(claim, supplied)
         reads_series = {name: dependence.reads(claim, [name]) for name in series}
-        reads_any = np.any([reads_own, reads_supplied, *reads_series.values()], axis=0)
-        reads_elsewhere = dependence.reads_elsewhere(claim, reads_any)
+        reads_elsewhere = dependence.reads_elsewhere(claim)
         reads_last_bar = dependence.reads_last_bar(claim, own, reads_own)
         columns = []
         for n, name in enumerate(claim.values.columns):

@@ -204,10 +204,13 @@ def test_a_column_from_a_file_of_the_functions_own_is_not_taken_as_proved(tmp_pa
     body = (
         "by_date=f.reindex(c.index), mixed=c + f.reindex(c.index).fillna(0), "
         "by_row=f.to_numpy()[: len(c)], month=c.index.month, plain=c.diff(), "
+        "mixed_by_row=c.diff() + f.to_numpy()[: len(c)], total=bars.volume.cumsum(), "
+        "z=(c - c.expanding().mean()) / c.expanding().std(), rank=c.expanding().rank(pct=True), "
+        "slow=c.ewm(span=200).mean(), rebased=c / c.iloc[0], count=np.arange(len(c)), "
         "day_in_month=c.groupby(c.index.to_period('M')).cumcount()"
     )
     unproved = {each.name for each in built(body, top).columns if each.supplied and not each.series}
-    assert unproved == {"by_date", "mixed", "by_row"}
+    assert unproved == {"by_date", "mixed", "by_row", "mixed_by_row"}
 
 
 def test_a_series_is_seen_as_known_on_each_date():
