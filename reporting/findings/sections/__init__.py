@@ -24,6 +24,7 @@ from updown.reporting.findings.sections import (
     sources,
     split_dates,
     statements,
+    tries,
 )
 
 SECTIONS = (
@@ -47,6 +48,7 @@ SECTIONS = (
     settings.SECTION,
     classification.SECTION,
     features.SECTION,
+    tries.SECTION,
     sources.SECTION,
     glossary.SECTION,
     ladder.SECTION,
