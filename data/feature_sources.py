@@ -1,7 +1,7 @@
 """Where the models' inputs come from. Each source gives columns as known on each date."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import pandas as pd
@@ -118,7 +118,11 @@ class OutsideColumns:
                 columns.append(FeatureColumn(name, definition, True, series=outside.name))
                 values.append(known[part].ffill().to_numpy(dtype=float))
             stale = staleness(outside, pd.DatetimeIndex(asset.prices.index))
-            notes += [*outside.notes, *filter(None, [stale])]
+            notes += [
+                replace(note, message=f"The series {outside.name}: {note.message}")
+                for note in outside.notes
+            ]
+            notes += filter(None, [stale])
         return Features(columns, values, notes=notes)
 
 

@@ -244,3 +244,9 @@ def test_the_bench_reads_nothing_from_the_test_but_its_size(tmp_path):
     assert plain == upset
     assert "averaged-prices" in plain[1]
     assert plain[0]["last"] == "1999-12-24"
+
+
+@pytest.mark.parametrize(("rows", "test_start"), [(200, date(2015, 1, 1)), (600, date(2016, 4, 1))])
+def test_only_a_very_long_look_back_moves_the_test(tmp_path, rows, test_start):
+    run = own_run(tmp_path, f"x=c / c.rolling({rows}).mean()", closes_from(noise(rows=1200)))
+    assert run.record.assets[0].calendar.test_start == test_start
