@@ -1,5 +1,7 @@
 """The `updown` command: its arguments, and how errors become exit codes."""
 
+import atexit
+import gc
 import io
 import sys
 from datetime import datetime
@@ -255,8 +257,16 @@ def _fail(message: str, code: int) -> None:
     sys.exit(code)
 
 
+def _collect_garbage_less() -> None:
+    """Imports and PDF layout make a million objects that stay, and Python keeps rereading them."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run one command, and turn an error into its message and exit code."""
+    if arguments is None:  # the process is ours, and not a caller's
+        _collect_garbage_less()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
