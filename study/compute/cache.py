@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ _DIGEST_BYTES = 32
 
 
 def task_key(task: Task) -> str:
+    """A hash of all that decides a task's result."""
     family, own = task.family, task.alone()
     settings = [
         fitting_versions(),
@@ -34,15 +35,20 @@ def _seal(key: str, body: bytes) -> bytes:
 
 @dataclass(frozen=True)
 class Cache:
-    folder: Path
+    """A folder of entries. `used` gathers the keys that were asked for or added."""
 
-    def _path(self, key: str) -> Path:
+    folder: Path
+    used: set[str] = field(default_factory=set)
+
+    def path(self, key: str) -> Path:
+        """Where the entry for a key in hexadecimal is kept. From now on it counts as used."""
+        self.used.add(key)
         return self.folder / key[:2] / key
 
     def get(self, key: str) -> Fitted | None:
         """None for an entry that is missing, cut short or altered."""
         try:
-            content = self._path(key).read_bytes()
+            content = self.path(key).read_bytes()
         except OSError:
             return None
         if content[:_DIGEST_BYTES] != _seal(key, content[_DIGEST_BYTES:]):
@@ -54,10 +60,11 @@ class Cache:
         )
 
     def put(self, key: str, fitted: Fitted) -> None:
+        """Save an entry, sealed so that any later damage shows."""
         body, scaler = io.BytesIO(), fitted.scaler
         arrays = (fitted.scores, fitted.calls, fitted.training_errors)
         for array in (*arrays, scaler.centre, scaler.spread, scaler.kept):
             np.save(body, array)
         np.save(body, np.array(fitted.caveats, dtype=str))
-        self._path(key).parent.mkdir(parents=True, exist_ok=True)
-        self._path(key).write_bytes(_seal(key, body.getvalue()) + body.getvalue())
+        self.path(key).parent.mkdir(parents=True, exist_ok=True)
+        self.path(key).write_bytes(_seal(key, body.getvalue()) + body.getvalue())

@@ -1,5 +1,7 @@
 """The same tasks on a dask.distributed cluster. A task carries its rows, so no disk is shared."""
 
+import pickle
+import sys
 import time
 import warnings
 from collections.abc import Callable, Sequence
@@ -8,13 +10,20 @@ from functools import partial
 from typing import Any
 
 from updown.data.errors import InputError
-from updown.models.fitting import Task, run_task
-from updown.study.compute.versions import fitting_versions
+from updown.models.conditions import one_thread
+from updown.models.fitting import Task, run_here
+from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Pending, Result
 
 CONNECT_SECONDS = 4
 # A nanny restarts a dead worker well within this.
 NO_WORKER_SECONDS = 30
+
+
+def _versions() -> dict[str, str]:
+    """What every machine must share. Jobs are pickled, so Python's own release matters too."""
+    python = "{}.{}".format(*sys.version_info)
+    return run_versions() | {"Python": python}
 
 
 def _require_same(theirs: dict[str, str], ours: dict[str, str], who: str) -> None:
@@ -26,13 +35,21 @@ def _require_same(theirs: dict[str, str], ours: dict[str, str], who: str) -> Non
             )
 
 
-def _run_checked(job: Callable[[], Result], expected: dict[str, str]) -> Result:
-    """Checks again, for a worker that joined after the run began."""
-    _require_same(fitting_versions(), expected, "A worker")
-    return job()
+def _run_checked(job: bytes, expected: dict[str, str]) -> object:
+    """Checks again, for a worker that joined after the run began.
+
+    The job comes pickled, which spares the scheduler from unpacking it.
+    """
+    _require_same(_versions(), expected, "A worker")
+    with one_thread():
+        return pickle.loads(job)()
 
 
 class ClusterWorkers:
+    """The workers of a running cluster, once they are seen to have this machine's software."""
+
+    is_remote = True
+
     def __init__(self, address: str) -> None:
         try:
             import distributed
@@ -52,11 +69,22 @@ class ClusterWorkers:
             raise InputError(
                 f"No Dask scheduler answers at {address}. Check the address, and that it runs."
             ) from error
+        warnings.filterwarnings("ignore", "Sending large graph")  # each job has rows of its own
         try:
+            self._check_scheduler()
             self.count = self._check_workers()
         except BaseException:
             self.close()
             raise
+
+    def _check_scheduler(self) -> None:
+        try:
+            self._client.run_on_scheduler(_versions)
+        except Exception as error:  # it is whatever the import raised there
+            raise InputError(
+                f"The scheduler at {self._address} cannot load updown ({error}). Install the same "
+                "updown there as on the workers, and start it again."
+            ) from error
 
     def _check_workers(self) -> int:
         try:
@@ -66,10 +94,10 @@ class ClusterWorkers:
                 f"The scheduler at {self._address} has no worker. Start one with: "
                 f"dask worker {self._address}"
             ) from error
-        for worker, found in self._client.run(fitting_versions, on_error="return").items():
+        for worker, found in self._client.run(_versions, on_error="return").items():
             if isinstance(found, BaseException):
                 raise InputError(f"The worker {worker} cannot load updown ({found}). Install it.")
-            _require_same(found, fitting_versions(), f"The worker {worker}")
+            _require_same(found, _versions(), f"The worker {worker}")
         return int(sum(self._client.nthreads().values()))
 
     def expect(self, tasks: Sequence[Task]) -> None:
@@ -80,15 +108,15 @@ class ClusterWorkers:
             f"The cluster at {self._address} {what}. Finished fits are kept: mend it and run again."
         )
 
-    def submit(self, task: Task) -> Pending:
-        return self.call(partial(run_task, task))
+    def submit(self, tasks: Sequence[Task]) -> Pending:
+        return self.call(partial(run_here, tasks))
 
     def call(self, job: Callable[[], Result]) -> Callable[[], Result]:
         from distributed import KilledWorker
 
         if self._client.status != "running":
             raise self._lost("stopped answering")
-        future = self._client.submit(_run_checked, job, fitting_versions(), pure=False)
+        future = self._client.submit(_run_checked, pickle.dumps(job), _versions(), pure=False)
 
         def wait() -> Result:
             last_seen = time.monotonic()

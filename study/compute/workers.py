@@ -1,5 +1,6 @@
 """Where tasks run on this machine, and the cache in front of them."""
 
+import math
 import os
 import signal
 import threading
@@ -13,27 +14,31 @@ import joblib
 
 from updown.data.errors import InputError
 from updown.models.families import BUILT_IN
-from updown.models.fitting import Fitted, Task, run_task
+from updown.models.fitting import Fitted, Runner, Task, run_here
 from updown.study.compute.cache import Cache, task_key
 
 THREAD_FRIENDLY = frozenset(name for name, family in BUILT_IN.items() if family.shares_threads)
 # Each process must import the libraries again, which a handful of tasks does not repay.
 MIN_TASKS_FOR_PROCESSES = 30
 IDLE_SECONDS = 30
-Pending = Callable[[], Fitted]
+# Each message to a cluster costs milliseconds, here and in its scheduler.
+MAX_TASKS_PER_MESSAGE = 15
+TASKS_AHEAD_PER_WORKER = 12
+Pending = Callable[[], list[Fitted]]
 Result = TypeVar("Result")
 
 
 class Workers(Protocol):
-    """Somewhere to run tasks, `count` at a time."""
+    """Somewhere to run tasks, `count` at a time. Reaching one that `is_remote` takes time."""
 
     count: int
+    is_remote: bool
 
     def expect(self, tasks: Sequence[Task]) -> None:
         """Hear of tasks before they are submitted."""
 
-    def submit(self, task: Task) -> Pending:
-        """Start a task, and return the function that waits for it."""
+    def submit(self, tasks: Sequence[Task]) -> Pending:
+        """Start some tasks on one worker, and return the function that waits for them."""
 
     def call(self, job: Callable[[], Result]) -> Callable[[], Result]:
         """Start any long job that can be pickled, and return the function that waits for it."""
@@ -55,6 +60,8 @@ def _start_process() -> None:
 
 class LocalWorkers:
     """Threads, which start at once; then processes, once there is enough work to repay them."""
+
+    is_remote = False
 
     def __init__(self, jobs: int | None) -> None:
         if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
@@ -105,8 +112,8 @@ class LocalWorkers:
             return self._feeders.submit(self._run_in_process, job).result
         return self._threads.submit(job).result
 
-    def submit(self, task: Task) -> Pending:
-        return self._start(partial(run_task, task))
+    def submit(self, tasks: Sequence[Task]) -> Pending:
+        return self._start(partial(run_here, tasks))
 
     def call(self, job: Callable[[], Result]) -> Callable[[], Result]:
         self._expect_slow_jobs(MIN_TASKS_FOR_PROCESSES)
@@ -134,16 +141,29 @@ class Fitter:
     def _stream(self, tasks: Sequence[Task]) -> Iterator[Fitted]:
         """Results in order, with only a few tasks' rows copied at any time."""
         self.workers.expect(tasks)
+        size, count = 1, self.workers.count
+        if self.workers.is_remote:
+            size = max(1, min(MAX_TASKS_PER_MESSAGE, math.ceil(len(tasks) / count)))
         waiting: deque[Pending] = deque()
-        for task in tasks:
-            waiting.append(self.workers.submit(task.alone()))
-            if len(waiting) >= 12 * self.workers.count:
-                yield waiting.popleft()()
+        for start in range(0, len(tasks), size):
+            waiting.append(self.workers.submit([t.alone() for t in tasks[start : start + size]]))
+            if len(waiting) >= max(2, TASKS_AHEAD_PER_WORKER // size) * count:
+                yield from waiting.popleft()()
         while waiting:
-            yield waiting.popleft()()
+            yield from waiting.popleft()()
 
     def uncached(self, tasks: Sequence[Task]) -> list[Fitted]:
+        """Fit afresh, as the audit must. These fits are not counted."""
         return list(self._stream(tasks))
+
+    def hand_over(self, work: Callable[[Runner], Result]) -> Result:
+        """Do some work on a cluster if there is one, so that this process does not hold it back.
+
+        The work must read no file. It is given a way to fit afresh.
+        """
+        if self.workers.is_remote:
+            return self.workers.call(partial(work, run_here))()
+        return work(self.uncached)
 
     def __call__(self, tasks: Sequence[Task]) -> list[Fitted]:
         keys = [task_key(task) for task in tasks]

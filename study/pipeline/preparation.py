@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -10,11 +10,12 @@ from typing import TypeVar
 
 from updown.data.errors import CheckFailed, InputError
 from updown.study.compute.cache import Cache
+from updown.study.compute.pruning import prune, use_by
 from updown.study.compute.workers import Fitter, LocalWorkers, Workers
 from updown.study.history.earlier_runs import history_of
 from updown.study.history.fingerprint import directions_of
 from updown.study.ledger.chain import Line, read_ledger
-from updown.study.pipeline.input_files import Inputs, read_inputs, with_names
+from updown.study.pipeline.input_files import Inputs, read_inputs, with_base_names, with_names
 from updown.study.pipeline.planning import Plan, make_plan
 from updown.study.pipeline.progress import Progress as Progress
 from updown.study.settings.method import method_of
@@ -24,7 +25,8 @@ from updown.study.store.saved import RUN_FILE, SavedRun, list_runs
 from updown.study.verify.integrity import is_whole
 
 Result = TypeVar("Result")
-WORKERS_PER_ASSET = 16
+# A cluster also checks and describes each asset, on one worker, so it needs more of them at once.
+LOCAL_WORKERS_PER_ASSET, REMOTE_WORKERS_PER_ASSET = 16, 2
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,38 @@ class Request:
 class Setup:
     """A planned run, with the runs and the ledger that its folder holds already."""
 
+    request: Request
     plan: Plan
     inputs: Inputs
     runs: list[SavedRun]
     ledger: list[Line]
+    cache: Cache
+
+    @contextmanager
+    def fitting(self, progress: Progress) -> Iterator[Fitter]:
+        """Workers, local or on a cluster, behind the folder's cache. They stop afterwards."""
+        with closing(_workers_for(self.request)) as workers:
+            yield Fitter(workers, self.cache, progress.advance)
+
+
+def _workers_for(request: Request) -> Workers:
+    if request.scheduler:
+        from updown.study.compute.cluster import ClusterWorkers
+
+        return ClusterWorkers(request.scheduler)
+    return LocalWorkers(request.jobs)
+
+
+def _prune_cache(setup: Setup, is_saved_run: bool) -> None:
+    """A run that was there already has used nothing, and leaves the cache as it is."""
+    if not setup.cache.used:
+        return
+    plan = setup.plan
+    settings = with_base_names(plan.study).model_dump(exclude={"name", "title", "data", "report"})
+    use = use_by("run" if is_saved_run else "try", plan.name, settings, plan.as_of)
+    # The cache only saves time, so a failure to tidy it must not hide a result or another error.
+    with suppress(OSError):
+        prune(setup.cache, use, [run.record for run in setup.runs])
 
 
 @contextmanager
@@ -75,26 +105,26 @@ def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[S
         if history.runs:
             last = history.runs[0].record.as_of
             progress.note(f"Continuing the history of {history.name}, last reported as of {last}.")
-        yield Setup(plan, inputs, runs, ledger)
+        setup = Setup(request, plan, inputs, runs, ledger, Cache(out / CACHE_FOLDER))
+        is_finished = False
+        try:
+            yield setup
+            is_finished = True
+        finally:
+            _prune_cache(setup, is_saved_run=needs_test and is_finished)
 
 
 @contextmanager
 def fitting(request: Request, progress: Progress) -> Iterator[Fitter]:
-    """Workers, local or on a cluster, behind the folder's cache. They stop afterwards."""
-    workers: Workers
-    if request.scheduler:
-        from updown.study.compute.cluster import ClusterWorkers
-
-        workers = ClusterWorkers(request.scheduler)
-    else:
-        workers = LocalWorkers(request.jobs)
-    with closing(workers):
+    """The earlier name of `Setup.fitting`."""
+    with closing(_workers_for(request)) as workers:
         yield Fitter(workers, Cache(request.out / CACHE_FOLDER), progress.advance)
 
 
 def in_order(jobs: Sequence[Callable[[], Result]], workers: Workers) -> Iterator[Result]:
     """Drive a few assets at once, so that workers stay busy while one is being described."""
-    width = 2 + workers.count // WORKERS_PER_ASSET
+    per_asset = REMOTE_WORKERS_PER_ASSET if workers.is_remote else LOCAL_WORKERS_PER_ASSET
+    width = 2 + workers.count // per_asset
     if workers.count == 1 or len(jobs) == 1:
         yield from (job() for job in jobs)
         return

@@ -171,6 +171,7 @@ class CallsEntry(FileEntry):
 
     path: Annotated[FilePath, NamesFile("calls")]
     dated: Annotated[Literal["decision", "outcome"], Folded] = "decision"
+    numbers: Annotated[Literal["probability", "signed"], Folded] | None = None
     claimed_accuracy: Accuracy | None = None
     timing_checked: Line | None = None
 

@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -28,12 +29,12 @@ QUICK_TO_GIVE_UP = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}
 class Cluster:
     """Its processes run in a folder that has a models.py and a data.py, and no study file."""
 
-    def __init__(self, folder, stack):
+    def __init__(self, folder, stack, **env):
         self.folder, self.stack = folder, stack
         for name in ("models.py", "data.py"):
             (folder / name).write_text("raise SystemExit('the wrong module')")
         file = folder / "scheduler.json"
-        self.start("scheduler", "--port", "0", "--scheduler-file", file)
+        self.start("scheduler", "--port", "0", "--scheduler-file", file, **env)
         for _ in range(600):
             if file.exists() and file.read_text().endswith("}"):
                 break
@@ -69,10 +70,15 @@ def cluster(tmp_path):
 
 
 @pytest.fixture
-def study(tmp_path):
-    (tmp_path / "models.py").write_text(NEIGHBOURS)
+def study(tmp_path, monkeypatch):
+    """Its own model is in a package called models, which only this process can import."""
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/mine.py").write_text(NEIGHBOURS)
+    monkeypatch.setitem(sys.modules, "models", ModuleType("models"))
+    sys.modules["models"].__path__ = [str(tmp_path / "models")]
     frames = {f"a{seed}": random_prices(220, seed) for seed in range(2)}
-    return write_study(tmp_path, frames, models=EVERY_MODEL | {"custom": own_models()["custom"]})
+    own = own_models("models.mine:Mine")["custom"]
+    return write_study(tmp_path, frames, models=EVERY_MODEL | {"custom": own})
 
 
 def run_on(address, study, progress=None):
@@ -112,9 +118,23 @@ def test_a_missing_worker_and_one_with_other_versions_are_explained(cluster, stu
     other = tmp_path / "site" / "clarabel-0.1.dist-info"
     other.mkdir(parents=True)
     (other / "METADATA").write_text("Name: clarabel\nVersion: 0.1\n")
-    cluster.add_workers(1, PYTHONPATH=str(other.parent))
+    path = os.pathsep.join(filter(None, [str(other.parent), os.environ.get("PYTHONPATH")]))
+    cluster.add_workers(1, PYTHONPATH=path)
     with pytest.raises(InputError, match=r"has clarabel 0\.1, and this machine has"):
         run_on(cluster.address, study)
+
+
+def test_a_scheduler_without_updown_gets_one_clear_message(study, tmp_path):
+    (tmp_path / "remote").mkdir()
+    (tmp_path / "remote/updown.py").write_text(
+        "raise ModuleNotFoundError('No module named updown')"
+    )
+    with ExitStack() as stack:
+        bare = Cluster(tmp_path / "remote", stack, PYTHONPATH=str(tmp_path / "remote"))
+        command = [Path(DASK).with_name("updown"), "run", study, "--scheduler", bare.address]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
+    assert "cannot load updown (No module named updown)" in done.stderr
 
 
 def test_an_unreachable_scheduler_is_explained(study, monkeypatch):

@@ -62,7 +62,7 @@ def move_split(run):
 
 
 def leak_label(run):
-    edit(run / "calendar.csv", ",2020-10-01,0\n", ",2020-10-02,0\n")
+    edit(run / "calendar.csv", ",2020-10-01,0,", ",2020-10-02,0,")
 
 
 def edit_input(run):
