@@ -22,6 +22,10 @@ from updown.data.targets import Outcomes, OwnDirection, require_prices
 # Two returns that agree to this many places are a tie. Rounding must not settle a label.
 TIE_DECIMALS = 12
 MIN_SHARED = 0.5
+# Only the benchmark's closes are used, so these notes of its reader do not matter.
+NOT_ABOUT_CLOSES = frozenset(
+    {"unused-columns", "stale-open", "outside-range", "range-unusable", "missing-prices"}
+)
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ class AgainstBenchmark:
         notes = [
             replace(note, message=f"The benchmark {name}: {note.message}")
             for note in self.benchmark.notes
-            if note.code != "unused-columns"
+            if note.code not in NOT_ABOUT_CLOSES
         ]
         if not is_shared.all():
             lost = days(asset.bars.index)[~is_shared]

@@ -14,6 +14,7 @@ from updown.data.errors import InputError
 from updown.data.examples import Recipe, build_examples
 from updown.data.hurdle import AboveHurdle, yields_in
 from updown.data.last_bar import moves_with_last_bar
+from updown.data.notes import Note
 from updown.data.outside import as_known
 from updown.data.series_pace import change_since_last_decision
 from updown.models.checks.benchmark_dates import check_benchmark_dates
@@ -51,6 +52,12 @@ def test_up_is_a_higher_return_than_the_benchmarks_on_dates_that_both_have(horiz
     assert found.known_on[:-horizon].tolist() == found.dates[horizon:].tolist()
     np.testing.assert_allclose(found.last_move, both.pct_change().eval("a - b"), atol=1e-11)
     assert [note.count for note in found.notes] == [3]
+
+
+def test_only_the_notes_on_a_benchmarks_closes_are_passed_on():
+    notes = (Note("stale-open", "Opens.", is_flag=True), Note("possible-split", "A split."))
+    found = asked(closes([1, 2, 3]), AgainstBenchmark(1, replace(closes([1, 3, 2]), notes=notes)))
+    assert [note.message for note in found.notes] == ["The benchmark index: A split."]
 
 
 def test_a_tie_with_the_benchmark_is_flat_whatever_the_rounding():

@@ -137,6 +137,8 @@ def _for_page_one(run: Run, asset: AssetSummary | None) -> list[Remark]:
     given = []
     if "prices" in kinds and settings.features.set in _SETS:
         given.append(_SETS[settings.features.set])
+        if settings.target.benchmark:
+            given.append("its recent returns against the benchmark")
     if "table" in kinds:
         given.append("the ready-made columns of the study's table")
     if columns := list(dict.fromkeys(name for entry in settings.data for name in entry.features)):
