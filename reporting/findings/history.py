@@ -14,8 +14,8 @@ from updown.reporting.findings.sources import sources_of
 from updown.reporting.findings.table import (
     Caption,
     Cell,
-    Column,
-    Table,
+    ColumnHead,
+    ReportTable,
     count_cell,
     date_cell,
     edge_cell,
@@ -61,8 +61,8 @@ class Side:
 @dataclass(frozen=True)
 class Changes:
     sentences: list[str]
-    models: Table
-    inputs: Table
+    models: ReportTable
+    inputs: ReportTable
 
 
 def standings(asset: AssetSummary) -> dict[str, Standing]:
@@ -90,7 +90,7 @@ def history_caption(milestones: Sequence[Milestone], model: str) -> Caption:
     )
 
 
-def history_table(milestones: Sequence[Milestone], model: str) -> Table:
+def history_table(milestones: Sequence[Milestone], model: str) -> ReportTable:
     """One row for each milestone, in the order given."""
     rows = []
     for milestone in milestones:
@@ -104,14 +104,14 @@ def history_table(milestones: Sequence[Milestone], model: str) -> Table:
             ]
         rows.append([date_cell(milestone.as_of), *cells, date_cell(milestone.created.date())])
     columns = [
-        Column("As of"),
-        Column("Verdict"),
-        Column("Decisions", True, "Decision"),
-        Column("Error", True, "Error"),
-        Column("Edge", True, "Edge"),
-        Column("Made on"),
+        ColumnHead("As of"),
+        ColumnHead("Verdict"),
+        ColumnHead("Decisions", True, "Decision"),
+        ColumnHead("Error", True, "Error"),
+        ColumnHead("Edge", True, "Edge"),
+        ColumnHead("Made on"),
     ]
-    return Table(f"{model_name(model)} in each run", columns, rows)
+    return ReportTable(f"{model_name(model)} in each run", columns, rows)
 
 
 def changes(one: Side, other: Side) -> Changes:
@@ -130,8 +130,8 @@ def changes(one: Side, other: Side) -> Changes:
         *_flag_sentences(before.asset, after.asset),
     ]
     rows = settings + _differences(_provenance(before), _provenance(after))
-    columns = [*map(Column, ("What differs", "Earlier run", "Later run"))]
-    inputs = Table("Settings, files and versions that differ", columns, rows)
+    columns = [*map(ColumnHead, ("What differs", "Earlier run", "Later run"))]
+    inputs = ReportTable("Settings, files and versions that differ", columns, rows)
     return Changes(sentences, _models_table(before.asset, after.asset), inputs)
 
 
@@ -169,7 +169,7 @@ def _flag_sentences(before: AssetSummary, after: AssetSummary) -> list[str]:
     return [f"{words}: {listed(sorted(codes))}." for words, codes in groups.items() if codes]
 
 
-def _models_table(before: AssetSummary, after: AssetSummary) -> Table:
+def _models_table(before: AssetSummary, after: AssetSummary) -> ReportTable:
     rows = []
     for name in before.models | after.models:
         pair = (before.models.get(name), after.models.get(name))
@@ -181,10 +181,10 @@ def _models_table(before: AssetSummary, after: AssetSummary) -> Table:
             ]
         )
     columns = [
-        *map(Column, ("Model", "Earlier verdict", "Later verdict")),
-        *(Column(label, True, "Edge") for label in ("Earlier edge", "Later edge")),
+        *map(ColumnHead, ("Model", "Earlier verdict", "Later verdict")),
+        *(ColumnHead(label, True, "Edge") for label in ("Earlier edge", "Later edge")),
     ]
-    return Table("Each model in the two runs", columns, rows)
+    return ReportTable("Each model in the two runs", columns, rows)
 
 
 def _differences(before: dict[str, str], after: dict[str, str]) -> list[list[Cell]]:

@@ -128,7 +128,3 @@ class Caption:
     title: str
     description: str
     source: str
-
-
-Table = ReportTable
-Column = ColumnHead

@@ -1,25 +1,43 @@
 """What is new: the changes since the last report, the live record and the newest calls."""
 
+from collections.abc import Mapping, Sequence
+
 from updown.data.notes import counted
+from updown.models.results import Verdict
+from updown.reporting.findings.attempts import differences_in_words
+from updown.reporting.findings.flags.history import verdict_words
 from updown.reporting.findings.formats import count, day, listed
 from updown.reporting.findings.table import (
     Cell,
-    Column,
-    Table,
+    ColumnHead,
+    ReportTable,
     count_cell,
-    percent_cell,
+    date_cell,
+    figures,
     verdict_cell,
+    words,
 )
+from updown.reporting.findings.upgrade import upgrade_sentences
 from updown.reporting.findings.verdicts import leading_model
 from updown.reporting.findings.vocabulary import BOUNDARY, VERDICT_LABELS, model_name
-from updown.study.store.record import AssetSummary, Restatement, Run, Since, Tally
+from updown.study.history.summaries import DATES_SHOWN, VALUES_SHOWN, AssetChange
+from updown.study.store.record import AssetDetail, AssetSummary, Restatement, Run, Since, Tally
 
 FIRST_REPORT = "This is the first report of this study, so there is nothing to compare."
 _SETTINGS_CHANGED = "The settings have changed, so the two reports are not like for like."
 _NO_CHANGE = "No verdict has changed."
+ASSETS_NAMED = 5
+ASSET_CHANGES = {
+    "left": "Left",
+    "unreadable": "Could not be evaluated",
+    "joined": "New in this report",
+    "returned": "Returned",
+    "renamed": "Renamed",
+}
 
 
 def call_word(call: int) -> str:
+    """A saved call, 1 or 0, as a word."""
     return "Up" if call else "Down"
 
 
@@ -31,17 +49,18 @@ def _tally_words(tally: Tally) -> str:
     return f"the baseline got {count(tally.errors['baseline'])} wrong and {who} {span}"
 
 
-def _changed(since: Since) -> dict[str, list[str]]:
-    """The models whose verdict changed, by the words for that change."""
+def _moves(verdicts: Mapping[str, tuple[Verdict, Verdict]]) -> list[str]:
+    """One sentence for each kind of change, naming its models."""
     changes: dict[str, list[str]] = {}
-    for name, (before, now) in since.verdicts.items():
+    for name, (before, now) in verdicts.items():
         if before != now:
-            words = f"from “{VERDICT_LABELS[before]}” to “{VERDICT_LABELS[now]}”"
-            changes.setdefault(words, []).append(model_name(name))
-    return changes
+            move = f"from “{VERDICT_LABELS[before]}” to “{VERDICT_LABELS[now]}”"
+            changes.setdefault(move, []).append(model_name(name))
+    return [f"{listed(names)} went {move}." for move, names in changes.items()]
 
 
 def restated_sentence(restated: Restatement) -> str:
+    """What the vendor did to old rows, and how many calls that changed."""
     calls = f"{counted(restated.calls_changed, 'earlier call')} changed"
     if restated.kind == "readjusted":
         return (
@@ -52,49 +71,149 @@ def restated_sentence(restated: Restatement) -> str:
     return f"The vendor changed {counted(restated.rows, 'old row')}{first}; {calls}."
 
 
+def _settings_sentence(since: Since) -> str:
+    if phrases := differences_in_words(since.differences):
+        return f"{_SETTINGS_CHANGED} That report had: {'; '.join(phrases)}."
+    return _SETTINGS_CHANGED
+
+
+def _first_report(assets: Sequence[AssetSummary]) -> str:
+    if any(flag.code == "later-dates-scored" for asset in assets for flag in asset.flags):
+        return "No report has an earlier date than this one, but a later one was made before it."
+    return FIRST_REPORT
+
+
 def since_sentences(asset: AssetSummary) -> list[str]:
+    """One asset against the last report that had it."""
     since = asset.since
     if since is None:
-        return [FIRST_REPORT]
+        return [_first_report([asset])]
     lead = f"Since the report as of {day(since.as_of)}"
     sentences = [
         f"{lead}, on {counted(since.new.decisions, 'new decision')}, {_tally_words(since.new)}."
         if since.new.decisions
         else f"{lead}, no new outcome has become known."
     ]
-    moves = [f"{listed(names)} went {words}." for words, names in _changed(since).items()]
-    sentences += moves or [_NO_CHANGE]
+    sentences += _moves(since.verdicts) or [_NO_CHANGE]
+    sentences += upgrade_sentences([asset])
     if not since.same_settings:
-        sentences.append(_SETTINGS_CHANGED)
+        sentences.append(_settings_sentence(since))
     if since.restated:
         sentences.append(restated_sentence(since.restated))
     return sentences
 
 
-def run_since_sentences(run: Run) -> list[str]:
-    if len(run.assets) == 1:
-        return since_sentences(run.assets[0])
-    compared = {asset.name: asset.since for asset in run.assets if asset.since}
-    if not compared:
-        return [FIRST_REPORT]
-    new = sum(since.new.decisions for since in compared.values())
-    as_of = max(since.as_of for since in compared.values())
-    changed = [name for name, since in compared.items() if _changed(since)]
-    sentences = [
-        f"Since the report as of {day(as_of)}: {counted(new, 'new decision')} across "
-        f"{counted(len(compared), 'asset')}.",
-        f"A verdict changed for {listed(changed, 5)}." if changed else _NO_CHANGE,
-    ]
-    if added := [asset.name for asset in run.assets if asset.since is None]:
-        sentences.append(f"New in this report: {listed(added, 5)}.")
-    if not all(since.same_settings for since in compared.values()):
-        sentences.append(_SETTINGS_CHANGED)
-    if restated := [name for name, since in compared.items() if since.restated]:
-        sentences.append(f"The vendor changed or rescaled old rows of {listed(restated, 5)}.")
+def _with_verdict(change: AssetChange) -> str:
+    if change.change == "renamed":
+        return f"{change.was} to {change.name}"
+    if not (change.verdicts and change.last_reported) or change.change == "joined":
+        return change.name
+    return f"{change.name} (last {verdict_words(change.verdicts)}, {day(change.last_reported)})"
+
+
+def _is_notable(change: AssetChange) -> bool:
+    return any(verdict != "no-evidence" for verdict in change.verdicts.values())
+
+
+def universe_sentences(run: Run) -> list[str]:
+    """The assets that came and went. Those that had more than "no evidence" are named first."""
+    changes = sorted(run.since.assets if run.since else [], key=_is_notable, reverse=True)
+    sentences = []
+    for kind, label in ASSET_CHANGES.items():
+        if names := [_with_verdict(each) for each in changes if each.change == kind]:
+            sentences.append(f"{label}: {listed(names, ASSETS_NAMED)}.")
     return sentences
 
 
+def universe_table(run: Run) -> ReportTable:
+    """Every asset that came or went, with its last verdict."""
+    reasons = {each.name: each.reason for each in run.skipped}
+    rows = [
+        [
+            Cell(each.name, aside=f"was {each.was}" if each.was else ""),
+            Cell(ASSET_CHANGES[each.change], aside=reasons.get(each.name, "")),
+            Cell(verdict_words(each.verdicts).strip("“”") if each.verdicts else ""),
+            date_cell(each.last_reported),
+        ]
+        for each in (run.since.assets if run.since else [])
+    ]
+    heads = words("Asset", "Change", "Last verdict", "Last reported")
+    return ReportTable("Assets that came or went", heads, rows, key="universe-changes")
+
+
+def _pooled_sentences(run: Run) -> list[str]:
+    if run.since is None:
+        return []
+    if run.since.last_pooled_verdicts and run.pooled is None:
+        return [
+            f"Over all assets, that report found {verdict_words(run.since.last_pooled_verdicts)}."
+        ]
+    return [f"Over all assets, {move}" for move in _moves(run.since.pooled_verdicts)]
+
+
+def _many_since_sentences(run: Run) -> list[str]:
+    compared = {asset.name: asset.since for asset in run.assets if asset.since}
+    if not compared and run.since is None:
+        return [_first_report(run.assets)]
+    as_of = run.since.as_of if run.since else max(since.as_of for since in compared.values())
+    # An asset that was away brings months of decisions, which are not this month's.
+    steady = [since for since in compared.values() if since.as_of == as_of]
+    new = sum(since.new.decisions for since in steady)
+    sentences = [
+        f"Since the report as of {day(as_of)}: {counted(new, 'new decision')} across "
+        f"{counted(len(steady), 'asset')}.",
+        *_pooled_sentences(run),
+        *universe_sentences(run),
+    ]
+    if changed := [name for name, since in compared.items() if _moves(since.verdicts)]:
+        sentences.append(f"A verdict changed for {listed(changed, ASSETS_NAMED)}.")
+    elif len(sentences) == 1:
+        sentences.append(_NO_CHANGE)
+    if run.since is None and (added := [a.name for a in run.assets if a.since is None]):
+        sentences.append(f"{ASSET_CHANGES['joined']}: {listed(added, ASSETS_NAMED)}.")
+    sentences += upgrade_sentences(run.assets)
+    if other := next((since for since in compared.values() if not since.same_settings), None):
+        sentences.append(_settings_sentence(other))
+    if restated := [name for name, since in compared.items() if since.restated]:
+        names = listed(restated, ASSETS_NAMED)
+        sentences.append(f"The vendor changed or rescaled old rows of {names}.")
+    return sentences
+
+
+def run_since_sentences(run: Run) -> list[str]:
+    """The whole run against the study's previous report."""
+    if len(run.assets) > 1:
+        return _many_since_sentences(run)
+    (asset,) = run.assets
+    changes = run.since.assets if run.since else []
+    # A monthly download that only has a new name is nothing to tell.
+    if all(each.change == "renamed" for each in changes):
+        return since_sentences(asset)
+    own = [
+        f"The verdict on {asset.name} itself is unchanged." if each == _NO_CHANGE else each
+        for each in since_sentences(asset)
+        if each != FIRST_REPORT
+    ]
+    return [*universe_sentences(run), *own, *_pooled_sentences(run)]
+
+
+def restated_table(detail: AssetDetail) -> ReportTable:
+    """The old and the new value of each cell that a vendor changed."""
+
+    def value_cell(value: float | None) -> Cell:
+        return Cell("none") if value is None else Cell(f"{value:,.10g}", value)
+
+    rows = [
+        [date_cell(each.day), Cell(each.column), value_cell(each.old), value_cell(each.new)]
+        for each in detail.restated_values
+    ]
+    note = f"Only the first {VALUES_SHOWN} are kept." if len(rows) == VALUES_SHOWN else ""
+    heads = [*words("Date", "Column"), *figures("Old value", "New value")]
+    return ReportTable("Values that the vendor changed", heads, rows, note, "restated", DATES_SHOWN)
+
+
 def live_sentence(asset: AssetSummary) -> str:
+    """The score on the decisions made after these settings were fixed."""
     live = asset.live
     fixed = f"These settings entered the ledger on {day(live.after)}."
     if not live.decisions:
@@ -105,28 +224,7 @@ def live_sentence(asset: AssetSummary) -> str:
     )
 
 
-def tally_table(title: str, tally: Tally) -> Table:
-    """Each model's errors on `asset.live` or `asset.since.new`; no rows without decisions."""
-    rows = [
-        [
-            Cell(model_name(name)),
-            count_cell(tally.decisions),
-            count_cell(errors),
-            percent_cell(errors / tally.decisions),
-        ]
-        for name, errors in tally.errors.items()
-        if tally.decisions
-    ]
-    columns = [
-        Column("Model"),
-        Column("Decisions", True, "Decision"),
-        Column("Wrong calls", True),
-        Column("Error", True, "Error"),
-    ]
-    return Table(title, columns, rows)
-
-
-def newest_table(asset: AssetSummary) -> Table:
+def newest_table(asset: AssetSummary) -> ReportTable:
     """The newest calls, each beside its model's verdict, and its recent errors if there are any."""
     tallies = {
         f"Wrong {when}, of {count(tally.decisions)}": tally
@@ -150,16 +248,17 @@ def newest_table(asset: AssetSummary) -> Table:
         if name in asset.newest.calls
     ]
     columns = [
-        Column("Model"),
-        Column("Newest call", term="Call"),
-        Column("Verdict"),
-        *(Column(label, True) for label in tallies),
+        ColumnHead("Model"),
+        ColumnHead("Newest call", term="Call"),
+        ColumnHead("Verdict"),
+        *(ColumnHead(label, True) for label in tallies),
     ]
     note = f"A call is worth no more than its model's verdict, and is not advice. {BOUNDARY}"
-    return Table(f"Calls made on {day(asset.newest.date)}", columns, rows, note)
+    return ReportTable(f"Calls made on {day(asset.newest.date)}", columns, rows, note)
 
 
 def newest_sentence(asset: AssetSummary, model: str | None = None) -> str:
+    """One model's newest call, with its verdict."""
     name = model or leading_model(asset)
     return (
         f"On {day(asset.newest.date)}, {model_name(name)} called "

@@ -15,13 +15,12 @@ from updown.models.results import Flag
 from updown.study.history.continuity import series_number
 from updown.study.history.earlier_runs import Earlier
 from updown.study.history.row_differences import LABEL_COLUMNS, compare_rows, under_new_names
-from updown.study.history.summaries import RestatedValue
+from updown.study.history.summaries import DATES_SHOWN, VALUES_SHOWN, RestatedValue
 from updown.study.history.upgrades import dates_today, upgrade_since
 from updown.study.ledger.summaries import Difference
 from updown.study.pipeline.planning import AssetPlan, Plan
 from updown.study.store.record import Restatement, Since, Tally
 
-DATES_SHOWN, VALUES_SHOWN = 10, 100
 # Gives how the attempt of an earlier run differs from the present one.
 DifferencesFrom = Callable[[Earlier], list[Difference]]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from updown.data.assets import SUPPLIED_PREFIX, Asset, OutsideSeries
+from updown.data.assets import SUPPLIED_PREFIX, Asset, OutsideSeries, Prices
 from updown.data.errors import InputError
 from updown.data.notes import Note
 from updown.study.history.earlier_runs import Earlier
@@ -18,6 +18,7 @@ from updown.study.store.saved import SavedRun
 RELATED_DATA = 0.8
 # A download joins up if its first rows agree, and the vendor has corrected few of the rest.
 JOINING_ROWS, CORRECTED_SHARE = 20, 0.02
+BENCHMARK_FILE = "series/benchmark.csv"
 _WAY_OUT = "or start a new history with --name."
 
 
@@ -106,6 +107,32 @@ def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
     if new.index[0] < old.index[0] and is_pinned:
         return _without_early_rows(asset, old, before)
     return asset
+
+
+def saved_benchmark(benchmark: Prices, run: SavedRun) -> pd.DataFrame | None:
+    """The closes that `run` kept of its benchmark, unless it had none or another market."""
+    if BENCHMARK_FILE not in run.record.files or benchmark.bars.empty:
+        return None
+    old = pd.read_csv(run.path(BENCHMARK_FILE), parse_dates=["date"], index_col="date")
+    found = compare_rows(old, benchmark.bars)
+    return old if found.shared and _is_same_market(benchmark, old, found) else None
+
+
+def continue_benchmark(benchmark: Prices, run: SavedRun) -> Prices:
+    """Make the benchmark start where it did in `run`."""
+    old, before = saved_benchmark(benchmark, run), f"run {run.record.id}"
+    if old is None or benchmark.bars.index[0] == old.index[0]:
+        return benchmark
+    closes = benchmark.with_rows(benchmark.bars[["close"]])
+    try:
+        if closes.bars.index[0] < old.index[0]:
+            joined = _without_early_rows(closes, old, before)
+        else:
+            joined = _with_carried_rows(closes, old, compare_rows(old, closes.bars), before)
+    except InputError as error:
+        raise InputError(f"The benchmark {benchmark.name}: {error}") from error
+    note = replace(joined.notes[-1], code="continued-benchmark")
+    return replace(benchmark, bars=joined.rows, notes=(*benchmark.notes, note))
 
 
 def _joins_up(old: pd.DataFrame, new: pd.DataFrame) -> bool:

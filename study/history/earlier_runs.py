@@ -115,13 +115,3 @@ def history_of(
         if 2 * shared > max(len(directions), len(assets)):
             return other
     return own
-
-
-def find_history(
-    runs: Sequence[SavedRun], name: str, is_chosen: bool, method: str, directions: Sequence[str]
-) -> History:
-    """Goes once preparation.py calls `history_of`."""
-    if not runs:
-        return History(name, [])
-    study = runs[-1].record.settings.model_copy(update={"name": name if is_chosen else None})
-    return history_of(runs, study, name, directions)

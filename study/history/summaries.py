@@ -7,6 +7,9 @@ from typing import Literal
 from updown.models.results import Verdict
 from updown.study.ledger.summaries import Difference
 
+# How much of a restatement is kept.
+DATES_SHOWN, VALUES_SHOWN = 10, 100
+
 
 @dataclass(frozen=True)
 class RestatedValue:

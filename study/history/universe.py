@@ -44,6 +44,8 @@ def _departures(plan: Plan, reports: Sequence[Run], older: Sequence[Run]) -> Ite
                 yield AssetChange(
                     asset.name, "unreadable" if is_skipped else "left", record.as_of, verdicts
                 )
+        # An older run may have one of those assets under a former name.
+        named.update(each.was for each in (record.since.assets if record.since else []) if each.was)
 
 
 def study_changes(

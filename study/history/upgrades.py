@@ -63,7 +63,7 @@ def upgrade_since(plan: Plan, asset: AssetPlan, previous: Earlier, calls: int) -
     is_column_gone = not set(saved.columns) <= set(today.columns)
     return Upgrade(
         version=record.versions.get("updown", ""),
-        rows_left_out=len(saved.index.difference(today.index)),
+        rows_left_out=len(saved[: today.index[-1]].index.difference(today.index)),
         rows_redated=len(redated),
         rows_read_otherwise=len(cells) if is_column_gone else int(cells.any(axis=1).sum()),
         series_redated=_series_redated(previous),

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
 
 import numpy as np
 
@@ -156,12 +155,3 @@ def pooled_family_size(looks: Iterable[Look | None]) -> int:
         len({model for asset in repeats[0].assets for model in asset.models})
         for repeats in pooled_attempts(looks).values()
     )
-
-
-def standing(plan: Any, lines: Any, opens_test: bool) -> Any:
-    """Goes once validation.py calls `record_validation`."""
-    from types import SimpleNamespace
-
-    from updown.study.ledger.recording import Recorder
-
-    return SimpleNamespace(opening=Recorder(plan, lines, [], []).look)

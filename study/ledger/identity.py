@@ -7,7 +7,7 @@ from pydantic import Field
 
 from updown.data.identity import Identity
 from updown.study.history.fingerprint import changed_outcomes
-from updown.study.ledger.samples import is_corrected, is_revised
+from updown.study.ledger.samples import is_corrected, is_revised, is_unchanged
 from updown.study.ledger.summaries import Difference
 from updown.study.store.record import Saved
 
@@ -171,7 +171,7 @@ def differences(there: AttemptIdentity, here: AttemptIdentity) -> list[Differenc
     changed, compared = changed_outcomes(there.labels, here.labels)
     if changed > max(FEW_LABELS, FEW_LABELS_SHARE * compared):
         found.append(Difference("labels", count=changed))
-    if there.price_headers != here.price_headers and not is_corrected(there.prices, here.prices):
+    if there.price_headers != here.price_headers and not is_unchanged(there.prices, here.prices):
         found.append(Difference("prices", "", there.price_headers, here.price_headers))
     found += _unpaired("column", *_pair_up(there.columns, here.columns, is_corrected)[1:])
     found += _unpaired("column", *_pair_up(there.computed, here.computed, _is_recomputed)[1:])

@@ -1,7 +1,6 @@
 """Entering a planned run or validation in the ledger: which attempts it repeats or follows."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import cached_property, partial
 from pathlib import Path
@@ -78,7 +77,7 @@ class Recorder:
             assets=self._asset_looks(opens_test=scores is None),
             series=self._identities[0].series,
         )
-        if scores:
+        if scores is not None:
             look = look.with_scores(scores)
         looks = [*self._looks, look]
         self._attempts = attempts_in(looks)
@@ -126,11 +125,8 @@ class Recorder:
         return pooled_summaries([*self._looks, self.look], self._attempts, self.look)
 
     def pooled_flags(self) -> list[Flag]:
-        """The ledger's flags on the verdict over all assets."""
-        reused = [
-            replace(f, figures=f.figures | {"pooled": True}) for f in reuse_flags(self.pooled())
-        ]
-        return [*reused, *selection_flags(self._looks, self._attempts, self.look)]
+        """The ledger's doubts about a win over all assets."""
+        return selection_flags(self._looks, self._attempts, self.look)
 
     def shown_lines(self) -> set[int]:
         """The lines that the run's extract shows: its own, and the first of each attempt."""

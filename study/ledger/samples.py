@@ -94,25 +94,29 @@ def _differing(one: Floats, other: Floats) -> int:
     return int((~np.isclose(one * factor, other, rtol=TOLERANCE, atol=TOLERANCE)).sum())
 
 
-def _are_few(differing: int, compared: int) -> bool:
-    return compared > 0 and differing <= max(FEW_SHARE * compared, min(FEW_CHANGES, compared / 4))
-
-
 def _rank_correlation(one: Floats, other: Floats) -> float:
     if len(one) < 4 or not np.ptp(one) or not np.ptp(other):
         return 0.0
     return float(np.corrcoef(pd.Series(one).rank(), pd.Series(other).rank())[0, 1])
 
 
-def is_corrected(one: str, other: str) -> bool:
-    """Whether two samples are of the same values, but for a few corrected rows or a new unit."""
+def is_unchanged(one: str, other: str) -> bool:
+    """Whether two samples are of the same values, but for a few of them or for their unit."""
     if one == other or not one or not other:
         return one == other
     a, b = _paired(one, other)
-    differing = _differing(a, b)
-    if _are_few(differing, len(a)):
+    few = max(FEW_SHARE * len(a), min(FEW_CHANGES, len(a) / 4))
+    return len(a) > 0 and _differing(a, b) <= few
+
+
+def is_corrected(one: str, other: str) -> bool:
+    """Whether two samples are of one column, even if corrected rows linger in its values."""
+    if is_unchanged(one, other):
         return True
-    is_mostly_equal = differing <= LINGERING_SHARE * len(a)
+    if not one or not other:
+        return False
+    a, b = _paired(one, other)
+    is_mostly_equal = _differing(a, b) <= LINGERING_SHARE * len(a)
     return is_mostly_equal and _rank_correlation(a, b) >= LINGERING_CORRELATION
 
 

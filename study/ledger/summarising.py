@@ -75,19 +75,26 @@ def reuse_flags(attempts: Sequence[AttemptSummary]) -> list[Flag]:
     return [Flag("test-reused", figures={"attempts": len(attempts)})] if len(attempts) > 1 else []
 
 
-def furthest_beyond(relatives: Sequence[Attempt], own: AssetLook) -> Attempt | None:
-    """The attempt that tested furthest past this look's last test date, by choice its own."""
+def furthest_beyond(attempts: Mapping[str, Attempt], look: Look, own: AssetLook) -> Attempt | None:
+    """The attempt that tested furthest past this look's last test date, by choice its own.
+
+    A shorter horizon also tests later dates, so another attempt needs a later as-of date too.
+    """
     if "test" not in own.ranges:
         return None
     last = own.ranges["test"][1]
-    beyond = [each for each in relatives if each.ranges.get("test", (last, last))[1] > last]
+    beyond = [
+        each
+        for each in on_same_data(attempts, attempts[own.attempt])
+        if each.ranges.get("test", (last, last))[1] > last
+        and (each.id == own.attempt or each.furthest[0].as_of > look.as_of)
+    ]
     return max(beyond, key=lambda a: (a.ranges["test"][1], a.id == own.attempt), default=None)
 
 
 def later_dates_flags(attempts: Mapping[str, Attempt], look: Look, own: AssetLook) -> list[Flag]:
-    """`later-dates-scored`, if a run as of a later date had already tested past this one."""
-    relatives = on_same_data(attempts, attempts[own.attempt])
-    attempt = furthest_beyond([a for a in relatives if a.furthest[0].as_of > look.as_of], own)
+    """`later-dates-scored`, if an earlier run had already tested past this one's last date."""
+    attempt = furthest_beyond(attempts, look, own)
     if attempt is None:
         return []
     later, asset = attempt.furthest

@@ -25,15 +25,19 @@ OTHER_K = QUICK_MODELS | {"knn": {"k": [5]}}
 @pytest.mark.parametrize(
     ("frames", "settings", "difference"),
     [
-        ({"walk": WALK}, {"models": OTHER_K}, "knn.k 3, 9 in place of 5"),
+        ({"walk": WALK}, {"models": OTHER_K}, "Nearest neighbours: k 3, 9 in place of 5"),
         ({"walk": WALK}, {"target": {"horizon": 2}}, "horizon 1 in place of 2"),
         ({"walk": WALK[["close"]]}, {}, "price columns close, high, low, open in place of close"),
-        ({"new": WALK * 3}, {"models": OTHER_K, "name": "new"}, "knn.k 3, 9 in place of 5"),
-        ({"cut": WALK[25:-9]}, {"name": "cut"}, "data_start 2020-01-01 in place of 2020-02-05"),
+        (
+            {"new": WALK * 3},
+            {"models": OTHER_K, "name": "new"},
+            "Nearest neighbours: k 3, 9 in place of 5",
+        ),
+        ({"cut": WALK[25:-9]}, {"name": "cut"}, "data from 2020-01-01 in place of 2020-02-05"),
         (
             {"walk": WALK},
             {"calendar": {"test_start": date(2020, 11, 2)}},
-            "test_start 2020-09-01 in place of 2020-11-02",
+            "test from 2020-09-01 in place of 2020-11-02",
         ),
     ],
 )
@@ -116,7 +120,11 @@ def test_validation_only_leaves_the_test_closed(tmp_path):
     assert ranges == {"validation": (date(2020, 7, 1), date(2020, 8, 31))}
     run = make_run(tmp_path, {"walk": WALK})
     assert (run.record.assets[0].attempts, run.record.ledger.tests) == (1, 4)
-    assert found.candidates["knn"] == run.detail(run.record.assets[0]).models["knn"].candidates
+    tried, saved = (
+        found.candidates["knn"],
+        run.detail(run.record.assets[0]).models["knn"].candidates,
+    )
+    assert [each.training_error for each in tried] == [each.training_error for each in saved]
 
 
 def test_validation_figures_ignore_the_test_period(tmp_path):

@@ -11,7 +11,7 @@ from updown.reporting.findings.vocabulary import VERDICT_LABELS
 
 DATES_NAMED = 5
 # The verdict that speaks for several models is the first of these that any of them has.
-_PRECEDENCE: tuple[Verdict, ...] = ("suspect", "beats-baseline", "faded", "no-evidence")
+PRECEDENCE: tuple[Verdict, ...] = ("beats-baseline", "suspect", "faded", "no-evidence")
 
 
 def verdict_words(verdicts: Mapping[str, Verdict]) -> str:
@@ -20,7 +20,7 @@ def verdict_words(verdicts: Mapping[str, Verdict]) -> str:
     >>> verdict_words({"knn": "no-evidence", "ridge": "faded"})
     '“Faded”'
     """
-    return f"“{VERDICT_LABELS[min(verdicts.values(), key=_PRECEDENCE.index)]}”"
+    return f"“{VERDICT_LABELS[min(verdicts.values(), key=PRECEDENCE.index)]}”"
 
 
 def _day(text: str) -> str:

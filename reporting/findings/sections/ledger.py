@@ -1,20 +1,29 @@
-"""The attempts that the ledger has seen on these test dates."""
+"""The attempts that the ledger had seen on these test dates."""
 
+from updown.data.notes import counted
 from updown.reporting.findings import attempts
 from updown.reporting.findings.parts import Paragraph, Part
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
 
 
 def _of_asset(subject: OneAsset) -> list[Part]:
-    table = attempts.attempts_table(subject.detail)
     return [
         Paragraph(attempts.ledger_sentence(subject.run, subject.asset)),
-        table,
+        attempts.attempts_table(subject.detail),
     ]
 
 
 def _of_universe(subject: Universe) -> list[Part]:
-    return [Paragraph(f"{attempts.family_sentence(subject.run)} {attempts.LEDGER_LIMIT}")]
+    run = subject.run
+    if run.pooled is None:
+        return [Paragraph(f"{attempts.family_sentence(run)} {attempts.LEDGER_LIMIT}")]
+    sentence = (
+        f"{attempts.when_made(run)} the ledger held {counted(run.pooled.tests, 'test')} over sets "
+        f"of assets and {counted(run.ledger.tests, 'test')} of single assets. Each verdict is "
+        "corrected for those of its own kind."
+    )
+    title = "Sets of these assets that were judged together"
+    return [Paragraph(sentence), attempts.summaries_table(title, "attempts", run.pooled_attempts)]
 
 
-SECTION = ReportSection("ledger", "The ledger", "checks", _of_asset, _of_universe)
+SECTION = ReportSection("ledger", "The ledger", "checks", _of_asset, _of_universe, "appendix")

@@ -1,0 +1,123 @@
+"""`updown.approve`."""
+
+import unicodedata
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from updown.api.arguments import PathLike
+from updown.api.host import as_guest
+from updown.api.locating import locate_run
+from updown.api.verifying import verify
+from updown.data.errors import CheckFailed, InputError
+from updown.reporting.findings.review import TYPED_NAME, decision_words, later_remarks
+from updown.study.ledger import chain
+from updown.study.ledger.afterwards import afterwards
+from updown.study.ledger.looks import Review
+from updown.study.pipeline.progress import Progress
+from updown.study.store.hashing import bytes_hash
+from updown.study.store.runs_folder import holding, replace_file
+from updown.study.store.saved import REPORT_FILE, SavedRun
+
+MAX_NAME, MAX_COMMENT = 120, 1_000
+
+
+@dataclass(frozen=True, repr=False)
+class Approval:
+    """The `review` as the ledger recorded it on its `line`, and the signed PDF if one was made."""
+
+    review: Review
+    line: int
+    signed_copy: Path | None
+
+    def __repr__(self) -> str:
+        said = f"{decision_words(self.review)}: run {self.review.run}, ledger line {self.line}."
+        return (
+            f"{said}\nSigned copy: {self.signed_copy}"
+            if self.signed_copy
+            else f"{said} {TYPED_NAME}"
+        )
+
+
+def _one_line(text: str, what: str, longest: int) -> str:
+    text = " ".join(text.split())
+    if len(text) > longest:
+        raise InputError(f"{what} has {len(text):,} characters, and the limit is {longest:,}.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
+        raise InputError(f"{what} has a character that cannot be printed. Type it again.")
+    return text
+
+
+def _free_path(run: SavedRun) -> Path:
+    """Beside the run, which is never changed. An earlier signed copy is kept."""
+    folder = run.folder.resolve()
+    names = (f"{folder.name}-signed{f'-{n}' if n > 1 else ''}.pdf" for n in count(1))
+    return next(folder.parent / name for name in names if not (folder.parent / name).exists())
+
+
+@as_guest()
+def approve(
+    path: PathLike,
+    by: str,
+    comment: str | None = None,
+    reject: bool = False,
+    certificate: PathLike | None = None,
+    password: str | None = None,
+    *,
+    progress: Progress | None = None,
+) -> Approval:
+    """Verify a run, then record a reviewer's decision on it in its folder's ledger.
+
+    With a `certificate` (PKCS#12, opened with `password`), a signed copy of the PDF is written
+    beside the run. The newest decision on a run is the one that stands.
+    """
+    progress = progress or Progress()
+    by, comment = (
+        _one_line(by, "The name", MAX_NAME),
+        _one_line(comment or "", "The comment", MAX_COMMENT),
+    )
+    if not by:
+        raise InputError("The reviewer's name is empty. Give it with --by.")
+    signer = None
+    if certificate is not None:
+        from updown.reporting import signature
+
+        signer = signature.load_signer(Path(certificate).expanduser(), password)
+    run = locate_run(Path(path).expanduser(), progress)
+    report, out = run.path(REPORT_FILE).read_bytes(), run.folder.resolve().parent
+    verify(run.folder, progress=progress)
+    if run.path(REPORT_FILE).read_bytes() != report:
+        raise CheckFailed(f"{REPORT_FILE} changed while it was being verified.")
+    if chain.ledger_beside(run) is None:
+        raise InputError(
+            f"The ledger that run {run.record.id} was made with is not in {out}, so the decision "
+            "has nowhere to go. Approve the run in its own runs folder."
+        )
+    for remark in later_remarks(run.record, None, afterwards(run)):
+        progress.note(remark.text)
+    review = Review(
+        decided=datetime.now(UTC).replace(microsecond=0),
+        run=run.record.id,
+        run_line=run.record.ledger.hash,
+        decision="rejected" if reject else "approved",
+        by=by,
+        comment=comment or None,
+        report_sha256=bytes_hash(report),
+    )
+    signed = None
+    if signer:
+        reason = ": ".join(filter(None, [decision_words(review), comment]))
+        signed = signature.signed_copy(report, signer, reason)
+        review = review.model_copy(update={"signed_sha256": bytes_hash(signed)})
+    with holding(out, lambda: progress.note(f"Waiting for a run in {out} to finish.")):
+        lines, copy = chain.read_ledger(out), None
+        if signed:
+            replace_file(copy := _free_path(run), signed)
+        try:
+            line = chain.append(out, lines, review)
+        except OSError:
+            if copy:
+                copy.unlink()
+            raise
+    return Approval(review, line.line, copy)
