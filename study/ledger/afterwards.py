@@ -90,7 +90,7 @@ def _later_looks(
     then: Mapping[str, Attempt], now: Mapping[str, Attempt], look: Look, own: AssetLook
 ) -> LaterLooks:
     def compare(attempt: Attempt) -> list[Difference]:
-        return differences_between(attempt.latest, (look, own))
+        return differences_between(attempt.furthest, (look, own))
 
     counted = {attempt.id for attempt, _ in on_test_dates(then, own)}
     beyond = furthest_beyond(now, look, own)

@@ -67,9 +67,11 @@ def price_headers(entry: DataEntry) -> str:
 
 
 def _computed_samples(examples: Examples) -> dict[str, str]:
+    """On the bench, own functions are not run on the test's dates, so the samples end sooner."""
     index = pd.DatetimeIndex(examples.dates)
+    last = min((claim.bars.index[-1] for claim in examples.claims), default=None)
     return {
-        column.name: sample_of(changes_of(pd.Series(values, index)))
+        column.name: sample_of(changes_of(pd.Series(values, index).loc[:last]))
         for column, values in zip(examples.columns, examples.x.T, strict=True)
         if column.function
     }

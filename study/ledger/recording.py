@@ -190,8 +190,8 @@ class Recorder:
         return differences(self._identity_of(number, attempt), self._identities[number])
 
     def _identity_of(self, number: int, attempt: Attempt) -> AttemptIdentity:
-        """The attempt's newest identity, in terms that compare with those of one of the assets."""
-        look, asset = attempt.latest
+        """The identity that saw most of the attempt's data, to compare with one of the assets."""
+        look, asset = attempt.furthest
         identity = look.identity_of(asset)
         if not isinstance(identity, Format1Identity):
             return identity

@@ -215,6 +215,7 @@ def test_a_few_corrected_rows_of_a_table_are_free(tmp_path):
 
 def test_a_column_rebuilt_on_the_test_dates_alone_is_a_second_attempt(tmp_path):
     run_of(tmp_path, TABLE, entry=LABEL)
+    run_of(tmp_path, TABLE, as_of=date(2015, 12, 31), entry=LABEL)
     rebuilt = TABLE.assign(noise=TABLE["noise"].where(TABLE.index < "2016", TABLE["signal"] ** 3))
     run = run_of(tmp_path, rebuilt, entry=LABEL)
     assert what_differed(run) == ["other values in the column noise"]
