@@ -25,7 +25,7 @@ from updown.data.assets import Prices
 from updown.data.examples import Examples, Recipe, build_examples
 from updown.data.samples import nasdaq
 from updown.models.calendar import Calendar
-from updown.models.checks.audit import audit
+from updown.models.checks.audit import audit_future
 from updown.models.evaluation import Evaluation, evaluate
 from updown.models.families.linear_svm import fit_planes, objective
 from updown.models.fitting import Preparation, fit_scaler
@@ -129,11 +129,11 @@ def monthly(folder: Path) -> Iterator[Row]:
 
 
 def audit_share(folder: Path) -> Iterator[Row]:
-    prices, build = Prices("nasdaq", "daily", nasdaq()), partial(build_examples, recipe=Recipe())
-    examples = build(prices, [])
+    prices = Prices("nasdaq", "daily", nasdaq())
+    examples = build_examples(prices, [], Recipe())
     ours, seconds = _evaluate(examples, Calendar(*resolve_dates(examples, CalendarSettings())))
     with closing(LocalWorkers(JOBS)) as workers:
-        _, cost = _timed(lambda: audit(ours, prices, [], build, Fitter(workers, None).uncached))
+        _, cost = _timed(lambda: audit_future(ours, prices, [], Fitter(workers, None).uncached))
     found = f"{cost / seconds:.1%}: {cost:.1f} s against {seconds:.0f} s"
     yield "The future audit on 20 years, as a share of the evaluation", "under 10%", found
 

@@ -14,6 +14,7 @@ from updown.study.compute.pruning import prune, use_by
 from updown.study.compute.workers import Fitter, LocalWorkers, Workers
 from updown.study.history.earlier_runs import history_of
 from updown.study.history.fingerprint import directions_of
+from updown.study.ideas.preparing import early_notes
 from updown.study.ledger.chain import Line, read_ledger
 from updown.study.pipeline.input_files import Inputs, read_inputs, with_base_names, with_names
 from updown.study.pipeline.planning import Plan, make_plan
@@ -102,6 +103,8 @@ def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[S
             name = history.runs.pop(0).folder.name
             progress.note(f"Left out of the history: {name} is damaged; updown verify says how.")
         plan = make_plan(study, method, inputs, history, request.as_of, needs_test)
+        for line in early_notes((each.asset.name, each.examples) for each in plan.assets):
+            progress.note(line)
         if history.runs:
             last = history.runs[0].record.as_of
             progress.note(f"Continuing the history of {history.name}, last reported as of {last}.")

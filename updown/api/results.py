@@ -138,5 +138,16 @@ class ValidationResult(_Shown):
         errors = ["training_error", "validation_error", "baseline_error"]
         return pd.DataFrame(rows, columns=["asset", "model", "candidate", *errors])
 
+    @property
+    def scores(self) -> pd.DataFrame:
+        """One row for each asset and model: its edge, and the smallest that the test could find."""
+        rows = [
+            [asset.name, model, s.error_rate, s.edge, *s.edge_interval, asset.test.detectable_edge]
+            for asset in self.record.assets
+            for model, s in asset.scores.items()
+        ]
+        figures = ["error_rate", "edge", "edge_low", "edge_high", "detectable_edge"]
+        return pd.DataFrame(rows, columns=["asset", "model", *figures])
+
     def _summary(self) -> Summary:
         return [*validation_summary(self.record), *validation_cautions(self.record)]

@@ -6,6 +6,8 @@ from typing import TypeAlias
 
 from updown.data.notes import counted
 from updown.models.results import Flag, ModelSummary, Pooled
+from updown.reporting.findings.answer import run_answer
+from updown.reporting.findings.bench import TEST_CLOSED, bench_parts
 from updown.reporting.findings.flags import flag_sentence
 from updown.reporting.findings.table import (
     Cell,
@@ -18,7 +20,7 @@ from updown.reporting.findings.table import (
     words,
 )
 from updown.reporting.findings.updates import FIRST_REPORT, run_since_sentences
-from updown.study.pipeline.validation import AssetValidation, Validation
+from updown.study.pipeline.validation import Validation
 from updown.study.store.record import AssetSummary, Run, Skipped
 
 Summary: TypeAlias = list[str | ReportTable]
@@ -104,8 +106,11 @@ def _assets_table(assets: Sequence[AssetSummary]) -> ReportTable:
 
 
 def run_summary(record: Run) -> Summary:
-    """A run's verdicts, led by the pooled ones, and what has changed since the last run."""
-    summary: Summary = [_pooled_table(record.pooled)] if record.pooled else []
+    """A run's answer, its verdicts with the pooled ones first, and what has changed."""
+    answer = run_answer(record)
+    summary: Summary = [f"{answer.sentence} {answer.detail}".strip()]
+    if record.pooled:
+        summary.append(_pooled_table(record.pooled))
     is_alone = len(record.assets) == 1
     summary.append(_asset_table(record.assets[0]) if is_alone else _assets_table(record.assets))
     if (changes := run_since_sentences(record)) != [FIRST_REPORT]:
@@ -113,20 +118,6 @@ def run_summary(record: Run) -> Summary:
     return summary
 
 
-def _validation_table(asset: AssetValidation) -> ReportTable:
-    rows = [[Cell("baseline"), Cell(""), Cell(""), percent_cell(asset.baseline_error)]]
-    for family, candidates in asset.candidates.items():
-        best = min(candidates, key=lambda each: each.validation_error or 0)
-        errors = [percent_cell(best.training_error), percent_cell(best.validation_error)]
-        rows.append([Cell(family), Cell(f"{best.name} (of {len(candidates)})"), *errors])
-    title = f"{asset.name}: {asset.decisions:,} validation decisions, {asset.first} to {asset.last}"
-    heads = [*words("Family", "Best candidate"), *figures("Training error", "Validation error")]
-    return ReportTable(title, heads, rows)
-
-
 def validation_summary(record: Validation) -> Summary:
-    """Each asset's best candidates on the validation dates."""
-    return [
-        *map(_validation_table, record.assets),
-        "The test was not opened. The best of several candidates looks better here than it is.",
-    ]
+    """Each asset's scores on the validation dates, beside its earlier tries."""
+    return [*(part for asset in record.assets for part in bench_parts(asset)), TEST_CLOSED]

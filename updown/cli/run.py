@@ -11,6 +11,7 @@ import updown
 from updown.api.display import as_text
 from updown.api.summaries import run_cautions, run_summary, validation_cautions, validation_summary
 from updown.cli.terminal import progress_bar, say, show
+from updown.study.ideas.preparing import SAID_BEFORE_FITTING
 
 
 def _as_json(result: updown.RunResult) -> str:
@@ -31,7 +32,7 @@ def run(files: Sequence[str], out: Path, options: Mapping[str, Any], as_json: bo
         say(f"Nothing has changed since run {record.id}, so no new run was saved.")
     if len(record.assets) == 1:
         for note in result.saved.detail(record.assets[0]).notes:
-            if not note.is_flag:
+            if not note.is_flag and note.code not in SAID_BEFORE_FITTING:
                 say(f"Note: {note.message}")
     for caution in run_cautions(record):
         say(caution)
