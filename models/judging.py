@@ -54,7 +54,9 @@ def judge_run(
     challenged, won_pooled = [], pooled_winners(groups, pooled_tests)
     for group, won in zip(groups, winners(groups, tests), strict=True):
         models = [model for model in group.decisions.models if model in won + won_pooled]
-        challenged.append(challenger.challenge(group, models) if models else group)
+        # An outside caller cannot be refitted, and brings the calls that challenge it.
+        needs_refit = bool(models) and group.last_bar is None
+        challenged.append(challenger.challenge(group, models) if needs_refit else group)
     sizes = [market.calendar.block for market in challenger.markets.values()]
     return Judgement(
         challenged,

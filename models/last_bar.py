@@ -56,7 +56,7 @@ def last_move_rules(examples: Examples) -> dict[str, Bools]:
     return {"same": direction > 0, "opposite": direction < 0}
 
 
-def _last_bar_alone(market: Market) -> Examples:
+def last_bar_alone(market: Market) -> Examples:
     """The examples with only the last move, and the shape of the last bar, for features."""
     examples = market.examples
     prices = examples.recipe.decision_bars(market.asset).prices
@@ -102,7 +102,7 @@ def challenge_fitted(
     fit on that bar alone joins them. `more_callers` must already be without the last bar.
     """
     examples, calendar = market.examples, market.calendar
-    alone = evaluate(_last_bar_alone(market), calendar, _PLAIN_FIT)
+    alone = evaluate(last_bar_alone(market), calendar, _PLAIN_FIT)
     known = alone.known(alone.rows)
     rules = {name: calls[known] for name, calls in last_move_rules(examples).items()}
     rules["fitted"] = alone.decisions().calls["fitted"]

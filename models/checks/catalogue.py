@@ -15,23 +15,33 @@ from updown.models.results import Check, Flag
 
 @dataclass(frozen=True)
 class InputCheck:
-    """A `leak` makes every verdict suspect, a `doubt` only a win, and a `note` none."""
+    """A `leak` makes every verdict suspect, a `doubt` only a win, and a `note` none.
+
+    A check that `is_about_prices` bears on outside callers too, who never saw the other inputs.
+    """
 
     code: str
     run: Callable[[Evidence], Check]
     effect: Literal["leak", "doubt", "note"]
+    is_about_prices: bool = False
 
 
 INPUT_CHECKS = (
     InputCheck("likely-leak", check_leak, "leak"),
     InputCheck("timing-unverified", check_timing, "doubt"),
     InputCheck("revised-series", check_revisions, "doubt"),
-    InputCheck("averaged-prices", check_averaging, "doubt"),
-    InputCheck("pegged-prices", check_pegging, "doubt"),
-    InputCheck("benchmark-out-of-step", check_benchmark_dates, "doubt"),
+    InputCheck("averaged-prices", check_averaging, "doubt", is_about_prices=True),
+    InputCheck("pegged-prices", check_pegging, "doubt", is_about_prices=True),
+    InputCheck("benchmark-out-of-step", check_benchmark_dates, "doubt", is_about_prices=True),
 )
 LEAKS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "leak")
 DOUBTS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "doubt")
+PRICE_FLAGS = frozenset(check.code for check in INPUT_CHECKS if check.is_about_prices)
+
+
+def check_prices(evidence: Evidence) -> list[Check]:
+    """The outcome of the checks that still apply where no model is fitted."""
+    return [check.run(evidence) for check in INPUT_CHECKS if check.is_about_prices]
 
 
 def check_inputs(evidence: Evidence) -> list[Check]:

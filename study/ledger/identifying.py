@@ -146,7 +146,7 @@ class Identifier:
     def identity(self, asset: AssetPlan) -> AttemptIdentity:
         """The whole identity of one asset's attempt."""
         examples = asset.examples
-        callers = self._callers
+        callers = self._callers | asset.outside_identities
         values = examples.identity | {
             "frequency": examples.frequency,
             "dated": asset.entry.dated or "",

@@ -1,5 +1,6 @@
 """One asset from plan to findings: evaluate it, check it, and describe it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -10,7 +11,7 @@ from updown.models.block_dates import block_dates
 from updown.models.callers import Caller
 from updown.models.checks.across_assets import check_across_assets
 from updown.models.checks.audit import audit_future
-from updown.models.checks.catalogue import check_inputs, flags_of
+from updown.models.checks.catalogue import check_inputs, check_prices, flags_of
 from updown.models.checks.evidence import Evidence, Statements
 from updown.models.checks.outcomes import check_constant_calls, check_sample, fit_flags
 from updown.models.checks.split import check_split
@@ -18,9 +19,19 @@ from updown.models.contest import Entrants
 from updown.models.decisions import Decisions
 from updown.models.evaluation import Evaluation, evaluate
 from updown.models.ladder import Scheme, climb, same_day_move, schemes
+from updown.models.outside_calls.hindsight import codes_on
 from updown.models.results import BlockDates, Check, Flag, ModelSummary
 from updown.models.shared_fit import SharedFit
 from updown.models.verdict import last_bar_flags
+from updown.study.calls.assessing import (
+    AssessedCaller,
+    assess_callers,
+    caller_detail,
+    check_outcomes,
+    check_records,
+    summarise_caller,
+)
+from updown.study.calls.tables import caller_prediction_rows
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
 from updown.study.history.changes import since_last_report, tally
@@ -31,13 +42,15 @@ from updown.study.ledger.summarising import AssetLedger
 from updown.study.pipeline.planning import AssetPlan, Plan
 from updown.study.store.csv_tables import prediction_rows
 from updown.study.store.record import (
+    BASELINE_TO_DATE,
     AssetDetail,
     AssetSummary,
-    Baseline,
     Newest,
     Since,
-    TestPeriod,
+    baseline_of,
+    period_of,
 )
+from updown.study.store.writing import Place
 
 
 @dataclass(frozen=True)
@@ -45,8 +58,8 @@ class Assessment:
     """What an asset's summary needs, small enough to keep while the other assets are evaluated."""
 
     plan: AssetPlan
-    decisions: Decisions
-    flats: int | None
+    fitted: Decisions | None
+    callers: list[AssessedCaller]
     flags: list[Flag]
     attempts: list[AttemptSummary]
     blocks: list[BlockDates]
@@ -54,10 +67,41 @@ class Assessment:
     since: Since | None
 
     @property
-    def entrants(self) -> Entrants:
-        """The asset's models, as the verdict takes them."""
-        plan, codes = self.plan, [flag.code for flag in self.flags]
-        return Entrants(plan.asset.name, self.decisions, codes, bool(plan.entry.closes_checked))
+    def groups(self) -> list[Entrants]:
+        """The asset's fitted models and then each outside caller, as the verdict takes them."""
+        groups = [caller.flagged(self.flags)[0] for caller in self.callers]
+        if self.fitted is None:
+            return groups
+        name, is_vouched = self.plan.asset.name, bool(self.plan.entry.closes_checked)
+        return [Entrants(name, self.fitted, codes_on(self.flags, None), is_vouched), *groups]
+
+    @property
+    def live_groups(self) -> list[Entrants]:
+        """The live record of each outside caller who has one."""
+        return [live for caller in self.callers if (live := caller.flagged(self.flags)[1])]
+
+
+@dataclass(frozen=True)
+class Scored:
+    """An asset's calls: those of its `fitted` models, if any, and of its outside `callers`."""
+
+    asset: AssetPlan
+    fitted: Evaluation | None
+    callers: list[AssessedCaller]
+
+    @property
+    def first(self) -> Evaluation:
+        """The evaluation whose dates stand for the asset's."""
+        return self.fitted or self.callers[0].evaluation
+
+    @property
+    def predictions(self) -> bytes:
+        """The asset's rows of predictions.csv."""
+        name, outside = self.asset.asset.name, [each.evaluation for each in self.callers]
+        if self.fitted is None:
+            return caller_prediction_rows(name, outside, "baseline")
+        own = prediction_rows(name, self.fitted)
+        return own + caller_prediction_rows(name, outside, BASELINE_TO_DATE)
 
 
 @dataclass(frozen=True)
@@ -87,7 +131,7 @@ def common_to(plan: Plan, fitter: Fitter, tests: int, proofs: dict[str, list[Che
 
 def ladder_schemes(plan: Plan, asset: AssetPlan) -> list[Scheme]:
     """The rungs of the rigour ladder, if the study asks for it."""
-    if not plan.study.checks.ladder:
+    if not (plan.study.checks.ladder and plan.method.models):
         return []
     same_day = same_day_move(asset.examples, asset.examples.recipe.decision_bars(asset.asset))
     return schemes(asset.examples, same_day, plan.method, asset.calendar.max_train_rows)
@@ -117,20 +161,50 @@ def _audited_until(asset: AssetPlan, since: Since | None) -> date | None:
     return previous.asset.test.last if previous.run.record.versions == run_versions() else None
 
 
-def _checks(
-    common: Common, asset: AssetPlan, evaluation: Evaluation, since: Since | None
-) -> list[Check]:
-    plan, fitter = common.plan, common.fitter
-    after, decisions = _audited_until(asset, since), evaluation.decisions()
+def score(common: Common, asset: AssetPlan) -> Scored:
+    """Fit what the study asks for, and set every call beside its outcome."""
+    method, fitted = common.plan.method, None
+    if method.models:
+        fitted = evaluate(asset.examples, asset.calendar, method, common.fitter, common.callers)
+    callers = assess_callers(asset.outside, asset.market, bool(asset.entry.closes_checked))
+    return Scored(asset, fitted, callers)
+
+
+def check_what_was_given(plan: Plan, scored: Scored) -> list[Check]:
+    """The checks on the asset's inputs and on its callers' records."""
+    fitted, records = scored.fitted, check_records(scored.callers)
+    if fitted is None:
+        return [*records, *check_prices(evidence_of(plan, scored.asset, 0))]
+    return [*check_inputs(evidence_of(plan, scored.asset, fitted.rows[0], fitted)), *records]
+
+
+def _checks(common: Common, scored: Scored, since: Since | None) -> list[Check]:
+    plan, asset, fitted = common.plan, scored.asset, scored.fitted
+    given = check_what_was_given(plan, scored)
+    if fitted is None:
+        return [*given, *check_outcomes(scored.callers, common.tests)]
+    after, decisions = _audited_until(asset, since), fitted.decisions()
     return [
-        check_split(asset.examples, evaluation.table.stretches, asset.calendar),
-        audit_future(evaluation, asset.asset, plan.series, fitter.uncached, after),
+        check_split(asset.examples, fitted.table.stretches, asset.calendar),
+        audit_future(fitted, asset.asset, plan.series, common.fitter.uncached, after),
         *common.proofs[asset.asset.name],
         *common.checks,
-        *check_inputs(evidence_of(plan, asset, evaluation.rows[0], evaluation)),
+        *given,
         check_constant_calls(decisions),
         check_sample(decisions, common.tests),
     ]
+
+
+def _fitted_detail(asset: AssetPlan, evaluation: Evaluation) -> dict[str, object]:
+    blocks = description.block_scores(evaluation)
+    return {
+        "blocks": block_dates(evaluation, asset.asset),
+        "block_scores": blocks,
+        "models": {m: description.model_detail(evaluation, blocks, m) for m in evaluation.calls},
+        "context": description.simple_rules(evaluation),
+        "overlap": description.overlap(evaluation),
+        "features": description.feature_profiles(evaluation),
+    }
 
 
 def assess(
@@ -138,19 +212,19 @@ def assess(
 ) -> tuple[Assessment, AssetDetail, bytes]:
     """The assessment, the detail and the rows of predictions.csv."""
     plan, fitter, examples = common.plan, common.fitter, asset.examples
-    evaluation = evaluate(examples, asset.calendar, plan.method, fitter, common.callers)
-    comparison = since_last_report(plan, asset, evaluation, ledger.differences_from)
+    scored = score(common, asset)
+    comparison = since_last_report(plan, asset, scored.first, ledger.differences_from)
     since = comparison.since
-    checks = _checks(common, asset, evaluation, since)
-    blocks = description.block_scores(evaluation)
+    checks = _checks(common, scored, since)
+    notes = [*examples.notes, *(asset.outside.notes if asset.outside else [])]
     detail = AssetDetail(
-        blocks=block_dates(evaluation, asset.asset),
-        block_scores=blocks,
-        models={m: description.model_detail(evaluation, blocks, m) for m in evaluation.calls},
-        context=description.simple_rules(evaluation),
-        overlap=description.overlap(evaluation),
-        features=description.feature_profiles(evaluation),
-        notes=list(examples.notes),
+        blocks=[],
+        block_scores=[],
+        models={},
+        context={},
+        overlap=None,
+        features=[],
+        notes=notes,
         checks=checks,
         attempts=ledger.attempts,
         tries=ledger.tries,
@@ -158,71 +232,69 @@ def assess(
         ladder=[climb(examples.label, s, plan.method, fitter) for s in ladder_schemes(plan, asset)],
         carried_rows=sum(note.count for note in examples.notes if note.code == "carried-rows"),
         directions=asset.directions,
+        callers={caller.name: caller_detail(caller) for caller in scored.callers},
     )
+    if scored.fitted:
+        detail = detail.model_copy(update=_fitted_detail(asset, scored.fitted))
+    notes += [note for caller in scored.callers for note in caller.plan.notes]
     flags = [
         *ledger.flags,
         *flags_of(checks),
         *unlabelled_flags(examples, asset.pin.test_start),
         *ended_flags(asset.asset, plan.as_of),
         *comparison.flags,
-        *fit_flags(evaluation),
-        *(Flag(note.code, note.message) for note in examples.notes if note.is_flag),
+        *(fit_flags(scored.fitted) if scored.fitted else []),
+        *(Flag(note.code, note.message) for note in dict.fromkeys(notes) if note.is_flag),
     ]
     newest = Newest(
-        date=examples.dates[-1].item(),
-        calls={model: int(calls[-1]) for model, calls in evaluation.calls.items()},
+        date=scored.first.examples.dates[-1].item(),
+        calls={model: int(calls[-1]) for model, calls in scored.first.calls.items()},
     )
-    flats = None if examples.move is None else int((examples.move[evaluation.rows] == 0).sum())
-    return (
-        Assessment(
-            asset,
-            evaluation.decisions(),
-            flats,
-            flags,
-            ledger.attempts,
-            detail.blocks,
-            newest,
-            since,
-        ),
-        detail,
-        prediction_rows(asset.asset.name, evaluation),
+    fitted = scored.fitted.decisions() if scored.fitted else None
+    assessment = Assessment(
+        asset, fitted, scored.callers, flags, ledger.attempts, detail.blocks, newest, since
     )
+    return assessment, detail, scored.predictions
+
+
+def _reported_until(asset: AssetPlan, since: Since | None, caller: str) -> date | None:
+    """The last decision of this caller in the previous report, whatever it was called then."""
+    if since is None:
+        return None
+    before = _compared_with(asset, since).asset
+    return before.callers[caller].test.last if caller in before.callers else since.new.after
 
 
 def summarise(
     assessment: Assessment,
     models: dict[str, ModelSummary],
+    live_verdicts: Mapping[tuple[str, str], ModelSummary],
     tests: int,
-    folder: str,
-    prediction_bytes: tuple[int, int],
+    place: Place,
 ) -> AssetSummary:
     """An asset's entry in `run.json`, once its `models` have their verdicts."""
-    plan, decisions, since = assessment.plan, assessment.decisions, assessment.since
+    plan, since = assessment.plan, assessment.since
+    decisions = assessment.groups[0].decisions
     if since:
         before = _compared_with(plan, since).asset.models
         pairs = {m: (before[m].verdict, now.verdict) for m, now in models.items() if m in before}
         changed = {model: pair for model, pair in pairs.items() if pair[0] != pair[1]}
         since = since.model_copy(update={"verdicts": changed})
-    baseline = decisions.score("baseline")
     entered = next(attempt.opened for attempt in assessment.attempts if attempt.is_current)
+    callers = {
+        each.name: summarise_caller(
+            each, assessment.fitted, live_verdicts, tests, _reported_until(plan, since, each.name)
+        )
+        for each in assessment.callers
+    }
     return AssetSummary(
         name=plan.asset.name,
         kind=plan.asset.kind,
         frequency=plan.examples.frequency,
-        horizon=decisions.span,
+        horizon=plan.examples.span,
         calendar=plan.pin,
-        test=TestPeriod(
-            first=decisions.dates[0].item(),
-            last=decisions.dates[-1].item(),
-            decisions=baseline.decisions,
-            ups=int(decisions.actual.sum()),
-            flats=assessment.flats,
-        ),
-        baseline=Baseline(
-            errors=baseline.errors,
-            error_rate=baseline.error_rate,
-            error_interval=baseline.error_interval,
-        ),
+        test=period_of(decisions),
+        baseline=baseline_of(decisions),
         models=models,
         detectable_edge=decisions.smallest_win(tests),
         flags=last_bar_flags(models) + assessment.flags,
@@ -230,9 +302,11 @@ def summarise(
         newest=assessment.newest,
         live=tally(decisions, entered.date()),
         since=since,
-        folder=folder,
-        prediction_bytes=prediction_bytes,
+        folder=place.folder,
+        prediction_bytes=place.prediction_bytes,
         up_means=plan.examples.up_means,
         timing_checked=plan.entry.timing_checked,
         closes_checked=plan.entry.closes_checked,
+        callers=callers,
+        call_bytes=place.call_bytes,
     )

@@ -3,17 +3,26 @@
 import os
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
 
 from updown.data.assets import Asset, OutsideSeries, Prices, ReadOptions
+from updown.data.call_records import CallRecord
 from updown.data.errors import CheckFailed, InputError
 from updown.data.reading import read_assets, read_series
+from updown.data.reading.calls import read_calls
 from updown.data.reading.files import check_path, name_of
 from updown.study.settings.files import FileRole, named_code, named_files, with_paths
-from updown.study.settings.schema import BenchmarkEntry, DataEntry, FileEntry, SeriesEntry, Study
+from updown.study.settings.schema import (
+    BenchmarkEntry,
+    CallsEntry,
+    DataEntry,
+    FileEntry,
+    SeriesEntry,
+    Study,
+)
 from updown.study.store.hashing import file_hash
 from updown.study.store.record import Run, Skipped, Source
 
@@ -35,6 +44,7 @@ class Inputs:
     sources: list[Source]
     originals: dict[str, Path]
     benchmark: Prices | None = None
+    calls: list[tuple[CallsEntry, list[CallRecord]]] = field(default_factory=list)
 
 
 def with_names(study: Study) -> Study:
@@ -205,6 +215,16 @@ def _read_outside(entry: SeriesEntry, as_of: date | None, sources: _Sources) -> 
     return series
 
 
+def _read_calls(entry: CallsEntry, as_of: date | None, sources: _Sources) -> list[CallRecord]:
+    options = replace(read_options(entry), dated=None)
+    records = read_calls(Path(entry.path), options, entry.numbers, as_of)
+    dates = sorted({day for record in records for day in record.calls.index})
+    extent = {"first": dates[0].date(), "last": dates[-1].date(), "rows": len(dates)}
+    stated = {"origin": entry.source, "timing_checked": entry.timing_checked}
+    sources.add("calls", entry.path, **stated, **extent)
+    return records
+
+
 def read_inputs(study: Study, as_of: date | None) -> Inputs:
     """Read a study's files. Among several data files, one that cannot be read is skipped."""
     sources = _Sources(study)
@@ -228,9 +248,10 @@ def read_inputs(study: Study, as_of: date | None) -> Inputs:
     benchmark = None
     if study.target.benchmark:
         benchmark = _read_benchmark(study.target.benchmark, as_of, sources)
+    calls = [(entry, _read_calls(entry, as_of, sources)) for entry in study.calls]
     for file in named_files(study):
-        if file.role not in ("data", "series", "benchmark"):
+        if file.role not in ("data", "series", "benchmark", "calls"):
             sources.add(file.role, file.path)
     _require_distinct([asset.name for asset, _ in assets], "assets")
     _require_distinct([each.name for each in series], "series")
-    return Inputs(assets, series, skipped, sources.records, sources.originals, benchmark)
+    return Inputs(assets, series, skipped, sources.records, sources.originals, benchmark, calls)

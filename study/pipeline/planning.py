@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from updown.data.arrays import days
 from updown.data.assets import Asset, OutsideSeries
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
@@ -14,8 +15,12 @@ from updown.data.notes import counted
 from updown.models.calendar import Calendar, make_blocks
 from updown.models.evaluation import callers_of
 from updown.models.market import Market
+from updown.models.outside_calls.evaluating import calendar_for_calls
+from updown.models.outside_calls.placing import outcomes_only
 from updown.models.score_table import SHARED, Method, stretches_of
 from updown.models.shared_fit import SHARED_IDENTITY
+from updown.study.calls.naming import SentRecord, records_by_asset
+from updown.study.calls.planning import OutsidePlan, plan_callers
 from updown.study.history.continuity import continue_rows, continue_series
 from updown.study.history.earlier_runs import Earlier, History
 from updown.study.history.fingerprint import directions_of
@@ -30,7 +35,10 @@ from updown.study.store.record import FORMAT, Pin, Skipped, Source
 
 @dataclass(frozen=True)
 class AssetPlan:
-    """`earlier` holds this asset in the history's runs, newest first."""
+    """`earlier` holds this asset in the history's runs, newest first.
+
+    Where no model is fitted, the `examples` have no features and the calendar no training period.
+    """
 
     asset: Asset
     entry: DataEntry
@@ -40,11 +48,24 @@ class AssetPlan:
     fits: int
     directions: str
     earlier: list[Earlier]
+    outside: OutsidePlan | None = None
 
     @property
     def market(self) -> Market:
         """The part of the plan that the models need."""
         return Market(self.asset, self.examples, self.calendar)
+
+    @property
+    def outside_identities(self) -> dict[str, Identity]:
+        """What each of the asset's outside callers tells the ledger."""
+        plans = self.outside.callers if self.outside else []
+        return {each.caller.name: each.caller.identity for each in plans}
+
+    @property
+    def first_scored(self) -> date:
+        """The first date that is tested, by a fitted model or by an outside caller."""
+        start = self.pin.test_start
+        return min(start, self.outside.first_date) if self.outside else start
 
 
 @dataclass(frozen=True)
@@ -72,6 +93,7 @@ def _pins(earlier: Earlier, study: Study, asset: Asset) -> bool:
     """An earlier calendar holds unless the study now asks for other dates, blocks or bars."""
     old, keys = earlier.run.record.settings, {"validation_start", "test_start", "block"}
     is_same = old.calendar.model_dump(include=keys) == study.calendar.model_dump(include=keys)
+    is_same = is_same and bool(earlier.asset.fitted_models)
     return is_same and (study.target.frequency or asset.frequency) == earlier.asset.frequency
 
 
@@ -92,8 +114,8 @@ def _require_test(examples: Examples, pin: Pin, pinned: Earlier | None) -> None:
 
 def _keep_test_closed(asset: Asset, pin: Pin, earlier: list[Earlier]) -> None:
     """A late series or longer bars push the default calendar into the plain study's test."""
-    if earlier:
-        usual = earlier[0].asset.calendar.test_start
+    if fitted := [each for each in earlier if each.asset.fitted_models]:
+        usual = fitted[0].asset.calendar.test_start
     else:
         usual = resolve_dates(build_examples(asset, [], Recipe()), CalendarSettings())[1]
     if pin.test_start > usual:
@@ -120,6 +142,15 @@ def calendar_of(pin: Pin, given: CalendarSettings) -> Calendar:
     )
 
 
+def _continued(asset: Asset, earlier: Earlier | None, is_pinned: bool) -> Asset:
+    if earlier:
+        asset = continue_rows(asset, earlier, is_pinned)
+    closes = asset.prices.filter(["close"])
+    if len(closes) > 1 and (closes.nunique() == 1).any():
+        raise InputError("the close never changes, so there is no direction to call.")
+    return asset
+
+
 def plan_asset(
     study: Study,
     recipe: Recipe,
@@ -132,11 +163,7 @@ def plan_asset(
     """Join one asset to its `earlier` runs, make its examples and pin its calendar."""
     earlier = [each for each in earlier if each.has_label_of(asset, entry)]
     pinned = next((each for each in earlier if _pins(each, study, asset)), None)
-    if earlier:
-        asset = continue_rows(asset, pinned or earlier[0], pinned is not None)
-    closes = asset.prices.filter(["close"])
-    if len(closes) > 1 and (closes.nunique() == 1).any():
-        raise InputError("the close never changes, so there is no direction to call.")
+    asset = _continued(asset, pinned or next(iter(earlier), None), pinned is not None)
     recipe = replace(recipe, up_means=entry.up_means)
     if needs_test:
         examples = build_examples(asset, series, recipe)
@@ -145,7 +172,7 @@ def plan_asset(
             asset, series, recipe, lambda built: _pin(study, asset, built, pinned).test_start
         )
     pin, given = _pin(study, asset, examples, pinned), study.calendar
-    if not examples.columns and not study.calls:
+    if not examples.columns:
         raise InputError(
             'with set = "none" the models have no feature. Add [[features.custom]], [[series]] or '
             "features = [...], or choose a set."
@@ -164,6 +191,43 @@ def plan_asset(
     return AssetPlan(asset, entry, examples, pin, calendar, fits, directions_of(asset), earlier)
 
 
+def with_callers(
+    plan: AssetPlan, series: Sequence[OutsideSeries], sent: Sequence[SentRecord], as_of: date | None
+) -> AssetPlan:
+    """The plan of an asset's fitted models, with the outside callers who stand beside them."""
+    if not sent:
+        return plan
+    examples = outcomes_only(plan.asset, series, plan.examples.recipe)
+    return replace(plan, outside=plan_callers(sent, plan.asset, examples, plan.earlier, as_of))
+
+
+def plan_callers_alone(
+    recipe: Recipe,
+    asset: Asset,
+    entry: DataEntry,
+    series: Sequence[OutsideSeries],
+    earlier: list[Earlier],
+    sent: Sequence[SentRecord],
+    as_of: date | None,
+) -> AssetPlan:
+    """An asset on which nothing is fitted. Its test starts with the first call."""
+    if not sent:
+        raise InputError("no file of calls names it.")
+    earlier = [each for each in earlier if each.has_label_of(asset, entry)]
+    asset = _continued(asset, next(iter(earlier), None), is_pinned=True)
+    examples = outcomes_only(asset, series, replace(recipe, up_means=entry.up_means))
+    outside = plan_callers(sent, asset, examples, earlier, as_of)
+    first = outside.first_date
+    block = calendar_for_calls(days(outside.callers[0].caller.standing["start"])).block
+    pin = Pin(
+        data_start=asset.rows.index[0].date(), validation_start=first, test_start=first, block=block
+    )
+    calendar = Calendar(first, first, block)
+    return AssetPlan(
+        asset, entry, examples, pin, calendar, 0, directions_of(asset), earlier, outside
+    )
+
+
 def make_plan(
     study: Study,
     method: Method,
@@ -177,6 +241,11 @@ def make_plan(
 
     The features are those of `run_format`, so that a saved run can be made again.
     """
+    if not (needs_test or method.models):
+        raise InputError(
+            "Outside calls have no validation period, and this study fits no model. Run it without "
+            "--validation-only, or name models in use under [models]."
+        )
     inputs = keep_tickers(inputs, history)
     series = inputs.series
     if history.runs:
@@ -187,11 +256,18 @@ def make_plan(
     recipe = recipe_of(study, series, inputs.benchmark)
     recipe = replace(recipe, series_at_study_pace=run_format > 1)
     names = [asset.name for asset, _ in inputs.assets]
+    unread = [each.name for each in inputs.skipped]
+    sent = records_by_asset(inputs.calls if needs_test else [], [*names, *unread], study)
     assets, skipped = [], list(inputs.skipped)
     for asset, entry in inputs.assets:
         try:
             earlier = history.earlier(asset.name, directions_of(asset), names)
-            assets.append(plan_asset(study, recipe, asset, entry, series, earlier, needs_test))
+            own = sent.get(asset.name, [])
+            if method.models:
+                fitted = plan_asset(study, recipe, asset, entry, series, earlier, needs_test)
+                assets.append(with_callers(fitted, series, own, as_of))
+            else:
+                assets.append(plan_callers_alone(recipe, asset, entry, series, earlier, own, as_of))
         except InputError as error:
             reason = str(error)
             skipped.append(Skipped(name=asset.name, reason=reason[0].upper() + reason[1:]))

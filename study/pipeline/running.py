@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from updown.models.judging import Challenger, judge_run
-from updown.models.results import Flag, Pooled
+from updown.models.outside_calls.contesting import judge_live
+from updown.models.results import Flag, ModelSummary, Pooled
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
 from updown.study.history.since_approval import last_approved, since_approval
@@ -32,7 +33,7 @@ from updown.study.store.packed_decisions import pack_decisions
 from updown.study.store.record import FORMAT, AssetSummary, LedgerMark, Run
 from updown.study.store.runs_folder import publish, staging
 from updown.study.store.saved import DECISIONS_FILE, REPORT_FILE, RUN_FILE, SavedRun
-from updown.study.store.writing import asset_folder, file_hashes, write_asset, write_inputs
+from updown.study.store.writing import file_hashes, write_asset, write_inputs
 from updown.study.verify.integrity import is_whole
 
 
@@ -100,19 +101,24 @@ def _evaluate(
         for asset, ledger in zip(plan.assets, recorder.assets, strict=True)
     ]
     done: list[Assessment] = []
-    spans = []
+    places = []
     for number, (assessment, detail, predictions) in enumerate(in_order(jobs, fitter.workers)):
-        spans.append(write_asset(staged, number, assessment.plan, detail, predictions))
+        places.append(write_asset(staged, number, assessment.plan, detail, predictions))
         done.append(assessment)
-    groups = [each.entrants for each in done]
+    groups = [group for each in done for group in each.groups]
     challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)
     judgement = judge_run(
         groups, challenger, tests, recorder.look.pooled_tests, recorder.pooled_flags()
     )
-    (staged / DECISIONS_FILE).write_bytes(pack_decisions(judgement.groups))
+    live = [group for each in done for group in each.live_groups]
+    (staged / DECISIONS_FILE).write_bytes(pack_decisions(judgement.groups, live))
+    verdicts: dict[str, dict[str, ModelSummary]] = {}
+    for group, models in zip(judgement.groups, judgement.verdicts, strict=True):
+        verdicts.setdefault(group.asset, {}).update(models)
+    live_verdicts = judge_live(live, tests)
     assets = [
-        summarise(each, judgement.verdicts[number], tests, asset_folder(number), spans[number])
-        for number, each in enumerate(done)
+        summarise(each, verdicts[each.plan.asset.name], live_verdicts, tests, place)
+        for each, place in zip(done, places, strict=True)
     ]
     pooled = judgement.pooled
     approved = last_approved(plan, setup.ledger, setup.runs)

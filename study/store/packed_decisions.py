@@ -1,6 +1,7 @@
 """`decisions.jsonl`: all that the verdicts follow from, at one bit for each call.
 
-A line holds the models that called the same dates of one asset. It holds no price.
+A line holds the models that called the same dates of one asset, or an outside caller's live
+record. It holds no price.
 """
 
 import base64
@@ -32,6 +33,7 @@ class PackedDecisions(Saved):
     calls: dict[str, str]
     last_bar_rules: dict[str, str]
     without_last_bar: dict[str, str]
+    is_live: bool = False
 
 
 def _pack(bits: Bools) -> str:
@@ -46,7 +48,7 @@ def _unpack(text: str, count: int) -> Bools:
     return np.unpackbits(np.frombuffer(content, np.uint8), count=count).astype(bool)
 
 
-def _packed(group: Entrants) -> PackedDecisions:
+def _packed(group: Entrants, is_live: bool) -> PackedDecisions:
     decisions, challenge = group.decisions, group.last_bar or LastBarCalls({}, {})
     first, last = decisions.dates[[0, -1]]
     return PackedDecisions(
@@ -60,6 +62,7 @@ def _packed(group: Entrants) -> PackedDecisions:
         calls={name: _pack(calls) for name, calls in decisions.calls.items()},
         last_bar_rules={name: _pack(calls) for name, calls in challenge.rules.items()},
         without_last_bar={name: _pack(calls) for name, calls in challenge.withheld.items()},
+        is_live=is_live,
     )
 
 
@@ -82,17 +85,18 @@ def _unpacked(packed: PackedDecisions) -> Entrants:
     )
 
 
-def pack_decisions(groups: Iterable[Entrants]) -> bytes:
+def pack_decisions(groups: Iterable[Entrants], live: Iterable[Entrants] = ()) -> bytes:
     """The content of the file."""
-    return b"".join(_packed(group).model_dump_json().encode() + b"\n" for group in groups)
+    lines = [_packed(group, is_live=False) for group in groups]
+    lines += [_packed(group, is_live=True) for group in live]
+    return b"".join(line.model_dump_json().encode() + b"\n" for line in lines)
 
 
-def unpack_decisions(content: bytes) -> list[Entrants]:
-    """The groups in the file. Their flags and statements are in `run.json`, and are left out."""
+def unpack_decisions(content: bytes, *, live: bool = False) -> list[Entrants]:
+    """The groups in the file, or its `live` records. Their flags and statements are left out."""
     try:
-        return [
-            _unpacked(PackedDecisions.model_validate_json(line)) for line in content.splitlines()
-        ]
+        lines = map(PackedDecisions.model_validate_json, content.splitlines())
+        return [_unpacked(line) for line in lines if line.is_live == live]
     except ValidationError as error:
         raise DamagedRun(f"{DECISIONS_FILE} is damaged: {error.errors()[0]['msg']}.") from error
     except (ValueError, zlib.error) as error:

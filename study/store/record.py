@@ -4,11 +4,16 @@
 """
 
 from datetime import date, datetime
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from updown.data.call_records import CallDating
 from updown.data.notes import Frequency, Note
+from updown.models.checks.catalogue import DOUBTS, LEAKS
+from updown.models.decisions import Decisions
+from updown.models.outside_calls.figures import AccuracyClaim, Brier, HeadToHead, ReliabilityBin
+from updown.models.outside_calls.hindsight import codes_on
 from updown.models.results import (
     BlockDates,
     BlockScores,
@@ -23,12 +28,15 @@ from updown.models.results import (
     Rung,
     Verdict,
 )
+from updown.study.calls.rewrites import RewrittenCall
 from updown.study.history.summaries import RestatedValue, SinceApproval, StudyChanges, Upgrade
 from updown.study.ledger.summaries import AttemptSummary, Difference
 from updown.study.settings.files import FileRole
 from updown.study.settings.schema import Study
 
 FORMAT = 2
+# The outside callers' baseline in predictions.csv, where fitted models have their own.
+BASELINE_TO_DATE = "baseline-to-date"
 
 
 class Saved(BaseModel):
@@ -49,6 +57,25 @@ class Baseline(Saved):
     errors: int
     error_rate: float
     error_interval: Interval
+
+
+def period_of(decisions: Decisions) -> TestPeriod:
+    """The dates of some decisions, and how their outcomes fell."""
+    return TestPeriod(
+        first=decisions.dates[0].item(),
+        last=decisions.dates[-1].item(),
+        decisions=len(decisions.dates),
+        ups=int(decisions.actual.sum()),
+        flats=None if decisions.moved is None else int((~decisions.moved).sum()),
+    )
+
+
+def baseline_of(decisions: Decisions) -> Baseline:
+    """The baseline's errors on some decisions."""
+    score = decisions.score("baseline")
+    return Baseline(
+        errors=score.errors, error_rate=score.error_rate, error_interval=score.error_interval
+    )
 
 
 class Pin(Saved):
@@ -100,13 +127,62 @@ class Newest(Saved):
     calls: dict[str, int]
 
 
+class CallCounts(Saved):
+    """Of a record's `dates`, those that were not scored, by the reason.
+
+    `from_next_close` counts the scored calls that were dated on a day without a close.
+    """
+
+    dates: int
+    neutral: int
+    empty: int
+    replaced: int
+    no_price: int
+    awaited: int
+    from_next_close: int
+
+
+class LiveRecord(Saved):
+    """The calls that entered the ledger before any of their move was known, judged alone."""
+
+    test: TestPeriod
+    baseline: Baseline
+    result: ModelSummary
+
+
+class CallerSummary(Saved):
+    """An outside caller's own dates and baseline. Its verdict is among the asset's `models`.
+
+    `overlap` is how many calls share a call's move, itself included. `new` scores the decisions
+    since the last report, and `against` compares the caller with each fitted model.
+    """
+
+    dated: CallDating
+    timing_checked: str | None
+    test: TestPeriod
+    baseline: Baseline
+    overlap: int
+    detectable_edge: float | None
+    counts: CallCounts
+    first_delivered: date
+    newest: Newest
+    new: Tally | None
+    claim: AccuracyClaim | None
+    brier: Brier | None
+    live: LiveRecord | None
+    against: dict[str, HeadToHead]
+
+
 class AssetSummary(Saved):
     """`horizon` is the number of rows that a label spans. `models` leaves out the baseline.
 
     `detectable_edge` is the smallest edge that this test would have shown four times in five;
     None if no edge could have been a win. `live` scores the decisions dated after these settings
     entered the ledger. `attempts` counts the settings tried on these test dates, this one too.
-    `up_means` completes "Up means ...". The last two fields are the study's statements.
+    `up_means` completes "Up means ...", and the two fields after it are the study's statements.
+
+    Outside `callers` are among the `models`, but each has its own dates: see `group_of`. Where no
+    model is fitted, the dates here are the first caller's, and `calendar` has no training period.
     """
 
     name: str
@@ -128,12 +204,64 @@ class AssetSummary(Saved):
     up_means: str | None = None
     timing_checked: str | None = None
     closes_checked: str | None = None
+    callers: dict[str, CallerSummary] = {}
+    call_bytes: tuple[int, int] = (0, 0)
+
+    @property
+    def fitted_models(self) -> list[str]:
+        """The names of the models that are no outside caller."""
+        return [name for name in self.models if name not in self.callers]
+
+    @property
+    def callers_baseline(self) -> str:
+        """What the outside callers' baseline is called in predictions.csv."""
+        return BASELINE_TO_DATE if self.fitted_models else "baseline"
+
+    @property
+    def groups(self) -> list[Self]:
+        """The asset as its fitted models have it, if there are any, and then as each caller has."""
+        return [self.group_of(name) for name in (*self.fitted_models[:1], *self.callers)]
+
+    def group_of(self, model: str) -> Self:
+        """The asset with only the models that share this one's dates, baseline and doubts."""
+        if not self.callers:
+            return self
+        caller = self.callers.get(model)
+        bearing = codes_on(self.flags, model if caller else None)
+        own: dict[str, object] = {
+            "models": {
+                name: self.models[name] for name in ([model] if caller else self.fitted_models)
+            },
+            "callers": {model: caller} if caller else {},
+            "flags": [f for f in self.flags if f.code in bearing or f.code not in DOUBTS | LEAKS],
+        }
+        if caller:
+            own |= {
+                key: getattr(caller, key)
+                for key in ("test", "baseline", "detectable_edge", "newest")
+            }
+            own["since"] = (
+                caller.new and self.since and self.since.model_copy(update={"new": caller.new})
+            )
+        return self.model_copy(update=own)
+
+
+class CallerDetail(Saved):
+    """An outside caller's part of an `AssetDetail`. `rewritten` holds the latest such dates."""
+
+    block_scores: list[BlockScores]
+    models: dict[str, ModelDetail]
+    context: dict[str, float]
+    reliability: list[ReliabilityBin]
+    rewritten: list[RewrittenCall]
+    notes: list[Note]
 
 
 class AssetDetail(Saved):
     """`models` includes the baseline. `context` holds the error rates of simple rules, keyed
     "always up", "always down" and "same as last period". `features` uses pre-test rows only.
-    `attempts` scored the test dates, and `tries` were validations on the same market.
+    `attempts` scored the test dates, and `tries` were validations on the same market. The fields
+    up to `features` are about the fitted models, and are empty where there are none.
     """
 
     blocks: list[BlockDates]
@@ -150,6 +278,15 @@ class AssetDetail(Saved):
     directions: str
     tries: list[AttemptSummary] = []
     restated_values: list[RestatedValue] = []
+    callers: dict[str, CallerDetail] = {}
+
+    def group_of(self, model: str) -> Self:
+        """The detail with the blocks and scores of the models that share this one's dates."""
+        caller = self.callers.get(model)
+        if caller is None:
+            return self
+        own = {key: getattr(caller, key) for key in ("block_scores", "models", "context")}
+        return self.model_copy(update=own | {"blocks": [], "overlap": None})
 
 
 class Source(Saved):

@@ -11,18 +11,30 @@ import pandas as pd
 from pydantic import ValidationError
 
 from updown.data.errors import InputError
-from updown.study.store.record import FORMAT, AssetDetail, AssetSummary, Run, Saved
+from updown.study.store.record import (
+    BASELINE_TO_DATE,
+    FORMAT,
+    AssetDetail,
+    AssetSummary,
+    Run,
+    Saved,
+)
 
 RUN_FILE = "run.json"
 REPORT_FILE = "report.pdf"
 SUMS_FILE = "SHA256SUMS"
 DECISIONS_FILE = "decisions.jsonl"
+CALLS_FILE = "calls.csv"
 # Above this, the calls of many assets travel in the PDF as bits only, so that it can be mailed.
 MAX_ATTACHED_PREDICTION_BYTES = 5_000_000
 # The files that let a PDF be verified alone. None holds a price or a local path.
 ATTACHED_FILES = (RUN_FILE, "study.toml", "calendar.csv", "predictions.csv", "ledger.jsonl")
 PREDICTION_COLUMNS = (
     "asset", "date", "label_known_on", "block", "model", "score", "predicted", "actual",
+)  # fmt: skip
+CALL_COLUMNS = (
+    "asset", "caller", "date", "call", "probability", "status", "start", "settled", "delivered",
+    "prices_until", "live",
 )  # fmt: skip
 
 Record = TypeVar("Record", bound=Saved)
@@ -50,10 +62,18 @@ class SavedRun:
 
     def predictions(self, asset: AssetSummary) -> pd.DataFrame:
         """One asset's rows of `predictions.csv`, without reading the other assets'."""
-        start, stop = asset.prediction_bytes
-        with self.path("predictions.csv").open("rb") as file:
+        content = self._part("predictions.csv", *asset.prediction_bytes)
+        return parse_predictions(content, self.folder.name, has_header=False)
+
+    def calls(self, asset: AssetSummary) -> pd.DataFrame:
+        """One asset's rows of `calls.csv`: when each call was made, delivered and settled."""
+        content = self._part(CALLS_FILE, *asset.call_bytes) if asset.callers else b""
+        return parse_calls(content, self.folder.name, has_header=False)
+
+    def _part(self, name: str, start: int, stop: int) -> bytes:
+        with self.path(name).open("rb") as file:
             file.seek(max(start, 0))
-            return parse_predictions(file.read(stop - start), self.folder.name, has_header=False)
+            return file.read(stop - start)
 
     def rows(self, asset: AssetSummary) -> pd.DataFrame:
         """The cleaned input by date, before any resampling.
@@ -80,6 +100,8 @@ def attached_files(record: Run) -> list[str]:
     size = record.assets[-1].prediction_bytes[1]
     if len(record.assets) > 1 and size > MAX_ATTACHED_PREDICTION_BYTES:
         names.remove("predictions.csv")
+    elif CALLS_FILE in record.files:
+        names.append(CALLS_FILE)
     return [*names, DECISIONS_FILE]
 
 
@@ -99,6 +121,40 @@ def parse_predictions(content: bytes, where: str, *, has_header: bool) -> pd.Dat
             frame[column] = pd.to_datetime(frame[column], format="%Y-%m-%d")
     except ValueError as error:
         raise DamagedRun(f"{where}: predictions.csv is damaged: {error}") from error
+    return frame
+
+
+def predictions_of_group(
+    predictions: pd.DataFrame, asset: AssetSummary, model: str
+) -> pd.DataFrame:
+    """Of an asset's predictions, those of `asset.group_of(model)` and of their baseline."""
+    models = predictions["model"]
+    if model not in asset.callers:
+        return predictions[~models.isin([*asset.callers, BASELINE_TO_DATE])]
+    own = predictions[models == model]
+    baseline = predictions[
+        (models == asset.callers_baseline) & predictions["date"].isin(own["date"])
+    ]
+    blocks = baseline["date"].map(dict(zip(own["date"], own["block"], strict=True)))
+    return pd.concat([baseline.assign(model="baseline", block=blocks), own]).sort_index()
+
+
+def parse_calls(content: bytes, where: str, *, has_header: bool) -> pd.DataFrame:
+    """Dates become timestamps. `start` and `settled` are NaT where a call has none."""
+    dates = ["date", "start", "settled", "delivered", "prices_until"]
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(content),
+            names=CALL_COLUMNS,
+            header=0 if has_header else None,
+            dtype=dict.fromkeys(CALL_COLUMNS, "str") | {"probability": "float64", "live": "int64"},
+            keep_default_na=False,
+            na_values={"probability": [""], "start": [""], "settled": [""]},
+        )
+        for column in dates:
+            frame[column] = pd.to_datetime(frame[column], format="%Y-%m-%d").dt.as_unit("us")
+    except ValueError as error:
+        raise DamagedRun(f"{where}: {CALLS_FILE} is damaged: {error}") from error
     return frame
 
 

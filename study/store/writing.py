@@ -1,11 +1,13 @@
 """The files of a staged run."""
 
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 import tomli_w
 
 from updown.data.errors import InputError
+from updown.study.calls.tables import call_rows
 from updown.study.history.rereading import releases_file
 from updown.study.pipeline.input_files import Inputs
 from updown.study.pipeline.planning import AssetPlan, Plan
@@ -13,7 +15,16 @@ from updown.study.settings.schema import Study
 from updown.study.store.csv_tables import calendar_columns, calendar_rows, csv_bytes
 from updown.study.store.hashing import file_hash
 from updown.study.store.record import AssetDetail
-from updown.study.store.saved import PREDICTION_COLUMNS
+from updown.study.store.saved import CALL_COLUMNS, CALLS_FILE, PREDICTION_COLUMNS
+
+
+@dataclass(frozen=True)
+class Place:
+    """An asset's folder, and where its rows start and stop in predictions.csv and calls.csv."""
+
+    folder: str
+    prediction_bytes: tuple[int, int]
+    call_bytes: tuple[int, int]
 
 
 def asset_folder(number: int) -> str:
@@ -39,7 +50,7 @@ def write_inputs(staged: Path, inputs: Inputs, plan: Plan, settings: Study) -> N
         _write(staged / releases_file(number), text.encode())
     resolved = settings.model_dump(exclude_none=True)
     pins = [asset.pin.model_dump(exclude={"data_start"}) for asset in plan.assets]
-    if all(pin == pins[0] for pin in pins):
+    if plan.method.models and all(pin == pins[0] for pin in pins):
         resolved["calendar"] |= pins[0]
     _write(staged / "study.toml", tomli_w.dumps(resolved).encode())
     _write(staged / "predictions.csv", csv_bytes([PREDICTION_COLUMNS]))
@@ -48,14 +59,28 @@ def write_inputs(staged: Path, inputs: Inputs, plan: Plan, settings: Study) -> N
 
 def write_asset(
     staged: Path, number: int, asset: AssetPlan, detail: AssetDetail, predictions: bytes
-) -> tuple[int, int]:
-    """Returns where the asset's rows start and stop in predictions.csv."""
+) -> Place:
+    """Write one asset's files, and add its rows to the run's tables."""
     folder, start = staged / asset_folder(number), (staged / "predictions.csv").stat().st_size
     _write(folder / "detail.json", detail.model_dump_json().encode())
     _write(folder / "rows.csv", asset.asset.rows.to_csv(lineterminator="\n").encode())
     _write(staged / "calendar.csv", calendar_rows(asset.asset.name, detail.blocks))
     _write(staged / "predictions.csv", predictions)
-    return start, start + len(predictions)
+    return Place(
+        asset_folder(number), (start, start + len(predictions)), _write_calls(staged, asset)
+    )
+
+
+def _write_calls(staged: Path, asset: AssetPlan) -> tuple[int, int]:
+    """Returns where the rows of the asset's outside callers start and stop in calls.csv."""
+    if asset.outside is None:
+        return 0, 0
+    path = staged / CALLS_FILE
+    if not path.exists():
+        _write(path, csv_bytes([CALL_COLUMNS]))
+    start = path.stat().st_size
+    _write(path, call_rows(asset.asset.name, asset.outside))
+    return start, path.stat().st_size
 
 
 def file_hashes(staged: Path) -> dict[str, str]:

@@ -2,43 +2,73 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 
+from updown.data.arrays import Bools, Days
 from updown.data.errors import CheckFailed
 from updown.models.classification import confusion
 from updown.models.contest import Entrants
 from updown.models.decisions import Decisions
+from updown.models.outside_calls.hindsight import codes_on
 from updown.models.pooling import judge_pooled
 from updown.models.verdict import LAST_BAR_FLAG
 from updown.study.history.changes import tally
 from updown.study.store.csv_tables import calendar_columns, calendar_rows, csv_bytes
 from updown.study.store.packed_decisions import unpack_decisions
 from updown.study.store.record import AssetDetail, AssetSummary, Run
-from updown.study.store.saved import DECISIONS_FILE, SavedRun, parse_predictions
+from updown.study.store.saved import (
+    DECISIONS_FILE,
+    SavedRun,
+    parse_predictions,
+    predictions_of_group,
+)
 from updown.study.verify import tables
+from updown.study.verify.callers import check_brier, check_callers
 from updown.study.verify.comparing import require_equal, require_same_lines
 from updown.study.verify.rules import RULES, Rules
 
 
-def _predicted(record: Run, files: Mapping[str, bytes]) -> dict[str, Decisions]:
-    """Each asset's decisions as predictions.csv has them. A large PDF does not carry that file."""
+def _groups_of(record: Run) -> list[AssetSummary]:
+    """Each asset once for its fitted models, and once for each outside caller."""
+    return [group for asset in record.assets for group in asset.groups]
+
+
+def _span(group: AssetSummary) -> int:
+    return next((caller.overlap for caller in group.callers.values()), group.horizon)
+
+
+def _blocks_by_asset(record: Run, calendar: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    fitted = [asset for asset in record.assets if asset.fitted_models]
+    return tables.by_asset(calendar, fitted, "calendar.csv")
+
+
+def _predicted(record: Run, files: Mapping[str, bytes]) -> list[Decisions]:
+    """Each group's decisions as predictions.csv has them. A large PDF does not carry that file."""
     if "predictions.csv" not in files:
-        return {}
+        return []
     table = parse_predictions(files["predictions.csv"], record.id, has_header=True)
     predictions = tables.by_asset(table, record.assets, "predictions.csv")
-    calendar = tables.parse_calendar(files["calendar.csv"])
-    blocks, found = tables.by_asset(calendar, record.assets, "calendar.csv"), {}
-    for asset in record.assets:
-        rows, where = predictions[asset.name], f"{asset.name}:"
-        tables.check_predicted_dates(asset, blocks[asset.name], rows)
-        decisions = found[asset.name] = tables.decisions_in(asset, rows)
+    blocks, found = _blocks_by_asset(record, tables.parse_calendar(files["calendar.csv"])), []
+    assets = {asset.name: asset for asset in record.assets}
+    for group in _groups_of(record):
+        asset = assets[group.name]
+        first, where = next(iter(group.models)), f"{asset.name}:"
+        rows = predictions_of_group(predictions[asset.name], asset, first)
+        if not group.callers:
+            tables.check_predicted_dates(group, blocks[asset.name], rows)
+        decisions = tables.decisions_in(group, rows)
         for model in decisions.models:
             errors = int(decisions.wrong(model).sum())
             require_equal(asset.models[model].errors, errors, f"{where} {model} errors")
         newest = rows[rows["date"] == rows["date"].max()]
         calls = dict(zip(newest["model"], newest["predicted"], strict=True))
-        require_equal(asset.newest.calls, calls, f"{where} newest calls")
+        require_equal(group.newest.calls, calls, f"{where} newest calls")
+        if group.callers:
+            check_brier(asset, first, rows)
+        found.append(decisions)
     return found
 
 
@@ -56,24 +86,23 @@ def _require_same_calls(asset: str, packed: Decisions, predicted: Decisions) -> 
 
 def saved_groups(record: Run, files: Mapping[str, bytes]) -> list[Entrants]:
     """The run's decisions, each with the flags and statements that its verdict was given."""
-    predicted = _predicted(record, files)
+    predicted, stated = _predicted(record, files), _groups_of(record)
     if DECISIONS_FILE in files:
         groups = unpack_decisions(files[DECISIONS_FILE])
     else:
-        groups = [Entrants(name, decisions) for name, decisions in predicted.items()]
+        groups = [Entrants(each.name, one) for each, one in zip(stated, predicted, strict=True)]
     found = [(group.asset, group.decisions.span, group.decisions.models) for group in groups]
-    if found != [(asset.name, asset.horizon, list(asset.models)) for asset in record.assets]:
+    if found != [(each.name, _span(each), list(each.models)) for each in stated]:
         raise CheckFailed(f"{DECISIONS_FILE} and run.json disagree about the assets or models.")
-    for group in groups:
-        if predicted:
-            _require_same_calls(group.asset, group.decisions, predicted[group.asset])
+    for group, decisions in zip(groups, predicted, strict=False):
+        _require_same_calls(group.asset, group.decisions, decisions)
     return [
         replace(
             group,
-            flags=[flag.code for flag in asset.flags],
-            closes_checked=bool(asset.closes_checked),
+            flags=codes_on(each.flags, next(iter(each.callers), None)),
+            closes_checked=bool(each.closes_checked),
         )
-        for group, asset in zip(groups, record.assets, strict=True)
+        for group, each in zip(groups, stated, strict=True)
     ]
 
 
@@ -91,8 +120,9 @@ def _check_totals(asset: AssetSummary, decisions: Decisions, tests: int, rules: 
         "test": test,
         "baseline": {key: getattr(baseline, key) for key in dict(asset.baseline)},
         "detectable_edge": rules.smallest_win(decisions, tests),
-        "live": tally(decisions, asset.live.after).model_dump(),
     }
+    if asset.live.errors.keys() == decisions.calls.keys():
+        found["live"] = tally(decisions, asset.live.after).model_dump()
     if asset.since:
         found["since"] = {"new": tally(decisions, asset.since.new.after).model_dump()}
     require_equal(asset.model_dump(), found, f"{asset.name}:")
@@ -119,38 +149,51 @@ def _check_pooled(record: Run, groups: Sequence[Entrants]) -> list[str]:
 def recount(record: Run, files: Mapping[str, bytes]) -> tuple[list[str], list[Decisions]]:
     """Check a run against the `files` that its PDF carries, under the rules of its format.
 
-    Returns what was proved, and each asset's decisions.
+    Returns what was proved, and the decisions of each group of each asset.
     """
     rules, tests = RULES[record.format], record.ledger.tests
     calendar = tables.parse_calendar(files["calendar.csv"])
-    blocks = tables.by_asset(calendar, record.assets, "calendar.csv")
+    blocks = _blocks_by_asset(record, calendar)
     for asset in record.assets:
-        tables.check_blocks(asset, blocks[asset.name])
+        if asset.fitted_models:
+            tables.check_blocks(asset, blocks[asset.name])
     groups = saved_groups(record, files)
-    for asset, group, models in zip(record.assets, groups, rules.judge(groups, tests), strict=True):
-        tables.check_decision_dates(asset, blocks[asset.name], group.decisions.dates)
+    judged = zip(_groups_of(record), groups, rules.judge(groups, tests), strict=True)
+    for asset, group, models in judged:
+        if not asset.callers:
+            tables.check_decision_dates(asset, blocks[asset.name], group.decisions.dates)
         _check_totals(asset, group.decisions, tests, rules)
         for model, summary in models.items():
             require_equal(asdict(asset.models[model]), asdict(summary), f"{asset.name}: {model}")
     verdicts = sum(len(asset.models) for asset in record.assets)
     proved = [
-        f"All {len(calendar):,} blocks keep the split rules.",
+        *([f"All {len(calendar):,} blocks keep the split rules."] if blocks else []),
         f"All {verdicts:,} error counts, p-values and verdicts follow from the saved calls.",
+        *check_callers(record, files, groups),
         *_check_pooled(record, groups),
     ]
     return proved, [group.decisions for group in groups]
 
 
+def _parts_by_block(detail: AssetDetail, dates: Days) -> dict[str, Bools]:
+    """Which decisions each block holds. An outside caller's blocks follow each other."""
+    if detail.blocks:
+        return {
+            block.name: (dates >= np.datetime64(block.first)) & (dates <= np.datetime64(block.last))
+            for block in detail.blocks
+        }
+    scores = detail.block_scores
+    names = np.repeat([each.block for each in scores], [each.decisions for each in scores])
+    if len(names) != len(dates):
+        raise CheckFailed("A caller's blocks do not hold all of its decisions.")
+    return {block.block: names == block.block for block in detail.block_scores}
+
+
 def _check_detail(
     asset: AssetSummary, detail: AssetDetail, decisions: Decisions, rules: Rules
 ) -> None:
-    found = []
-    for block in detail.blocks:
-        inside = (decisions.dates >= np.datetime64(block.first)) & (
-            decisions.dates <= np.datetime64(block.last)
-        )
-        if inside.any():
-            found.append(rules.score_block(block.name, decisions.part(inside)))
+    parts = _parts_by_block(detail, decisions.dates).items()
+    found = [rules.score_block(name, decisions.part(part)) for name, part in parts if part.any()]
     require_equal(len(detail.block_scores), len(found), f"{asset.name}: the number of blocks")
     for recorded, block_scores in zip(detail.block_scores, found, strict=True):
         require_equal(asdict(recorded), asdict(block_scores), f"{asset.name}: {recorded.block}")
@@ -162,9 +205,11 @@ def _check_detail(
 def recount_details(run: SavedRun, all_decisions: list[Decisions]) -> str:
     """Check each asset's detail.json against its decisions, and say what that proved."""
     expected = csv_bytes([calendar_columns(run.record.format)])
-    for asset, decisions in zip(run.record.assets, all_decisions, strict=True):
+    remaining, rules = iter(all_decisions), RULES[run.record.format]
+    for asset in run.record.assets:
         detail = run.detail(asset)
-        _check_detail(asset, detail, decisions, RULES[run.record.format])
+        for decisions in islice(remaining, len(asset.groups)):
+            _check_detail(asset, detail.group_of(decisions.models[0]), decisions, rules)
         expected += calendar_rows(asset.name, detail.blocks, run.record.format)
     require_same_lines(
         "calendar.csv", run.path("calendar.csv").read_bytes(), expected, "the detail"

@@ -4,29 +4,38 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
+from updown.data.call_records import EMPTY
 from updown.data.errors import CheckFailed, InputError
 from updown.models.block_dates import block_dates
-from updown.models.checks.catalogue import check_inputs, flags_of
-from updown.models.checks.evidence import Evidence
+from updown.models.checks.catalogue import flags_of
 from updown.models.contest import Entrants
 from updown.models.evaluation import Evaluation, evaluate
 from updown.models.judging import Challenger, judge_run
 from updown.models.market import Market
+from updown.models.outside_calls.hindsight import codes_on
 from updown.models.results import BlockDates
+from updown.study.calls.planning import OutsidePlan
+from updown.study.calls.tables import call_rows
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter, LocalWorkers
 from updown.study.history.earlier_runs import History
 from updown.study.ideas.proof import ProofMemory, prove_own_features
-from updown.study.pipeline.assessment import Common, common_to, evidence_of
+from updown.study.pipeline.assessment import Common, Scored, check_what_was_given, common_to, score
 from updown.study.pipeline.input_files import read_inputs, saved_study
-from updown.study.pipeline.planning import AssetPlan, make_plan
+from updown.study.pipeline.planning import AssetPlan, Plan, make_plan
 from updown.study.pipeline.preparation import Progress, in_order
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
 from updown.study.store.csv_tables import calendar_rows, prediction_rows
 from updown.study.store.packed_decisions import pack_decisions, unpack_decisions
 from updown.study.store.record import FORMAT, AssetSummary
-from updown.study.store.saved import DECISIONS_FILE, SavedRun, parse_predictions
+from updown.study.store.saved import (
+    CALLS_FILE,
+    DECISIONS_FILE,
+    SavedRun,
+    parse_calls,
+    parse_predictions,
+)
 from updown.study.verify.comparing import require_same_lines
 from updown.study.verify.format_1_rows import saved_markets
 
@@ -39,7 +48,9 @@ def _comparable(block: BlockDates, run_format: int) -> BlockDates:
     return replace(block, purged_rows=block.purged_rows + never_labelled)
 
 
-def _compare_calls(run: SavedRun, saved: AssetSummary, market: Market, found: Evaluation) -> int:
+def _compare_calendar(
+    run: SavedRun, saved: AssetSummary, market: Market, found: Evaluation
+) -> None:
     run_format = run.record.format
     blocks = [_comparable(block, run_format) for block in block_dates(found, market.asset)]
     require_same_lines(
@@ -48,8 +59,21 @@ def _compare_calls(run: SavedRun, saved: AssetSummary, market: Market, found: Ev
         calendar_rows(saved.name, blocks, run_format),
         "the refit",
     )
+
+
+def _compare_outside_calls(run: SavedRun, saved: AssetSummary, outside: OutsidePlan) -> None:
+    before = run.calls(saved)
+    after = parse_calls(call_rows(saved.name, outside), "refit", has_header=False)
+    # A blank row after the last call is stamped anew by every run.
+    lines = (
+        calls[calls["call"] != EMPTY].to_csv(index=False).encode() for calls in (before, after)
+    )
+    require_same_lines(CALLS_FILE, next(lines), next(lines), "the refit")
+
+
+def _compare_calls(run: SavedRun, saved: AssetSummary, market: Market, predictions: bytes) -> int:
     before = run.predictions(saved)
-    after = parse_predictions(prediction_rows(saved.name, found), "refit", has_header=False)
+    after = parse_predictions(predictions, "refit", has_header=False)
     # Scores may differ in their last digits from one processor to another. Calls may not.
     require_same_lines(
         "predictions.csv (without its scores)",
@@ -64,11 +88,14 @@ def _compare_calls(run: SavedRun, saved: AssetSummary, market: Market, found: Ev
     return len(after)
 
 
-def _compare_checks(saved: AssetSummary, evidence: Evidence) -> None:
-    raised = {flag.code for flag in flags_of(check_inputs(evidence))}
-    if missing := raised - {flag.code for flag in saved.flags}:
-        raise CheckFailed(f"{saved.name}: the refit raises {min(missing)}, and the run does not.")
-    if saved.closes_checked != evidence.statements.closes:
+def _compare_checks(saved: AssetSummary, plan: Plan, scored: Scored) -> None:
+    raised = flags_of(check_what_was_given(plan, scored))
+    for caller in (None, *saved.callers):
+        if missing := set(codes_on(raised, caller)) - set(codes_on(saved.flags, caller)):
+            raise CheckFailed(
+                f"{saved.name}: the refit raises {min(missing)}, and the run does not."
+            )
+    if saved.closes_checked != scored.asset.entry.closes_checked:
         raise CheckFailed(f"{saved.name}: run.json and the study differ on closes_checked.")
 
 
@@ -88,13 +115,18 @@ def _compare_challenges(run: SavedRun, groups: list[Entrants], challenger: Chall
 
 def _refit_asset(
     run: SavedRun, saved: AssetSummary, common: Common, asset: AssetPlan
-) -> tuple[int, Entrants]:
-    plan = common.plan
-    found = evaluate(asset.examples, asset.calendar, plan.method, common.fitter, common.callers)
-    calls = _compare_calls(run, saved, asset.market, found)
+) -> tuple[int, list[Entrants]]:
+    scored = score(common, asset)
+    groups = [caller.whole for caller in scored.callers]
+    if scored.fitted:
+        _compare_calendar(run, saved, asset.market, scored.fitted)
+        groups.insert(0, Entrants(saved.name, scored.fitted.decisions()))
+    if asset.outside:
+        _compare_outside_calls(run, saved, asset.outside)
+    calls = _compare_calls(run, saved, asset.market, scored.predictions)
     if run.record.format == FORMAT:
-        _compare_checks(saved, evidence_of(plan, asset, found.rows[0], found))
-    return calls, Entrants(saved.name, found.decisions())
+        _compare_checks(saved, common.plan, scored)
+    return calls, groups
 
 
 def _from_inputs(run: SavedRun, study: Study, fitter: Fitter, progress: Progress) -> str:
@@ -115,7 +147,7 @@ def _from_inputs(run: SavedRun, study: Study, fitter: Fitter, progress: Progress
     calls, groups = zip(*in_order(work, fitter.workers), strict=True)
     if record.format == FORMAT:
         challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)
-        _compare_challenges(run, list(groups), challenger)
+        _compare_challenges(run, [group for own in groups for group in own], challenger)
     return f"A refit from the saved inputs, with no cache, made the same {sum(calls):,} calls."
 
 
@@ -123,7 +155,8 @@ def _from_format_1_rows(run: SavedRun, study: Study, fitter: Fitter) -> str:
     method, calls = method_of(study), 0
     for saved, market in zip(run.record.assets, saved_markets(run), strict=True):
         found = evaluate(market.examples, market.calendar, method, fitter)
-        calls += _compare_calls(run, saved, market, found)
+        _compare_calendar(run, saved, market, found)
+        calls += _compare_calls(run, saved, market, prediction_rows(saved.name, found))
     return (
         f"A refit from the run's cleaned rows, with no cache, made the same {calls:,} calls. This "
         "release cleans its input files into other rows, so only the release that made the run "

@@ -20,7 +20,7 @@ TWIN_CORRELATION, MAX_PAIRS = 0.8, 500
 BLEND_PIECES = 16
 COLUMNS_NAMED = 3
 
-LeakSource = Literal["bar", "column", "difference", "blend", "model"]
+LeakSource = Literal["bar", "column", "difference", "blend", "model", "calls"]
 
 
 @dataclass(frozen=True)

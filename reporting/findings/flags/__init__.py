@@ -1,26 +1,47 @@
 """The sentences for flags and checks, made from the codes and figures that a run saves."""
 
 from updown.models.results import Check, Flag
-from updown.reporting.findings.flags import challenges, history, ideas, leaks, outcomes, safeguards
+from updown.reporting.findings.flags import (
+    calls,
+    challenges,
+    history,
+    ideas,
+    leaks,
+    outcomes,
+    safeguards,
+)
 from updown.reporting.findings.flags.words import FlagWords
 
 WORDS: dict[str, FlagWords] = (
-    safeguards.WORDS | leaks.WORDS | outcomes.WORDS | challenges.WORDS | history.WORDS | ideas.WORDS
+    safeguards.WORDS
+    | leaks.WORDS
+    | outcomes.WORDS
+    | challenges.WORDS
+    | history.WORDS
+    | ideas.WORDS
+    | calls.WORDS
 )
+
+
+def words_of(found: Flag | Check) -> FlagWords:
+    """All that is said about a flag or a check, in a caller's terms if it is about callers."""
+    if "callers" in found.figures and found.code in calls.WORDS_ABOUT_CALLERS:
+        return calls.WORDS_ABOUT_CALLERS[found.code]
+    return WORDS[found.code]
 
 
 def flag_sentence(flag: Flag) -> str:
     """What a flag says. One from a reader, or from format 1, brings its own sentence."""
     if flag.message and not flag.figures:
         return flag.message
-    return WORDS[flag.code].flagged(flag.figures)
+    return words_of(flag).flagged(flag.figures)
 
 
 def check_sentence(check: Check) -> str:
     """What a check found."""
     if check.message:
         return check.message
-    words = WORDS[check.code]
+    words = words_of(check)
     if check.status == "not-applicable":
         return words.not_applicable
     return (words.flagged if check.status == "flagged" else words.passed)(check.figures)

@@ -1,0 +1,168 @@
+"""How often an outside caller wins, on simulated records whose truth is known."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.markets import walk
+from benchmarks.simulation import Case, Events
+from updown.data.arrays import Bools, Floats, days
+from updown.data.assets import Prices
+from updown.data.call_records import DOWN, NEUTRAL, UP, CallRecord
+from updown.data.examples import Recipe
+from updown.models.checks.catalogue import flags_of
+from updown.models.market import Market
+from updown.models.outside_calls.evaluating import calendar_for_calls
+from updown.models.outside_calls.placing import outcomes_only
+from updown.models.results import ModelSummary
+from updown.models.verdict import WINNING_RULES, judge
+from updown.study.calls.assessing import assess_callers, check_records
+from updown.study.calls.naming import SentRecord
+from updown.study.calls.planning import OutsidePlan, plan_caller
+from updown.study.settings.schema import CallsEntry
+
+Generator = np.random.Generator
+BEFORE_CALLS, CALLS = 250, 1_000
+
+
+@dataclass(frozen=True)
+class Judged:
+    """The verdicts on some records, the codes of their flags, and each record as a run keeps it."""
+
+    models: dict[str, ModelSummary]
+    flags: list[str]
+    kept: dict[str, pd.DataFrame]
+
+    @property
+    def events(self) -> Events:
+        """The columns of the table."""
+        verdicts = [model.verdict for model in self.models.values()]
+        return {
+            "Any win": any(model.rule in WINNING_RULES for model in self.models.values()),
+            "`beats-baseline`": "beats-baseline" in verdicts,
+            "`suspect`": "suspect" in verdicts,
+            "`calls-rewritten`": "calls-rewritten" in self.flags,
+        }
+
+
+def record_of(dates: pd.Index, up: Bools, is_called: Bools | bool = True) -> pd.DataFrame:
+    """A record as the reader gives it."""
+    words = np.where(is_called, np.where(up, UP, DOWN), NEUTRAL)
+    return pd.DataFrame({"call": words, "probability": np.nan}, dates)
+
+
+def judge_records(
+    prices: Prices,
+    records: Mapping[str, pd.DataFrame],
+    horizon: int = 1,
+    is_vouched: bool = True,
+    kept: Mapping[str, pd.DataFrame] | None = None,
+) -> Judged:
+    """Put the records through the real placing, checks, challenges and verdict."""
+    entry = CallsEntry(path="-", timing_checked="Simulated" if is_vouched else None)
+    examples = outcomes_only(prices, [], Recipe(horizon))
+    sent = [SentRecord(n, prices.name, entry, CallRecord("", "", r)) for n, r in records.items()]
+    plans = [
+        plan_caller(each, (kept or {}).get(each.name), prices, examples, None) for each in sent
+    ]
+    market = Market(prices, examples, calendar_for_calls(days(prices.bars.index)))
+    callers = assess_callers(OutsidePlan(examples, plans, []), market, closes_checked=False)
+    flags = flags_of(check_records(callers))
+    verdicts = judge([caller.flagged(flags)[0] for caller in callers], tests=len(callers))
+    return Judged(
+        {name: model for models in verdicts for name, model in models.items()},
+        [flag.code for flag in flags],
+        {plan.caller.name: plan.caller.placed for plan in plans},
+    )
+
+
+def _market(kind: str, generator: Generator, horizon: int = 1) -> tuple[Prices, pd.Index, Floats]:
+    """Prices, the dates to call, and the move that followed each."""
+    prices = walk(kind, BEFORE_CALLS + CALLS + horizon, generator)
+    moves = prices.bars["close"].diff(horizon).shift(-horizon)[BEFORE_CALLS:-horizon]
+    return prices, moves.index, moves.to_numpy()
+
+
+def _coins(generator: Generator) -> Bools:
+    return generator.random(CALLS) < 0.5
+
+
+def right_62(is_vouched: bool, generator: Generator) -> Judged:
+    """A caller who is right on exactly 620 days of 1,000."""
+    prices, dates, moves = _market("plain", generator)
+    is_right = generator.permutation(CALLS) < 620
+    return judge_records(prices, {"a": record_of(dates, (moves > 0) == is_right)}, 1, is_vouched)
+
+
+def best_of_coins(count: int, generator: Generator) -> Judged:
+    """So many coins in one file."""
+    prices, dates, _ = _market("plain", generator)
+    return judge_records(
+        prices, {str(n): record_of(dates, _coins(generator)) for n in range(count)}
+    )
+
+
+def always_up(kind: str, generator: Generator) -> Judged:
+    """A caller who only ever says up."""
+    prices, dates, _ = _market(kind, generator)
+    return judge_records(prices, {"a": record_of(dates, np.ones(CALLS, bool))})
+
+
+def abstaining_coin(generator: Generator) -> Judged:
+    """A coin that calls now and then, and gives up for good as soon as it is well ahead."""
+    prices, dates, moves = _market("clusters", generator)
+    up, is_called = _coins(generator), generator.random(CALLS) < generator.uniform(0.1, 1)
+    lead = np.cumsum(np.where(up == (moves > 0), 1, -1) * is_called)
+    made = np.cumsum(is_called)
+    is_well_ahead = (made >= 30) & (lead >= 2 * np.sqrt(made))
+    has_stopped = np.r_[False, np.cumsum(is_well_ahead)[:-1] > 0]
+    return judge_records(prices, {"a": record_of(dates, up, is_called & ~has_stopped)})
+
+
+def overlapping_coin(horizon: int, in_bursts: bool, generator: Generator) -> Judged:
+    """A coin that is tossed once for each `horizon` days, and repeats its call on each of them."""
+    prices, dates, _ = _market("plain", generator, horizon)
+    spells = np.arange(CALLS) // horizon
+    is_called = _coins(generator)[spells] | (np.arange(CALLS) % horizon == 0) if in_bursts else True
+    record = record_of(dates, _coins(generator)[spells], is_called)
+    return judge_records(prices, {"a": record}, horizon)
+
+
+def dropping_wrong_calls(generator: Generator) -> Judged:
+    """A coin whose second delivery lacks the wrong calls of the first one's last month."""
+    prices, dates, moves = _market("plain", generator)
+    up = _coins(generator)
+    record, position = record_of(dates, up), np.arange(CALLS)
+    first = judge_records(prices, {"a": record[:-21]})
+    is_dropped = (position >= CALLS - 42) & (position < CALLS - 21) & (up != (moves > 0))
+    second = judge_records(prices, {"a": record[~is_dropped]}, kept=first.kept)
+    if second.models != judge_records(prices, {"a": record}).models:
+        raise AssertionError("Dropping old calls changed the score.")
+    return second
+
+
+RECORDS: dict[str, tuple[Callable[[Generator], Judged], int]] = {
+    "Exactly 62% right on 1,000 daily calls, vouched for": (partial(right_62, True), 200),
+    "The same, not vouched for": (partial(right_62, False), 200),
+    "A coin": (partial(best_of_coins, 1), 1_000),
+    "“Always up” in a rising market": (partial(always_up, "drift"), 200),
+    "The best of 50 coins in one file": (partial(best_of_coins, 50), 100),
+    "A coin that abstains at will, and stops when well ahead": (abstaining_coin, 1_000),
+    "A coin whose calls overlap; horizon 5": (partial(overlapping_coin, 5, False), 500),
+    "A coin whose calls overlap; horizon 21": (partial(overlapping_coin, 21, False), 500),
+    "A coin that calls in bursts; horizon 21": (partial(overlapping_coin, 21, True), 500),
+    "A coin that drops last month's wrong calls; its score is unchanged": (
+        dropping_wrong_calls,
+        100,
+    ),
+}
+
+
+def _events(simulate: Callable[[Generator], Judged], generator: Generator) -> Events:
+    return simulate(generator).events
+
+
+CASES = [Case(name, partial(_events, simulate), runs) for name, (simulate, runs) in RECORDS.items()]

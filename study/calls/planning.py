@@ -1,0 +1,171 @@
+"""An asset's outside callers before anything is scored: their records, placed in time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+
+import pandas as pd
+
+from updown.data.assets import Asset
+from updown.data.call_records import EMPTY
+from updown.data.errors import InputError
+from updown.data.examples import Examples
+from updown.data.identity import Identity
+from updown.data.notes import Note, counted
+from updown.models.outside_calls.evaluating import OutsideCaller
+from updown.models.outside_calls.placing import ABSTAINED, place
+from updown.study.calls import deliveries
+from updown.study.calls.naming import SentRecord
+from updown.study.calls.rewrites import (
+    Rewriting,
+    RewrittenCall,
+    rewriting_of,
+    rewritten_calls,
+    rightness,
+)
+from updown.study.history.earlier_runs import Earlier
+from updown.study.settings.schema import CallsEntry
+from updown.study.store.hashing import value_hash
+
+# Enough of a first delivery to tell it from any other caller's.
+OPENING_CALLS = 20
+
+
+@dataclass(frozen=True)
+class CallerPlan:
+    """A caller's record as first delivered, and how this run's file departs from it, if it does."""
+
+    caller: OutsideCaller
+    entry: CallsEntry
+    notes: list[Note]
+    rewriting: Rewriting | None = None
+    rewritten: list[RewrittenCall] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class OutsidePlan:
+    """An asset's outside `callers`, and the `examples` without features that they are placed on.
+
+    `notes` name the callers that were left out, as none of their calls can be scored yet.
+    """
+
+    examples: Examples
+    callers: list[CallerPlan]
+    notes: list[Note]
+
+    @property
+    def first_date(self) -> date:
+        """The earliest close from which a call is scored."""
+        first: date = min(each.caller.standing["start"].min() for each in self.callers).date()
+        return first
+
+
+def today() -> date:
+    """The day on which a run's new calls enter the ledger, in UTC as the ledger's times are."""
+    return datetime.now(UTC).date()
+
+
+def plan_callers(
+    sent: Sequence[SentRecord],
+    asset: Asset,
+    examples: Examples,
+    earlier: Sequence[Earlier],
+    as_of: date | None,
+) -> OutsidePlan:
+    """Join each record to its earlier deliveries, and place it on the `examples`."""
+    if not len(examples.dates):
+        raise InputError("it has no whole period of prices to score a call on.")
+    kept = _kept_records(sent, earlier)
+    plans = [plan_caller(each, kept.get(each.name), asset, examples, as_of) for each in sent]
+    notes = [
+        Note("unscored-caller", f"{_why_unscored(plan, examples)} It was left out.", is_flag=True)
+        for plan in plans
+        if plan.caller.scored.empty
+    ]
+    if len(notes) == len(plans):
+        raise InputError(f"{_why_unscored(plans[0], examples)} Supply prices that cover its dates.")
+    return OutsidePlan(examples, [plan for plan in plans if len(plan.caller.scored)], notes)
+
+
+def _why_unscored(plan: CallerPlan, examples: Examples) -> str:
+    placed, name = plan.caller.placed, plan.caller.name
+    if (placed["status"] == ABSTAINED).all():
+        return f"Every call of {name} is neutral or empty."
+    return (
+        f"No call of {name} has a known outcome: they are dated {placed.index[0]:%Y-%m-%d} to "
+        f"{placed.index[-1]:%Y-%m-%d}, the prices run from {examples.dates[0]} to "
+        f"{examples.dates[-1]}, and a call covers {counted(examples.span, 'row')}."
+    )
+
+
+def _kept_records(
+    sent: Sequence[SentRecord], earlier: Sequence[Earlier]
+) -> dict[str, pd.DataFrame]:
+    """Each caller's record in the newest run that has it: under its name, or one that has gone."""
+    kept: dict[str, pd.DataFrame] = {}
+    names, seen = {each.name for each in sent}, set[str]()
+    for run in earlier:
+        unseen = [name for name in run.asset.callers if name not in seen]
+        if len(kept) == len(sent) or not unseen:
+            continue
+        seen.update(unseen)
+        table = run.run.calls(run.asset).set_index("date")
+        records = {name: table[table["caller"] == name] for name in unseen}
+        gone = {name: record for name, record in records.items() if name not in names}
+        for each in (each for each in sent if each.name not in kept):
+            same = (
+                n for n, old in gone.items() if deliveries.is_same_record(old, each.record.calls)
+            )
+            if each.name in records:
+                kept[each.name] = records[each.name]
+            elif old_name := next(same, None):
+                kept[each.name] = gone.pop(old_name)
+    return kept
+
+
+def _identity(record: pd.DataFrame, entry: CallsEntry) -> Identity:
+    """The same next month, whatever the caller is then called, and another for another record."""
+    stated = record[record["call"] != EMPTY]
+    first = stated.iloc[0]
+    is_first = (stated["delivered"] == first["delivered"]) & (
+        stated["prices_until"] == first["prices_until"]
+    )
+    opening = stated[is_first].head(OPENING_CALLS)
+    calls = value_hash([list(opening.index.astype(str)), opening["call"].tolist()])[:16]
+    return {"code": "outside calls", "dated": entry.dated, "calls": calls}
+
+
+def plan_caller(
+    sent: SentRecord,
+    kept: pd.DataFrame | None,
+    asset: Asset,
+    examples: Examples,
+    as_of: date | None,
+) -> CallerPlan:
+    """One record: the calls `kept` from earlier deliveries, and the new ones that were `sent`."""
+
+    def placed(calls: pd.DataFrame) -> pd.DataFrame:
+        return place(calls, examples, sent.entry.dated, asset.days_in_doubt)
+
+    calls, notes = sent.record.calls, list(sent.record.notes)
+    delivery = deliveries.Delivery(today(), asset.last_known.date())
+    record = deliveries.extended(kept, calls, delivery)
+    caller = OutsideCaller(sent.name, _identity(record, sent.entry), placed(record))
+    if asset.days_in_doubt:
+        message = (
+            "The prices' dates may mark the start or the end of a period, so each call starts "
+            "from the first close that is surely no older than it. Set dated under [[data]]."
+        )
+        notes.append(Note("calls-held-back", message))
+    if kept is None:
+        return CallerPlan(caller, sent.entry, notes)
+    rewrites, last = deliveries.rewritten(kept, calls, as_of), deliveries.last_stated(kept)
+    before = rightness(caller.placed, examples).loc[:last]
+    if deliveries.is_only_shorter(rewrites, calls, before):
+        if carried := int((kept.index < calls.index[0]).sum()):
+            message = f"Carried {counted(carried, 'older call')} over from the earlier deliveries."
+            notes.append(Note("carried-calls", message, carried))
+        return CallerPlan(caller, sent.entry, notes)
+    now = rightness(placed(calls), examples).loc[:last]
+    rewriting = rewriting_of(rewrites, before, now)
+    return CallerPlan(caller, sent.entry, notes, rewriting, rewritten_calls(rewrites, before, now))
