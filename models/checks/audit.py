@@ -163,10 +163,3 @@ def audit_future(
         "after": after and str(after),
     }
     return Check("future-audit", "passed", figures=figures)
-
-
-def audit(
-    evaluation: Evaluation, asset: Asset, series: Sequence[OutsideSeries], _: object, run: Runner
-) -> Check:
-    """The name and arguments that benchmarks/speed.py still uses."""
-    return audit_future(evaluation, asset, series, run)

@@ -15,6 +15,7 @@ from updown.data.arrays import Bools, Rows, days
 from updown.data.causality import Claim
 from updown.data.errors import UpdownError
 from updown.models.results import Check, Figures
+from updown.study.compute.cache import Cache
 from updown.study.compute.workers import Workers
 from updown.study.pipeline.planning import AssetPlan
 from updown.study.pipeline.preparation import Progress
@@ -31,13 +32,13 @@ WORKER_SECONDS = 5
 
 @dataclass(frozen=True)
 class ProofMemory:
-    """Which dates have been proved, kept in `folder`. Without a folder nothing is remembered.
+    """Which dates have been proved, kept in the `cache`. Without one nothing is remembered.
 
     A date is remembered by a digest of the code, and of every bar and value up to that date. So
     other code, a restated row or a changed value makes all later dates new again.
     """
 
-    folder: Path | None
+    cache: Cache | None
 
     def recall(self, digests: list[str]) -> Bools:
         """Which of a claim's rows were proved before."""
@@ -46,20 +47,20 @@ class ProofMemory:
 
     def keep(self, digests: list[str], is_proved: Bools) -> None:
         """Add to what is remembered."""
-        if self.folder:
+        if self.cache:
             known = self._read(digests) | set(np.array(digests)[is_proved].tolist())
-            self.folder.mkdir(parents=True, exist_ok=True)
-            replace_file(self.folder / digests[0], "\n".join(sorted(known)).encode())
+            path = self.cache.path(digests[0])
+            path.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(path, "\n".join(sorted(known)).encode())
 
     def _read(self, digests: list[str]) -> set[str]:
-        if not self.folder or not (self.folder / digests[0]).is_file():
-            return set()
-        return set((self.folder / digests[0]).read_text("ascii", "replace").split())
+        path = self.cache.path(digests[0]) if self.cache else None
+        return set(path.read_text("ascii", "replace").split()) if path and path.is_file() else set()
 
 
 def memory_in(out: Path) -> ProofMemory:
     """The memory of a runs folder. It is part of the cache, so it can be deleted at any time."""
-    return ProofMemory(out / CACHE_FOLDER / "proofs")
+    return ProofMemory(Cache(out / CACHE_FOLDER))
 
 
 def _row_digests(claim: Claim) -> list[str]:
@@ -68,7 +69,7 @@ def _row_digests(claim: Claim) -> list[str]:
     digests = []
     for row in np.column_stack([days(claim.bars.index).astype(float), claim.bars, claim.values]):
         running.update(row.tobytes())
-        digests.append(running.hexdigest()[:24])
+        digests.append(running.hexdigest())
     return digests
 
 

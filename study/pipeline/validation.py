@@ -20,13 +20,13 @@ from updown.models.score_table import fill_table
 from updown.models.shared_fit import SharedFit
 from updown.models.statistics import detectable_edge
 from updown.study.compute.workers import Fitter
-from updown.study.ideas.proof import ProofMemory, memory_in, prove_own_features
+from updown.study.ideas.proof import ProofMemory, prove_own_features
 from updown.study.ideas.scores import ValidationScore
 from updown.study.ledger.recording import Recorder, record_validation
 from updown.study.ledger.summaries import AttemptSummary
 from updown.study.pipeline.assessment import evidence_of
 from updown.study.pipeline.planning import AssetPlan, Plan
-from updown.study.pipeline.preparation import Progress, Request, fitting, in_order, set_up
+from updown.study.pipeline.preparation import Progress, Request, in_order, set_up
 from updown.study.store.record import Saved, Skipped
 
 
@@ -184,10 +184,10 @@ def _validate_assets(
 
 def validate_study(request: Request, progress: Progress) -> Validation:
     """Saves no run. The ledger records the try and its score, and the cache keeps the fits."""
-    with set_up(request, progress, needs_test=False) as setup, fitting(request, progress) as fitter:
+    with set_up(request, progress, needs_test=False) as setup, setup.fitting(progress) as fitter:
         plan = setup.plan
         tests = Recorder(plan, setup.ledger, setup.runs).look.tests
-        assets = _validate_assets(plan, tests, memory_in(request.out), fitter, progress)
+        assets = _validate_assets(plan, tests, ProofMemory(setup.cache), fitter, progress)
         scores = [asset.best for asset in assets]
         tries = record_validation(request.out, plan, setup.ledger, setup.runs, scores)
     return Validation(
