@@ -1,21 +1,32 @@
-"""Timing the whole `updown` command."""
+"""Timing the whole `updown` command, or its evaluation alone."""
 
 import json
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import psutil
 import tomli_w
 
+from updown.data.examples import Examples
+from updown.models.calendar import Calendar
+from updown.models.evaluation import Evaluation, evaluate
+from updown.study.compute.workers import Fitter, LocalWorkers
+from updown.study.settings.method import method_of
+from updown.study.settings.schema import Study
+
 UPDOWN = str(Path(sys.executable).with_name("updown"))
+JOBS = 2
+# What was measured, and what was found.
+Row = tuple[str, str]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -32,10 +43,33 @@ class Timed:
 
     @property
     def predictions(self) -> str:
+        """The hash of predictions.csv."""
         return str(self.record["files"]["predictions.csv"])
 
 
+def require(is_true: object, what: str) -> None:
+    """Stop, since a ratio means nothing unless both sides did the same work."""
+    if not is_true:
+        raise SystemExit(f"The two sides differ: {what}.")
+
+
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    """The work's result, and the seconds that it took."""
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def timed_evaluation(
+    examples: Examples, calendar: Calendar, **models: Any
+) -> tuple[Evaluation, float]:
+    """Fit and choose with no cache. The keywords are those of a study's `[models]`."""
+    method = method_of(Study.model_validate({"data": {"path": "-"}, "models": models}))
+    with closing(LocalWorkers(JOBS)) as workers:
+        return timed(lambda: evaluate(examples, calendar, method, Fitter(workers, None)))
+
+
 def write_study(folder: Path, frames: Mapping[str, pd.DataFrame], **settings: Any) -> Path:
+    """Save each frame as a CSV file, and a study over them all."""
     folder.mkdir(exist_ok=True)
     for name, frame in frames.items():
         frame.to_csv(folder / f"{name}.csv")
@@ -44,8 +78,9 @@ def write_study(folder: Path, frames: Mapping[str, pd.DataFrame], **settings: An
     return folder / "study.toml"
 
 
-def timed_run(study: Path, out: str, *options: str) -> Timed:
-    command = [UPDOWN, "run", str(study), "--out", str(study.parent / out), "--json", *options]
+def timed_run(study: Path, out: str, *options: str, command: Sequence[str] = (UPDOWN,)) -> Timed:
+    """Run a study into the folder `out` beside it."""
+    command = [*command, "run", str(study), "--out", str(study.parent / out), "--json", *options]
     start, peak, own = time.perf_counter(), 0, 0.0
     with tempfile.TemporaryFile() as printed, tempfile.TemporaryFile() as notes:
         process = psutil.Popen(command, stdout=printed, stderr=notes)
@@ -66,6 +101,7 @@ def timed_run(study: Path, out: str, *options: str) -> Timed:
 
 
 def fastest(command: list[str], repeats: int = 7) -> float:
+    """The shortest of several wall-clock times."""
     times = []
     for _ in range(repeats):
         start = time.perf_counter()

@@ -8,11 +8,10 @@ from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.commands import JOBS
 from updown.data.arrays import Bools
 from updown.data.examples import Examples
 from updown.models.calendar import Block
-
-JOBS = 2
 
 
 def _calls_right(model: Any, x: Any, y: Any) -> int:
@@ -27,6 +26,7 @@ def grid_search_calls(
     estimator: Any,
     grid: Mapping[str, Sequence[Any]],
 ) -> Bools:
+    """The calls on each block of the candidate that the `folds` blocks before it favour."""
     calls = []
     for block in blocks:
         search = GridSearchCV(

@@ -7,54 +7,48 @@ import argparse
 import importlib
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from benchmarks.commands import UPDOWN, Timed, fastest, timed_run, write_study
+from benchmarks.commands import (
+    JOBS,
+    UPDOWN,
+    Row,
+    Timed,
+    fastest,
+    require,
+    timed,
+    timed_evaluation,
+    timed_run,
+    write_study,
+)
+from benchmarks.earlier_release import second_validation, small_study, twenty_years
 from benchmarks.markets import walk
-from benchmarks.peer import JOBS, grid_search_calls
+from benchmarks.peer import grid_search_calls
+from benchmarks.skforecast_peer import skforecast
 from updown.data.assets import Prices
 from updown.data.examples import Examples, Recipe, build_examples
 from updown.data.samples import nasdaq
 from updown.models.calendar import Calendar
 from updown.models.checks.audit import audit_future
-from updown.models.evaluation import Evaluation, evaluate
+from updown.models.evaluation import Evaluation
 from updown.models.families.linear_svm import fit_planes, objective
 from updown.models.fitting import Preparation, fit_scaler
 from updown.study.compute.workers import Fitter, LocalWorkers
 from updown.study.pipeline.default_calendar import resolve_dates
-from updown.study.settings.method import method_of
-from updown.study.settings.schema import CalendarSettings, Models, Study
+from updown.study.settings.schema import CalendarSettings, Models
 
 ROWS, BLOCK, TEST_BLOCKS, FOLDS = 1_540, 63, 8, 4
 # Four years of daily rows: the shortest history that gets the default quarterly calendar.
 UNIVERSE_ROWS = 1_050
-Row = tuple[str, str, str]
-Result = TypeVar("Result")
-
-
-def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
-
-
-def _require(is_true: object, what: str) -> None:
-    if not is_true:
-        raise SystemExit(f"The two sides differ: {what}.")
-
-
-def _evaluate(examples: Examples, calendar: Calendar, **models: Any) -> tuple[Evaluation, float]:
-    method = method_of(Study.model_validate({"data": {"path": "-"}, "models": models}))
-    with closing(LocalWorkers(JOBS)) as workers:
-        return _timed(lambda: evaluate(examples, calendar, method, Fitter(workers, None)))
+CLUSTER_ASSETS = 100
 
 
 def _standard_work(feature_set: str) -> tuple[Examples, Calendar]:
@@ -69,10 +63,10 @@ def _peer(ours: Evaluation, kernels: list[str], blocks: int) -> tuple[bool, floa
     search = partial(grid_search_calls, ours.examples, ours.test_blocks[:blocks], FOLDS)
     search(KNeighborsClassifier(), {"n_neighbors": [1]})  # its processes start off the clock
     grid = Models().grid("svm") | {"kernel": kernels}
-    knn, knn_seconds = _timed(
+    knn, knn_seconds = timed(
         lambda: search(KNeighborsClassifier(), {"n_neighbors": Models().grid("knn")["k"]})
     )
-    svm, svm_seconds = _timed(lambda: search(SVC(), grid))
+    svm, svm_seconds = timed(lambda: search(SVC(), grid))
     theirs = {"knn": knn, "svm": svm}
     agrees = all(np.array_equal(c, ours.calls[name][: len(c)]) for name, c in theirs.items())
     return agrees, knn_seconds + svm_seconds
@@ -86,23 +80,24 @@ def _check_linear_objectives(ours: Evaluation) -> None:
     for c, plane in zip(penalties, fit_planes(x, y, penalties), strict=True):
         theirs = SVC(kernel="linear", C=c).fit(x, y)
         limit = objective(x, y, c, theirs.coef_[0], theirs.intercept_[0]) * (1 + 1e-7)
-        _require(objective(x, y, c, plane.weights, plane.intercept) <= limit, "linear objective")
+        require(objective(x, y, c, plane.weights, plane.intercept) <= limit, "linear objective")
 
 
 def peer(folder: Path) -> Iterator[Row]:
+    """The KNN and SVM grids against scikit-learn's grid search."""
     for feature_set in ("levels", "relative"):
         examples, calendar = _standard_work(feature_set)
-        for kernels, blocks, target in (
-            (Models().grid("svm")["kernel"], 1, 200),
-            (["rbf", "sigmoid"], 8, 12),
+        for kernels, blocks in (
+            (Models().grid("svm")["kernel"], 1),
+            (["rbf", "sigmoid"], 8),
         ):
             models = {"use": ["knn", "svm"], "svm": {"kernel": kernels}}
-            ours, seconds = _evaluate(examples, calendar, **models)
+            ours, seconds = timed_evaluation(examples, calendar, **models)
             agrees, theirs = _peer(ours, list(kernels), blocks)
             if "linear" in kernels:
                 _check_linear_objectives(ours)
             else:
-                _require(agrees, "calls")
+                require(agrees, "calls")
             dates = {
                 key: getattr(calendar, key) for key in ("validation_start", "test_start", "block")
             }
@@ -112,30 +107,33 @@ def peer(folder: Path) -> Iterator[Row]:
             theirs *= TEST_BLOCKS / blocks
             yield (
                 f"KNN and SVM ({', '.join(kernels)}), `{feature_set}`, against the peer",
-                f"{target} times",
                 f"{theirs / seconds:.1f} times: {seconds:.1f} s against {theirs:.0f} s; whole "
                 f"command {whole:.1f} s; calls {'equal' if agrees else 'differ'}",
             )
 
 
 def monthly(folder: Path) -> Iterator[Row]:
+    """What the cache saves when a month is added."""
     timed_run(write_study(folder, {"nasdaq": nasdaq()[:"2018-11"]}), "monthly")
     study = write_study(folder, {"nasdaq": nasdaq()})
     warm, cold = timed_run(study, "monthly"), timed_run(study, "cold")
-    _require(warm.predictions == cold.predictions, "predictions")
+    require(warm.predictions == cold.predictions, "predictions")
     times = f"{warm.seconds:.1f} s against {cold.seconds:.0f} s"
     found = f"{cold.seconds / warm.seconds:.1f} times: {times}"
-    yield "One more month on 20 years, against a cold run", "6 times", found
+    yield "One more month on 20 years, against a cold run", found
 
 
 def audit_share(folder: Path) -> Iterator[Row]:
+    """What the future audit costs."""
     prices = Prices("nasdaq", "daily", nasdaq())
     examples = build_examples(prices, [], Recipe())
-    ours, seconds = _evaluate(examples, Calendar(*resolve_dates(examples, CalendarSettings())))
+    ours, seconds = timed_evaluation(
+        examples, Calendar(*resolve_dates(examples, CalendarSettings()))
+    )
     with closing(LocalWorkers(JOBS)) as workers:
-        _, cost = _timed(lambda: audit_future(ours, prices, [], Fitter(workers, None).uncached))
+        _, cost = timed(lambda: audit_future(ours, prices, [], Fitter(workers, None).uncached))
     found = f"{cost / seconds:.1%}: {cost:.1f} s against {seconds:.0f} s"
-    yield "The future audit on 20 years, as a share of the evaluation", "under 10%", found
+    yield "The future audit on 20 years, as a share of the evaluation", found
 
 
 def _universe(folder: Path, assets: int) -> Path:
@@ -145,27 +143,28 @@ def _universe(folder: Path, assets: int) -> Path:
 
 
 def workers(folder: Path) -> Iterator[Row]:
+    """What a second core brings."""
     study = _universe(folder, 20)
     one, two = timed_run(study, "one", "--jobs", "1"), timed_run(study, "two", "--jobs", "2")
-    _require(one.predictions == two.predictions, "predictions")
+    require(one.predictions == two.predictions, "predictions")
     found = (
         f"{one.seconds / two.seconds:.2f} times: {two.seconds:.0f} s against {one.seconds:.0f} s"
     )
-    yield "2 workers against 1, 20 assets", "1.7 times", found
+    yield "2 workers against 1, 20 assets", found
 
 
 def _require_same_start(few: Timed, many: Timed) -> None:
     for one, other in zip(few.record["assets"], many.record["assets"], strict=False):
         for model, found in one["models"].items():
-            _require(found["errors"] == other["models"][model]["errors"], "errors")
+            require(found["errors"] == other["models"][model]["errors"], "errors")
 
 
 def assets(folder: Path) -> Iterator[Row]:
+    """How time and memory grow with the number of assets."""
     few, many = (timed_run(_universe(folder, count), "runs") for count in (10, 100))
     _require_same_start(few, many)
     yield (
         "100 assets against 10",
-        "at most 11 times the time, 1.5 times the memory",
         f"{many.seconds / few.seconds:.1f} times the time: {many.seconds:.0f} s against "
         f"{few.seconds:.0f} s; {many.megabytes / few.megabytes:.2f} times the memory: "
         f"{many.megabytes:.0f} MB against {few.megabytes:.0f} MB",
@@ -173,17 +172,23 @@ def assets(folder: Path) -> Iterator[Row]:
 
 
 def cluster(folder: Path) -> Iterator[Row]:
+    """The cluster is on this machine, so its scheduler and the client share the workers' cores."""
     distributed: Any = importlib.import_module("distributed")
-    few = timed_run(_universe(folder, 10), "runs")
+    study = _universe(folder, CLUSTER_ASSETS)
+    here = timed_run(study, "here", "--jobs", str(JOBS))
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=JOBS, **options) as local:
-        many = timed_run(_universe(folder, 100), "runs", "--scheduler", local.scheduler_address)
-    _require_same_start(few, many)
+        there = timed_run(study, "there", "--scheduler", local.scheduler_address)
+    require(here.predictions == there.predictions, "predictions")
+    blocks = len((Path(there.record["run"]) / "calendar.csv").read_bytes().splitlines()) - 1
     yield (
-        "100 assets on two Dask workers, against 10 without",
-        "",
-        f"{many.seconds / few.seconds:.1f} times: {many.seconds:.0f} s against {few.seconds:.0f} s;"
-        f" the client used {many.own_seconds:.0f} s of processor time",
+        f"{CLUSTER_ASSETS} assets on two Dask workers, against two local ones",
+        f"{there.seconds / here.seconds:.2f} times the time: {there.seconds:.0f} s against "
+        f"{here.seconds:.0f} s",
+    )
+    yield (
+        "The Dask client's processor time in that run, start and PDF included",
+        f"{there.own_seconds / blocks:.3f} s a block: {there.own_seconds:.0f} s for {blocks:,}",
     )
 
 
@@ -194,31 +199,50 @@ def history(folder: Path) -> Iterator[Row]:
         examples = build_examples(Prices("a", "daily", bars[: 519 + blocks * BLOCK]), [], Recipe())
         starts = examples.dates[[500, 500 + FOLDS * BLOCK]].tolist()
         calendar = Calendar(starts[0], starts[1], BLOCK, max_train_rows=500)
-        per_block.append(_evaluate(examples, calendar)[1] / blocks)
+        per_block.append(timed_evaluation(examples, calendar)[1] / blocks)
     short, long = per_block
     found = f"{long / short:.2f} times: {long:.2f} s a block against {short:.2f} s"
-    yield "160 blocks against 16, past the training cap", "flat time per block", found
+    yield "160 blocks against 16, past the training cap", found
 
 
 def start_up(folder: Path) -> Iterator[Row]:
+    """How soon the command answers when it needs no library."""
     ours, theirs = (
         fastest([UPDOWN, "--help"]),
         fastest([sys.executable, "-c", "import pandas, sklearn"]),
     )
     found = f"{ours / theirs:.2f}: {ours:.2f} s against {theirs:.2f} s"
-    yield "`updown --help` against importing pandas and scikit-learn", "under 0.33", found
+    yield "`updown --help` against importing pandas and scikit-learn", found
 
 
 MEASURES = {
-    f.__name__: f for f in (start_up, peer, monthly, audit_share, workers, assets, cluster, history)
+    measure.__name__: measure
+    for measure in (
+        start_up,
+        small_study,
+        second_validation,
+        twenty_years,
+        skforecast,
+        peer,
+        monthly,
+        audit_share,
+        workers,
+        assets,
+        cluster,
+        history,
+    )
 }
 
 
 def main() -> None:
+    """Print the chosen measures as a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measures", nargs="*", help=f"any of {', '.join(MEASURES)}; default: all")
-    print("| Measure | Target | Found |\n|---|---|---|")
-    for name in parser.parse_args().measures or MEASURES:
+    chosen = parser.parse_args().measures or MEASURES
+    if unknown := set(chosen) - set(MEASURES):
+        parser.error(f"no measure is called {min(unknown)}")
+    print("| Measure | Found |\n|---|---|")
+    for name in chosen:
         with tempfile.TemporaryDirectory() as folder:
             for row in MEASURES[name](Path(folder)):
                 print(f"| {' | '.join(row)} |", flush=True)

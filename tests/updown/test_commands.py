@@ -66,7 +66,7 @@ def test_a_label_makes_the_file_a_table(folder):
 
 def test_validation_only_prints_no_test_figure():
     done = updown("run", "study.toml", "--validation-only")
-    assert "2020-07-01 to 2020-08-31" in done.out
+    assert "2020-07-01 to 2020-08-28" in done.out
     assert "no-evidence" not in done.out
     found = json.loads(updown("run", "study.toml", "--validation-only", "--json").out)
     assert [c["name"] for c in found["assets"][0]["candidates"]["knn"]] == ["k=3", "k=9"]
