@@ -1,7 +1,7 @@
 """Walk-forward direction classification. Direction accuracy does not imply portfolio profit.
 
 `run` tests models and saves the run, `validate` compares settings without opening the test,
-`open_run` and `verify` take a saved run, and `read` shows a data file as updown reads it.
+`open_run`, `verify` and `approve` take a saved run, and `read` shows a file as updown reads it.
 Each is imported when it is first used, so that `import updown` is quick.
 """
 
@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from updown.api.approving import Approval, approve
     from updown.api.locating import open_run
     from updown.api.reading import read
     from updown.api.results import RunResult, ValidationResult
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from updown.study.pipeline.progress import Progress
 
 __all__ = [
+    "Approval",
     "CheckFailed",
     "InputError",
     "Progress",
@@ -26,6 +28,7 @@ __all__ = [
     "UpdownError",
     "ValidationResult",
     "Verification",
+    "approve",
     "open_run",
     "read",
     "run",
@@ -34,6 +37,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Approval": "api.approving",
     "CheckFailed": "data.errors",
     "InputError": "data.errors",
     "Progress": "study.pipeline.progress",
@@ -41,6 +45,7 @@ _HOMES = {
     "UpdownError": "data.errors",
     "ValidationResult": "api.results",
     "Verification": "api.verifying",
+    "approve": "api.approving",
     "open_run": "api.locating",
     "read": "api.reading",
     "run": "api.running",

@@ -6,15 +6,11 @@ from datetime import date
 from functools import partial
 
 from updown.data.examples import build_examples
-from updown.models import description
-from updown.models.block_dates import block_dates
 from updown.models.callers import Caller
 from updown.models.checks.across_assets import check_across_assets
-from updown.models.checks.audit import audit_future
 from updown.models.checks.catalogue import check_inputs, check_prices, flags_of
 from updown.models.checks.evidence import Evidence, Statements
-from updown.models.checks.outcomes import check_constant_calls, check_sample, fit_flags
-from updown.models.checks.split import check_split
+from updown.models.checks.outcomes import fit_flags
 from updown.models.contest import Entrants
 from updown.models.decisions import Decisions
 from updown.models.evaluation import Evaluation, evaluate
@@ -39,6 +35,7 @@ from updown.study.history.coverage import ended_flags, unlabelled_flags
 from updown.study.history.earlier_runs import Earlier
 from updown.study.ledger.summaries import AttemptSummary
 from updown.study.ledger.summarising import AssetLedger
+from updown.study.pipeline.examination import Examination, examine
 from updown.study.pipeline.planning import AssetPlan, Plan
 from updown.study.store.csv_tables import prediction_rows
 from updown.study.store.record import (
@@ -95,13 +92,17 @@ class Scored:
         return self.fitted or self.callers[0].evaluation
 
     @property
+    def outside_predictions(self) -> bytes:
+        """The outside callers' rows of predictions.csv."""
+        baseline = BASELINE_TO_DATE if self.fitted else "baseline"
+        outside = [each.evaluation for each in self.callers]
+        return caller_prediction_rows(self.asset.asset.name, outside, baseline)
+
+    @property
     def predictions(self) -> bytes:
-        """The asset's rows of predictions.csv."""
-        name, outside = self.asset.asset.name, [each.evaluation for each in self.callers]
-        if self.fitted is None:
-            return caller_prediction_rows(name, outside, "baseline")
-        own = prediction_rows(name, self.fitted)
-        return own + caller_prediction_rows(name, outside, BASELINE_TO_DATE)
+        """All the asset's rows of predictions.csv."""
+        fitted_rows = prediction_rows(self.asset.asset.name, self.fitted) if self.fitted else b""
+        return fitted_rows + self.outside_predictions
 
 
 @dataclass(frozen=True)
@@ -178,33 +179,29 @@ def check_what_was_given(plan: Plan, scored: Scored) -> list[Check]:
     return [*check_inputs(evidence_of(plan, scored.asset, fitted.rows[0], fitted)), *records]
 
 
-def _checks(common: Common, scored: Scored, since: Since | None) -> list[Check]:
-    plan, asset, fitted = common.plan, scored.asset, scored.fitted
-    given = check_what_was_given(plan, scored)
+def _examine(common: Common, scored: Scored, since: Since | None) -> Examination | None:
+    asset, fitted = scored.asset, scored.fitted
     if fitted is None:
+        return None
+    evidence = evidence_of(common.plan, asset, fitted.rows[0], fitted)
+    work = partial(examine, fitted, evidence, _audited_until(asset, since), common.tests)
+    if common.callers:  # a shared fit holds every asset's rows, so it cannot travel
+        return work(common.fitter.uncached)
+    return common.fitter.hand_over(work)
+
+
+def _checks(common: Common, scored: Scored, examined: Examination | None) -> list[Check]:
+    if examined is None:
+        given = check_what_was_given(common.plan, scored)
         return [*given, *check_outcomes(scored.callers, common.tests)]
-    after, decisions = _audited_until(asset, since), fitted.decisions()
     return [
-        check_split(asset.examples, fitted.table.stretches, asset.calendar),
-        audit_future(fitted, asset.asset, plan.series, common.fitter.uncached, after),
-        *common.proofs[asset.asset.name],
+        *examined.safeguards,
+        *common.proofs[scored.asset.asset.name],
         *common.checks,
-        *given,
-        check_constant_calls(decisions),
-        check_sample(decisions, common.tests),
+        *examined.inputs,
+        *check_records(scored.callers),
+        *examined.outcomes,
     ]
-
-
-def _fitted_detail(asset: AssetPlan, evaluation: Evaluation) -> dict[str, object]:
-    blocks = description.block_scores(evaluation)
-    return {
-        "blocks": block_dates(evaluation, asset.asset),
-        "block_scores": blocks,
-        "models": {m: description.model_detail(evaluation, blocks, m) for m in evaluation.calls},
-        "context": description.simple_rules(evaluation),
-        "overlap": description.overlap(evaluation),
-        "features": description.feature_profiles(evaluation),
-    }
 
 
 def assess(
@@ -215,7 +212,8 @@ def assess(
     scored = score(common, asset)
     comparison = since_last_report(plan, asset, scored.first, ledger.differences_from)
     since = comparison.since
-    checks = _checks(common, scored, since)
+    examined = _examine(common, scored, since)
+    checks = _checks(common, scored, examined)
     notes = [*examples.notes, *(asset.outside.notes if asset.outside else [])]
     detail = AssetDetail(
         blocks=[],
@@ -234,8 +232,8 @@ def assess(
         directions=asset.directions,
         callers={caller.name: caller_detail(caller) for caller in scored.callers},
     )
-    if scored.fitted:
-        detail = detail.model_copy(update=_fitted_detail(asset, scored.fitted))
+    if examined:
+        detail = detail.model_copy(update=examined.detail)
     notes += [note for caller in scored.callers for note in caller.plan.notes]
     flags = [
         *ledger.flags,
@@ -254,7 +252,8 @@ def assess(
     assessment = Assessment(
         asset, fitted, scored.callers, flags, ledger.attempts, detail.blocks, newest, since
     )
-    return assessment, detail, scored.predictions
+    fitted_rows = examined.predictions if examined else b""
+    return assessment, detail, fitted_rows + scored.outside_predictions
 
 
 def _reported_until(asset: AssetPlan, since: Since | None, caller: str) -> date | None:

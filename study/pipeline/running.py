@@ -26,7 +26,7 @@ from updown.study.pipeline.assessment import (
     summarise,
 )
 from updown.study.pipeline.input_files import with_base_names
-from updown.study.pipeline.preparation import Progress, Request, Setup, fitting, in_order, set_up
+from updown.study.pipeline.preparation import Progress, Request, Setup, in_order, set_up
 from updown.study.settings.schema import Study
 from updown.study.store.hashing import bytes_hash, value_hash
 from updown.study.store.packed_decisions import pack_decisions
@@ -149,7 +149,7 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
         run_id = _free_id(out, run_id)
         with staging(out) as staged:
             write_inputs(staged, setup.inputs, plan, settings)
-            with fitting(request, progress) as fitter:
+            with setup.fitting(progress) as fitter:
                 assets, pooled, unreviewed = _evaluate(
                     setup, recorder, out, staged, fitter, progress
                 )

@@ -1,7 +1,7 @@
 """`updown.verify`."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,9 @@ from updown.api.arguments import PathLike
 from updown.api.host import as_guest
 from updown.api.locating import locate_run
 from updown.data.errors import CheckFailed, InputError
+from updown.reporting.findings import review
 from updown.reporting.pdf_check import compare_visible, read_attachments
+from updown.study.ledger.afterwards import afterwards, afterwards_of_paper
 from updown.study.ledger.chain import LEDGER_FILE
 from updown.study.pipeline.progress import Progress
 from updown.study.store.saved import (
@@ -33,14 +35,22 @@ ALWAYS_UNPROVED = [
 
 @dataclass(frozen=True, repr=False)
 class Verification:
-    """What a check that passed has shown, and what it could not, in sentences."""
+    """What a check that passed has shown, and what it could not, in sentences.
+
+    `since` is what the ledger has recorded since the run: its review, and later attempts.
+    """
 
     proved: list[str]
     not_proved: list[str]
+    since: list[str]
 
     def __repr__(self) -> str:
-        parts = (["Proved:", *self.proved], ["Not proved:", *self.not_proved])
-        return "\n".join("\n  - ".join(part) for part in parts)
+        parts = {
+            "Proved:": self.proved,
+            "Not proved:": self.not_proved,
+            "Since the run:": self.since,
+        }
+        return "\n".join("\n  - ".join([title, *part]) for title, part in parts.items())
 
 
 @contextmanager
@@ -97,27 +107,50 @@ def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
     return [*proved, compared], [*unproved, *not_compared]
 
 
+def _verify_signature(pdf: Path, trust: Sequence[PathLike]) -> tuple[list[str], list[str]]:
+    from updown.reporting.signature import check_signature
+
+    signature = check_signature(pdf, [Path(each).expanduser() for each in trust])
+    return review.signature_sentences(signature) if signature else ([], [])
+
+
+def _since_run(run: SavedRun) -> list[str]:
+    later = afterwards(run)
+    if not later.is_reviewed_report:
+        raise CheckFailed(review.review_remark(later).text)
+    return review.sentences(run.record, later)
+
+
+def _since_paper(pdf: Path) -> list[str]:
+    record = parse_run(read_attachments(pdf)[RUN_FILE], f"The attached {RUN_FILE}")
+    return review.sentences(record, afterwards_of_paper(record, pdf))
+
+
 @as_guest()
 def verify(
     path: PathLike,
     refit: bool = False,
     trust_code: bool = False,
     *,
+    trust: Sequence[PathLike] = (),
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Verification:
     """Check a run's folder, or a PDF alone. Any difference raises `CheckFailed`.
 
     With `refit`, every model is fitted again from the run's own inputs. If the run names code of
-    its author's, that is executed only with `trust_code`.
+    its author's, that is executed only with `trust_code`. `trust` names the certificates by
+    which a signed PDF's signer is trusted.
     """
     target, progress = Path(path).expanduser(), progress or Progress()
     is_pdf = target.is_file() and target.name != RUN_FILE
     if is_pdf and refit:
         raise InputError("A PDF holds no prices to refit from. Give the run's folder instead.")
+    signed, not_signed = _verify_signature(target, trust) if is_pdf else ([], [])
     with _without_pypdf_log(), _damage_fails():
         run = None if is_pdf else locate_run(target, progress)
         proved, unproved = _verify_run(run) if run else _verify_pdf(target)
+        since = _since_run(run) if run else _since_paper(target)
     if run and refit:
         from updown.study.verify.refit import refit as refit_run
 
@@ -126,4 +159,4 @@ def verify(
             unproved.append("The rows carried over from an earlier run: verify that run too.")
     elif run:
         unproved.append("That the calls follow from the inputs: add --refit.")
-    return Verification(proved, unproved + ALWAYS_UNPROVED)
+    return Verification(proved + signed, unproved + not_signed + ALWAYS_UNPROVED, since)

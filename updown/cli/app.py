@@ -242,12 +242,31 @@ def verify(
     trust_code: Annotated[
         bool, Option("--trust-code", help="Let --refit execute the run's own models.")
     ] = False,
+    trust: Annotated[
+        list[Path] | None, _text("FILE", "Trust this certificate, or what it issued, as a signer.")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Check a run or a PDF, and say what that does and does not prove."""
     from updown.cli.verify import verify
 
-    verify(target, refit, trust_code, jobs)
+    verify(target, refit, trust_code, trust or [], jobs)
+
+
+@app.command()
+def approve(
+    run: Annotated[Path, Argument(metavar="RUN")],
+    by: Annotated[str, _text("NAME", "The reviewer's name.")],
+    comment: Annotated[str | None, _text("TEXT", "Recorded with the decision.")] = None,
+    reject: Annotated[bool, Option("--reject", help="Record a rejection.")] = False,
+    certificate: Annotated[
+        Path | None, _text("FILE", "Also write a copy of the PDF, signed with this .p12 file.")
+    ] = None,
+) -> None:
+    """Verify a run, then record a reviewer's decision in the ledger."""
+    from updown.cli.approve import approve
+
+    approve(run, by, comment, reject, certificate)
 
 
 def _fail(message: str, code: int) -> None:

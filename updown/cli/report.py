@@ -6,9 +6,11 @@ from pathlib import Path
 
 from updown.cli.terminal import show
 from updown.data.errors import InputError
+from updown.reporting.findings import review
 from updown.reporting.paper import choose_asset, render_html
 from updown.reporting.pdf import render_pdf
 from updown.reporting.workbook import render_workbook
+from updown.study.ledger.afterwards import afterwards
 from updown.study.store.saved import RUN_FILE, SUMS_FILE, SavedRun
 
 
@@ -39,7 +41,7 @@ def _free_paths(out: Path, stem: str, contents: dict[str, bytes]) -> dict[Path, 
 def report(run: SavedRun, out: Path | None, asset: str | None) -> None:
     """Write a saved run's paper as PDF, HTML and xlsx, and print the three paths."""
     record, chosen = run.record, choose_asset(run, asset)
-    stem = _slug(record.id)
+    stem, later = _slug(record.id), review.remarks(record, chosen, afterwards(run))
     out = Path(f"{stem}-report") if out is None else out
     if chosen and len(record.assets) > 1:
         # A name in another script leaves no slug, so its number stands in.
@@ -48,9 +50,9 @@ def report(run: SavedRun, out: Path | None, asset: str | None) -> None:
         _refuse_saved_runs(out)
         out.mkdir(parents=True, exist_ok=True)
         contents = {
-            "pdf": render_pdf(run, asset),
-            "html": render_html(run, asset).encode(),
-            "xlsx": render_workbook(run, asset),
+            "pdf": render_pdf(run, asset, later),
+            "html": render_html(run, asset, later).encode(),
+            "xlsx": render_workbook(run, asset, later),
         }
         for path, content in _free_paths(out, stem, contents).items():
             if not path.exists():
