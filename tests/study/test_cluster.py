@@ -78,7 +78,8 @@ def study(tmp_path, monkeypatch):
     sys.modules["models"].__path__ = [str(tmp_path / "models")]
     frames = {f"a{seed}": random_prices(220, seed) for seed in range(2)}
     own = own_models("models.mine:Mine")["custom"]
-    return write_study(tmp_path, frames, models=EVERY_MODEL | {"custom": own})
+    use = [*EVERY_MODEL, "vote", "stack", "shared"]
+    return write_study(tmp_path, frames, models=EVERY_MODEL | {"use": use, "custom": own})
 
 
 def run_on(address, study, progress=None):
@@ -103,6 +104,8 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_calls(cluster, study, tmp_
     assert victim.poll() is not None
     local = run_file(study, tmp_path / "local")
     assert remote.path("predictions.csv").read_bytes() == local.path("predictions.csv").read_bytes()
+    there, here = (run.detail(run.record.assets[0]) for run in (remote, local))
+    assert (there.checks, there.models) == (here.checks, here.models)
 
 
 def test_a_cluster_with_no_worker_left_is_explained(cluster, study, tmp_path, monkeypatch):
