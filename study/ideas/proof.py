@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,7 +18,7 @@ from updown.study.compute.cache import Cache
 from updown.study.compute.workers import Workers
 from updown.study.pipeline.planning import AssetPlan
 from updown.study.pipeline.preparation import Progress
-from updown.study.store.runs_folder import CACHE_FOLDER, replace_file
+from updown.study.store.runs_folder import replace_file
 
 CODE = "proof-sampled"
 SEED = 3
@@ -56,11 +55,6 @@ class ProofMemory:
     def _read(self, digests: list[str]) -> set[str]:
         path = self.cache.path(digests[0]) if self.cache else None
         return set(path.read_text("ascii", "replace").split()) if path and path.is_file() else set()
-
-
-def memory_in(out: Path) -> ProofMemory:
-    """The memory of a runs folder. It is part of the cache, so it can be deleted at any time."""
-    return ProofMemory(Cache(out / CACHE_FOLDER))
 
 
 def _row_digests(claim: Claim) -> list[str]:

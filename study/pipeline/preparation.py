@@ -117,13 +117,6 @@ def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[S
             _prune_cache(setup, is_saved_run=needs_test and is_finished)
 
 
-@contextmanager
-def fitting(request: Request, progress: Progress) -> Iterator[Fitter]:
-    """The earlier name of `Setup.fitting`."""
-    with closing(_workers_for(request)) as workers:
-        yield Fitter(workers, Cache(request.out / CACHE_FOLDER), progress.advance)
-
-
 def in_order(jobs: Sequence[Callable[[], Result]], workers: Workers) -> Iterator[Result]:
     """Drive a few assets at once, so that workers stay busy while one is being described."""
     per_asset = REMOTE_WORKERS_PER_ASSET if workers.is_remote else LOCAL_WORKERS_PER_ASSET

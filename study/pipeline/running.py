@@ -15,7 +15,7 @@ from updown.study.compute.workers import Fitter
 from updown.study.history.since_approval import last_approved, since_approval
 from updown.study.history.summaries import SinceApproval
 from updown.study.history.universe import study_changes
-from updown.study.ideas.proof import memory_in, prove_own_features
+from updown.study.ideas.proof import ProofMemory, prove_own_features
 from updown.study.ledger import chain
 from updown.study.ledger.recording import Recorder
 from updown.study.pipeline.assessment import (
@@ -86,14 +86,14 @@ def _free_id(out: Path, run_id: str) -> str:
 
 
 def _evaluate(
-    setup: Setup, recorder: Recorder, out: Path, staged: Path, fitter: Fitter, progress: Progress
+    setup: Setup, recorder: Recorder, staged: Path, fitter: Fitter, progress: Progress
 ) -> tuple[list[AssetSummary], Pooled | None, SinceApproval | None]:
     plan, tests = setup.plan, recorder.look.tests
     fits = sum(
         asset.fits + sum(1 + len(scheme.folds) for scheme in ladder_schemes(plan, asset))
         for asset in plan.assets
     )
-    proofs = prove_own_features(plan.assets, memory_in(out), fitter.workers, progress)
+    proofs = prove_own_features(plan.assets, ProofMemory(setup.cache), fitter.workers, progress)
     progress.start(fits * len(plan.method.families))
     common = common_to(plan, fitter, tests, proofs)
     jobs = [
@@ -150,9 +150,7 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
         with staging(out) as staged:
             write_inputs(staged, setup.inputs, plan, settings)
             with setup.fitting(progress) as fitter:
-                assets, pooled, unreviewed = _evaluate(
-                    setup, recorder, out, staged, fitter, progress
-                )
+                assets, pooled, unreviewed = _evaluate(setup, recorder, staged, fitter, progress)
             # Before any figure can be seen. A run that stops earlier has shown none.
             line = chain.append(
                 out, setup.ledger, recorder.look.with_results(run_id, assets, pooled)
