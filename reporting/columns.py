@@ -4,9 +4,11 @@ WeasyPrint would measure every cell several times over, which is a third of the 
 paper. Counting characters does as well.
 """
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from updown.reporting.findings.table import Cell, ReportTable
+from updown.reporting.findings.table import Cell, ColumnHead, ReportTable
 
 _PAGE_POINTS = 498
 _POINTS, _DENSE_POINTS = 7.5, 6.9
@@ -15,7 +17,8 @@ _EMS_PER_CHARACTER = 0.61
 _PADDING = 1.5
 _MOST_ROWS_KEPT_TOGETHER = 14
 # In characters. Longer headings and longer cells wrap.
-_HEADING, _UNWRAPPED, _WIDEST, _SKETCH = 10, 26, 66, 16
+_HEADING, _UNWRAPPED, _WIDEST_WORD, _SKETCH = 10, 22, 56, 16
+_ASIDE_SCALE = 0.86
 
 
 @dataclass(frozen=True)
@@ -35,35 +38,42 @@ class Widths:
 def _length(cell: Cell) -> float:
     if cell.sketch:
         return _SKETCH
-    return max(len(cell.text) + (4 if cell.verdict else 0), 0.8 * len(cell.aside))
+    return max(len(cell.text) + (4 if cell.verdict else 0), _ASIDE_SCALE * len(cell.aside))
 
 
-def _wanted(table: ReportTable, index: int) -> float:
-    longest_word = max(map(len, table.columns[index].label.split()), default=0)
-    cells = (_length(row[index]) for row in table.rows[: table.printed_rows])
-    return _PADDING + min(max(min(longest_word, _HEADING) * 0.92, *cells, 0), _WIDEST)
+def _least(head: ColumnHead, cells: Sequence[Cell]) -> float:
+    """The width below which a column would break a short cell, or a hash, in two."""
+    heading = min(max(map(len, head.label.split()), default=0), _HEADING) * 0.92
+    hashes = (_ASIDE_SCALE * len(word) for cell in cells for word in cell.aside.split())
+    text = min(max(map(_length, cells), default=0), _UNWRAPPED)
+    return _PADDING + max(heading, text, min(max(hashes, default=0), _WIDEST_WORD))
 
 
 def measure(table: ReportTable) -> Widths:
-    """Short columns get their whole width, and columns of sentences share what is left."""
-    widths = [_wanted(table, index) for index in range(len(table.columns))]
-    prose = sum(width for width in widths if width > _UNWRAPPED + _PADDING)
+    """Each column gets its least width. Columns of sentences share the rest, or else all do."""
+    rows = table.rows[: table.printed_rows]
+    columns = [[row[index] for row in rows] for index in range(len(table.columns))]
+    widths = [_least(head, cells) for head, cells in zip(table.columns, columns, strict=True)]
+    lacking = [
+        sum(max(_length(cell) + _PADDING - width, 0) for cell in cells)
+        for cells, width in zip(columns, widths, strict=True)
+    ]
     room = _PAGE_POINTS / (_EMS_PER_CHARACTER * _POINTS)
-    wraps = bool(prose) and sum(widths) > room
-    if wraps:
-        share = (room - (sum(widths) - prose)) / prose
-        widths = [
-            max(width * share, _UNWRAPPED) if width > _UNWRAPPED + _PADDING else width
-            for width in widths
-        ]
-    is_long = len(table.rows) > _MOST_ROWS_KEPT_TOGETHER
+    wraps = any(lacking)
+    # Across a whole page, the eye would lose its way between a few short columns.
+    page_share = 1 if wraps or sum(widths) > 0.55 * room else 0.7
+    spare = max(page_share * room - sum(widths), 0)
+    weights = [math.sqrt(each) for each in lacking] if wraps else [1] * len(widths)
+    widths = [
+        width + spare * weight / sum(weights) for width, weight in zip(widths, weights, strict=True)
+    ]
+    is_long = len(rows) > _MOST_ROWS_KEPT_TOGETHER
     is_dense = is_long and not wraps
     fitted = _PAGE_POINTS / (_EMS_PER_CHARACTER * sum(widths))
     return Widths(
-        # Across a whole page, the eye would lose its way between a few short columns.
-        width=100 if sum(widths) > 0.6 * room else 70,
+        width=round(100 * page_share),
         shares=[round(100 * width / sum(widths), 2) for width in widths],
         points=min(_DENSE_POINTS if is_dense else _POINTS, fitted),
         is_dense=is_dense,
-        is_short=not is_long and not wraps,
+        is_short=len(rows) <= _MOST_ROWS_KEPT_TOGETHER // (2 if wraps else 1),
     )

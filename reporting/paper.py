@@ -42,12 +42,12 @@ class Printing(Saved):
 
 @dataclass(frozen=True)
 class Chapter:
-    """A section as it stands in one paper, with its number or letter in its title."""
+    """A section as it stands in one paper."""
 
     key: str
     title: str
     parts: Sequence[Part]
-    opens_appendix: bool
+    is_appendix: bool
 
 
 def choose_asset(run: SavedRun, name: str | None) -> AssetSummary | None:
@@ -66,16 +66,27 @@ def choose_asset(run: SavedRun, name: str | None) -> AssetSummary | None:
 
 
 def chapters(run: SavedRun, asset: AssetSummary | None) -> list[Chapter]:
-    """The sections that have something to say: the body by number, then the appendix by letter."""
+    """The sections that have something to say about one asset or, given None, the universe."""
     subject: Subject = OneAsset(run.record, asset, run) if asset else Universe(run.record, run)
-    found = []
-    for place in ("body", "appendix"):
-        composed = [(each, each.parts(subject)) for each in SECTIONS if each.place == place]
-        for number, (section, parts) in enumerate(pair for pair in composed if pair[1]):
-            mark = number + 1 if place == "body" else f"Appendix {ascii_uppercase[number]}"
-            opens_appendix = place == "appendix" and not number
-            found.append(Chapter(section.key, f"{mark}. {section.title}", parts, opens_appendix))
-    return found
+    return [
+        Chapter(section.key, section.title, parts, place == "appendix")
+        for place in ("body", "appendix")
+        for section in SECTIONS
+        if section.place == place and (parts := section.parts(subject))
+    ]
+
+
+def _numbered(contents: Sequence[Chapter]) -> list[list[tuple[str, Chapter]]]:
+    """The body's chapters by number and the appendix's by letter, each with its full title."""
+    body = [chapter for chapter in contents if not chapter.is_appendix]
+    appendix = [chapter for chapter in contents if chapter.is_appendix]
+    return [
+        [(f"{number}. {each.title}", each) for number, each in enumerate(body, 1)],
+        [
+            (f"{vocabulary.APPENDIX} {letter}. {each.title}", each)
+            for letter, each in zip(ascii_uppercase, appendix, strict=False)
+        ],
+    ]
 
 
 def logo_url(run: SavedRun) -> str | None:
@@ -118,7 +129,7 @@ def write_paper(
     html = page.render(
         run=run,
         summary=summarise(run, asset, printing.later),
-        chapters=contents,
+        halves=_numbered(contents) if contents else [],
         accent=palette.legible(run.settings.report.accent),
         logo=logo,
         squeeze=printing.squeeze,

@@ -6,8 +6,10 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from datetime import UTC
 from importlib.metadata import version
+from itertools import pairwise
 from typing import Any
 
 from updown.data.errors import InputError
@@ -23,6 +25,7 @@ from updown.reporting.paper import (
 from updown.study.store.saved import SavedRun, attached_files
 
 PAPER_FILE = "paper.json"
+BODY_PAGES = 6
 _TIGHTEST = 4
 _INSTALL = {
     "darwin": "brew install pango",
@@ -72,6 +75,17 @@ def _fits_page_one(document: Any) -> bool:
     return "boundary" in document.pages[0].anchors
 
 
+def _within_body_pages(document: Any, contents: Sequence[Chapter]) -> list[Chapter] | None:
+    """If the body is too long, the contents with its last chapters moved to the appendix."""
+    begun = {anchor for page in document.pages[:BODY_PAGES] for anchor in page.anchors}
+    first_appendix = next(chapter for chapter in contents if chapter.is_appendix)
+    if any(first_appendix.key in page.anchors for page in document.pages[: BODY_PAGES + 1]):
+        return None
+    # A chapter has surely ended if the next one has begun.
+    ended = {chapter.key for chapter, after in pairwise(contents) if after.key in begun}
+    return [replace(chapter, is_appendix=chapter.key not in ended) for chapter in contents]
+
+
 def _typeset(
     run: SavedRun, printing: Printing, contents: Sequence[Chapter]
 ) -> tuple[Any, Printing]:
@@ -81,7 +95,10 @@ def _typeset(
         if _fits_page_one(_lay_out(write_paper(run.record, printing, logo=logo))):
             break
         printing = printing.model_copy(update={"squeeze": printing.squeeze + 1})
-    return _lay_out(write_paper(run.record, printing, contents, logo)), printing
+    document = _lay_out(write_paper(run.record, printing, contents, logo))
+    if printing.asset is not None and (shorter := _within_body_pages(document, contents)):
+        document = _lay_out(write_paper(run.record, printing, shorter, logo))
+    return document, printing
 
 
 def _print(

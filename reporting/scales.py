@@ -79,6 +79,8 @@ def ticks(axis: Axis, low: float, high: float, most: int) -> list[Tick]:
     if axis.kind == "date":
         return list(_month_starts(low, high, most))
     numbers = _round_numbers(low, high, most)
+    if len(numbers) < 2:
+        numbers = _round_numbers(low, high, 2 * most)
     if axis.kind == "percent":
         return [(number, f"{100 * number:.3g}%") for number in numbers]
     return [(number, f"{number:z,.7g}".replace("-", "−")) for number in numbers]

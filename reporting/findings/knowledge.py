@@ -29,9 +29,10 @@ def families(asset: AssetSummary, detail: AssetDetail) -> list[str]:
     return [name for name in asset.models if detail.models[name].candidates]
 
 
-def pending_outcome(asset: AssetSummary, called: date) -> str:
-    """Why a call has no outcome. If a later call has one, this one's fell in a hole in the data."""
-    return "Never known: a hole in the data" if called < asset.test.last else "Not yet known"
+def pending_outcome(asset: AssetSummary, block: BlockDates, called: date) -> str:
+    """Why a call has no outcome. One that is older than a scored call will never have one."""
+    is_lost = any(first <= called <= last for first, last in block.never_known)
+    return "Can never be known" if is_lost or called < asset.test.last else "Not yet known"
 
 
 def knowledge_on(
@@ -74,7 +75,7 @@ def knowledge_on(
     facts |= {
         "The call": f"{call_word(row['predicted'])}, from that date's inputs. "
         f"The model's verdict is “{VERDICT_LABELS[asset.models[model].verdict]}”.",
-        "The outcome": _outcome(asset, called, row),
+        "The outcome": _outcome(asset, block, called, row),
     }
     return Knowledge(sentence, block, facts, dates[made - 2] if made > 1 else None, later)
 
@@ -91,8 +92,9 @@ def block_facts(
         f"{period(block.train_first, block.train_last)}.",
         "Last label known": f"{day(block.last_label_known_on)}. The fit was first used on "
         f"{day(fitted_on)}.",
-        "Rows left out": _left_out(run, block, fitted_on),
     }
+    if not block.rows_before:
+        facts["Rows left out"] = _left_out(run, block, fitted_on)
     if run.settings.features.keep and block.features_kept:
         facts["Features kept"] = f"{listed(block.features_kept)}."
     if block.selection_first and block.selection_last:
@@ -100,7 +102,7 @@ def block_facts(
         facts["Chosen on"] = (
             f"{counted(block.selection_rows, 'row')}, "
             f"{period(block.selection_first, block.selection_last)}, whose outcomes were known "
-            f"by {day(fitted_on)}."
+            f"by {day(block.selection_last_known_on or fitted_on)}."
         )
     return facts
 
@@ -114,6 +116,8 @@ def fit_date(run: Run, detail: AssetDetail, block: BlockDates) -> date:
 
 def _last_outcome(block: BlockDates, fitted_on: date) -> date:
     """A gap keeps the latest outcomes out of training, but they still help to choose settings."""
+    if block.selection_last_known_on:
+        return max(block.last_label_known_on, block.selection_last_known_on)
     return fitted_on if block.gap_rows else block.last_label_known_on
 
 
@@ -128,6 +132,7 @@ def _before_any_block(asset: AssetSummary, detail: AssetDetail, when: date) -> s
 
 
 def _left_out(run: Run, block: BlockDates, fitted_on: date) -> str:
+    """For format 1, which counted only some of the rows that a fit left out."""
     cap = count(run.settings.calendar.max_train_rows)
     reasons = (
         (block.purged_rows, f"purged, with no outcome known by {day(fitted_on)}"),
@@ -135,7 +140,8 @@ def _left_out(run: Run, block: BlockDates, fitted_on: date) -> str:
         (block.capped_rows, f"older than the latest {cap} that a fit may use"),
     )
     parts = [f"{counted(rows, 'row')} {reason}" for rows, reason in reasons if rows]
-    left_out = "; ".join(parts) + "." if parts else "None before the fit."
+    left_out = "; ".join([*parts, "any lost to warm-up, a short series or a hole"])
+    left_out = f"{left_out[0].upper()}{left_out[1:]}, which release 0.1.0 did not count."
     if run.settings.calendar.refit == "never":
         return f"{left_out} The model is frozen, so it learnt from no row from {day(fitted_on)} on."
     return left_out
@@ -144,6 +150,8 @@ def _left_out(run: Run, block: BlockDates, fitted_on: date) -> str:
 def _settings(asset: AssetSummary, detail: AssetDetail, block: BlockDates, model: str) -> str:
     if chosen := detail.models[model].chosen.get(block.name):
         return f"{chosen}."
+    if not detail.overlap or model not in detail.overlap.ensembles:
+        return "It has none to choose."
     members = [
         f"{model_name(name)}: {detail.models[name].chosen[block.name]}"
         for name in families(asset, detail)
@@ -151,9 +159,9 @@ def _settings(asset: AssetSummary, detail: AssetDetail, block: BlockDates, model
     return f"Those of its members. {'; '.join(members)}."
 
 
-def _outcome(asset: AssetSummary, called: date, row: "pd.Series[float]") -> str:
+def _outcome(asset: AssetSummary, block: BlockDates, called: date, row: "pd.Series[float]") -> str:
     if pd.isna(row["actual"]):
-        return f"{pending_outcome(asset, called)}, so the call is not scored."
+        return f"{pending_outcome(asset, block, called)}, so the call is not scored."
     result = "right" if row["actual"] == row["predicted"] else "wrong"
     known_on = pd.Timestamp(row["label_known_on"]).date()
     return f"{call_word(int(row['actual']))}, known on {day(known_on)}. The call was {result}."

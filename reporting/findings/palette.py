@@ -5,7 +5,9 @@ from typing import Literal
 from updown.models.results import Verdict
 
 # A chart names its colours by their job, since each organisation has its own accent.
-Tone = Literal["accent", "soft", "tint", "ink", "muted", "grey", "pale", "warning"] | Verdict
+Tone = (
+    Literal["accent", "soft", "tint", "ink", "muted", "grey", "pale", "wash", "warning"] | Verdict
+)
 
 ACCENT = "#1d4f7c"
 INK = "#1b2430"
@@ -78,6 +80,7 @@ def tone_colours(accent: str) -> dict[Tone, str]:
         "muted": MUTED,
         "grey": RULE,
         "pale": CHANCE,
+        "wash": WASH,
         "warning": NEGATIVE,
     }
     for verdict, colour in VERDICT_COLOURS.items():

@@ -11,7 +11,7 @@ BOUNDARY_LEAD = (
     "than not and still lose money. Nothing here is advice to buy or sell."
 )
 BOUNDARY_TITLE = "What was not tested"
-CONTENTS = "Contents"
+CONTENTS, APPENDIX = "Contents", "Appendix"
 REMARKS_IN_FULL = "Page 1's remarks in full"
 SIGNATURE_LINES = ("Name", "Signature", "Date")
 # What was not measured, and why it matters.

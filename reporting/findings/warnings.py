@@ -47,6 +47,12 @@ def _remark(code: str, text: str) -> Remark:
     return Remark(flag_title(code), text, is_serious(code), brief)
 
 
+def _said(asset: AssetSummary) -> list[Flag]:
+    """An answer of "too little data" has already said that the test is small."""
+    has_said = all(model.verdict == "no-evidence" for model in asset.models.values())
+    return [flag for flag in asset.flags if not (has_said and flag.code == "small-sample")]
+
+
 def _shared(assets: Sequence[AssetSummary]) -> list[Remark]:
     """Each kind of flag once, with the assets that have it."""
     holders: dict[str, dict[str, Flag]] = {}
@@ -66,7 +72,7 @@ def _shared(assets: Sequence[AssetSummary]) -> list[Remark]:
 def flag_remarks(run: Run, asset: AssetSummary | None) -> list[Remark]:
     """The open flags of one asset or, given None, of the whole run."""
     if asset:
-        remarks = [_remark(flag.code, flag_sentence(flag)) for flag in asset.flags]
+        remarks = [_remark(flag.code, flag_sentence(flag)) for flag in _said(asset)]
     else:
         pooled = run.pooled.flags if run.pooled else []
         remarks = [_remark(flag.code, f"Pooled: {flag_sentence(flag)}") for flag in pooled]

@@ -8,6 +8,7 @@ from updown.reporting.findings.block_names import block_labels
 from updown.reporting.findings.formats import percent
 from updown.reporting.findings.knowledge import block_facts, pending_outcome
 from updown.reporting.findings.parts import Chooser, Facts, Paragraph, Part, Remark, Subheading
+from updown.reporting.findings.row_accounts import accounts_table
 from updown.reporting.findings.section import OneAsset, ReportSection
 from updown.reporting.findings.table import (
     Cell,
@@ -42,7 +43,7 @@ def _calls_table(subject: OneAsset, block: BlockDates) -> ReportTable:
         word, when = call_word(call["predicted"]), call["date"].date()
         if pd.isna(call["actual"]):
             # A call whose outcome is still to come could be acted on, so it carries its verdict.
-            outcome = pending_outcome(subject.asset, when)
+            outcome = pending_outcome(subject.asset, block, when)
             cells = [Cell(f"{word} (verdict: {verdict})"), Cell(outcome), Cell(""), Cell("")]
         else:
             cells = [
@@ -84,12 +85,16 @@ def _of_asset(subject: OneAsset) -> list[Part]:
         Chooser("block", "Block", labels, asked),
         Subheading(f"{model_name(model)} in block {asked}"),
     ]
-    facts = Facts(block_facts(subject.run, subject.asset, subject.detail, block, model))
+    facts: list[Part] = [
+        Facts(block_facts(subject.run, subject.asset, subject.detail, block, model))
+    ]
+    if accounts := accounts_table(block):
+        facts.append(accounts)
     if block.role == "validation":
         unsaved = "This block served only to choose settings, so its calls are not saved."
-        return [*opening, Paragraph(unsaved, "lead"), facts]
+        return [*opening, Paragraph(unsaved, "lead"), *facts]
     error = Paragraph(_error_sentence(subject, block), "lead")
-    return [*opening, error, facts, _calls_table(subject, block)]
+    return [*opening, error, *facts, _calls_table(subject, block)]
 
 
 SECTION = ReportSection("block", "One block", "blocks", _of_asset, place=None)

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 
 from updown.data.notes import counted
-from updown.models.results import BlockDates
+from updown.models.results import BlockDates, RowUse
 from updown.reporting.findings.block_names import ROLE_LABELS, block_labels
 from updown.reporting.findings.chart import Axis, Boxes, Chart, Plot
 from updown.reporting.findings.formats import count, day, period
@@ -19,9 +19,17 @@ from updown.study.store.record import AssetSummary, Run
 _DAY = timedelta(days=1)
 _TONES: dict[str, Tone] = {
     "Training": "grey",
+    "Without a label": "ink",
+    "In the gap": "muted",
+    "Purged": "warning",
     "Purged or in the gap": "warning",
     "Validation": "soft",
     "Test": "accent",
+}
+_LEFT_OUT: dict[RowUse, str] = {
+    "no-label": "Without a label",
+    "gap": "In the gap",
+    "purged": "Purged",
 }
 
 
@@ -50,7 +58,15 @@ def _spans(block: BlockDates, fitted_on: date) -> list[tuple[str, date, date, in
         ("Training", block.train_first, block.train_last, block.train_rows),
         (ROLE_LABELS[block.role], block.first, block.last, block.rows),
     ]
-    if left_out := block.purged_rows + block.gap_rows:
+    spans += [
+        (_LEFT_OUT[group.use], first, last, group.rows)
+        for group in block.rows_before
+        if group.use in _LEFT_OUT
+        for first, last in group.spells
+        if last >= block.train_first
+    ]
+    # Format 1 saved no dates for these rows. They lie somewhere after the training rows.
+    if not block.rows_before and (left_out := block.purged_rows + block.gap_rows):
         last = fitted_on - _DAY
         spans.append(("Purged or in the gap", min(block.train_last + _DAY, last), last, left_out))
     return spans
@@ -70,7 +86,9 @@ def _timeline(subject: OneAsset) -> Plot:
             if kind == name:
                 x.append((first, last + _DAY))
                 y.append((line - 0.38, line + 0.38))
-                tips.append(f"{block.name}\n{name}: {counted(rows, 'row')}\n{period(first, last)}")
+                tips.append(
+                    f"{block.name}\n{period(first, last)}\n{name}: {counted(rows, 'row')} in all"
+                )
                 links.append({"date": str(block.first), "section": "knowledge"})
         if x:
             marks.append(Boxes(name, x, y, tone, tips, links))

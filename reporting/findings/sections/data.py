@@ -38,7 +38,7 @@ def _history(subject: OneAsset) -> Chart:
         Curve("", dates, values, "ink"),
     ]
     if validation < test:
-        marks.insert(0, Boxes("Validation", [(validation, test)], [span], "pale"))
+        marks.insert(0, Boxes("Validation", [(validation, test)], [span], "wash"))
     shown = "The closing price" if is_prices else "The running count of ups less downs"
     caption = Caption(
         f"{percent(asset.test.ups / asset.test.decisions)} of the test's outcomes were up",

@@ -4,6 +4,7 @@ from datetime import date
 
 from updown.reporting.findings.knowledge import knowledge_on
 from updown.reporting.findings.parts import DatePicker, Facts, Paragraph, Part, Remark
+from updown.reporting.findings.row_accounts import accounts_table
 from updown.reporting.findings.section import OneAsset, ReportSection
 
 
@@ -30,7 +31,11 @@ def _of_asset(subject: OneAsset) -> list[Part]:
             f"“{subject.picked.date[:40]}” is not written as 2024-01-31. Showing the newest call."
         )
         parts.insert(0, Remark("Not a date", text, is_serious=True))
-    return [*parts, Facts(known.facts)] if known.facts else parts
+    if known.facts:
+        parts.append(Facts(known.facts))
+    if known.block and (accounts := accounts_table(known.block)):
+        parts.append(accounts)
+    return parts
 
 
 SECTION = ReportSection("knowledge", "What did the model know?", "calendar", _of_asset, place=None)

@@ -99,7 +99,10 @@ def _chosen_table(subject: OneAsset, names: Sequence[str]) -> ReportTable:
         if block.role == "test"
     ]
     columns = [ColumnHead("Block", term="Block"), *words(*map(model_name, names))]
-    note = "Each setting had the fewest errors on dates before its block."
+    note = (
+        "Each setting had the fewest errors on the rows just before its block, and a tie went to "
+        "the first in the grid. The dashboard shows every candidate's errors for any block."
+    )
     return ReportTable("Settings chosen for each test block", columns, rows, note, key="chosen")
 
 

@@ -43,8 +43,8 @@ def _note(blocks: Sequence[BlockDates]) -> str:
     )
     if any(block.gap_rows for block in blocks):
         note += (
-            " Rows in the gap trained nothing, but they helped to choose the settings, so those "
-            "rest on outcomes known as late as the day of the fit."
+            " Rows in the gap trained nothing, but they helped to choose the settings, so a model "
+            "may have drawn on outcomes known as late as the day of its fit."
         )
     return with_partial_note(note, block_labels(blocks).values())
 
@@ -69,7 +69,12 @@ def dates_table(blocks: Sequence[BlockDates]) -> ReportTable:
         ]
         for block in blocks
     ]
-    return ReportTable("Exact dates of every block", _COLUMNS, rows, _note(blocks), key="calendar")
+    columns = list(_COLUMNS)
+    if any(block.gap_rows for block in blocks):
+        columns += [ColumnHead("Rows in the gap", True), ColumnHead("Last outcome that chose")]
+        for row, block in zip(rows, blocks, strict=True):
+            row += [count_cell(block.gap_rows), date_cell(block.selection_last_known_on)]
+    return ReportTable("Exact dates of every block", columns, rows, _note(blocks), key="calendar")
 
 
 def _of_asset(subject: OneAsset) -> list[Part]:
