@@ -1,11 +1,12 @@
 """The committee paper as an archival, tagged PDF that carries its own evidence."""
 
+import gc
 import io
 import logging
 import re
 import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from datetime import UTC
 from importlib.metadata import version
@@ -61,6 +62,18 @@ class _MissingGlyphs(logging.Handler):
             self.characters.add(chr(int(found[1], 16)))
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A layout makes many objects and frees few, so searching them for garbage is time lost."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _lay_out(html: str) -> Any:
     from weasyprint import HTML, URLFetcher
 
@@ -101,6 +114,7 @@ def _typeset(
     return document, printing
 
 
+@_without_garbage_collection()
 def _print(
     run: SavedRun, printing: Printing, contents: Sequence[Chapter]
 ) -> tuple[bytes, set[str]]:

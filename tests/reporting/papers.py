@@ -11,8 +11,30 @@ from pypdf.generic import ByteStringObject, ContentStream
 
 from updown.models.results import Flag
 from updown.models.verdict import VERDICTS
-from updown.reporting.findings.verdicts import SERIOUS_FLAGS
+from updown.reporting.findings.chart import Chart
+from updown.reporting.findings.section import OneAsset, Picked, Universe
+from updown.reporting.findings.table import ReportTable
 from updown.study.store.saved import SavedRun
+
+SERIOUS_FLAGS = ("likely-leak", "timing-unverified", "revised-series", "test-reused")
+
+
+def one_asset(run, **picked):
+    """The run's first asset as a section sees it: on paper, or on screen if anything is picked."""
+    return OneAsset(run.record, run.record.assets[0], run, Picked(**picked) if picked else None)
+
+
+def universe(run):
+    return Universe(run.record, run)
+
+
+def texts(table):
+    return [[cell.text for cell in row] for row in table.rows]
+
+
+def keyed(parts):
+    """The tables and charts among a section's parts."""
+    return {part.key: part for part in parts if isinstance(part, ReportTable | Chart)}
 
 
 def changed(record, **fields):
@@ -35,7 +57,14 @@ def with_report(run, **fields):
 def judged(asset, rule, model="knn", **fields):
     """The asset, with one model ten points ahead of the baseline and judged by `rule`."""
     errors = asset.baseline.errors - asset.test.decisions // 10
-    figures = {"errors": errors, "edge": 0.1, "recent_edge": 0.02, "p_adjusted": 0.004}
+    figures = {
+        "errors": errors,
+        "error_rate": asset.baseline.error_rate - 0.1,
+        "edge": 0.1,
+        "edge_interval": (0.04, 0.16),
+        "recent_edge": 0.02,
+        "p_adjusted": 0.004,
+    }
     result = replace(asset.models[model], rule=rule, verdict=VERDICTS[rule], **figures)
     return changed(asset, models=asset.models | {model: result}, **fields)
 

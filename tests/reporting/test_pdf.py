@@ -1,4 +1,5 @@
 import builtins
+import gc
 import getpass
 import io
 import re
@@ -12,6 +13,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from tests.reporting.papers import (
+    SERIOUS_FLAGS,
     changed,
     crowded,
     eighty_blocks,
@@ -23,9 +25,10 @@ from tests.reporting.papers import (
 from updown.data.errors import InputError
 from updown.data.notes import Note
 from updown.reporting import pdf as printing
-from updown.reporting.findings.verdicts import SERIOUS_FLAGS
+from updown.reporting.findings.answer import asset_answer
+from updown.reporting.findings.warnings import flag_title
 from updown.reporting.pdf import render_pdf, require_renderer
-from updown.study.store.saved import ATTACHED_FILES, SavedRun
+from updown.study.store.saved import SavedRun, attached_files
 
 BOUNDARY = "Direction accuracy does not imply portfolio profit."
 THAI_AND_CHINESE = "ตลาด 上证指数"
@@ -86,24 +89,26 @@ def test_every_page_has_the_boundary_and_says_what_it_is(price_run, pages):
 
 def test_page_one_has_the_answer_the_figures_and_what_was_not_measured(price_run, pages):
     asset = price_run.record.assets[0]
-    assert "No: the test found no evidence that any model beats the baseline." in pages[0]
-    assert f"{asset.test.first} {asset.test.last} {asset.test.decisions}" in pages[0]
+    assert asset_answer(asset).sentence in pages[0]
+    for model in asset.models.values():
+        assert f"{1 - model.error_rate:.1%}" in pages[0]
     for result in (asset.baseline, *asset.models.values()):
         low, high = result.error_interval
-        assert f"{result.errors} {result.error_rate:.1%} {low:.1%} to {high:.1%}" in pages[0]
+        assert f"{result.errors} {result.error_rate:.1%} {low:.1%} to {high:.1%}" in pages[1]
+    assert pages[0].count("Random forest") <= 2
     for words in ("Size of moves", "Position weights", "Turnover", "Costs", "first report"):
         assert words in pages[0]
 
 
 def test_the_printed_dates_are_the_calendar(price_run, pages):
     calendar = pd.read_csv(price_run.path("calendar.csv"), dtype=str)
-    for row in calendar.loc[:, "first":].itertuples(index=False):
+    for row in calendar.loc[:, "first":"purged_rows"].itertuples(index=False):
         assert " ".join(row) in " ".join(pages)
 
 
 def test_sources_are_given_in_full(price_run, pages):
     source = price_run.record.sources[0]
-    for words in (source.sha256, "walk.csv Data A random walk", price_run.record.command):
+    for words in (source.sha256, "Data A random walk", price_run.record.command):
         assert words in " ".join(pages)
 
 
@@ -120,15 +125,17 @@ def test_it_is_archival_tagged_and_navigable(price_pdf, pages):
     assert all(len(figure["/Alt"]) > 20 for figure in figures)
     assert not any(page.images for page in reader.pages)
     bookmarks = {mark.title: reader.get_destination_page_number(mark) for mark in reader.outline}
-    page = bookmarks["3. Split calendar"]
-    assert "3. Split calendar" in pages[page]
-    assert re.search(rf"3\. Split calendar[ .]+{page + 1} ", pages[1])
+    page = bookmarks["4. Split calendar"]
+    assert "4. Split calendar" in pages[page]
+    assert re.search(rf"4\. Split calendar[ .]+{page + 1} ", pages[1])
     assert "calendar" in {link.get_object()["/Dest"] for link in reader.pages[1].annotations}
 
 
 def test_the_evidence_is_attached_and_nothing_private(price_run, price_pdf, pages):
     attached = {n: c[0] for n, c in PdfReader(io.BytesIO(price_pdf)).attachments.items()}
-    assert attached == {name: price_run.path(name).read_bytes() for name in ATTACHED_FILES}
+    assert set(attached) == {*attached_files(price_run.record), "paper.json"}
+    for name in attached_files(price_run.record):
+        assert attached[name] == price_run.path(name).read_bytes()
     everything = " ".join(pages) + b"".join(attached.values()).decode()
     assert price_run.folder.parent.parent.name not in everything
     assert f"/{getpass.getuser()}" not in everything
@@ -139,13 +146,28 @@ def test_the_evidence_is_attached_and_nothing_private(price_run, price_pdf, page
 def test_a_copy_elsewhere_renders_to_the_same_bytes(price_run, price_pdf, tmp_path):
     copy = shutil.copytree(price_run.folder, tmp_path / "another name")
     assert render_pdf(SavedRun(copy, price_run.record)) == price_pdf
+    assert gc.isenabled()
 
 
-def test_eighty_blocks_fit_twelve_pages(price_run, tmp_path, only_dejavu, layouts):
+def first_appendix_page(pages):
+    return next(n for n, page in enumerate(pages, 1) if n > 2 and "Appendix A." in page)
+
+
+def test_specialists_figures_wait_for_the_appendix(pages):
+    start = first_appendix_page(pages)
+    body, appendix = " ".join(pages[2 : start - 1]), " ".join(pages[start - 1 :])
+    for words in ("Classification report", "ROC curves", "most alike features"):
+        assert words in appendix
+        assert words not in body
+    for words in ("running count of right calls", "some will win by luck"):
+        assert words in body
+
+
+def test_eighty_blocks_leave_the_body_at_six_pages(price_run, tmp_path, only_dejavu, layouts):
     notes = [Note("repair", "Some rows had no close and were dropped.", 3, ("2020-01-02",))] * 5
     run = with_detail(price_run, tmp_path / "run", lambda d: eighty_blocks(d) | {"notes": notes})
     pages = page_texts(render_pdf(with_report(run, paper="letter")))
-    assert len(pages) <= 12
+    assert first_appendix_page(pages) <= 7
     assert (layouts[-1].pages[0].width, layouts[-1].pages[0].height) == (816, 1056)
     with_dates = [page for page in pages if re.search(r"Q\d Test \d{4}", page)]
     assert len(with_dates) > 1
@@ -155,9 +177,11 @@ def test_eighty_blocks_fit_twelve_pages(price_run, tmp_path, only_dejavu, layout
 
 def test_the_most_crowded_summary_stays_on_page_one(price_run, tmp_path, only_dejavu, layouts):
     pages = page_texts(render_pdf(crowded(price_run, tmp_path / "run")))
-    for words in (*SERIOUS_FLAGS, "Position weights", "Since the last report"):
+    for words in (*map(flag_title, SERIOUS_FLAGS), "Position weights", "What has changed"):
         assert words in pages[0]
     assert "About stale-open." in pages[1]
+    assert first_appendix_page(pages) <= 7
+    assert "What it cannot see" in " ".join(pages)
     assert_well_set(layouts[-1])
 
 
@@ -174,15 +198,14 @@ def test_other_scripts_markup_and_a_logo_print_as_given(two_signal_run, tmp_path
     pdf = render_pdf(with_report(run, organisation="A & B", commentary=hiding, accent="#ffffff"))
     pages = page_texts(pdf)
     assert f"A & B · Committee paper · 31 January 2020 {THAI_AND_CHINESE}" in pages[0]
-    assert f"small-sample {run.record.assets[0].flags[0].message}" in pages[0]
     assert hiding in pages[1]
-    assert " ".join(pages).count(f"Source: {THAI_AND_CHINESE}") >= 8
+    assert " ".join(pages).count(f"Source: {THAI_AND_CHINESE}") >= 6
     assert "波动率 $x^2$ <i>" in " ".join(pages)
+    assert "INVALID" not in " ".join(pages).rpartition("The rigour ladder")[0]
     assert "INVALID" in pages[-1]
-    assert not any("INVALID" in page for page in pages[:-1])
     assert all(BOUNDARY in page for page in pages)
     assert len(PdfReader(io.BytesIO(pdf)).pages[0].images) == 1
-    assert not [record for record in caplog.records if record.name == "reporting.pdf"]
+    assert not [record for record in caplog.records if record.name == printing.log.name]
 
 
 def test_a_character_that_no_font_has_is_declared(many_asset_run, only_dejavu, layouts, caplog):
@@ -201,13 +224,19 @@ def test_rendering_reads_no_other_file(tmp_path):
         printing._lay_out(f'<img src="{(tmp_path / "private.png").as_uri()}">')
 
 
-def test_many_assets_open_with_one_ranking_and_name_those_left_out(many_asset_run, overview_pdf):
+def test_a_universe_opens_with_the_pooled_answer_and_prints_its_split_dates(
+    many_asset_run, overview_pdf
+):
     pages = page_texts(overview_pdf)
     assert "1 asset could not be evaluated: SHORT." in pages[0]
     for asset in many_asset_run.record.assets:
-        assert f"{asset.name} {asset.test.decisions} " in pages[0]
+        assert re.search(rf"{asset.name} . No evidence", " ".join(pages[:2]))
+    assert "across the 3 assets" in pages[0]
+    assert "Every block of AAA, BBB and CCC" in " ".join(pages)
+    calendar = pd.read_csv(many_asset_run.path("calendar.csv"), dtype=str)
+    for row in calendar.loc[:, "first":"purged_rows"].itertuples(index=False):
+        assert " ".join(row) in " ".join(pages)
     assert many_asset_run.record.skipped[0].reason in " ".join(pages)
-    assert len(pages) <= 5
 
 
 @pytest.mark.parametrize(
