@@ -101,10 +101,12 @@ def read_text(reader: PdfReader) -> PaperText:
     """All that the PDF prints, by page and by tag."""
     pages = [_tagged_text(page) for page in reader.pages]
     numbers = {page.indirect_reference: number for number, page in enumerate(reader.pages)}
+    texts = {reference: pages[number] for reference, number in numbers.items()}
 
     def text_of(element: Any) -> str:
+        """An element on a page that has been removed prints nothing."""
         return "".join(
-            pages[numbers[element.raw_get("/Pg")]].get(child, "")
+            texts.get(element.raw_get("/Pg"), {}).get(child, "")
             if isinstance(child, int)
             else text_of(child)
             for child in _children(element)

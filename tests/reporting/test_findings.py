@@ -92,7 +92,7 @@ def test_a_no_rules_out_only_what_every_interval_does(asset):
 def test_a_test_that_could_show_only_a_huge_edge_is_no_no(asset, edge, too_little):
     answer = asset_answer(changed(asset, detectable_edge=edge))
     assert answer.sentence.startswith("There is too little data to tell") == too_little
-    assert ("ruled out" in answer.detail) != too_little
+    assert ("rules out" in answer.detail) != too_little
     assert asset_answer(judged(asset, "win", detectable_edge=edge)).sentence.startswith("Yes")
 
 

@@ -80,7 +80,7 @@ def test_a_forged_paper_of_the_first_release_fails(name, old, new, message, comp
         ("too little data", "data"),
         ("No evidence", "evidence"),
         ("against the baseline", "beats the baseline"),
-        ("first report", "best report"),
+        ("nothing to compare", "more to compare"),
         ("next trading day", "next day"),
     ],
 )

@@ -72,7 +72,4 @@ def test_the_html_copy_stands_alone_and_escapes_users_text(two_signal_run):
     html = render_html(run)
     assert "<script" not in html
     assert "&lt;script&gt;" in html
-    assert {link[:1] if link[0] == "#" else link[:5] for link in LINK.findall(html)} == {
-        "#",
-        "data:",
-    }
+    assert {link[0] for link in LINK.findall(html)} == {"#"}

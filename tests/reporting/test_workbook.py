@@ -10,7 +10,7 @@ from updown.reporting.workbook import render_workbook
 
 
 def sheets(content):
-    return pd.read_excel(io.BytesIO(content), sheet_name=None)
+    return pd.read_excel(io.BytesIO(content), sheet_name=None, engine="openpyxl")
 
 
 def test_the_sheets_hold_the_runs_numbers_and_dates(price_run):
