@@ -1,5 +1,6 @@
 """Whole commands against release 0.1.0, which is taken from the git history."""
 
+import compileall
 import shutil
 import subprocess
 import sys
@@ -25,7 +26,9 @@ def _earlier_command(folder: Path) -> list[str]:
     )
     with tarfile.open(archive) as files:
         files.extractall(code, filter="data")
-    subprocess.run([sys.executable, "-m", "compileall", "-q", code], check=True)
+    # An installed release comes compiled, so neither side may pay for that.
+    for package in (code, *Path(updown.__file__).parent.iterdir()):
+        compileall.compile_dir(package, quiet=2)
     start = f"import sys; sys.path.insert(0, {str(code)!r}); from updown.cli import main; main()"
     return [sys.executable, "-P", "-c", start]
 
