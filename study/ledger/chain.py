@@ -20,6 +20,7 @@ from updown.study.store.saved import SavedRun
 
 LEDGER_FILE = "ledger.jsonl"
 NO_PREVIOUS = "0" * 64
+MAX_EXTRACT_BYTES = 5_000_000
 # Format 1 wrote a look under the key "opening".
 CONTENT_KEYS = ("look", "review", "opening")
 
@@ -124,12 +125,20 @@ def append(out: Path, lines: Sequence[Line], entry: Look | Review) -> Line:
 
 
 def extract(out: Path, shown: Collection[int]) -> bytes:
-    """The whole chain, with the contents of the `shown` lines only."""
-    kept = []
-    for number, text in enumerate(_content(out).splitlines(), 1):
-        link = {key: value for key, value in json.loads(text).items() if key not in CONTENT_KEYS}
-        kept.append(text if number in shown else json.dumps(link).encode())
-    return b"\n".join([*kept, b""])
+    """The whole chain, with the contents of the `shown` lines only.
+
+    The newest of those is always there. Older ones are left out once they would overfill a PDF.
+    """
+    kept, room = [], MAX_EXTRACT_BYTES
+    for number, text in reversed(list(enumerate(_content(out).splitlines(), 1))):
+        if number in shown and (len(text) <= room or number == max(shown)):
+            kept.append(text)
+            room -= len(text)
+        else:
+            written = json.loads(text)
+            link = {key: value for key, value in written.items() if key not in CONTENT_KEYS}
+            kept.append(json.dumps(link).encode())
+    return b"\n".join([*reversed(kept), b""])
 
 
 def with_old_results(lines: Sequence[Line], runs: Sequence[SavedRun]) -> list[Look | None]:

@@ -38,6 +38,9 @@ from updown.study.ledger.summarising import (
 from updown.study.pipeline.planning import AssetPlan, Plan
 from updown.study.store.saved import DamagedRun, SavedRun
 
+# Enough days for twenty monthly rows, which is what it takes to recognise a market.
+SETTLED_DAYS = 730
+
 
 def _ranges(asset: AssetPlan, opens_test: bool, has_ladder: bool) -> Ranges:
     dates = asset.examples.dates[~np.isnan(asset.examples.label)]
@@ -141,20 +144,27 @@ class Recorder:
             return []
         return [Flag("ledger-incomplete", figures={"runs": len(lost), "example": lost[0]})]
 
-    def _asset_looks(self, opens_test: bool) -> list[AssetLook]:
-        plan, others = self._plan, attempts_in(self._looks)
+    def _take_repeated(self, others: dict[str, Attempt]) -> dict[int, Attempt]:
+        """Take out of `others` the attempt that each asset repeats, by the asset's number."""
         repeated: dict[int, Attempt] = {}
         # Names go first, so that two files of the same data each keep their own attempt.
         for by_name in (True, False):
-            for number in (n for n in range(len(plan.assets)) if n not in repeated):
-                name = plan.assets[number].asset.name
+            for number, asset in enumerate(self._plan.assets):
+                if number in repeated:
+                    continue
+                name = asset.asset.name
                 among = [e for e in others.values() if (e.latest[1].asset == name) == by_name]
                 found = self._on_same_market(number, among)
                 if same := [each for each in found if not self._differences(number, each)]:
                     repeated[number] = others.pop(max(same, key=_precedence).id)
-        looks = []
+        return repeated
+
+    def _asset_looks(self, opens_test: bool) -> list[AssetLook]:
+        plan, others = self._plan, attempts_in(self._looks)
+        repeated, looks = self._take_repeated(others), []
         for number, (asset, identity) in enumerate(zip(plan.assets, self._identities, strict=True)):
-            found = self._on_same_market(number, list(others.values()))
+            among = [e for e in others.values() if not _were_compared(repeated.get(number), e)]
+            found = self._on_same_market(number, among)
             new_id = f"{len(self._lines) + 1}.{number + 1}"
             looks.append(
                 AssetLook(
@@ -209,6 +219,19 @@ class Recorder:
             if asset := next((each for each in run.record.assets if each.name == name), None):
                 return Earlier(run, asset, self._reader)
         return None
+
+
+def _were_compared(own: Attempt | None, other: Attempt) -> bool:
+    """Whether an earlier look has settled if two attempts are on one market.
+
+    It has if both were recorded in today's format, and had years of dates in common by then.
+    """
+    if own is None or own.format_1 or other.format_1 or not (own.ranges and other.ranges):
+        return False
+    spans = [*own.ranges.values()], [*other.ranges.values()]
+    first = max(min(start for start, _ in each) for each in spans)
+    last = min(max(end for _, end in each) for each in spans)
+    return (last - first).days >= SETTLED_DAYS
 
 
 def _precedence(attempt: Attempt) -> tuple[bool, int]:

@@ -12,7 +12,7 @@ from tests.support import (
 )
 from updown.data.errors import CheckFailed, InputError
 from updown.reporting.findings.attempts import difference_words
-from updown.study.ledger.chain import read_ledger
+from updown.study.ledger.chain import read_extract, read_ledger
 from updown.study.pipeline.preparation import Progress, Request
 from updown.study.pipeline.validation import validate_study
 from updown.study.settings.loading import load_study
@@ -157,6 +157,23 @@ def test_a_runs_extract_does_not_show_unrelated_studies(tmp_path):
     make_run(tmp_path, {"takeover": random_prices(seed=7)}, name="takeover")
     extract = make_run(tmp_path, {"walk": WALK}).path("ledger.jsonl").read_text()
     assert (extract.count("\n"), "takeover" in extract) == (2, False)
+
+
+def test_an_extract_gives_up_older_lines_before_it_overfills_the_pdf(tmp_path, monkeypatch):
+    make_run(tmp_path, {"walk": WALK})
+    assert all(
+        line.look for line in read_extract(make_run(tmp_path, {"walk": WALK}, models=OTHER_K))
+    )
+    monkeypatch.setattr("updown.study.ledger.chain.MAX_EXTRACT_BYTES", 100)
+    lines = read_extract(make_run(tmp_path, {"walk": WALK}))
+    assert [line.look is not None for line in lines] == [False, False, True]
+
+
+def test_an_attempt_of_years_ago_stays_counted_from_month_to_month(tmp_path):
+    years, settings = random_prices(1_400), {"models": {"use": ["ridge"]}}
+    make_run(tmp_path, {"walk": years[:1_360]}, name="other", target={"horizon": 2}, **settings)
+    for rows in (1_380, 1_400):
+        assert make_run(tmp_path, {"walk": years[:rows]}, **settings).record.assets[0].attempts == 2
 
 
 def test_an_altered_ledger_stops_the_next_run_and_a_lost_one_is_flagged(tmp_path):
