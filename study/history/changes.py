@@ -14,9 +14,10 @@ from updown.models.evaluation import Evaluation
 from updown.models.results import Flag
 from updown.study.history.continuity import series_number
 from updown.study.history.earlier_runs import Earlier
+from updown.study.history.rereading import as_of_beside
 from updown.study.history.row_differences import LABEL_COLUMNS, compare_rows, under_new_names
 from updown.study.history.summaries import DATES_SHOWN, VALUES_SHOWN, RestatedValue
-from updown.study.history.upgrades import dates_today, upgrade_since
+from updown.study.history.upgrades import dates_today, redated, upgrade_since
 from updown.study.ledger.summaries import Difference
 from updown.study.pipeline.planning import AssetPlan, Plan
 from updown.study.store.record import Restatement, Since, Tally
@@ -42,7 +43,8 @@ def tally(decisions: Decisions, after: date) -> Tally:
 
 
 def _first_today(asset: AssetPlan, as_of: date) -> Earlier | None:
-    return next((each for each in asset.earlier[::-1] if each.run.record.as_of == as_of), None)
+    today = [each for each in asset.earlier if as_of_beside(each.run.record, as_of) == as_of]
+    return min(today, key=lambda each: each.run.record.created, default=None)
 
 
 def previous_report(asset: AssetPlan, as_of: date, compare: DifferencesFrom) -> Earlier | None:
@@ -64,7 +66,7 @@ def _calls_changed(previous: Earlier, evaluation: Evaluation) -> int:
     before = previous.run.predictions(previous.asset).pivot(
         index="date", columns="model", values="predicted"
     )
-    before, now = before.rename(index=dates_today(previous)).align(now, join="inner")
+    before, now = redated(before, dates_today(previous)).align(now, join="inner")
     return int(((before != now) & before.notna()).to_numpy().sum())
 
 

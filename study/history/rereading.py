@@ -7,21 +7,38 @@ its files are read again.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
 
 from updown.data.errors import InputError
+from updown.data.notes import Frequency
 from updown.study.history.row_differences import compare_rows
 from updown.study.pipeline.input_files import INPUTS_FOLDER, Inputs, read_inputs
 from updown.study.settings.schema import DataEntry, SeriesEntry, Study, Target
-from updown.study.store.record import FORMAT, AssetSummary
+from updown.study.store.record import FORMAT, AssetSummary, Run
 from updown.study.store.saved import SavedRun
 
 # The notes of a run whose rows are not just those of its own files.
 JOINED_NOTES = {"earlier-rows", "carried-rows", "carried-series"}
+# How much later a bar, or the last of some filled rows, was dated in format 1.
+REDATED_DAYS: dict[Frequency, int] = {"daily": 6, "weekly": 6, "monthly": 30}
+# How long after its old date today's reader takes a bar to be over.
+OVER_AFTER_DAYS: dict[Frequency, int] = {"daily": 1, "weekly": 6, "monthly": 0}
 Entry = TypeVar("Entry", DataEntry, SeriesEntry)
+
+
+def as_of_beside(record: Run, as_of: date) -> date:
+    """A run's as-of date, to compare with a new run's.
+
+    The file that format 1 took to end on Friday may now end on that week's Monday. The old run
+    then has the same date as the new one, and no later one.
+    """
+    margin = max(REDATED_DAYS[asset.frequency] for asset in record.assets)
+    is_redated = record.format < FORMAT and 0 < (record.as_of - as_of).days <= margin
+    return as_of if is_redated else record.as_of
 
 
 def releases_file(number: int) -> str:
@@ -90,6 +107,7 @@ class Rereader:
         releases = self._replayed(run, None, releases_in, is_rescaled=False)
         if releases is None:
             return saved_releases(run, number)
+        releases = releases[releases["usable_from"] <= pd.Timestamp(run.record.as_of)]
         return releases.reset_index().sort_values(["usable_from", "period"], ignore_index=True)
 
     def _replayed(
@@ -138,8 +156,10 @@ class Rereader:
 
     def _read(self, run: SavedRun) -> Inputs | None:
         if run.folder not in self._inputs:
+            days = min(OVER_AFTER_DAYS[asset.frequency] for asset in run.record.assets)
             try:
-                self._inputs[run.folder] = read_inputs(self._copies(run), run.record.as_of)
+                as_of = run.record.as_of + timedelta(days)
+                self._inputs[run.folder] = read_inputs(self._copies(run), as_of)
             except InputError:
                 self._inputs[run.folder] = None
         return self._inputs[run.folder]

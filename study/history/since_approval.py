@@ -7,6 +7,7 @@ from updown.models.results import BlockDates
 from updown.study.compute.versions import run_versions
 from updown.study.history.changes import DifferencesFrom, restatement
 from updown.study.history.earlier_runs import Earlier
+from updown.study.history.rereading import as_of_beside
 from updown.study.history.summaries import AssetSinceApproval, SinceApproval
 from updown.study.ledger.chain import Line
 from updown.study.ledger.looks import Review
@@ -40,7 +41,8 @@ def last_approved(
     for run in reversed(runs):
         record = run.record
         review = reviews.get(record.ledger.hash)
-        is_in_time = record.as_of < plan.as_of or (record.as_of == plan.as_of and not is_older)
+        as_of = as_of_beside(record, plan.as_of)
+        is_in_time = as_of < plan.as_of or (as_of == plan.as_of and not is_older)
         is_approved = review is not None and review.decision == "approved"
         if review and is_approved and record.study == plan.name and is_in_time and is_whole(run):
             return Approved(run, review)

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from updown.models.results import Pooled, Verdict
+from updown.study.history.rereading import as_of_beside
 from updown.study.history.summaries import AssetChange, StudyChanges
 from updown.study.pipeline.planning import AssetPlan, Plan
 from updown.study.store.record import AssetSummary, Run
@@ -53,11 +54,11 @@ def study_changes(
 ) -> StudyChanges | None:
     """Against the study's previous report, among a folder's `runs`, oldest first."""
     own = [run.record for run in reversed(runs) if run.record.study == plan.name]
-    today = [record for record in own if record.as_of == plan.as_of]
+    today = [record for record in own if as_of_beside(record, plan.as_of) == plan.as_of]
     before = [record for record in own if record.as_of < plan.as_of]
     if not (before or today):
         return None
-    previous = before[0] if before else today[-1]
+    previous = before[0] if before else min(today, key=lambda record: record.created)
     arrivals = (_arrival(asset, previous, plan.as_of) for asset in plan.assets)
     old = previous.pooled.models if previous.pooled else {}
     return StudyChanges(

@@ -30,6 +30,12 @@ def dates_today(earlier: Earlier) -> dict[pd.Timestamp, pd.Timestamp]:
     return {old: new for old, new in pairs if old != new}
 
 
+def redated(frame: pd.DataFrame, dates: dict[pd.Timestamp, pd.Timestamp]) -> pd.DataFrame:
+    """A saved table under today's `dates`. A last row that today's reader lacks gives way."""
+    renamed = frame.rename(index=dates)
+    return renamed[~renamed.index.duplicated()]
+
+
 def _series_redated(earlier: Earlier) -> list[str]:
     run, names = earlier.run, []
     for number, entry in enumerate(run.record.settings.series):
@@ -57,14 +63,14 @@ def upgrade_since(plan: Plan, asset: AssetPlan, previous: Earlier, calls: int) -
     record = previous.run.record
     if record.format >= FORMAT:
         return None
-    redated = dates_today(previous)
-    saved, today = previous.run.rows(previous.asset).rename(index=redated), previous.rows
+    dates = dates_today(previous)
+    saved, today = redated(previous.run.rows(previous.asset), dates), previous.rows
     cells = compare_rows(saved, today).cells
     is_column_gone = not set(saved.columns) <= set(today.columns)
     return Upgrade(
         version=record.versions.get("updown", ""),
         rows_left_out=len(saved[: today.index[-1]].index.difference(today.index)),
-        rows_redated=len(redated),
+        rows_redated=len(dates),
         rows_read_otherwise=len(cells) if is_column_gone else int(cells.any(axis=1).sum()),
         series_redated=_series_redated(previous),
         series_repaced=_series_repaced(plan, asset),

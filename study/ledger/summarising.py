@@ -3,9 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import cast
 
+from updown.data.notes import Frequency
 from updown.models.results import Flag
 from updown.study.history.earlier_runs import Earlier
+from updown.study.history.rereading import REDATED_DAYS
 from updown.study.ledger import format_1
 from updown.study.ledger.attempts import (
     Attempt,
@@ -83,12 +86,17 @@ def furthest_beyond(attempts: Mapping[str, Attempt], look: Look, own: AssetLook)
     if "test" not in own.ranges:
         return None
     last = own.ranges["test"][1]
-    beyond = [
-        each
-        for each in on_same_data(attempts, attempts[own.attempt])
-        if each.ranges.get("test", (last, last))[1] > last
-        and (each.id == own.attempt or each.furthest[0].as_of > look.as_of)
-    ]
+
+    def is_beyond(attempt: Attempt) -> bool:
+        later, asset = attempt.furthest
+        if "test" not in asset.ranges or (attempt.id != own.attempt and later.as_of <= look.as_of):
+            return False
+        margin = 0
+        if isinstance(asset.identity, Format1Identity) and own.identity.version > 1:
+            margin = REDATED_DAYS[cast(Frequency, asset.identity.settings["frequency"])]
+        return (asset.ranges["test"][1] - last).days > margin
+
+    beyond = filter(is_beyond, on_same_data(attempts, attempts[own.attempt]))
     return max(beyond, key=lambda a: (a.ranges["test"][1], a.id == own.attempt), default=None)
 
 

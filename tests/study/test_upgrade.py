@@ -14,7 +14,13 @@ from updown.study.store.saved import list_runs
 from updown.study.verify.integrity import check_ledger
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/runs"
-BLAME = {"test-reused", "restated-history", "readjusted-history", "calls-changed"}
+BLAME = {
+    "test-reused",
+    "restated-history",
+    "readjusted-history",
+    "calls-changed",
+    "later-dates-scored",
+}
 OLD_TESTS = 7
 
 
@@ -59,7 +65,7 @@ def test_the_committed_ledger_keeps_its_chain_and_counts_for_another_month(tmp_p
         (
             old_studies.weekly,
             4,
-            ["308 rows another date", "values of claims", "change in oil since", "earlier calls"],
+            ["309 rows another date", "values of claims", "change in oil since", "earlier calls"],
         ),
         (old_studies.filled, 20, ["rows as filled in"]),
         (old_studies.table, 21, ["The upgrade is no new attempt"]),
@@ -77,6 +83,14 @@ def test_the_first_run_after_the_upgrade_says_what_changed_and_blames_nobody(
     assert not flag_codes(run) & BLAME
     assert [phrase for phrase in phrases if phrase not in said(run)] == [], said(run)
     assert all(check_ledger(each) for each in list_runs(folder / "runs")[0])
+
+
+def test_the_same_file_after_the_upgrade_is_compared_though_it_now_ends_earlier(folder):
+    run = make_run(folder, **old_studies.weekly(folder, 0))
+    since = run.record.assets[0].since
+    assert (str(run.record.as_of), str(since.as_of)) == ("2019-12-02", "2019-12-06")
+    assert (since.new.decisions, since.upgrade.rows_redated) == (0, 309)
+    assert not flag_codes(run) & BLAME
 
 
 def test_rows_that_an_old_run_carried_lose_their_filling_too(folder):
