@@ -12,7 +12,7 @@ from updown.data.assets import SUPPLIED_PREFIX
 from updown.models.decisions import Decisions
 from updown.models.evaluation import Evaluation
 from updown.models.results import Flag
-from updown.study.history.continuity import series_number
+from updown.study.history.continuity import saved_benchmark, series_number
 from updown.study.history.earlier_runs import Earlier
 from updown.study.history.rereading import as_of_beside
 from updown.study.history.row_differences import LABEL_COLUMNS, compare_rows, under_new_names
@@ -86,6 +86,14 @@ def _revisions(plan: Plan, previous: Earlier, swapped: set[str]) -> Iterator[Res
             yield RestatedValue(period.date(), series.name, _number(old), _number(new))
 
 
+def _benchmark_revisions(plan: Plan, previous: Earlier) -> Iterator[RestatedValue]:
+    benchmark = plan.benchmark
+    if benchmark and (old := saved_benchmark(benchmark, previous.run)) is not None:
+        for day in compare_rows(old, benchmark.bars).changed():
+            before, after = (_number(rows["close"].get(day)) for rows in (old, benchmark.bars))
+            yield RestatedValue(day.date(), benchmark.name, before, after)
+
+
 def _chosen_columns(differences: Sequence[Difference]) -> tuple[str, ...]:
     """The columns that differ because the study is another attempt. That is no vendor's doing."""
     names = [f"{SUPPLIED_PREFIX}{each.here}" for each in differences if each.code == "column"]
@@ -107,7 +115,8 @@ def restatement(
     if not plan.study.features.custom:
         ignored += ("volume",)
     swapped = {each.here for each in differences if each.code == "series"}
-    revisions, changed = list(_revisions(plan, previous, swapped)), found.changed(ignored)
+    revisions = [*_revisions(plan, previous, swapped), *_benchmark_revisions(plan, previous)]
+    changed = found.changed(ignored)
     dates = sorted({*changed.date, *(each.day for each in revisions)})
     if not dates:
         if found.price_factor == 1:

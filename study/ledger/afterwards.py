@@ -117,6 +117,10 @@ def _later_pooled(
     return LaterLooks(attempts=later, beyond=next(iter(beyond), None), lost_wins=lost)
 
 
+def _is_reviewed(report: Path, review: Review) -> bool:
+    return report.is_file() and file_hash(report) == review.report_sha256
+
+
 def _read(record: Run, lines: Sequence[Line], out: Path, report: Path | None) -> Afterwards:
     is_old = any(
         isinstance(line.look.assets[0].identity, Format1Identity) for line in lines if line.look
@@ -141,7 +145,7 @@ def _read(record: Run, lines: Sequence[Line], out: Path, report: Path | None) ->
         assets={name: later for name, later in assets.items() if later != LaterLooks()},
         pooled=_later_pooled(record, looks, now, look),
         review=review,
-        is_reviewed_report=not (review and report) or file_hash(report) == review.report_sha256,
+        is_reviewed_report=not (review and report) or _is_reviewed(report, review),
     )
 
 
@@ -155,7 +159,7 @@ def afterwards(run: SavedRun) -> Afterwards:
         lines = ledger_beside(run)
         if lines is None:
             return Afterwards(read_on=_today())
-        return _read(run.record, lines, run.folder.resolve().parent, run.path(REPORT_FILE))
+        return _read(run.record, lines, run.folder.resolve().parent, run.folder / REPORT_FILE)
     except (CheckFailed, InputError, OSError) as error:
         folder = f"{run.folder.resolve().parent}{os.sep}"
         return Afterwards(read_on=_today(), fault=str(error).replace(folder, ""))

@@ -157,6 +157,9 @@ class Identifier:
         if is_fitted:
             more_values, more_effects = _fitting_settings(self.plan, asset)
             values, effects = values | more_values, effects | more_effects
+        if asset.outside:
+            # Prices that start later would leave a caller's early calls unscored.
+            values["calls scored from"] = str(asset.outside.first_date)
         if is_shared:
             values[ASSETS], effects[ASSETS] = self._universe
         return AttemptIdentity(

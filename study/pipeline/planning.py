@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from updown.data.arrays import days
-from updown.data.assets import Asset, OutsideSeries
+from updown.data.assets import Asset, OutsideSeries, Prices
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
 from updown.data.identity import Identity
@@ -21,7 +21,7 @@ from updown.models.score_table import SHARED, Method, stretches_of
 from updown.models.shared_fit import SHARED_IDENTITY
 from updown.study.calls.naming import SentRecord, records_by_asset
 from updown.study.calls.planning import OutsidePlan, plan_callers
-from updown.study.history.continuity import continue_rows, continue_series
+from updown.study.history.continuity import continue_benchmark, continue_rows, continue_series
 from updown.study.history.earlier_runs import Earlier, History
 from updown.study.history.fingerprint import directions_of
 from updown.study.history.tickers import keep_tickers
@@ -80,6 +80,7 @@ class Plan:
     series: list[OutsideSeries]
     skipped: list[Skipped]
     sources: list[Source]
+    benchmark: Prices | None = None
 
     @property
     def caller_identities(self) -> dict[str, Identity]:
@@ -247,13 +248,14 @@ def make_plan(
             "--validation-only, or name models in use under [models]."
         )
     inputs = keep_tickers(inputs, history)
-    series = inputs.series
+    series, benchmark = inputs.series, inputs.benchmark
     if history.runs:
+        benchmark = benchmark and continue_benchmark(benchmark, history.runs[0])
         pairs = zip(series, study.series, strict=True)
         series = [
             continue_series(each, entry, history.runs[0], history.reader) for each, entry in pairs
         ]
-    recipe = recipe_of(study, series, inputs.benchmark)
+    recipe = recipe_of(study, series, benchmark)
     recipe = replace(recipe, series_at_study_pace=run_format > 1)
     names = [asset.name for asset, _ in inputs.assets]
     unread = [each.name for each in inputs.skipped]
@@ -280,4 +282,14 @@ def make_plan(
     # A run dated in the future would stand as the study's newest for good.
     if as_of and as_of > max(last, date.today()):
         raise InputError(f"--as-of {as_of} is in the future, and the data ends on {last}.")
-    return Plan(study, method, history.name, as_of or last, assets, series, skipped, inputs.sources)
+    return Plan(
+        study,
+        method,
+        history.name,
+        as_of or last,
+        assets,
+        series,
+        skipped,
+        inputs.sources,
+        benchmark,
+    )

@@ -8,6 +8,7 @@ import tomli_w
 
 from updown.data.errors import InputError
 from updown.study.calls.tables import call_rows
+from updown.study.history.continuity import BENCHMARK_FILE
 from updown.study.history.rereading import releases_file
 from updown.study.pipeline.input_files import Inputs
 from updown.study.pipeline.planning import AssetPlan, Plan
@@ -48,6 +49,9 @@ def write_inputs(staged: Path, inputs: Inputs, plan: Plan, settings: Study) -> N
     for number, series in enumerate(plan.series):
         text = series.releases.to_csv(index=False, lineterminator="\n")
         _write(staged / releases_file(number), text.encode())
+    if plan.benchmark:
+        closes = plan.benchmark.bars[["close"]].to_csv(lineterminator="\n")
+        _write(staged / BENCHMARK_FILE, closes.encode())
     resolved = settings.model_dump(exclude_none=True)
     pins = [asset.pin.model_dump(exclude={"data_start"}) for asset in plan.assets]
     if plan.method.models and all(pin == pins[0] for pin in pins):

@@ -34,6 +34,8 @@ def test_a_run_names_the_attempts_that_came_after_it(tmp_path):
     assert remark.text.endswith("the verdict would still stand.")
     (row,) = review.later_table(first.record.assets[0], later).rows
     assert row[1].link == {"run": second.record.id}
+    first.path("report.pdf").unlink()
+    assert remarks(first)["Tried again since"] == remark
     assert list(remarks(second)) == ["Not reviewed"]
     assert Afterwards.model_validate_json(later.model_dump_json()) == later
 

@@ -256,3 +256,31 @@ def test_two_rare_events_are_not_one_column():
         for seed in (1, 2)
     )
     assert not is_corrected(sample(one.astype(float)), sample(other.astype(float)))
+
+
+def with_calls(folder, prices=WALK, callers=1, seed=0, **settings):
+    coins = np.random.default_rng(seed).choice(["up", "down"], (len(WALK), callers))
+    names = [f"manager {number}" for number in range(callers)]
+    pd.DataFrame(coins, WALK.index, names)[: prices.index[-1]].to_csv(folder / "calls.csv")
+    entry = {"path": "calls.csv"} | settings.pop("keys", {})
+    return run_of(folder, prices, calls=[entry], models={"use": []}, **settings)
+
+
+def test_each_outside_caller_is_a_test_and_next_month_is_free(tmp_path):
+    with_calls(tmp_path, WALK[:300], callers=50)
+    run = with_calls(tmp_path, callers=50, keys={"timing_checked": "By email"})
+    assert (run.record.ledger.tests, what_differed(run)) == (50, [])
+
+
+@pytest.mark.parametrize(
+    ("changes", "differed"),
+    [
+        ({"keys": {"dated": "outcome"}}, "dates marking decision in place of outcome"),
+        ({"seed": 1, "name": "other"}, "another record of calls by"),
+        ({"prices": WALK[100:], "name": "other"}, "calls scored from 2020-01-01 in place of"),
+    ],
+)
+def test_another_reading_record_or_start_of_calls_is_a_second_attempt(tmp_path, changes, differed):
+    with_calls(tmp_path)
+    (found,) = what_differed(with_calls(tmp_path, **changes))
+    assert differed in found

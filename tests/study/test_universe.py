@@ -8,6 +8,7 @@ from tests.study.old_studies import RIDGE
 from tests.support import flag_codes, make_run, random_prices, run_file, signal_table, write_study
 from updown.reporting.findings import review
 from updown.reporting.findings.attempts import difference_words
+from updown.reporting.findings.summary import summarise
 from updown.reporting.findings.updates import run_since_sentences, universe_table
 from updown.study.ledger.afterwards import afterwards
 from updown.study.pipeline.progress import Progress
@@ -90,6 +91,8 @@ def test_another_set_of_assets_is_another_pooled_attempt(tmp_path):
     assert (again.record.pooled.tests, len(again.record.pooled_attempts)) == (1, 1)
     fewer = month(tmp_path, "AB", FEBRUARY)
     assert (fewer.record.pooled.tests, len(fewer.record.pooled_attempts)) == (2, 2)
+    titles = [[each.title for each in summarise(r.record, None).warnings] for r in (again, fewer)]
+    assert ["Other sets were tried" in each for each in titles] == [False, True]
     assert (fewer.record.ledger.tests, fewer.record.assets[0].attempts) == (3, 1)
     assert difference_words(fewer.record.pooled_attempts[0]) == "also the asset C2"
     assert [each.name for each in fewer.record.since.assets] == ["C2"]

@@ -28,11 +28,6 @@ def _day(text: str) -> str:
 
 
 def _reused(figures: Figures) -> str:
-    if figures.get("pooled"):
-        return (
-            f"{figures['attempts']} different sets of assets or settings have been judged "
-            "together on these test dates. The verdict over all assets is corrected for each."
-        )
     return (
         f"{figures['attempts']} different settings have been scored on these test dates, so the "
         "test is no longer untouched. The verdicts are corrected for every attempt in the ledger."

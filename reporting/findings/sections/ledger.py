@@ -2,8 +2,9 @@
 
 from updown.data.notes import counted
 from updown.reporting.findings import attempts
-from updown.reporting.findings.parts import Paragraph, Part
+from updown.reporting.findings.parts import Paragraph, Part, Remark
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
+from updown.study.store.record import AssetSummary, Run
 
 
 def _of_asset(subject: OneAsset) -> list[Part]:
@@ -26,4 +27,16 @@ def _of_universe(subject: Universe) -> list[Part]:
     return [Paragraph(sentence), attempts.summaries_table(title, "attempts", run.pooled_attempts)]
 
 
-SECTION = ReportSection("ledger", "The ledger", "checks", _of_asset, _of_universe, "appendix")
+def _for_page_one(run: Run, asset: AssetSummary | None) -> list[Remark]:
+    if asset or len(run.pooled_attempts) < 2:
+        return []
+    text = (
+        f"{len(run.pooled_attempts)} different sets of assets or settings have been judged "
+        "together on these test dates. The verdict over all assets is corrected for each."
+    )
+    return [Remark("Other sets were tried", text, is_serious=True)]
+
+
+SECTION = ReportSection(
+    "ledger", "The ledger", "checks", _of_asset, _of_universe, "appendix", _for_page_one
+)
