@@ -28,8 +28,6 @@ class Scheme:
     """Choose each family's candidate on `folds`, or on the test itself if there are none."""
 
     code: str
-    title: str
-    method: str
     x: Floats
     preparation: Preparation
     split: Split
@@ -72,47 +70,16 @@ def schemes(examples: Examples, same_day: Floats | None, method: Method, cap: in
     # The legacy generator, since the split that gets published is scikit-learn's with seed 42.
     shuffled = np.random.RandomState(SHUFFLE_SEED).permutation(rows)
     prepared = fit_scaler(x[rows], examples.label[rows] == 1, inside).apply(x)
+    held_out = (shuffled[held:], shuffled[:held])
     found = [
-        Scheme(
-            "level-4",
-            "Level 4: no split",
-            "Fitted, tuned and tested on the same rows.",
-            *(x, inside, (rows, rows), []),
-        ),
-        Scheme(
-            "level-3",
-            "Level 3: tuned on the test",
-            "Trained on the first 70% of rows; the setting that did best on the last 30% is shown.",
-            *(x, inside, (early, late), []),
-        ),
-        Scheme(
-            "level-2",
-            "Level 2: prepared outside the folds",
-            "Tuned by cross-validation, but scaled and selected on all rows, the test included.",
-            *(prepared, Preparation("none"), (early, late), _plain_folds(early)),
-        ),
-        Scheme(
-            "level-1",
-            "Level 1: test locked",
-            "Scaled, selected and tuned inside time-ordered folds; the last 30% is scored once.",
-            *(x, inside, locked, ordered, True),
-        ),
-        Scheme(
-            "shuffled",
-            "Shuffled split",
-            "A random 70/30 split (seed 42), so the model trains on the test rows' future.",
-            *(x, inside, (shuffled[held:], shuffled[:held]), _plain_folds(shuffled[held:])),
-        ),
+        Scheme("level-4", x, inside, (rows, rows), []),
+        Scheme("level-3", x, inside, (early, late), []),
+        Scheme("level-2", prepared, Preparation("none"), (early, late), _plain_folds(early)),
+        Scheme("level-1", x, inside, locked, ordered, valid=True),
+        Scheme("shuffled", x, inside, held_out, _plain_folds(held_out[0])),
     ]
     if same_day is not None:
-        found.append(
-            Scheme(
-                "same-day",
-                "Same-day feature",
-                "Level 1, with the open-to-close change of the period being called as a feature.",
-                *(np.column_stack([x, same_day]), inside, locked, ordered),
-            )
-        )
+        found.append(Scheme("same-day", np.column_stack([x, same_day]), inside, locked, ordered))
     return found
 
 
@@ -136,5 +103,5 @@ def climb(label: Floats, scheme: Scheme, method: Method, run: Runner) -> Rung:
         accuracy[family.name] = 1 - float(on_test[best]) / len(test)
     majority = float((label[test] == (label[train].mean() >= 0.5)).mean())
     return Rung(
-        scheme.code, scheme.title, scheme.method, scheme.valid, len(test), majority, accuracy
+        scheme.code, scheme.valid, len(test), majority, accuracy
     )

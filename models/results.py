@@ -319,8 +319,6 @@ class Rung:
     """One way of scoring the same data. No rung ever reaches a verdict."""
 
     code: str
-    title: str
-    method: str
     valid: bool
     decisions: int
     baseline_accuracy: float

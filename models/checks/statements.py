@@ -7,9 +7,12 @@ from updown.models.results import Check
 def check_timing(evidence: Evidence) -> Check:
     """Ready-made columns need a statement that each was known on its row's date."""
     code, statement = "timing-unverified", evidence.statements.timing
-    if not any(column.supplied and not column.series for column in evidence.examples.columns):
+    ready_made = [each for each in evidence.examples.columns if each.supplied and not each.series]
+    if not ready_made:
         return Check(code, "not-applicable")
-    return Check(code, "passed", {"statement": statement}) if statement else Check(code, "flagged")
+    if statement:
+        return Check(code, "passed", {"statement": statement})
+    return Check(code, "flagged", {"columns": len(ready_made)})
 
 
 def check_revisions(evidence: Evidence) -> Check:

@@ -1,5 +1,6 @@
 """The words for a win that did not meet its challenges."""
 
+from updown.reporting.findings.formats import listed
 from updown.models.results import Figures
 from updown.models.verdict import LAST_BAR_FLAG
 from updown.reporting.findings.flags.words import FlagWords
@@ -7,12 +8,12 @@ from updown.reporting.findings.vocabulary import model_name
 
 
 def _rests_on_last_bar(figures: Figures) -> str:
-    names = ", ".join(map(model_name, figures["models"]))
+    names = listed([model_name(model) for model in figures["models"]])
     return (
         f"The edge of {names} comes mostly from the asset's own last price move. Averaged, "
         "smoothed or filled-in prices, and a bounce between bid and ask, give such an edge with "
         "nothing behind it. A win stays suspect until the study's author states that the closes "
-        "are true prices (closes_checked)."
+        "are true prices."
     )
 
 
@@ -21,5 +22,6 @@ WORDS = {
         "An edge from the last bar",
         _rests_on_last_bar,
         doubt="the edge rests on the last price move, and may come from how prices were recorded",
+        remedy="State that with closes_checked.",
     ),
 }

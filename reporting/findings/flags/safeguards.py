@@ -47,14 +47,10 @@ def _correlation(figures: Figures) -> str:
 
 
 def _averaged(figures: Figures) -> str:
-    remedy = "Use true closes, or daily prices with a weekly or monthly frequency."
-    if figures["frequency"] == "daily":
-        remedy = (
-            "Use true closes, or have the study's author state that these are (closes_checked)."
-        )
     return (
-        f"{_correlation(figures)}, as averaged or smoothed prices do. Those look predictable when "
-        f"prices are not. {remedy}"
+        f"Each {figures['frequency']} move tends to continue the one before, as in averaged or "
+        f"smoothed prices (a correlation of {figures['correlation']:.2f}). Such prices look "
+        "predictable when the market is not."
     )
 
 
@@ -93,12 +89,13 @@ WORDS = {
         "Timing of ready-made columns",
         fixed(
             "Some inputs came ready-made, and nobody has stated that each was known on its row's "
-            "date. A win stays suspect until the study's author vouches for them (timing_checked)."
+            "date. A win stays suspect until the study's author vouches for them."
         ),
         lambda figures: f"The study states: “{figures['statement']}”",
         "No ready-made column was used.",
         limit="It records a statement, and cannot test it.",
         doubt="nobody has confirmed that the inputs were known in time",
+        remedy="State that with timing_checked.",
     ),
     "revised-series": FlagWords(
         "Revisions of outside series",
@@ -107,6 +104,7 @@ WORDS = {
         "No outside series was used.",
         limit="It trusts the stated publication lag and the vintage dates.",
         doubt="an outside series may have been revised after the event",
+        remedy="Supply a file of vintages, or set revised = false.",
     ),
     "averaged-prices": FlagWords(
         "Averages in place of closes",
@@ -115,17 +113,20 @@ WORDS = {
         "The input has no prices.",
         limit="A short history can hide averaging, and real momentum can resemble it.",
         doubt="the prices look like period averages, which are easy to predict",
+        remedy="Use true closes. Weekly or monthly ones can be made from daily prices with "
+        "frequency, and true daily ones can be vouched for with closes_checked.",
     ),
     "pegged-prices": FlagWords(
         "A price held in place",
         fixed(
             "The price only jitters about a level, as a pegged one or a noisy quote does. Its way "
             "back is easy to call. A win stays suspect until the study's author states that the "
-            "closes are true prices (closes_checked)."
+            "closes are true prices."
         ),
         _not_pegged,
         "The input has no prices.",
         limit="A slow pull to a level is a real pattern, and passes.",
         doubt="the price only jitters about a level, as a pegged one does",
+        remedy="State that with closes_checked.",
     ),
 }

@@ -18,7 +18,8 @@ class FlagWords:
     """`flagged` words the raised flag, and `title` names it in a few words.
 
     A flag that a check raises also has the check's other outcomes, and its `limit`: what it
-    cannot see. `doubt` completes "These results cannot be relied on: ...".
+    cannot see. `doubt` completes "These results cannot be relied on: ...". `remedy` tells the
+    study's author what clears the flag, and is kept off the committee's pages.
     """
 
     title: str
@@ -27,3 +28,4 @@ class FlagWords:
     not_applicable: str = ""
     limit: str = ""
     doubt: str = ""
+    remedy: str = ""
