@@ -102,6 +102,4 @@ def climb(label: Floats, scheme: Scheme, method: Method, run: Runner) -> Rung:
         best = np.sum(on_folds or [on_test], axis=0).argmin()
         accuracy[family.name] = 1 - float(on_test[best]) / len(test)
     majority = float((label[test] == (label[train].mean() >= 0.5)).mean())
-    return Rung(
-        scheme.code, scheme.valid, len(test), majority, accuracy
-    )
+    return Rung(scheme.code, scheme.valid, len(test), majority, accuracy)

@@ -116,6 +116,14 @@ class SharedFit:
         self._fits: dict[np.datetime64, SharedWeights] = {}
         self._lock = threading.Lock()
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy for a cluster's worker has the fits made so far, and no asset's rows."""
+        with self._lock:
+            return {"columns": self.columns, "_fits": dict(self._fits)}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
+
     @property
     def identity(self) -> Identity:
         """It has no settings, but another set of assets makes it another model."""

@@ -9,7 +9,7 @@ import pandas as pd
 import tomli_w
 
 from updown.cli.app import main
-from updown.reporting.findings.flags import flag_sentence
+from updown.reporting.findings.flags import flag_message
 from updown.study.pipeline.preparation import Progress, Request
 from updown.study.pipeline.running import Reporter, run_study
 from updown.study.settings.loading import load_study
@@ -63,7 +63,7 @@ def run_file(study, out, as_of=None, jobs=1, pdf=False):
     if pdf:
         from updown.reporting.pdf import render_pdf as render
     request = Request(load_study(study), study.stem, out, as_of, jobs)
-    return run_study(request, Reporter(render, flag_sentence), Progress()).run
+    return run_study(request, Reporter(render, flag_message), Progress()).run
 
 
 def stand_in_report(run):

@@ -40,4 +40,8 @@ def check_pegging(evidence: Evidence) -> Check:
     if not (is_banded or (travel is not None and travel < LEAST_TRAVEL)):
         return Check(code, "passed")
     statement = evidence.statements.closes
-    return Check(code, "passed", {"statement": statement}) if statement else Check(code, "flagged", {"travel": travel})
+    return (
+        Check(code, "passed", {"statement": statement})
+        if statement
+        else Check(code, "flagged", {"travel": travel})
+    )

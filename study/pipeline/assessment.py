@@ -185,8 +185,6 @@ def _examine(common: Common, scored: Scored, since: Since | None) -> Examination
         return None
     evidence = evidence_of(common.plan, asset, fitted.rows[0], fitted)
     work = partial(examine, fitted, evidence, _audited_until(asset, since), common.tests)
-    if common.callers:  # a shared fit holds every asset's rows, so it cannot travel
-        return work(common.fitter.uncached)
     return common.fitter.hand_over(work)
 
 

@@ -27,8 +27,6 @@ DECISIONS_FILE = "decisions.jsonl"
 CALLS_FILE = "calls.csv"
 # Above this, the calls of many assets travel in the PDF as bits only, so that it can be mailed.
 MAX_ATTACHED_PREDICTION_BYTES = 5_000_000
-# The files that let a PDF be verified alone. None holds a price or a local path.
-ATTACHED_FILES = (RUN_FILE, "study.toml", "calendar.csv", "predictions.csv", "ledger.jsonl")
 PREDICTION_COLUMNS = (
     "asset", "date", "label_known_on", "block", "model", "score", "predicted", "actual",
 )  # fmt: skip

@@ -37,6 +37,13 @@ def flag_sentence(flag: Flag) -> str:
     return words_of(flag).flagged(flag.figures)
 
 
+def flag_message(flag: Flag) -> str:
+    """What a flag says to the study's author: its sentence, and what would clear it."""
+    if not flag.figures:
+        return flag_sentence(flag)
+    return f"{flag_sentence(flag)} {words_of(flag).remedy}".strip()
+
+
 def check_sentence(check: Check) -> str:
     """What a check found."""
     if check.message:
