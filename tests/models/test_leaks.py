@@ -241,3 +241,12 @@ def test_a_few_wrong_closes_are_no_leak(generator):
     asset = walk("plain", 900, generator)
     asset.bars.iloc[[300, 850], asset.bars.columns.get_loc("close")] *= 1.3
     assert leak_check(asset, 500).status == "passed"
+
+
+@pytest.mark.parametrize("strong_rows", [1_400, 9_000])
+def test_a_signal_that_calls_seven_labels_in_ten_passes(strong_rows):
+    for seed in range(6):
+        frame = signal_table(strong_rows + 700, seed)
+        strength = np.where(np.arange(len(frame)) < strong_rows, 0.8, 0)
+        frame["up"] = strength * frame["signal"] + frame.pop("noise") > 0
+        assert leak_check(table(frame), 780).status == "passed"

@@ -12,7 +12,7 @@ from updown.models.classification import area
 # being called. The tests hold both sides.
 LEAK_AUC = 0.80
 LEAK_AUC_LOWER_BOUND = 0.76
-ERRORS, ERRORS_IN_A_PART = 2.0, 4.0
+ERRORS, ERRORS_IN_A_PART = 2.0, 3.0
 FEWEST_OF_A_KIND, FEWEST_OF_A_KIND_IN_A_PART = 5, 20
 
 
@@ -38,5 +38,7 @@ def gives_answer(auc: float, label: Floats, span: int, window: Window) -> bool:
         + (ups - 1) * (auc / (2 - auc) - auc**2)
         + (downs - 1) * (2 * auc**2 / (1 + auc) - auc**2)
     ) / (ups * downs)
-    errors = ERRORS_IN_A_PART if window.is_part else ERRORS
-    return auc - errors * math.sqrt(max(0, variance)) >= LEAK_AUC_LOWER_BOUND
+    error = math.sqrt(max(0, variance))
+    if window.is_part:
+        return auc - ERRORS_IN_A_PART * error >= LEAK_AUC
+    return auc - ERRORS * error >= LEAK_AUC_LOWER_BOUND

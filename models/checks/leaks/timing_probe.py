@@ -27,6 +27,9 @@ OWN_LAGS = 4
 LEAK_SHARE, LEAK_SHARE_OF_DIRECTIONS = 0.30, 0.25
 # What a very strong true signal can reach. A leak must exceed it by some standard errors.
 TRUE_SHARE_OF_VALUE, TRUE_SHARE_OF_NEWS = 0.20, 0.14
+# A column that explains the next direction, and little after it, is just a strong signal until it
+# passes the share that goes with a leak's AUC.
+TRUE_SHARE_OF_ONE_DIRECTION, LITTLE_AFTER_IT = 0.28, 0.12
 ERRORS, ERRORS_IN_A_PART = 3.0, 4.5
 # This share of the values at each end, and at least two, are drawn in to the next one.
 OUTLIER_SHARE = 0.01
@@ -59,8 +62,12 @@ def later_share(columns: Floats, moves: Moves, window: Window) -> Floats:
             (_news(own, past, moves.last[rows][near - 1 :]), far, TRUE_SHARE_OF_NEWS),
         ):
             is_real = unexplained.std(axis=0) > ROUNDING
-            share, readings = _explained(_tamed(unexplained * is_real), later, reach)
-            is_leak = (share >= least) & exceeds(share, true_share, errors / np.sqrt(readings))
+            shares, readings = _explained(_tamed(unexplained * is_real), later, reach)
+            share, error = shares.max(axis=0), errors / np.sqrt(readings)
+            is_leak = (share >= least) & exceeds(share, true_share, error)
+            if moves.only_directions:
+                reads_further = share - shares[0] > LITTLE_AFTER_IT
+                is_leak &= reads_further | exceeds(share, TRUE_SHARE_OF_ONE_DIRECTION, error)
             found = np.maximum(found, share * is_leak)
     return found
 
@@ -122,7 +129,7 @@ def _news(own: list[Floats], past: Floats, last: Floats) -> Floats:
 
 
 def _explained(values: Floats, later: Floats, reach: int) -> tuple[Floats, Floats]:
-    """Each column's best adjusted R² on the next 1, 2, ... `reach` moves. All are standardised.
+    """Each standardised column's adjusted R² on the next 1, 2, ... `reach` moves, a row for each.
 
     Also how many independent readings each column gives, by Bartlett's formula.
     """
@@ -141,4 +148,4 @@ def _explained(values: Floats, later: Floats, reach: int) -> tuple[Floats, Float
     by_chance = np.arange(1, reach + 1)[:, None] / rows
     adjusted = (np.cumsum(each_move**2, axis=0) - by_chance) / (1 - by_chance)
     persistence = 1 + 2 * (correlations(of_values, of_values)[1:] ** 2).sum(axis=0)
-    return adjusted.max(axis=0).clip(0, 1), rows / persistence
+    return adjusted.clip(0, 1), rows / persistence
