@@ -151,6 +151,11 @@ class CheckedFiles:
         _require_intact(self.saved, "predictions.csv")
         return self.saved.predictions(asset)
 
+    def calls(self, asset: AssetSummary) -> pd.DataFrame:
+        """The records of the asset's outside callers."""
+        _require_intact(self.saved, "calls.csv")
+        return self.saved.calls(asset)
+
     def rows(self, asset: AssetSummary) -> pd.DataFrame:
         """The asset's cleaned input."""
         _require_intact(self.saved, f"{asset.folder}/rows.csv")

@@ -9,6 +9,8 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
 from updown.data.errors import CheckFailed
 from updown.models.results import ModelSummary
 from updown.reporting.findings.formats import (
@@ -19,12 +21,12 @@ from updown.reporting.findings.formats import (
     signed,
     signed_range,
 )
-from updown.reporting.findings.verdicts import Results
+from updown.reporting.findings.verdicts import Results, by_baseline, printed_groups
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.reporting.pdf_text import PaperText, comparable
 from updown.study.store.formula_escaping import as_text
 from updown.study.store.record import AssetSummary, Baseline
-from updown.study.store.saved import parse_predictions
+from updown.study.store.saved import parse_predictions, predictions_of_group
 
 _CALENDAR_COLUMNS = (
     "first", "last", "rows", "train_first", "train_last", "train_rows", "last_label_known_on",
@@ -89,14 +91,24 @@ def model_rows(models: Results, where: str) -> list[ExpectedRow]:
 
 def asset_rows(asset: AssetSummary) -> list[ExpectedRow]:
     """The baseline's errors on one asset, and then each model's row."""
-    subject = f"the baseline's errors on {asset.name}"
-    baseline = ExpectedRow(subject, model_name("baseline"), _errors(asset.baseline))
-    return [baseline, *model_rows(asset.models, asset.name)]
+    subject, rows = f"the baseline's errors on {asset.name}", []
+    for group, models in by_baseline(asset):
+        rows.append(ExpectedRow(subject, model_name("baseline"), _errors(group.baseline)))
+        rows += model_rows(models, asset.name)
+    return rows
 
 
 def block_rows(asset: AssetSummary, predictions: bytes) -> list[ExpectedRow]:
     """Each test block's size and errors, counted afresh from the calls."""
     calls = parse_predictions(predictions[slice(*asset.prediction_bytes)], "PDF", has_header=False)
+    return [
+        row
+        for group in printed_groups(asset)
+        for row in _block_rows(group, predictions_of_group(calls, asset, next(iter(group.models))))
+    ]
+
+
+def _block_rows(asset: AssetSummary, calls: pd.DataFrame) -> list[ExpectedRow]:
     rows = []
     for block, scored in calls.dropna(subset="actual").groupby("block", sort=False):
         errors = (scored["predicted"] != scored["actual"]).groupby(scored["model"]).mean()

@@ -23,7 +23,7 @@ from updown.reporting.findings.vocabulary import BOUNDARY, CAVEATS, VERDICT_LABE
 from updown.reporting.paper import choose_asset
 from updown.study.store.formula_escaping import as_text
 from updown.study.store.record import AssetSummary
-from updown.study.store.saved import SavedRun
+from updown.study.store.saved import CALL_COLUMNS, SavedRun
 
 # A sheet holds 1,048,576 rows. Any more go on a further sheet.
 SHEET_ROWS = 1_000_000
@@ -55,7 +55,7 @@ def _scores(result: Any) -> list[object]:
 
 def _summary(assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
     def rows() -> Iterator[Row]:
-        for asset in assets:
+        for asset in (group for whole in assets for group in whole.groups):
             base, test = asset.baseline, (asset.test.first, asset.test.last, asset.test.decisions)
             errors = (base.errors, base.error_rate, *base.error_interval)
             yield [asset.name, model_name("baseline"), None, *test, *errors]
@@ -81,9 +81,10 @@ def _blocks(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator
         for asset in assets:
             detail = run.detail(asset)
             partial = {block.name: block.partial for block in detail.blocks}
-            for block in detail.block_scores:
+            groups = [detail.block_scores, *(each.block_scores for each in detail.callers.values())]
+            for block in chain.from_iterable(groups):
                 for name, score in block.scores.items():
-                    lead = (asset.name, block.block, partial[block.block], model_name(name))
+                    lead = (asset.name, block.block, partial.get(block.block), model_name(name))
                     yield [*lead, block.decisions, *_scores(score), *block.chance_interval]
 
     layout = [
@@ -107,14 +108,31 @@ def _calendar(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterat
     return [_ASSET, *((label, 12, None) for label in _CALENDAR.values())], rows
 
 
+def _calls(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
+    """The outside callers' rows of calls.csv."""
+
+    def rows() -> Iterator[Row]:
+        for asset in assets:
+            calls = run.calls(asset).drop(columns="asset")
+            for column in calls.select_dtypes("datetime"):
+                calls[column] = calls[column].dt.date
+            for row in calls.astype(object).where(calls.notna(), None).to_numpy().tolist():
+                yield [asset.name, *row]
+
+    labels = [name.replace("_", " ").capitalize() for name in CALL_COLUMNS[1:]]
+    return [_ASSET, *((label, 13, None) for label in labels)], rows()
+
+
 def _predictions(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
     """One row a date, with the models side by side: an eighth of the rows of the CSV."""
-    models = ["baseline", *dict.fromkeys(name for asset in assets for name in asset.models)]
+    baselines = [asset.callers_baseline for asset in assets if asset.callers]
+    names = (name for asset in assets for name in asset.models)
+    models = list(dict.fromkeys(["baseline", *baselines, *names]))
 
     def rows() -> Iterator[Row]:
         for asset in assets:
             calls = run.predictions(asset)
-            wide = calls.drop_duplicates("date").set_index("date", drop=False)
+            wide = calls.drop_duplicates("date").set_index("date", drop=False).sort_index()
             wide = wide[["date", "label_known_on", "block", "actual"]].copy()
             for column in ("date", "label_known_on"):
                 wide[column] = wide[column].dt.date
@@ -204,6 +222,7 @@ def render_workbook(run: SavedRun, asset: str | None = None, later: Sequence[Rem
     for title, make in (
         ("Blocks", _blocks),
         ("Calendar", _calendar),
+        ("Calls", _calls),
         ("Predictions", _predictions),
     ):
         layout, rows = make(run, assets)

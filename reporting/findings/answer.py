@@ -1,17 +1,17 @@
 """The question and its answer, for one asset or for all of a run's."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from updown.data.notes import counted
 from updown.models.decisions import is_too_little
-from updown.models.results import Pooled, Verdict
+from updown.models.results import Flag, Pooled, Verdict
 from updown.reporting.findings.assets import by_verdict
 from updown.reporting.findings.formats import count, listed, percent, period, points, signed
 from updown.reporting.findings.verdicts import (
     Results,
     baseline_error,
-    decisions_of,
+    flags_on,
     leader,
     leading_model,
     overall_verdict,
@@ -41,6 +41,25 @@ def _horizon(asset: AssetSummary) -> str:
     return f" over the next {unit if asset.horizon == 1 else counted(asset.horizon, unit)}"
 
 
+def kind_of_entrant(assets: Sequence[AssetSummary]) -> str:
+    """What to call whoever is judged on these assets: a model, a caller, or either."""
+    if not any(asset.callers for asset in assets):
+        return "model"
+    return "entrant" if any(asset.fitted_models for asset in assets) else "caller"
+
+
+def _asked(assets: Sequence[AssetSummary]) -> str:
+    names = {name for asset in assets for name in asset.models}
+    kind = kind_of_entrant(assets)
+    if kind == "caller" and len(names) == 1:
+        return f"Does {names.pop()}"
+    return {
+        "model": "Without seeing the future, does any model",
+        "caller": f"Does any of {counted(len(names), 'outside caller')}",
+        "entrant": "Without seeing the future, does any entrant, an outside caller or a model,",
+    }[kind]
+
+
 def question(run: Run, asset: AssetSummary | None) -> str:
     """What was asked of one asset or, given None, of all of them. It says what "up" means."""
     assets = [asset] if asset else run.assets
@@ -49,27 +68,27 @@ def question(run: Run, asset: AssetSummary | None) -> str:
     over = horizons.pop() if len(horizons) == 1 else ""
     meaning = meanings.pop() if len(meanings) == 1 else None
     asked = (
-        f"Without seeing the future, does any model call {what} up or down{over} better than the "
-        "baseline, which always guesses the usual direction?"
+        f"{_asked(assets)} call {what} up or down{over} better than the baseline, "
+        "which always guesses the usual direction?"
     )
     return f"{asked} Up means {meaning.rstrip('.')}." if meaning else asked
 
 
-def _share(models: Results) -> str:
+def _share(models: Results, kind: str) -> str:
     """How many of the models have the overall verdict."""
     verdict = overall_verdict(models)
     names = [name for name, model in models.items() if model.verdict == verdict]
     if len(models) == 1:
         return model_name(names[0])
     if len(names) == len(models):
-        return "both models" if len(models) == 2 else f"all {len(models)} models"
-    return f"{len(names)} of the {len(models)} models"
+        return f"both {kind}s" if len(models) == 2 else f"all {len(models)} {kind}s"
+    return f"{len(names)} of the {len(models)} {kind}s"
 
 
-def _ruled_out(models: Results) -> str:
+def _ruled_out(models: Results, kind: str) -> str:
     """No model's edge is plausibly above the top of the highest interval."""
     highest = max(model.edge_interval[1] for model in models.values())
-    whose = "for these models" if len(models) > 1 else "for it"
+    whose = f"for these {kind}s" if len(models) > 1 else "for it"
     if round(100 * highest, 1) <= 0:
         return f"The test rules out any edge {whose}."
     return f"The test rules out an edge of more than {points(highest)} {whose}."
@@ -86,18 +105,23 @@ def power_sentence(detectable_edge: float | None) -> str:
 
 
 def _answer(
-    models: Results, flags: Collection[str], detectable_edge: float | None, on: str, across: str
+    models: Results,
+    kind: str,
+    flags: Sequence[Flag],
+    detectable_edge: float | None,
+    on: str,
+    across: str,
 ) -> Answer:
     """`on` says what the leader's hit rate is a share of, and `across` names any pooled assets."""
     verdict, name = overall_verdict(models), leader(models)
-    model, share = models[name], _share(models)
+    model, share = models[name], _share(models, kind)
     is_best = len(models) > 1 and all(model.edge >= other.edge for other in models.values())
     hindsight = ", the best in hindsight," if is_best else ""
     rates = (
         f"{model_name(name)}{hindsight} was right on {percent(1 - model.error_rate)} of {on}, and "
         f"the baseline on {percent(1 - baseline_error(model))}."
     )
-    anyone = "any model" if len(models) > 1 else model_name(name)
+    anyone = f"any {kind}" if len(models) > 1 else model_name(name)
     if verdict == "no-evidence" and is_too_little(detectable_edge):
         sentence = f"There is too little data to tell whether {anyone} beats the baseline{across}."
         return Answer(verdict, sentence, f"{rates} {power_sentence(detectable_edge)}")
@@ -119,7 +143,7 @@ def _answer(
         ),
         "no-evidence": (
             f"No: the test found no evidence that {anyone} beats the baseline{across}.",
-            f"{_ruled_out(models)} {power_sentence(detectable_edge)}",
+            f"{_ruled_out(models, kind)} {power_sentence(detectable_edge)}",
         ),
     }
     sentence, more = sentences[verdict]
@@ -128,10 +152,12 @@ def _answer(
 
 def asset_answer(asset: AssetSummary) -> Answer:
     """The answer for one asset."""
-    calls = counted(decisions_of(asset, leading_model(asset)), "call")
-    on = f"{calls} from {period(asset.test.first, asset.test.last)}"
-    flags = [flag.code for flag in asset.flags]
-    return _answer(asset.models, flags, asset.detectable_edge, on, "")
+    group = asset.group_of(leading_model(asset))
+    test = group.test
+    on = f"{counted(test.decisions, 'call')} from {period(test.first, test.last)}"
+    return _answer(
+        asset.models, kind_of_entrant([asset]), group.flags, group.detectable_edge, on, ""
+    )
 
 
 def _taken_alone(run: Run) -> str:
@@ -142,15 +168,17 @@ def _taken_alone(run: Run) -> str:
         if verdict != "no-evidence"
     ]
     if not groups:
-        return "No model beat the baseline on any one asset alone."
+        return f"No {kind_of_entrant(run.assets)} beat the baseline on any one asset alone."
     return f"Taken one asset at a time, the verdict is {'; '.join(groups)}."
 
 
 def _pooled_answer(run: Run, pooled: Pooled) -> Answer:
-    flags = {flag.code for asset in run.assets for flag in asset.flags}
+    flags = flags_on(run, leader(pooled.models))
     on = f"its calls from {period(pooled.first, pooled.last)}"
     across = f" across the {counted(pooled.assets, 'asset')}"
-    found = _answer(pooled.models, flags, pooled.detectable_edge, on, across)
+    found = _answer(
+        pooled.models, kind_of_entrant(run.assets), flags, pooled.detectable_edge, on, across
+    )
     sentence, detail = found.sentence, found.detail
     if carrier := pooled.models[leader(pooled.models)].carried_by:
         sentence += f" One asset, {carrier}, carries that result."

@@ -8,7 +8,13 @@ from dataclasses import dataclass
 
 from updown.data.notes import counted
 from updown.models.results import ModelSummary, Pooled
-from updown.reporting.findings.answer import Answer, asset_answer, question, run_answer
+from updown.reporting.findings.answer import (
+    Answer,
+    asset_answer,
+    kind_of_entrant,
+    question,
+    run_answer,
+)
 from updown.reporting.findings.assets import ranked_table
 from updown.reporting.findings.formats import count, day, signed_range
 from updown.reporting.findings.parts import Remark
@@ -22,13 +28,19 @@ from updown.reporting.findings.table import (
     edge_cell,
     percent_cell,
 )
-from updown.reporting.findings.verdicts import Results, is_worse, result_cell
-from updown.reporting.findings.vocabulary import model_description, model_name
+from updown.reporting.findings.verdicts import (
+    Results,
+    best_first,
+    by_baseline,
+    is_worse,
+    result_cell,
+)
+from updown.reporting.findings.vocabulary import OUTSIDE_CALLER, model_description, model_name
 from updown.reporting.findings.warnings import flag_remarks
 from updown.study.store.record import AssetSummary, Run
 
+_MOST_CALLERS = 6
 _COLUMNS = [
-    ColumnHead("Model"),
     ColumnHead("Verdict"),
     ColumnHead("Right on", True, "Hit rate"),
     ColumnHead("Edge", True, "Edge"),
@@ -53,12 +65,11 @@ class PageOne:
     ranking: ReportTable | None
 
 
-def _model_row(name: str, model: ModelSummary, reach: float) -> list[Cell]:
+def _model_row(name: str, model: ModelSummary, is_caller: bool, reach: float) -> list[Cell]:
     whisker = Whisker(model.edge, model.edge_interval, reach)
+    aside = OUTSIDE_CALLER if is_caller else model_description(name)
     return [
-        Cell(
-            model_name(name), aside=model_description(name), link={"page": "blocks", "model": name}
-        ),
+        Cell(model_name(name), aside=aside, link={"page": "blocks", "model": name}),
         result_cell(model),
         percent_cell(1 - model.error_rate),
         edge_cell(model.edge),
@@ -66,35 +77,61 @@ def _model_row(name: str, model: ModelSummary, reach: float) -> list[Cell]:
     ]
 
 
-def _scores(models: Results, baseline_error: float, source: str) -> ReportTable:
-    reach = max(0.01, *(abs(end) for model in models.values() for end in model.edge_interval))
-    baseline = Cell(model_name("baseline"), aside=model_description("baseline"))
-    rows = [[baseline, Cell(""), percent_cell(1 - baseline_error), Cell(""), Cell("")]]
-    rows += [_model_row(name, model, reach) for name, model in models.items()]
+def _shown(models: Results, assets: Sequence[AssetSummary]) -> Results:
+    """Every fitted model, and as many of the leading outside callers as page 1 has room for."""
+    callers = [name for name in best_first(models) if any(name in a.callers for a in assets)]
+    return {name: model for name, model in models.items() if name not in callers[_MOST_CALLERS:]}
+
+
+def _scores(
+    models: Results, assets: Sequence[AssetSummary], baseline_error: float | None, source: str
+) -> ReportTable:
+    """Without one `baseline_error` for all, each row gives the baseline's on its own dates."""
+    shown, kind = _shown(models, assets), kind_of_entrant(assets)
+    reach = max(0.01, *(abs(end) for model in shown.values() for end in model.edge_interval))
+    columns = [ColumnHead(kind.capitalize()), *_COLUMNS]
+    rows = [
+        _model_row(name, model, any(name in asset.callers for asset in assets), reach)
+        for name, model in shown.items()
+    ]
+    if baseline_error is None:
+        columns.insert(3, ColumnHead("Baseline, same dates", True, "Baseline"))
+        for row, model in zip(rows, shown.values(), strict=True):
+            row.insert(3, percent_cell(1 - model.error_rate - model.edge))
+    else:
+        baseline = Cell(model_name("baseline"), aside=model_description("baseline"))
+        rows.insert(0, [baseline, Cell(""), percent_cell(1 - baseline_error), Cell(""), Cell("")])
     note = (
         "The edge is the share of calls right, minus the baseline's, in points. The line shows "
         "where the true edge plausibly lies. The verdict is stricter than the line, since it "
-        "allows for every model tried."
+        f"allows for every {kind} tried."
     )
-    if any(map(is_worse, models.values())):
-        note += " “Worse” marks a model whose whole line is below the baseline."
-    title = "Each model against the baseline"
-    return ReportTable(title, _COLUMNS, rows, f"{note} {source}", key="summary")
+    if any(map(is_worse, shown.values())):
+        article = "an" if kind == "entrant" else "a"
+        note += f" “Worse” marks {article} {kind} whose whole line is below the baseline."
+    if len(shown) < len(models):
+        note = f"These are the leading {len(shown)} of {len(models)}, picked in hindsight. {note}"
+    title = f"Each {kind} against the baseline"
+    return ReportTable(title, columns, rows, f"{note} {source}", key="summary")
 
 
 def _pooled_scores(run: Run, pooled: Pooled) -> ReportTable:
     widest = max(pooled.models.values(), key=lambda model: model.assets)
-    table = _scores(pooled.models, widest.baseline_error_rate, source_line(run))
-    ahead = [Cell("")] + [
+    has_own_dates = len(pooled.models) > 1 and any(asset.callers for asset in run.assets)
+    baseline_error = None if has_own_dates else widest.baseline_error_rate
+    table = _scores(pooled.models, run.assets, baseline_error, source_line(run))
+    ahead = [] if has_own_dates else [Cell("")]
+    shown = [pooled.models[name] for name in _shown(pooled.models, run.assets)]
+    ahead += [
         Cell(f"{count(model.assets_ahead)} of {count(model.assets)}", model.assets_ahead)
-        for model in pooled.models.values()
+        for model in shown
     ]
     worth = (
         f"Assets that move together count for less: these {counted(pooled.assets, 'asset')} are "
         f"worth about {pooled.independent_assets:.1f} unrelated ones."
     )
     return ReportTable(
-        "Each model over all the assets",
+        f"Each {kind_of_entrant(run.assets)} over all the assets",
         [*table.columns, ColumnHead("Assets ahead", True)],
         [[*row, cell] for row, cell in zip(table.rows, ahead, strict=True)],
         f"{worth} {table.note}",
@@ -118,7 +155,8 @@ def summarise(run: Run, asset: AssetSummary | None, later: Sequence[Remark] = ()
     remarks = [*later, *page_one_remarks(run, asset)]
     title, scores = run.title, None
     if asset:
-        scores = _scores(asset.models, asset.baseline.error_rate, source_line(run, asset))
+        baseline_error = asset.baseline.error_rate if len(by_baseline(asset)) == 1 else None
+        scores = _scores(asset.models, [asset], baseline_error, source_line(run, asset))
     elif run.pooled:
         scores = _pooled_scores(run, run.pooled)
     if asset and len(run.assets) > 1:

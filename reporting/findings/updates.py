@@ -41,11 +41,11 @@ def call_word(call: int) -> str:
     return "Up" if call else "Down"
 
 
-def _tally_words(tally: Tally) -> str:
+def _tally_words(tally: Tally, caller: str | None = None) -> str:
     """The models' range of errors, since the best over a few dates is mostly luck."""
     errors = sorted(number for name, number in tally.errors.items() if name != "baseline")
     span = " to ".join(dict.fromkeys(map(count, (errors[0], errors[-1]))))
-    who = "the models" if len(errors) > 1 else "the model"
+    who = "the models" if len(errors) > 1 else caller or "the model"
     return f"the baseline got {count(tally.errors['baseline'])} wrong and {who} {span}"
 
 
@@ -88,10 +88,12 @@ def since_sentences(asset: AssetSummary) -> list[str]:
     since = asset.since
     if since is None:
         return [_first_report([asset])]
+    group = asset.group_of(leading_model(asset))
+    new, caller = (group.since or since).new, next(iter(group.callers), None)
     lead = f"Since the report as of {day(since.as_of)}"
     sentences = [
-        f"{lead}, on {counted(since.new.decisions, 'new decision')}, {_tally_words(since.new)}."
-        if since.new.decisions
+        f"{lead}, on {counted(new.decisions, 'new decision')}, {_tally_words(new, caller)}."
+        if new.decisions
         else f"{lead}, no new outcome has become known."
     ]
     sentences += _moves(since.verdicts) or [_NO_CHANGE]
@@ -260,8 +262,9 @@ def newest_table(asset: AssetSummary) -> ReportTable:
 def newest_sentence(asset: AssetSummary, model: str | None = None) -> str:
     """One model's newest call, with its verdict."""
     name = model or leading_model(asset)
+    newest = asset.group_of(name).newest
     return (
-        f"On {day(asset.newest.date)}, {model_name(name)} called "
-        f"{call_word(asset.newest.calls[name]).lower()}; its verdict is "
+        f"On {day(newest.date)}, {model_name(name)} called "
+        f"{call_word(newest.calls[name]).lower()}; its verdict is "
         f"“{VERDICT_LABELS[asset.models[name].verdict]}”."
     )

@@ -1,16 +1,17 @@
 """Which verdict and which model speak for an asset, and the reason for each model's verdict."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 from updown.data.notes import counted
 from updown.models.decisions import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL
-from updown.models.results import Challenge, ModelSummary, Verdict
+from updown.models.results import Challenge, Flag, ModelSummary, Verdict
 from updown.reporting.findings import formats
 from updown.reporting.findings.formats import signed
 from updown.reporting.findings.table import Cell
 from updown.reporting.findings.vocabulary import VERDICT_LABELS
 from updown.reporting.findings.warnings import doubt
-from updown.study.store.record import AssetSummary
+from updown.study.store.record import AssetSummary, Run
 
 Results = Mapping[str, ModelSummary]
 # The verdict that speaks for several models is the first of these that any of them has.
@@ -27,6 +28,23 @@ def leader(models: Results) -> str:
     verdict = overall_verdict(models)
     names = [name for name, model in models.items() if model.verdict == verdict]
     return max(names, key=lambda name: models[name].edge)
+
+
+def best_first(models: Results) -> list[str]:
+    """The models by verdict, and then by edge."""
+    return sorted(models, key=lambda n: (_PRECEDENCE.index(models[n].verdict), -models[n].edge))
+
+
+def printed_groups(asset: AssetSummary) -> list[AssetSummary]:
+    """The groups that a paper follows block by block: the leading caller, and the fitted models."""
+    callers = [name for name in best_first(asset.models) if name in asset.callers]
+    return [asset.group_of(name) for name in (*callers[:1], *asset.fitted_models[:1])]
+
+
+def by_baseline(asset: AssetSummary) -> list[tuple[AssetSummary, Results]]:
+    """The asset's models in order, parted wherever their dates or their baseline change."""
+    parts = [list(same) for _, same in groupby(asset.groups, lambda g: (g.test, g.baseline))]
+    return [(same[0], {n: m for g in same for n, m in g.models.items()}) for same in parts]
 
 
 def asset_verdict(asset: AssetSummary) -> Verdict:
@@ -90,8 +108,8 @@ def recent_window(model: ModelSummary) -> str:
     return "over the last five years"
 
 
-def reason(model: ModelSummary, lead: str, flags: Collection[str]) -> str:
-    """Which rule decided a verdict. `lead` opens the sentence, and `flags` holds flag codes."""
+def reason(model: ModelSummary, lead: str, flags: Sequence[Flag]) -> str:
+    """Which rule decided a verdict. `lead` opens the sentence, and `flags` are the open ones."""
     p = f"adjusted p {formats.p_value(model.p_adjusted)}"
     if model.rule == "not-significant" and is_worse(model):
         return f"{lead}, and its whole interval is below the baseline."
@@ -116,7 +134,13 @@ def reason(model: ModelSummary, lead: str, flags: Collection[str]) -> str:
     return lead + endings[model.rule]
 
 
+def flags_on(run: Run, model: str) -> list[Flag]:
+    """The open flags of every asset that a model called, but for other models' doubts."""
+    called = [asset for asset in run.assets if model in asset.models]
+    return [flag for asset in called for flag in asset.group_of(model).flags]
+
+
 def model_reason(asset: AssetSummary, name: str) -> str:
     """Why one model on one asset got its verdict."""
     lead = f"It made {against_baseline(calls_gained(asset, name))}"
-    return reason(asset.models[name], lead, [flag.code for flag in asset.flags])
+    return reason(asset.models[name], lead, asset.group_of(name).flags)

@@ -32,7 +32,7 @@ VERDICT_MEANINGS: dict[Verdict, str] = {
     "beats-baseline": "Right more often than the baseline, by more than chance can explain.",
     "faded": "Beat the baseline over the whole test, but has since lost most of that edge.",
     "suspect": "The score may come from a leak or from badly recorded prices. Do not rely on it.",
-    "no-evidence": "The test did not show that the model is better than the baseline.",
+    "no-evidence": "The test did not show that it is better than the baseline.",
 }
 CHECK_LABELS = {"passed": "Passed", "flagged": "Flagged", "not-applicable": "Not applicable"}
 
@@ -48,6 +48,7 @@ _MODELS = {
     "stack": ("Stack", "Weighs the single models by how they did before."),
     "shared": ("Shared", "Learns one set of weights from all the assets."),
 }
+OUTSIDE_CALLER = "Somebody else's calls, scored as first delivered."
 
 
 def model_name(model: str) -> str:
@@ -106,6 +107,31 @@ GLOSSARY = {
     "Test": "The dates on which models are judged. No block helps to choose its own settings.",
     "Training": "The earlier dates from which a model learns.",
     "Validation": "The dates before the test, used only to choose settings.",
+}
+
+# Where nothing is fitted, these are all the terms that a paper needs.
+CALLERS_GLOSSARY = {
+    "Abstention": "A date on which the caller was neutral, or left the cell empty.",
+    "Adjusted p": GLOSSARY["Adjusted p"].replace("model", "caller"),
+    "AUC": GLOSSARY["AUC"].replace("model", "caller"),
+    "Baseline": "Always calling the direction that had been more common until that date.",
+    "Block": "A stretch of dates, such as a quarter.",
+    "Call": "A caller's answer on one date: up, or down. A flat close counts as down.",
+    "Edge": GLOSSARY["Edge"].replace("model", "caller"),
+    "Live record": "The calls that entered the ledger before their move began.",
+    **{
+        term: GLOSSARY[term]
+        for term in (
+            "Decision",
+            "Error",
+            "F1",
+            "Hit rate",
+            "Interval",
+            "Ledger",
+            "Precision",
+            "Recall",
+        )
+    },
 }
 
 REFERENCES = (

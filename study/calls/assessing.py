@@ -95,7 +95,7 @@ def check_outcomes(callers: Sequence[AssessedCaller], tests: int) -> list[Check]
     """Which callers only repeat the baseline, and whether even the longest record is short."""
     parts = [each.whole.decisions for each in callers]
     repeats = [name for part in parts for name in check_constant_calls(part).figures["repeats"]]
-    constant = {"repeats": repeats, "models": len(parts)}
+    constant = {"callers": repeats}
     longest = max(parts, key=lambda part: len(part.dates) / part.span)
     return [
         Check("constant-calls", "flagged" if repeats else "passed", constant),

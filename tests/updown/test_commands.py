@@ -152,7 +152,7 @@ def test_help_imports_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_the_demo_makes_both_runs_and_keeps_edited_examples(monkeypatch):
+def test_the_demo_makes_its_runs_and_keeps_edited_examples(monkeypatch):
     monkeypatch.setattr("updown.cli.demo.NASDAQ_FROM", "2018-03-01")
     Path("demo/examples").mkdir(parents=True)
     edited = '[[data]]\npath = "nasdaq.csv"\n[models]\nuse = ["ridge"]\n'
@@ -161,4 +161,8 @@ def test_the_demo_makes_both_runs_and_keeps_edited_examples(monkeypatch):
     models = {
         run.record.study: list(run.record.assets[0].models) for run in list_runs(Path("demo"))[0]
     }
-    assert models == {"nasdaq": ["ridge"], "two_signal": ["knn"]}
+    assert models == {
+        "nasdaq": ["ridge"],
+        "two_signal": ["knn"],
+        "simulated_calls": ["Simulated manager"],
+    }

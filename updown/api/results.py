@@ -99,6 +99,12 @@ class RunResult(_Shown):
         return pd.concat(frames, ignore_index=True)
 
     @property
+    def calls(self) -> pd.DataFrame:
+        """`calls.csv`: when each outside call was made, first delivered and settled."""
+        frames = [self.saved.calls(asset).assign(asset=asset.name) for asset in self.record.assets]
+        return pd.concat(frames, ignore_index=True)
+
+    @property
     def calendar(self) -> pd.DataFrame:
         """`calendar.csv`: each block's dates, and those that its models were trained on."""
         try:

@@ -20,6 +20,7 @@ from updown.reporting.findings.table import (
     words,
 )
 from updown.reporting.findings.updates import FIRST_REPORT, run_since_sentences
+from updown.reporting.findings.verdicts import by_baseline
 from updown.study.pipeline.validation import Validation
 from updown.study.store.record import AssetSummary, Run, Skipped
 
@@ -64,15 +65,23 @@ def _model_cells(name: str, model: ModelSummary) -> list[Cell]:
     return [Cell(name), *measures, Cell(model.verdict)]
 
 
-def _asset_table(asset: AssetSummary) -> ReportTable:
-    test, calls = asset.test, {1: "up", 0: "down", None: ""}
-    rows = [[Cell("baseline"), percent_cell(asset.baseline.error_rate), *[Cell("")] * 4]]
-    rows += [
-        [*_model_cells(name, model), Cell(calls[asset.newest.calls.get(name)])]
-        for name, model in asset.models.items()
-    ]
-    title = f"{asset.name}: {counted(test.decisions, 'test decision')}, {test.first} to {test.last}"
-    return ReportTable(title, [*_MODEL_COLUMNS, *words(f"Call on {asset.newest.date}")], rows)
+def _asset_tables(asset: AssetSummary) -> list[ReportTable]:
+    """One table for each run of models that share their dates and their baseline."""
+    tables, calls = [], {1: "up", 0: "down"}
+    for group, models in by_baseline(asset):
+        rows = [[Cell("baseline"), percent_cell(group.baseline.error_rate), *[Cell("")] * 4]]
+        for name, model in models.items():
+            newest = asset.group_of(name).newest
+            call = calls[newest.calls[name]] if newest.date == group.newest.date else ""
+            rows.append([*_model_cells(name, model), Cell(call)])
+        test = group.test
+        title = (
+            f"{asset.name}: {counted(test.decisions, 'test decision')}, {test.first} to {test.last}"
+        )
+        tables.append(
+            ReportTable(title, [*_MODEL_COLUMNS, *words(f"Call on {group.newest.date}")], rows)
+        )
+    return tables
 
 
 def _pooled_table(pooled: Pooled) -> ReportTable:
@@ -95,8 +104,8 @@ def _assets_table(assets: Sequence[AssetSummary]) -> ReportTable:
         rows.append(
             [
                 Cell(asset.name),
-                count_cell(asset.test.decisions),
-                percent_cell(asset.baseline.error_rate),
+                count_cell(asset.group_of(name).test.decisions),
+                percent_cell(asset.group_of(name).baseline.error_rate),
                 Cell(f"{percent_cell(best.error_rate).text} {name}"),
                 Cell(", ".join(f"{count} {verdict}" for verdict, count in counts.items())),
             ]
@@ -112,7 +121,7 @@ def run_summary(record: Run) -> Summary:
     if record.pooled:
         summary.append(_pooled_table(record.pooled))
     is_alone = len(record.assets) == 1
-    summary.append(_asset_table(record.assets[0]) if is_alone else _assets_table(record.assets))
+    summary += _asset_tables(record.assets[0]) if is_alone else [_assets_table(record.assets)]
     if (changes := run_since_sentences(record)) != [FIRST_REPORT]:
         summary.append(" ".join(changes))
     return summary

@@ -30,6 +30,10 @@ def _too_good(figures: Figures) -> str:
     )
 
 
+def _constant(figures: Figures) -> str:
+    return f"{listed(figures['callers'], CALLERS_NAMED)} all but always made the baseline's call."
+
+
 def rewriting_sentence(name: str, found: Figures) -> str:
     """What a caller's file now does to its old calls, and whether that flatters them."""
     verbs = {"changed": "changes", "dropped": "drops", "back_filled": "back-fills"}
@@ -65,6 +69,12 @@ WORDS = {
 }
 # These codes are the models' too. A flag whose figures name `callers` takes its words from here.
 WORDS_ABOUT_CALLERS = {
+    "constant-calls": FlagWords(
+        "Callers who repeat the baseline",
+        _constant,
+        fixed("Every caller made calls of its own."),
+        limit="A caller who varies its calls may still know nothing.",
+    ),
     "timing-unverified": FlagWords(
         "Calls handed over afterwards",
         _unvouched,

@@ -2,6 +2,7 @@
 
 from updown.models.checks.outcomes import CONSTANT_SHARE
 from updown.models.results import Combining
+from updown.reporting.findings.answer import kind_of_entrant
 from updown.reporting.findings.formats import listed, percent
 from updown.reporting.findings.parts import Facts, Part, Subheading
 from updown.reporting.findings.section import OneAsset, ReportSection
@@ -33,7 +34,7 @@ def _behaviour_table(asset: AssetSummary, detail: AssetDetail) -> ReportTable:
             ]
         )
     columns = [
-        ColumnHead("Model"),
+        ColumnHead(kind_of_entrant([asset]).capitalize()),
         ColumnHead("Blocks won / tied / lost", True, "Block"),
         *figures("Called up", "Same call as baseline", "Call changed"),
     ]
@@ -41,9 +42,7 @@ def _behaviour_table(asset: AssetSummary, detail: AssetDetail) -> ReportTable:
     note = f"For comparison, simple rules were right as follows: {listed(rules)}." if rules else ""
     if has_moves:
         columns += figures("Average move when right", "Average move when wrong")
-        note += (
-            " A model that is right on small moves and wrong on large ones can still lose money."
-        )
+        note += " Whoever is right on small moves and wrong on large ones can still lose money."
     return ReportTable("Habits over the whole test", columns, rows, note.strip(), key="behaviour")
 
 
@@ -93,4 +92,4 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return parts
 
 
-SECTION = ReportSection("behaviour", "How the calls behaved", "models", _of_asset)
+SECTION = ReportSection("behaviour", "How the calls behaved", "models", _of_asset, about="group")

@@ -97,4 +97,4 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return [*opening, error, *facts, _calls_table(subject, block)]
 
 
-SECTION = ReportSection("block", "One block", "blocks", _of_asset, place=None)
+SECTION = ReportSection("block", "One block", "blocks", _of_asset, place=None, about="fitted")

@@ -101,5 +101,11 @@ def _of_universe(subject: Universe) -> list[Part]:
 
 
 SECTION = ReportSection(
-    "block-errors", "Every block's errors", "blocks", _of_asset, _of_universe, "appendix"
+    "block-errors",
+    "Every block's errors",
+    "blocks",
+    _of_asset,
+    _of_universe,
+    "appendix",
+    about="group",
 )

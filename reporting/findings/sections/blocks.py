@@ -50,7 +50,7 @@ def _errors_plot(
     marks: list[Boxes | Dots] = [
         Boxes("Chance range", columns, chance, "pale", tips, to),
         Dots("Baseline", places, baseline, "ink", "dash", tips, to),
-        Dots("Model", places, [score.error_rate for score in own], "accent", "dot", tips, to),
+        Dots("Its error", places, [score.error_rate for score in own], "accent", "dot", tips, to),
     ]
     return Plot(*axes, marks, model_name(model), height)
 
@@ -119,7 +119,7 @@ def _of_asset(subject: OneAsset) -> list[Part]:
         block_labels(subject.detail.blocks),
         list(dict.fromkeys([subject.model, *subject.models])),
         source_line(subject.run, subject.asset),
-        [{"block": block.block, "section": "block"} for block in blocks],
+        [{"block": block.block, "section": "block"} for block in blocks if subject.detail.blocks],
     )
     return [chart, _gained_chart(subject)]
 
@@ -135,4 +135,6 @@ def _of_universe(subject: Universe) -> list[Part]:
     return [errors_chart(pooled.blocks, {}, shown, source_line(subject.run))]
 
 
-SECTION = ReportSection("blocks", "Test errors per block", "blocks", _of_asset, _of_universe)
+SECTION = ReportSection(
+    "blocks", "Test errors per block", "blocks", _of_asset, _of_universe, about="group"
+)

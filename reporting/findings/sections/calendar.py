@@ -123,4 +123,4 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     ]
 
 
-SECTION = ReportSection("calendar", "Split calendar", "calendar", _of_asset)
+SECTION = ReportSection("calendar", "Split calendar", "calendar", _of_asset, about="fitted")

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from updown.data.notes import counted
-from updown.reporting.findings.flags import WORDS, check_sentence, flag_sentence
+from updown.models.results import Check, Flag
+from updown.reporting.findings.flags import WORDS, check_sentence, flag_sentence, words_of
 from updown.reporting.findings.formats import listed
 from updown.reporting.findings.parts import Part
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
@@ -14,25 +15,24 @@ from updown.reporting.findings.warnings import flag_title
 _LIMIT = "What it cannot see"
 
 
+def _limit(found: Flag | Check) -> str:
+    return words_of(found).limit if found.code in WORDS else ""
+
+
 def _of_asset(subject: OneAsset) -> list[Part]:
     """Flags that no check raises, such as the reader's, are listed and counted too."""
     checks = subject.detail.checks
     checked = {check.code for check in checks if check.status == "flagged"}
-    found = [
-        (flag.code, "flagged", flag_sentence(flag))
+    found: list[tuple[Flag | Check, str, str]] = [
+        (flag, "flagged", flag_sentence(flag))
         for flag in subject.asset.flags
         if flag.code not in checked
     ]
-    found += [(check.code, check.status, check_sentence(check)) for check in checks]
+    found += [(check, check.status, check_sentence(check)) for check in checks]
     rows = [
-        [
-            Cell(flag_title(code)),
-            Cell(CHECK_LABELS[status]),
-            Cell(sentence),
-            Cell(WORDS[code].limit if code in WORDS else ""),
-        ]
+        [Cell(flag_title(each)), Cell(CHECK_LABELS[status]), Cell(sentence), Cell(_limit(each))]
         for wanted in ("flagged", "passed")
-        for code, status, sentence in found
+        for each, status, sentence in found
         if status == wanted
     ]
     statuses = Counter(status for _, status, _ in found)
@@ -41,26 +41,25 @@ def _of_asset(subject: OneAsset) -> list[Part]:
         f"{counted(statuses['passed'], 'check')} passed, and {flags} "
         f"{'are' if statuses['flagged'] > 1 else 'is'} open"
     )
-    idle = [f"“{flag_title(code)}”" for code, status, _ in found if status == "not-applicable"]
+    idle = [f"“{flag_title(each)}”" for each, status, _ in found if status == "not-applicable"]
     note = f"These did not apply: {listed(idle)}." if idle else ""
     columns = words("Check", "Result", "What it found", _LIMIT)
     return [ReportTable(title, columns, rows, note, key="checks")]
 
 
 def _of_universe(subject: Universe) -> list[Part]:
-    outcomes: dict[str, Counter[str]] = {}
+    outcomes: dict[tuple[str, str], Counter[str]] = {}
     for asset in subject.run.assets:
-        statuses: dict[str, str] = {c.code: c.status for c in subject.files.detail(asset).checks}
-        statuses |= {flag.code: "flagged" for flag in asset.flags}
-        for code, status in statuses.items():
-            outcomes.setdefault(code, Counter())[status] += 1
+        checks = subject.files.detail(asset).checks
+        statuses: dict[tuple[str, str], str] = {
+            (flag_title(c), _limit(c)): c.status for c in checks
+        }
+        statuses |= {(flag_title(flag), _limit(flag)): "flagged" for flag in asset.flags}
+        for key, status in statuses.items():
+            outcomes.setdefault(key, Counter())[status] += 1
     rows = [
-        [
-            Cell(flag_title(code)),
-            *(count_cell(tally[status]) for status in CHECK_LABELS),
-            Cell(WORDS[code].limit if code in WORDS else ""),
-        ]
-        for code, tally in outcomes.items()
+        [Cell(title), *(count_cell(tally[status]) for status in CHECK_LABELS), Cell(limit)]
+        for (title, limit), tally in outcomes.items()
     ]
     columns = [*words("Check"), *figures(*CHECK_LABELS.values()), *words(_LIMIT)]
     return [ReportTable("The number of assets with each result", columns, rows, key="checks")]

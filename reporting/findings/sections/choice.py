@@ -123,4 +123,6 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return parts + [part for name in names for part in _of_family(subject, name, block)]
 
 
-SECTION = ReportSection("choice", "Why this setting?", "models", _of_asset, place=None)
+SECTION = ReportSection(
+    "choice", "Why this setting?", "models", _of_asset, place=None, about="fitted"
+)

@@ -3,6 +3,7 @@
 from statistics import fmean
 
 from updown.models.results import Overlap
+from updown.reporting.findings.answer import kind_of_entrant
 from updown.reporting.findings.chart import Axis, Chart, Curve, Plot, in_rows
 from updown.reporting.findings.formats import count, percent, ratio
 from updown.reporting.findings.parts import Part
@@ -35,7 +36,7 @@ def _confusions(subject: OneAsset) -> ReportTable:
         scores = [percent_cell(record.balanced_accuracy), ratio_cell(record.auc)]
         rows.append([Cell(model_name(name)), *map(count_cell, counts), *scores])
     columns = [
-        ColumnHead("Model"),
+        ColumnHead(kind_of_entrant([subject.asset]).capitalize()),
         *(
             ColumnHead(outcome, True, group=call)
             for call in ("Called up", "Called down")
@@ -68,7 +69,7 @@ def _classes(subject: OneAsset) -> ReportTable:
         for label in ("Precision", "Recall", "F1")
     ]
     note = "In brackets, the number of decisions. A ratio with nothing to divide by is n/a."
-    columns.insert(0, ColumnHead("Model"))
+    columns.insert(0, ColumnHead(kind_of_entrant([subject.asset]).capitalize()))
     return ReportTable("Classification report", columns, rows, note, key="classes")
 
 
@@ -87,7 +88,7 @@ def _roc(subject: OneAsset) -> Chart:
     coin = Curve("A coin", [0, 1], [0, 1], "muted", is_dashed=True)
     plots = []
     for name, record in records.items():
-        curve = Curve("Model", [x for x, _ in record.roc], [y for _, y in record.roc])
+        curve = Curve("Its scores", [x for x, _ in record.roc], [y for _, y in record.roc])
         plots.append(Plot(shares, shares, [coin, curve], model_name(name), height=70))
     caption = Caption(title, description, source_line(subject.run, subject.asset))
     return Chart("roc", caption, in_rows(plots, 4), ["AUC"])
@@ -122,4 +123,6 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return parts
 
 
-SECTION = ReportSection("classification", "Kinds of error", "models", _of_asset, place="appendix")
+SECTION = ReportSection(
+    "classification", "Kinds of error", "models", _of_asset, place="appendix", about="group"
+)

@@ -52,7 +52,7 @@ def _one_asset(run: Run, asset: AssetSummary, number: int) -> ReportTable:
     sentences += [f"{remark.title}: {remark.text}" for remark in flag_remarks(run, asset)]
     if asset.since:
         sentences += updates.since_sentences(asset)
-    if asset.live.decisions:
+    if asset.fitted_models and asset.live.decisions:
         sentences.append(updates.live_sentence(asset))
     sentences.append(updates.newest_sentence(asset))
     table = scores_table(asset)

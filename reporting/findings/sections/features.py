@@ -157,5 +157,11 @@ def _for_page_one(run: Run, asset: AssetSummary | None) -> list[Remark]:
 
 
 SECTION = ReportSection(
-    "features", "Features", "data", _of_asset, place="appendix", for_page_one=_for_page_one
+    "features",
+    "Features",
+    "data",
+    _of_asset,
+    place="appendix",
+    for_page_one=_for_page_one,
+    about="fitted",
 )

@@ -3,6 +3,7 @@
 from updown.reporting.findings.parts import Facts, Paragraph, Part, Subheading
 from updown.reporting.findings.section import ReportSection, Subject
 from updown.reporting.findings.vocabulary import (
+    CALLERS_GLOSSARY,
     GLOSSARY,
     REFERENCES,
     VERDICT_LABELS,
@@ -10,13 +11,14 @@ from updown.reporting.findings.vocabulary import (
 )
 
 
-def _parts(_subject: Subject) -> list[Part]:
+def _parts(subject: Subject) -> list[Part]:
     verdicts = {VERDICT_LABELS[verdict]: text for verdict, text in VERDICT_MEANINGS.items()}
+    is_fitted = any(asset.fitted_models for asset in subject.run.assets)
     return [
         Subheading("The verdicts"),
         Facts(verdicts),
         Subheading("The terms"),
-        Facts(GLOSSARY),
+        Facts(GLOSSARY if is_fitted else dict(sorted(CALLERS_GLOSSARY.items()))),
         Subheading("The method's references"),
         *(Paragraph(reference, "note") for reference in REFERENCES),
     ]

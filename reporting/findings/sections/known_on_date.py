@@ -38,4 +38,6 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return parts
 
 
-SECTION = ReportSection("knowledge", "What did the model know?", "calendar", _of_asset, place=None)
+SECTION = ReportSection(
+    "knowledge", "What did the model know?", "calendar", _of_asset, place=None, about="fitted"
+)

@@ -112,4 +112,6 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return [_chart(subject, models), _table(subject, models)]
 
 
-SECTION = ReportSection("ladder", "The rigour ladder", "checks", _of_asset, place="appendix")
+SECTION = ReportSection(
+    "ladder", "The rigour ladder", "checks", _of_asset, place="appendix", about="fitted"
+)

@@ -12,4 +12,6 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return [Paragraph(updates.live_sentence(subject.asset)), newest]
 
 
-SECTION = ReportSection("live", "The live record", "history", _of_asset, place="appendix")
+SECTION = ReportSection(
+    "live", "The live record", "history", _of_asset, place="appendix", about="fitted"
+)

@@ -118,4 +118,6 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return [_candidates_chart(subject, [subject.model]), _candidates_table(subject), chosen]
 
 
-SECTION = ReportSection("settings", "Settings", "models", _of_asset, place="appendix")
+SECTION = ReportSection(
+    "settings", "Settings", "models", _of_asset, place="appendix", about="fitted"
+)

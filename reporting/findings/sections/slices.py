@@ -104,4 +104,4 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return [ReportTable(title, columns, rows, note, key="slices")]
 
 
-SECTION = ReportSection("slices", "Where it was right", "blocks", _of_asset)
+SECTION = ReportSection("slices", "Where it was right", "blocks", _of_asset, about="group")

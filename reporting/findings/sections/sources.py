@@ -25,7 +25,7 @@ _VERIFY = (
     "The PDF carries the run's calls and dates as attachments. Given the PDF alone, “updown "
     "verify” recomputes the verdicts from them and compares page 1, the errors and the split "
     "dates. That shows the paper is consistent; it proves nothing about the prices. Given the "
-    "run's folder, this command fits every model again:"
+    "run's folder, this command makes every call again from its inputs:"
 )
 
 

@@ -115,5 +115,11 @@ def _of_universe(subject: Universe) -> list[Part]:
 
 
 SECTION = ReportSection(
-    "split-dates", "Every block's dates", "calendar", _of_asset, _of_universe, "appendix"
+    "split-dates",
+    "Every block's dates",
+    "calendar",
+    _of_asset,
+    _of_universe,
+    "appendix",
+    about="fitted",
 )
