@@ -25,7 +25,8 @@ _ASIDE_SCALE = 0.86
 class Widths:
     """`width` is a percentage of the page's and `shares` of the table's. `points` is for type.
 
-    A `dense` table has many rows of one line each, and a `short` one stays on one page.
+    A `dense` table has many rows of one line each, and a `short` one stays on one page. One that
+    `has_room` can set its headings further apart.
     """
 
     width: int
@@ -33,6 +34,7 @@ class Widths:
     points: float
     is_dense: bool
     is_short: bool
+    has_room: bool
 
 
 def _length(cell: Cell) -> float:
@@ -54,12 +56,17 @@ def measure(table: ReportTable) -> Widths:
     rows = table.rows[: table.printed_rows]
     columns = [[row[index] for row in rows] for index in range(len(table.columns))]
     widths = [_least(head, cells) for head, cells in zip(table.columns, columns, strict=True)]
+    room = _PAGE_POINTS / (_EMS_PER_CHARACTER * _POINTS)
+    whole = [
+        max([width, *(_length(cell) + _PADDING for cell in cells)])
+        for cells, width in zip(columns, widths, strict=True)
+    ]
+    wraps = sum(whole) > room and whole != widths
+    widths = widths if wraps else whole
     lacking = [
         sum(max(_length(cell) + _PADDING - width, 0) for cell in cells)
         for cells, width in zip(columns, widths, strict=True)
     ]
-    room = _PAGE_POINTS / (_EMS_PER_CHARACTER * _POINTS)
-    wraps = any(lacking)
     # Across a whole page, the eye would lose its way between a few short columns.
     page_share = 1 if wraps or sum(widths) > 0.55 * room else 0.7
     spare = max(page_share * room - sum(widths), 0)
@@ -75,5 +82,6 @@ def measure(table: ReportTable) -> Widths:
         shares=[round(100 * width / sum(widths), 2) for width in widths],
         points=min(_DENSE_POINTS if is_dense else _POINTS, fitted),
         is_dense=is_dense,
+        has_room=not wraps and spare > 2 * len(widths),
         is_short=len(rows) <= _MOST_ROWS_KEPT_TOGETHER // (2 if wraps else 1),
     )

@@ -121,9 +121,13 @@ def _environment() -> Environment:
 
 
 def write_paper(
-    run: Run, printing: Printing, contents: Sequence[Chapter] = (), logo: str | None = None
+    run: Run,
+    printing: Printing,
+    contents: Sequence[Chapter] = (),
+    logo: str | None = None,
+    with_ranking: bool = True,
 ) -> str:
-    """The HTML of page 1, followed by the `contents`, if any are given."""
+    """The HTML of page 1, followed by a universe's ranking and by any `contents`."""
     asset = next((asset for asset in run.assets if asset.name == printing.asset), None)
     page = _environment().get_template("paper.html")
     html = page.render(
@@ -132,6 +136,7 @@ def write_paper(
         halves=_numbered(contents) if contents else [],
         accent=palette.legible(run.settings.report.accent),
         logo=logo,
+        with_ranking=with_ranking,
         squeeze=printing.squeeze,
         is_brief=printing.squeeze >= BRIEF,
         unprintable=printing.unprintable,

@@ -105,7 +105,9 @@ def _typeset(
     """The paper laid out, at the loosest setting that keeps the whole summary on page 1."""
     logo = logo_url(run)
     while printing.squeeze < _TIGHTEST:
-        if _fits_page_one(_lay_out(write_paper(run.record, printing, logo=logo))):
+        if _fits_page_one(
+            _lay_out(write_paper(run.record, printing, logo=logo, with_ranking=False))
+        ):
             break
         printing = printing.model_copy(update={"squeeze": printing.squeeze + 1})
     document = _lay_out(write_paper(run.record, printing, contents, logo))

@@ -139,8 +139,8 @@ def test_a_win_lists_every_statement_that_it_rests_on(price_run, asset):
     for words in (
         "“Auction prices”",
         "“Stamped on receipt”",
-        "cpi is published within 45 days of its date and is never revised",
-        "Nikkei is published on its own date and is known before that day's close",
+        "cpi is published within 45 days of its period's end and is never revised",
+        "Nikkei is published on the day that its period ends and is known before",
     ):
         assert words in found["What the author vouches for"]
     assert "the outside series cpi and Nikkei" in found["What the models were given"]

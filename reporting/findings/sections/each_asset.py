@@ -9,13 +9,15 @@ from updown.reporting.findings.formats import count, signed
 from updown.reporting.findings.palette import VERDICT_MARKS
 from updown.reporting.findings.parts import Paragraph, Part
 from updown.reporting.findings.section import ReportSection, Universe
+from updown.reporting.findings.sections.challenges import challenge_sentence
 from updown.reporting.findings.sections.reasons import SCORES_NOTE, period_sentence, scores_table
 from updown.reporting.findings.table import Cell, ReportTable, figures, words
+from updown.reporting.findings.verdicts import leading_model
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.reporting.findings.warnings import flag_remarks
 from updown.study.store.record import AssetSummary, Run
 
-MOST_PRINTED = 100
+MOST_PRINTED = 30
 # A scale fitted to a run of pure noise would paint that noise in full colour.
 _FULL_SHADE_EDGE = 0.1
 
@@ -50,6 +52,10 @@ def _one_asset(run: Run, asset: AssetSummary, number: int) -> ReportTable:
     """The key holds the asset's number, by which `verify` knows whose figures these are."""
     sentences = [asset_answer(asset).sentence, period_sentence(asset)]
     sentences += [f"{remark.title}: {remark.text}" for remark in flag_remarks(run, asset)]
+    model = asset.models[leading_model(asset)]
+    if model.challenges:
+        sentences.append(f"The win of {model_name(leading_model(asset))} was challenged.")
+        sentences += [challenge_sentence(model, each) for each in model.challenges]
     if asset.since:
         sentences += updates.since_sentences(asset)
     if asset.fitted_models and asset.live.decisions:

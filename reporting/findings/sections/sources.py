@@ -13,6 +13,7 @@ from updown.reporting.findings.table import (
     words,
 )
 
+_MOST_PRINTED = 50
 _ROLES = {
     "data": "Data",
     "series": "Outside series",
@@ -44,7 +45,9 @@ def _files_table(subject: Subject) -> ReportTable:
     ]
     columns = [*words("File", "Used as", "Stated origin", "First", "Last"), *figures("Rows")]
     note = "An origin is as the study's author stated it; updown cannot confirm it."
-    return ReportTable("Input files", columns, rows, note, key="sources")
+    return ReportTable(
+        "Input files", columns, rows, note, key="sources", printed_rows=_MOST_PRINTED
+    )
 
 
 def _parts(subject: Subject) -> list[Part]:

@@ -17,9 +17,10 @@ from updown.reporting.findings.table import (
     date_cell,
     words,
 )
+from updown.study.store.hashing import value_hash
 
-# About twenty pages. Assets on one exchange share a calendar, so most universes print in full.
-MOST_PRINTED_BLOCKS = 1_200
+# About eight pages. Assets on one exchange share a calendar, so most universes print in full.
+MOST_PRINTED_BLOCKS = 500
 _SIGN_OFF = "I have checked that no block was trained or tuned on an outcome known after it began."
 _COLUMNS = [
     ColumnHead("Block", term="Block"),
@@ -81,29 +82,37 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return [dates_table(subject.detail.blocks), SignOff("Reviewer's sign-off", _SIGN_OFF)]
 
 
+def _sharing_dates(subject: Universe) -> list[list[int]]:
+    """The numbers of the assets whose tables would be the same, the largest group first."""
+    groups: dict[str, list[int]] = {}
+    for number, asset in enumerate(subject.run.assets):
+        if blocks := subject.files.detail(asset).blocks:
+            printed = [cell.text for row in dates_table(blocks).rows for cell in row]
+            groups.setdefault(value_hash(printed), []).append(number)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
 def _of_universe(subject: Universe) -> list[Part]:
-    """Assets with the same dates share one table, whose key holds the first one's number."""
+    """A table's key holds an asset's number, by which `verify` knows whose dates these are."""
     if subject.picked:
         return []
-    tables: dict[tuple[str, ...], ReportTable] = {}
-    holders: dict[tuple[str, ...], list[str]] = {}
-    for number, asset in enumerate(subject.run.assets):
-        table = dates_table(subject.files.detail(asset).blocks)
-        texts = tuple(cell.text for row in table.rows for cell in row)
-        tables.setdefault(texts, replace(table, key=f"dates-{number}"))
-        holders.setdefault(texts, []).append(asset.name)
+    assets, room = subject.run.assets, MOST_PRINTED_BLOCKS
     parts: list[Part] = []
-    room, unprinted = MOST_PRINTED_BLOCKS, []
-    for texts in sorted(tables, key=lambda texts: -len(holders[texts])):
-        table, names = tables[texts], holders[texts]
-        room -= len(table.rows)
-        if room < 0 and parts:
+    unprinted: list[str] = []
+    for numbers in _sharing_dates(subject):
+        names = [assets[number].name for number in numbers]
+        if room <= 0:
             unprinted += names
             continue
+        table = dates_table(subject.files.detail(assets[numbers[0]]).blocks)
+        room -= len(table.rows)
         note = "" if parts else table.note
         if len(names) > 1:
             note = f"These are the dates of {listed(names)}. {note}".strip()
-        parts.append(replace(table, title=f"Every block of {listed(names, 3)}", note=note))
+        title = f"Every block of {listed(names, 3)}"
+        parts.append(replace(table, title=title, note=note, key=f"dates-{numbers[0]}"))
+    if not parts:
+        return []
     statement = _SIGN_OFF
     if unprinted:
         rest = f"the other {counted(len(unprinted), 'asset')}"

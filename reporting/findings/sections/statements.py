@@ -20,9 +20,9 @@ _TITLE = "What the author vouches for"
 def _series_statement(entry: SeriesEntry) -> str | None:
     claims = []
     if entry.lag_days:
-        claims.append(f"is published within {counted(entry.lag_days, 'day')} of its date")
+        claims.append(f"is published within {counted(entry.lag_days, 'day')} of its period's end")
     elif entry.lag_days == 0:
-        claims.append("is published on its own date")
+        claims.append("is published on the day that its period ends")
     if entry.before_close:
         claims.append("is known before that day's close")
     if not entry.revised:
