@@ -57,7 +57,7 @@ def review_remark(later: Afterwards) -> Remark:
     decided = f"{review.decided:%H:%M} UTC on {day(review.decided.date())}"
     if not later.is_reviewed_report:
         text = f"{review.by} {review.decision} another PDF of this run, at {decided}."
-        return Remark(NOT_REVIEWED, f"{text} The run has been changed since.", is_serious=True)
+        return Remark(NOT_REVIEWED, f"{text} This PDF is not that one.", is_serious=True)
     brief = f"Recorded in the ledger at {decided}. {TYPED_NAME}"
     text = f"“{review.comment}” {brief}" if review.comment else brief
     return Remark(decision_words(review), text, review.decision == "rejected", brief)

@@ -53,7 +53,7 @@ def saved_releases(run: SavedRun, number: int) -> pd.DataFrame:
 
 def _as_stated_today(old: Entry, entries: Sequence[Entry]) -> Entry:
     """An old entry, with what the study now says that such a file's dates and values mean."""
-    matches = [each for each in entries if (each.name or Path(each.path).stem) == _name(old)]
+    matches = [each for each in entries if _name(each) == _name(old)]
     stated = [each.model_dump(include={"dated", "returns"}) for each in matches or entries]
     is_clear = bool(stated) and all(each == stated[0] for each in stated)
     return old.model_copy(update=stated[0]) if is_clear else old

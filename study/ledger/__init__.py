@@ -1,1 +1,1 @@
-"""The record of every look at test dates, and the attempts that it counts."""
+"""Every look at test dates, the attempts that they add up to, and reviewers' decisions."""

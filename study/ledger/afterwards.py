@@ -58,8 +58,8 @@ class Afterwards(Saved):
     """A run's ledger as it stood on `read_on`. `tests` and `pooled_tests` are that day's families.
 
     Without `has_ledger` nothing is known, and `fault` says why if the ledger is damaged. `assets`
-    leaves out those with nothing to tell. `is_reviewed_report` is false if the run's PDF is no
-    longer the one that the `review` was of.
+    leaves out those with nothing to tell. `is_reviewed_report` is false if the PDF in hand is
+    not the one that the `review` was of.
     """
 
     read_on: date
@@ -118,10 +118,10 @@ def _later_pooled(
 
 
 def _is_reviewed(report: Path, review: Review) -> bool:
-    return report.is_file() and file_hash(report) == review.report_sha256
+    return report.is_file() and file_hash(report) in (review.report_sha256, review.signed_sha256)
 
 
-def _read(record: Run, lines: Sequence[Line], out: Path, report: Path | None) -> Afterwards:
+def _read(record: Run, lines: Sequence[Line], out: Path, report: Path) -> Afterwards:
     is_old = any(
         isinstance(line.look.assets[0].identity, Format1Identity) for line in lines if line.look
     )
@@ -145,7 +145,7 @@ def _read(record: Run, lines: Sequence[Line], out: Path, report: Path | None) ->
         assets={name: later for name, later in assets.items() if later != LaterLooks()},
         pooled=_later_pooled(record, looks, now, look),
         review=review,
-        is_reviewed_report=not (review and report) or _is_reviewed(report, review),
+        is_reviewed_report=review is None or _is_reviewed(report, review),
     )
 
 
@@ -170,7 +170,7 @@ def afterwards_of_paper(record: Run, pdf: Path) -> Afterwards:
     for out in pdf.resolve().parents[:2]:
         lines = read_ledger(out) if (out / LEDGER_FILE).is_file() and not _is_run(out) else []
         if any(line.hash == record.ledger.hash for line in lines):
-            return _read(record, lines, out, None)
+            return _read(record, lines, out, pdf)
     return Afterwards(read_on=_today())
 
 

@@ -4,10 +4,13 @@ from datetime import UTC, date, datetime
 
 from tests.study.old_studies import RIDGE
 from tests.support import make_run, random_prices
+from updown.reporting.findings.review import review_label
 from updown.reporting.findings.section import OneAsset, Universe
 from updown.reporting.findings.sections import since_approval, since_last_report
 from updown.study.ledger import chain
+from updown.study.ledger.afterwards import afterwards_of_paper
 from updown.study.ledger.looks import Review
+from updown.study.store.hashing import file_hash
 from updown.study.store.saved import attached_files
 
 WALK = random_prices(330)
@@ -24,7 +27,7 @@ def decide(run, decision="approved"):
         run_line=run.record.ledger.hash,
         decision=decision,
         by="A reviewer",
-        report_sha256="",
+        report_sha256=file_hash(run.path("report.pdf")),
     )
     chain.append(run.folder.parent, chain.read_ledger(run.folder.parent), review)
 
@@ -65,6 +68,17 @@ def test_other_settings_statements_and_old_rows_are_listed(tmp_path):
     assert facts["Settings"] == "The approved run had: gap 0 in place of 2."
     assert facts["Statements"] == "closes_checked is new: “Auction prices”."
     assert facts["Rows"] == "20 new rows. 1 old row changed."
+
+
+def test_an_approval_is_not_claimed_for_another_pdf_beside_the_run(tmp_path):
+    run = month(tmp_path, "2021-01-29")
+    decide(run)
+    (other := tmp_path / "runs/other.pdf").write_bytes(b"%PDF-1.7")
+    labels = [
+        review_label(afterwards_of_paper(run.record, pdf))
+        for pdf in (run.path("report.pdf"), other)
+    ]
+    assert labels == ["Approved by A reviewer", "Not reviewed"]
 
 
 def test_a_withdrawn_approval_is_no_base(tmp_path):
