@@ -109,9 +109,11 @@ class ClusterWorkers:
         )
 
     def submit(self, tasks: Sequence[Task]) -> Pending:
+        """Send the tasks to one worker."""
         return self.call(partial(run_here, tasks))
 
     def call(self, job: Callable[[], Result]) -> Callable[[], Result]:
+        """Send a job to a worker. Waiting for it raises InputError if the cluster is lost."""
         from distributed import KilledWorker
 
         if self._client.status != "running":
@@ -138,4 +140,5 @@ class ClusterWorkers:
         return wait
 
     def close(self) -> None:
+        """Disconnect, which cancels this run's jobs and leaves the cluster running."""
         self._client.close()

@@ -76,6 +76,7 @@ class LocalWorkers:
         self._lock = threading.Lock()
 
     def expect(self, tasks: Sequence[Task]) -> None:
+        """Start the processes once enough work that threads cannot share has come."""
         is_slow = any(task.family.name not in THREAD_FRIENDLY for task in tasks)
         self._expect_slow_jobs(len(tasks) if is_slow else 0)
 
@@ -113,13 +114,16 @@ class LocalWorkers:
         return self._threads.submit(job).result
 
     def submit(self, tasks: Sequence[Task]) -> Pending:
+        """Run the tasks in a process if there are processes, and else on a thread."""
         return self._start(partial(run_here, tasks))
 
     def call(self, job: Callable[[], Result]) -> Callable[[], Result]:
+        """Run the job in a process, unless there is only one worker."""
         self._expect_slow_jobs(MIN_TASKS_FOR_PROCESSES)
         return self._start(job)
 
     def close(self) -> None:
+        """Kill the processes, and wait for the tasks that threads have begun."""
         with self._lock:
             self._is_closed = True
         self._feeders.shutdown(wait=False, cancel_futures=True)

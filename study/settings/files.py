@@ -33,6 +33,7 @@ class NamesCode(NamesFile):
     """Marks a key whose value is `file.py:name` or `package.module:name`, and gets executed."""
 
     def path_in(self, value: str) -> str | None:
+        """The file before the colon, unless that part names a module."""
         return code_file(value)
 
 

@@ -12,7 +12,8 @@ from updown.models.families.family import Family, expand
 from updown.models.fitting import Preparation
 from updown.models.score_table import SHARED, Method
 from updown.study.settings.code import fingerprint_of, identity_of, load_code
-from updown.study.settings.schema import FAMILIES, MAX_CANDIDATES, CustomFamily, Study
+from updown.study.settings.schema import FAMILIES, CustomFamily, Study
+from updown.study.settings.values import MAX_CANDIDATES
 
 
 def _candidates(name: str, grid: Mapping[str, Sequence[Any]]) -> tuple[dict[str, Any], ...]:

@@ -1,16 +1,10 @@
 """The study file's keys, with their defaults and limits."""
 
-import re
-from collections.abc import Sequence
-from datetime import date
-from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     ValidationInfo,
@@ -26,90 +20,29 @@ from updown.models.families import BUILT_IN
 from updown.models.families.family import BuiltInFamily, Parameter
 from updown.models.score_table import SHARED
 from updown.study.settings.files import NamesCode, NamesFile
+from updown.study.settings.values import (
+    Accuracy,
+    Count,
+    Day,
+    FilePath,
+    Filled,
+    Folded,
+    GridValue,
+    Hurdle,
+    Line,
+    Listed,
+    Name,
+    Number,
+    PathAsEntry,
+    PeriodMark,
+    Reference,
+    ReturnUnit,
+    one_of,
+)
 
-MAX_CANDIDATES = 2_000
 FAMILIES = tuple(BUILT_IN)
 BUILT_IN_NAMES = ("baseline", *FAMILIES, *ENSEMBLES, SHARED)
-
-
-def _listed(value: object) -> object:
-    return value if isinstance(value, list) else [value]
-
-
-def _folded(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _not_boolean(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("should be a number")
-    return value
-
-
-def _written_as_date(value: object) -> object:
-    """pydantic would read 2021 as seconds since 1970."""
-    if isinstance(value, int | float) or (isinstance(value, str) and "-" not in value):
-        raise ValueError("should be a date written as 2021-01-31")
-    return value
-
-
-def _from_percent(value: object) -> object:
-    """
-    >>> _from_percent("62 %"), _from_percent(0.62), _from_percent("tbill")
-    (0.62, 0.62, 'tbill')
-    """
-    if isinstance(value, str) and re.fullmatch(r"\s*-?\d+(\.\d+)?\s*%\s*", value):
-        return float(Decimal(value.replace("%", "").strip()) / 100)
-    return value
-
-
-def _accuracy(value: float) -> float:
-    if not 0 < value <= 1:
-        raise ValueError("should be a share above 0 and at most 1, such as 0.62 for 62%")
-    return value
-
-
-def _hurdle(value: object) -> object:
-    value = _from_percent(value)
-    if isinstance(value, str) or value is None:
-        return value
-    if isinstance(value, bool) or not isinstance(value, int | float) or not -1 < value < 1:
-        raise ValueError(
-            "should be a yearly rate between -1 and 1, such as 0.04 for 4%, or a series' name"
-        )
-    return value
-
-
-def _one_of(words: Sequence[str]) -> AfterValidator:
-    def check(word: str) -> str:
-        if word not in words:
-            raise ValueError(f"should be {', '.join(map(repr, words[:-1]))} or {words[-1]!r}")
-        return word
-
-    return AfterValidator(check)
-
-
-def _path_as_entry(value: object) -> object:
-    return {"path": value} if isinstance(value, str) else value
-
-
-Listed = BeforeValidator(_listed)
-Folded = BeforeValidator(_folded)
-Number = BeforeValidator(_not_boolean)
-Day = Annotated[
-    date, Field(ge=date(1600, 1, 1), le=date(2999, 1, 1)), BeforeValidator(_written_as_date)
-]
-Count = Annotated[int, Field(ge=1, le=1_000_000), Number]
-Name = Annotated[str, Field(min_length=1, max_length=120)]
-Line = Annotated[str, Field(max_length=500)]
-FilePath = Annotated[str, Field(min_length=1)]
-Reference = Annotated[str, Field(pattern=r"^.+:[A-Za-z_]\w*$")]
-Accuracy = Annotated[float, Number, BeforeValidator(_from_percent), AfterValidator(_accuracy)]
-PeriodMark = Annotated[Literal["start", "end"], Folded]
-ReturnUnit = Annotated[Literal["percent", "fraction"], Folded]
-Filled = Field(min_length=1, max_length=MAX_CANDIDATES)
-GridValue = bool | int | float | str | list[int]
-ModelName = Annotated[str, Folded, _one_of(BUILT_IN_NAMES)]
+ModelName = Annotated[str, Folded, one_of(BUILT_IN_NAMES)]
 
 
 class Section(BaseModel):
@@ -189,8 +122,8 @@ class Target(Section):
 
     horizon: Annotated[int, Field(ge=1, le=2_600), Number] | None = None
     frequency: Annotated[Frequency, Folded] | None = None
-    benchmark: Annotated[BenchmarkEntry | None, BeforeValidator(_path_as_entry)] = None
-    hurdle: Annotated[float | Name | None, BeforeValidator(_hurdle)] = None
+    benchmark: Annotated[BenchmarkEntry | None, PathAsEntry] = None
+    hurdle: Hurdle = None
     hurdle_unit: ReturnUnit | None = None
 
     @model_validator(mode="after")
@@ -236,7 +169,7 @@ def _values(parameter: Parameter) -> Any:
     """The type of the list that a study may give for one key of a grid."""
     value: Any
     if parameter.choices:
-        value = Annotated[str, Folded, _one_of(parameter.choices)]
+        value = Annotated[str, Folded, one_of(parameter.choices)]
     elif isinstance(parameter.default[0], int):
         value = Annotated[int, Field(ge=1, le=int(parameter.most)), Number]
     else:

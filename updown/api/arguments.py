@@ -29,7 +29,8 @@ _NAMING_BYTES = 2_000
 
 
 def day_of(as_of: date | str | None) -> date | None:
-    """
+    """The date of `as_of`, however it was given.
+
     >>> day_of("2021-01-31"), day_of(pd.Timestamp("2021-01-31 16:00"))
     (datetime.date(2021, 1, 31), datetime.date(2021, 1, 31))
     """

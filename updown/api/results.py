@@ -14,7 +14,7 @@ from updown.api.summaries import (
     validation_summary,
 )
 from updown.models.results import ModelSummary
-from updown.reporting.findings.flags import flag_sentence
+from updown.reporting.findings.flags import flag_message
 from updown.study.pipeline.validation import Validation
 from updown.study.store.formula_escaping import as_text as as_saved_text
 from updown.study.store.record import Run
@@ -88,7 +88,7 @@ class RunResult(_Shown):
             *((None, flag) for flag in pooled),
             *((asset.name, flag) for asset in self.record.assets for flag in asset.flags),
         ]
-        rows = [[asset, flag.code, flag_sentence(flag)] for asset, flag in raised]
+        rows = [[asset, flag.code, flag_message(flag)] for asset, flag in raised]
         return pd.DataFrame(rows, columns=["asset", "code", "message"])
 
     @property

@@ -10,7 +10,7 @@ from updown.api.arguments import Data, PathLike, day_of, study_from
 from updown.api.frames import frame_files
 from updown.api.host import as_guest
 from updown.api.results import RunResult, ValidationResult
-from updown.reporting.findings.flags import flag_sentence
+from updown.reporting.findings.flags import flag_message
 from updown.study.pipeline.preparation import Request
 from updown.study.pipeline.progress import Progress
 from updown.study.pipeline.running import Reporter, run_study
@@ -60,7 +60,7 @@ def run(
         require_renderer()
         if request.study.report.logo:
             check_logo(Path(request.study.report.logo))
-        outcome = run_study(request, Reporter(render_pdf, flag_sentence), progress or Progress())
+        outcome = run_study(request, Reporter(render_pdf, flag_message), progress or Progress())
     return RunResult(outcome.run, outcome.is_new)
 
 

@@ -8,7 +8,7 @@ from updown.data.notes import counted
 from updown.models.results import Flag, ModelSummary, Pooled
 from updown.reporting.findings.answer import run_answer
 from updown.reporting.findings.bench import TEST_CLOSED, bench_parts
-from updown.reporting.findings.flags import flag_sentence
+from updown.reporting.findings.flags import flag_message
 from updown.reporting.findings.table import (
     Cell,
     ReportTable,
@@ -40,12 +40,12 @@ def cautions(flags: Mapping[str, Sequence[Flag]], skipped: Sequence[Skipped]) ->
         if len(cases) > ASSETS_NAMED:
             asset, flag = cases[0]
             lines.append(
-                f"Flag {code} on {len(cases)} assets, such as {asset}: {flag_sentence(flag)}"
+                f"Flag {code} on {len(cases)} assets, such as {asset}: {flag_message(flag)}"
             )
             continue
         for asset, flag in cases:
             where = f" ({asset})" if len(flags) > 1 else ""
-            lines.append(f"Flag {code}{where}: {flag_sentence(flag)}")
+            lines.append(f"Flag {code}{where}: {flag_message(flag)}")
     return lines + [f"Not evaluated: {each.name}. {each.reason}" for each in skipped]
 
 

@@ -5,7 +5,6 @@ import gc
 import io
 import sys
 from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -27,12 +26,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-class Frequency(StrEnum):
-    daily = "daily"
-    weekly = "weekly"
-    monthly = "monthly"
 
 
 def _text(metavar: str, help_text: str) -> Any:
@@ -106,7 +99,7 @@ def demo(
     serve: Annotated[bool, Option(help="Open the dashboard afterwards.")] = True,
     port: Port = 8050,
 ) -> None:
-    """Run two examples and serve them."""
+    """Run three examples and serve them."""
     from updown.cli.demo import demo
 
     demo(out, serve, port)
@@ -123,7 +116,8 @@ def run(
     ] = None,
     horizon: Horizon = None,
     frequency: Annotated[
-        Frequency | None, Option(case_sensitive=False, help="Combine daily prices into such bars.")
+        Literal["daily", "weekly", "monthly"] | None,
+        Option(case_sensitive=False, help="Combine daily prices into such bars."),
     ] = None,
     name: Annotated[str | None, _text("NAME", "The history that this run continues.")] = None,
     calls: Annotated[
@@ -148,7 +142,7 @@ def run(
     """Evaluate every model, and save the run with its PDF."""
     from updown.cli import run
 
-    target = {"horizon": horizon, "frequency": frequency and frequency.value}
+    target = {"horizon": horizon, "frequency": frequency}
     options = _reading(context) | {
         "as_of": as_of,
         "jobs": jobs,

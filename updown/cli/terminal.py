@@ -29,6 +29,7 @@ class Notes(Progress):
     """Progress that prints the notes, and has no bar."""
 
     def note(self, text: str) -> None:
+        """Print it."""
         say(text)
 
 
