@@ -44,7 +44,7 @@ def page_request(path: str, query: str) -> dict[str, Any]:
     """What a browser posts to get a page."""
     outputs = [
         ("content", "children"),
-        ("pages", "children"),
+        ("masthead", "children"),
         ("shown", "data"),
         ("runs-shown", "data"),
     ]
@@ -57,6 +57,7 @@ def page_request(path: str, query: str) -> dict[str, Any]:
 
 
 def fetch(address: str, page: str, query: str = "") -> bytes:
+    """The server's answer to a request for one page."""
     body = json.dumps(page_request("/" if page == OVERVIEW else f"/{page}", query)).encode()
     headers = {"Content-Type": "application/json"}
     request = urllib.request.Request(f"{address}_dash-update-component", body, headers)
@@ -86,6 +87,7 @@ def serving(folder: Path) -> Iterator[tuple[str, int]]:
 
 
 def real_run(folder: Path) -> SavedRun:
+    """The default study of one random walk, with a stand-in for its PDF."""
     walk("plain", ROWS, np.random.default_rng(0)).bars.to_csv(folder / "walk.csv")
     (folder / "study.toml").write_text('[[data]]\npath = "walk.csv"\n')
     request = Request(load_study(folder / "study.toml"), "walk", folder / "one", None, 1)
@@ -123,36 +125,29 @@ def copy_out(run: SavedRun, out: Path, runs: int, size: int) -> None:
 
 
 def seconds(address: str, page: str, query: str = "") -> float:
+    """How long the server takes to answer for one page."""
     start = time.perf_counter()
     fetch(address, page, query)
     return time.perf_counter() - start
 
 
 def megabytes(process: int) -> float:
+    """A process's resident memory."""
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process)])) / 1_024
 
 
 def compare_pages(small: str, double: str, large: str) -> None:
     """Each request to the large folder is for another asset, so no answer is a repeat.
 
-    One run cannot be compared with another, so that case is set against a folder of two.
+    History compares two runs, so it is set against a folder of two.
     """
-    print(f"{'Page':<22}{'1 x 1':>10}{f'{RUNS} x {ASSETS}':>10}{'ratio':>8}   (target: 2)")
-    cases = [(page, page, small, "", "?asset=Asset+{}") for page in PAGES]
-    cases += [
-        ("overview, all assets", OVERVIEW, small, "", ""),
-        (
-            "history, two compared",
-            "history",
-            double,
-            "?against=run-0",
-            "?against=run-0&asset=Asset+{}",
-        ),
-    ]
-    for label, page, base, base_query, query in cases:
+    print(f"{'Page':<22}{'1 x 1':>10}{f'{RUNS} x {ASSETS}':>10}{'ratio':>8}")
+    cases = [(page, page, "?asset=Asset+{}") for page in PAGES]
+    cases += [(f"{page}, all assets", page, "") for page in (OVERVIEW, "history")]
+    for label, page, query in cases:
+        base = double if page == "history" else small
         pairs = [
-            (seconds(base, page, base_query), seconds(large, page, query.format(n)))
-            for n in range(REPEATS)
+            (seconds(base, page), seconds(large, page, query.format(n))) for n in range(REPEATS)
         ]
         one, many = (1_000 * median(times) for times in zip(*pairs, strict=True))
         print(f"{label:<22}{one:>7.1f} ms{many:>7.1f} ms{many / one:>8.2f}")
@@ -169,6 +164,7 @@ def mistakes_of_viewer(address: str, viewer: int) -> int:
 
 
 def main() -> None:
+    """Print each page's time, the result of many viewers at once, and the memory used."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         run = real_run(folder)

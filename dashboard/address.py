@@ -12,7 +12,7 @@ OVERVIEW = "overview"
 class Address:
     """Every value is a viewer's text: it is looked up among known names and never used as a path.
 
-    An empty value means the default: the latest run, its first asset, and so on.
+    An empty value means the default: the latest run, all its assets, the leading model.
     """
 
     page: str = OVERVIEW

@@ -24,7 +24,7 @@ from updown.dashboard.parts import attributes
 from updown.dashboard.screen import screen
 from updown.data.errors import InputError
 from updown.reporting.findings import dashboard_words as words
-from updown.study.store.saved import REPORT_FILE, DamagedRun
+from updown.study.store.saved import REPORT_FILE
 
 LARGEST_REQUEST = 65_536
 HEALTH_ROUTE = "health"
@@ -58,12 +58,13 @@ def create_app(folder: Path, access: Access, prefix: str = "/") -> Flask:
     app = _create_dash(server, prefix)
     _add_callbacks(app, catalogue, prefix)
     server.add_url_rule(prefix + REPORT_FILE, "report", partial(downloads.report, catalogue))
+    server.add_url_rule(prefix + shell.LOGO_ROUTE, "logo", partial(downloads.logo, catalogue))
     server.add_url_rule(prefix + CSV_ROUTE, "table", partial(downloads.table, catalogue))
     server.register_error_handler(
         404, lambda _: dead_end(prefix, 404, words.UNREADABLE, words.NOT_FOUND)
     )
     server.register_error_handler(
-        DamagedRun, lambda error: dead_end(prefix, 409, words.UNREADABLE, str(error))
+        InputError, lambda error: dead_end(prefix, 409, words.UNREADABLE, str(error))
     )
     server.after_request(partial(_add_headers, " ".join(app.csp_hashes())))
     return server
@@ -142,7 +143,7 @@ def _add_headers(script_hashes: str, response: Response) -> Response:
 def _add_callbacks(app: Dash, catalogue: Catalogue, prefix: str) -> None:
     @app.callback(
         Output("content", "children"),
-        Output("pages", "children"),
+        Output("masthead", "children"),
         Output("shown", "data"),
         Output("runs-shown", "data"),
         Input("url", "pathname"),
@@ -156,8 +157,8 @@ def _add_callbacks(app: Dash, catalogue: Catalogue, prefix: str) -> None:
         listing = catalogue.listing()
         shown = screen(listing, address)
         page = html.Div(shown.content, id="page", **attributes(data_address=f"{path}{query}"))
-        state = {"title": shown.title, "choices": shown.choices}
-        return remount(page), shell.page_links(shown.address), state, listing.version
+        state = {"title": shown.title, "accent": shown.accent, "choices": shown.choices}
+        return remount(page), shown.masthead, state, listing.version
 
     @app.callback(
         Output("runs-changed", "data"),

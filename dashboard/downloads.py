@@ -1,27 +1,48 @@
-"""The files that a viewer may fetch: a run's PDF, and any table on a page as CSV."""
+"""The files that a viewer may fetch: a run's PDF and logo, and any table on a page as CSV."""
 
 import io
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 
 from dash import html
 from flask import Response, abort, request, send_file
 
 from updown.dashboard.address import parse_address
-from updown.dashboard.catalogue import Catalogue, report_path
+from updown.dashboard.catalogue import Catalogue, Entry
 from updown.dashboard.grids import as_csv
 from updown.dashboard.pages import PAGES
-from updown.dashboard.view import resolve
-from updown.data.errors import InputError
+from updown.dashboard.run_files import CheckedFiles, Stamp, open_checked, report_path, stamp_of
+from updown.dashboard.view import View, resolve
+from updown.reporting.findings import dashboard_words as words
+from updown.reporting.logo import logo_png
 
 
 def report(catalogue: Catalogue) -> Response:
     """The PDF of the run that the request names, unless it has changed since it was saved."""
-    entries = {entry.name: entry for entry in catalogue.listing().entries}
-    entry = entries.get(request.args.get("run", ""))
-    if entry is None:
+    entry = _requested_run(catalogue)
+    name = _named(entry.name, "pdf")
+    return send_file(report_path(entry.folder), as_attachment=True, download_name=name)
+
+
+def logo(catalogue: Catalogue) -> Response:
+    """The logo of the run that the request names, as the PDF has it."""
+    saved = open_checked(_requested_run(catalogue).folder)
+    names = [source.saved_as for source in saved.record.sources if source.role == "logo"]
+    if not names:
         abort(404)
-    return send_file(
-        report_path(entry), as_attachment=True, download_name=_named(entry.name, "pdf")
-    )
+    path = CheckedFiles(saved).path(names[0])
+    return Response(_logo_png(path, stamp_of(path)), mimetype="image/png")
+
+
+@lru_cache(maxsize=8)
+def _logo_png(path: Path, _stamp: Stamp) -> bytes:
+    return logo_png(path)
+
+
+def _requested_run(catalogue: Catalogue) -> Entry:
+    entries = {entry.name: entry for entry in catalogue.listing().entries}
+    return entries.get(request.args.get("run", "")) or abort(404)
 
 
 def table(catalogue: Catalogue) -> Response:
@@ -30,18 +51,35 @@ def table(catalogue: Catalogue) -> Response:
     address = parse_address(request.args.get("on", ""), request.query_string.decode("latin-1"))
     if not listing.entries or address.page not in PAGES:
         abort(404)
-    try:
-        view = resolve(listing, address)
-        grid = html.Div(PAGES[address.page](view))[f"table-{key}"]
-    except (InputError, KeyError):
-        abort(404)
+    view = resolve(listing, address)
+    text = _table_text(view, key)
     # A file cannot carry the notice that it is not the one asked for.
-    if view.notices:
+    if text is None or view.notices:
         abort(404)
+    about = [view.entry.name, view.asset.name if view.asset else words.ALL_ASSETS.lower()]
+    if _is_of_one_model(view, key, text):
+        about.append(view.model)
     # Without the byte-order mark, Excel misreads every letter outside ASCII.
-    content = io.BytesIO(as_csv(grid).encode("utf-8-sig"))
-    name = _named(f"{view.entry.name} {view.asset.name} {view.model} {key}", "csv")
+    content = io.BytesIO(text.encode("utf-8-sig"))
+    name = _named(" ".join([*about, key]), "csv")
     return send_file(content, "text/csv", as_attachment=True, download_name=name)
+
+
+def _table_text(view: View, key: str) -> str | None:
+    page = html.Div(PAGES[view.address.page](view))
+    try:
+        return as_csv(page[f"table-{key}"])
+    except KeyError:
+        return None
+
+
+def _is_of_one_model(view: View, key: str, text: str) -> bool:
+    """Whether choosing another model would give another file."""
+    others = [name for name in view.models if name != view.model]
+    return view.is_about_a_model and any(
+        _table_text(replace(view, address=replace(view.address, model=name)), key) != text
+        for name in others
+    )
 
 
 def _named(stem: str, suffix: str) -> str:

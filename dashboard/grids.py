@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -11,6 +12,7 @@ from dash_ag_grid import AgGrid
 
 from updown.dashboard.address import Address
 from updown.dashboard.parts import attributes, box, explained, note
+from updown.dashboard.view import View
 from updown.data.notes import counted
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings.palette import VERDICT_MARKS, shade_colour
@@ -22,16 +24,20 @@ from updown.study.store.formula_escaping import as_text
 CSV_ROUTE = "table.csv"
 ROWS_WITHOUT_SCROLLING = 20
 _LONGEST_UNWRAPPED = 27
-_SKETCH_LETTERS = 20
+_LONGEST_LINE = 48
+_SKETCH_LETTERS = 24
 _CHARACTER_PIXELS = 7.6
 _PADDING_PIXELS = 20
 _ROW_PIXELS = 38
 _INSET_PIXELS = 12
-_WIDEST_PINNED = 130
+_COLUMNS_ON_A_PHONE = 3
+_NARROW_PIXELS = 121
+_NARROW_PROSE_PIXELS = 170
 
 
-def grid(address: Address, table: ReportTable, accent: str, is_titled: bool = True) -> Component:
+def grid(view: View, table: ReportTable, is_titled: bool = True) -> Component:
     """A table that sorts, with its note, its terms and its download."""
+    address, accent, table = view.address, view.accent, _verdict_first(table)
     rows = [
         {f"c{number}": _cell(address, cell, accent) for number, cell in enumerate(row)}
         for row in table.rows
@@ -68,7 +74,7 @@ def grid(address: Address, table: ReportTable, accent: str, is_titled: bool = Tr
     )
     download = html.A(
         f"CSV, {counted(len(rows), 'row')}",
-        href=f"{address.href(page=CSV_ROUTE)}&on={address.page}&table={table.key}",
+        href=f"{view.pinned.href(page=CSV_ROUTE)}&on={address.page}&table={table.key}",
         download="",
         className="download",
         **attributes(aria_label=f"CSV, {counted(len(rows), 'row')}: {table.title}"),
@@ -82,6 +88,17 @@ def grid(address: Address, table: ReportTable, accent: str, is_titled: bool = Tr
         note(table.note) if table.note else None,
         box("card-foot", terms, download),
     )
+
+
+def _verdict_first(table: ReportTable) -> ReportTable:
+    """A verdict that a phone would not show without scrolling moves beside the row's name."""
+    places = [place for row in table.rows for place, cell in enumerate(row) if cell.verdict]
+    if not places or min(places) < _COLUMNS_ON_A_PHONE:
+        return table
+    order = list(range(len(table.columns)))
+    order.insert(1, order.pop(min(places)))
+    rows = [[row[place] for place in order] for row in table.rows]
+    return replace(table, columns=[table.columns[place] for place in order], rows=rows)
 
 
 def as_csv(component: AgGrid) -> str:
@@ -115,25 +132,41 @@ def _cell(address: Address, cell: Cell, accent: str) -> dict[str, Any]:
     return drawn
 
 
+def _pixels(letters: int) -> int:
+    return _PADDING_PIXELS + round(_CHARACTER_PIXELS * letters)
+
+
 def _letters(cell: Cell) -> int:
-    """Words run wider than figures, and a verdict has its mark and its badge."""
+    """Words run wider than figures, as does a minus sign. A verdict has its mark and its badge."""
     if cell.sketch:
         return _SKETCH_LETTERS
-    return max(len(cell.text) + (4 if cell.verdict else cell.text[:1].isalpha()), len(cell.aside))
+    if cell.verdict:
+        return len(cell.text) + 4
+    is_wide = cell.text[:1].isalpha() or cell.text.startswith("−")
+    return max(len(cell.text) + (1 if is_wide else 0), len(cell.aside))
 
 
 def _column(table: ReportTable, number: int) -> dict[str, Any]:
+    """A column takes its share of a wide screen. On a phone, names and verdicts wrap.
+
+    That leaves room for the first three columns, which hold what a table is mainly for.
+    """
     column, cells = table.columns[number], [row[number] for row in table.rows]
     longest = max(map(_letters, cells), default=0)
     label = f"{column.group} {column.label}".strip()
     heading = max(len(label) // 2 + 1, *map(len, label.split()), 0) + 1
-    letters = min(max(longest, heading), _LONGEST_UNWRAPPED)
-    width = _PADDING_PIXELS + round(_CHARACTER_PIXELS * letters)
+    width = _pixels(min(max(longest, heading), _LONGEST_UNWRAPPED))
+    is_prose = any(len(cell.text) > _LONGEST_UNWRAPPED for cell in cells)
+    narrowest = _NARROW_PROSE_PIXELS if is_prose else width
+    if number == 0 or any(cell.verdict for cell in cells):
+        narrowest = min(width, _NARROW_PIXELS)
     # Text that follows a column of figures would run into them.
     is_inset = number > 0 and table.columns[number - 1].numeric and not column.numeric
-    width += _INSET_PIXELS * is_inset
+    if is_inset:
+        width, narrowest = width + _INSET_PIXELS, narrowest + _INSET_PIXELS
     has_values = any(cell.value is not None for cell in cells)
-    wraps = longest > _LONGEST_UNWRAPPED or any(cell.aside for cell in cells)
+    has_asides, is_drawn = any(cell.aside for cell in cells), any(cell.sketch for cell in cells)
+    wraps = not is_drawn and (has_asides or narrowest < width)
     return {
         "colId": f"c{number}",
         "field": f"c{number}.{'value' if has_values else 'text'}",
@@ -141,12 +174,13 @@ def _column(table: ReportTable, number: int) -> dict[str, Any]:
         "headerTooltip": GLOSSARY[column.term] if column.term else None,
         "type": ["rightAligned"] if column.numeric else [],
         **({"cellClass": "inset", "headerClass": "inset"} if is_inset else {}),
+        **({"cellClass": "drawn", "headerClass": "drawn"} if is_drawn else {}),
         # A range, such as "−1.2 to +3.0", has no one number to sort by.
-        "sortable": has_values or not column.numeric,
-        "pinned": number == 0 and width <= _WIDEST_PINNED,
+        "sortable": has_values or not (column.numeric or is_drawn),
+        "pinned": number == 0 and not wraps and len(table.columns) > _COLUMNS_ON_A_PHONE,
         "wrapText": wraps,
         "autoHeight": wraps,
-        "minWidth": width,
+        "minWidth": narrowest,
         "width": width,
-        "flex": width * (3 if wraps else 1),
+        "flex": max(width, _pixels(min(longest, _LONGEST_LINE))),
     }

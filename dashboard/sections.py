@@ -74,7 +74,7 @@ def _component(view: View, part: Part) -> Child:
         case Facts():
             return facts(part.pairs)
         case ReportTable():
-            return grid(view.address, part, view.accent)
+            return grid(view, part)
         case Chart():
             return _chart(view, part)
         case Chooser():

@@ -6,12 +6,14 @@ from dash.development.base_component import Component
 from updown.dashboard.address import Address
 from updown.dashboard.figures import FONT
 from updown.dashboard.pages import PAGES
-from updown.dashboard.parts import attributes, box
+from updown.dashboard.parts import Child, attributes, box
+from updown.dashboard.view import View
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import palette
 from updown.reporting.findings.vocabulary import BOUNDARY
 
 POLL_SECONDS = 20
+LOGO_ROUTE = "logo.png"
 
 
 def colour_variables() -> str:
@@ -40,7 +42,10 @@ def index_page() -> str:
 
 
 def layout() -> Component:
-    """Native lists suit a phone and a keyboard best. `assets/navigation.js` fills the bar's."""
+    """What is there before any page.
+
+    Native lists suit a phone and a keyboard best. `assets/navigation.js` fills the bar's.
+    """
     fields = [
         box(
             "field",
@@ -49,19 +54,14 @@ def layout() -> Component:
         )
         for key in ("study", "run", "asset", "model")
     ]
-    masthead = box(
-        "masthead",
-        html.A("updown", href=Address().href(), className="brand"),
-        html.Nav(page_links(Address()), id="pages", **attributes(aria_label="Pages")),
-    )
     return html.Div(
         [
             html.Aside(BOUNDARY, id="boundary", **attributes(aria_label="The limit of this study")),
             html.Header(
                 [
                     html.A("Skip to the content", href="#content", className="skip"),
-                    masthead,
-                    html.Div(fields, id="bar"),
+                    html.Div(masthead(Address()), id="masthead"),
+                    html.Div(fields, id="bar", hidden=True),
                     html.P(words.NO_ANSWER, id="no-answer", role="alert", hidden=True),
                 ]
             ),
@@ -75,9 +75,10 @@ def layout() -> Component:
     )
 
 
-def page_links(address: Address) -> list[Component]:
+def masthead(address: Address) -> list[Child]:
+    """The link home, which stays within the study, and the links to its pages."""
     chosen = Address(study=address.study, run=address.run, asset=address.asset, model=address.model)
-    return [
+    links = [
         html.A(
             page.capitalize(),
             id=f"to-{page}",
@@ -86,3 +87,16 @@ def page_links(address: Address) -> list[Component]:
         )
         for page in PAGES
     ]
+    return [
+        html.A("updown", href=Address(study=address.study).href(), className="brand"),
+        html.Nav(links, **attributes(aria_label="Pages")),
+    ]
+
+
+def owner_mark(view: View) -> Component:
+    """The organisation's name and logo, as far as the study gives them."""
+    organisation, logo = view.run.settings.report.organisation, None
+    if any(source.role == "logo" for source in view.run.sources):
+        source = Address(LOGO_ROUTE, run=view.entry.name).href()
+        logo = html.Img(src=source, alt="" if organisation else words.LOGO)
+    return box("owner", logo, html.Span(organisation) if organisation else None)

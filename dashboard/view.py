@@ -1,27 +1,36 @@
 """From an address to the run, asset and model that it names."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from updown.dashboard.address import OVERVIEW, Address
-from updown.dashboard.catalogue import CheckedFiles, Entry, Listing, open_entry
+from updown.dashboard.address import Address
+from updown.dashboard.catalogue import Entry, Listing
+from updown.dashboard.ledger import since_saved
+from updown.dashboard.run_files import CheckedFiles, open_checked
 from updown.reporting.findings import dashboard_words as words
-from updown.reporting.findings.palette import ACCENT
+from updown.reporting.findings import review
+from updown.reporting.findings.history import ModelResult, run_labels
+from updown.reporting.findings.palette import legible
 from updown.reporting.findings.section import OneAsset, Picked, Subject, Universe
 from updown.reporting.findings.summary import PageOne, summarise
-from updown.reporting.findings.verdicts import leading_model
+from updown.reporting.findings.verdicts import Results, leader
+from updown.reporting.findings.vocabulary import model_name
+from updown.study.ledger.afterwards import Afterwards
 from updown.study.store.record import AssetSummary, Run
-from updown.study.store.saved import REPORT_FILE, SavedRun
+from updown.study.store.saved import SavedRun
+
+_PAGES_ABOUT_A_MODEL = ("blocks", "calendar", "models", "history")
+_PAGES_ABOUT_A_POOLED_MODEL = ("blocks", "history")
 
 
 @dataclass(frozen=True)
 class View:
-    """What one request shows. `address` names the run, so a link keeps showing the same figures.
+    """What one request shows. `asset` is None for all of a run's assets together.
 
-    It names no asset on the overview of all of a run's assets. `history` holds the study's runs.
-    `notices` says what the link asked for in vain.
+    `address` names the study, and otherwise only what the viewer chose, so that one who chose no
+    run goes on seeing the latest. `history` holds the study's runs, the latest last. `notices`
+    says what the link asked for in vain.
     """
 
     address: Address
@@ -29,96 +38,145 @@ class View:
     history: list[Entry]
     entry: Entry
     saved: SavedRun
-    asset: AssetSummary
-    model: str
+    asset: AssetSummary | None
     notices: list[str]
 
     @property
     def run(self) -> Run:
+        """The run's `run.json`."""
         return self.saved.record
+
+    @property
+    def pinned(self) -> Address:
+        """The address that will show these same figures after later runs have come."""
+        return replace(self.address, run=self.entry.name)
+
+    @property
+    def models(self) -> Results:
+        """The results of the asset in view, or the pooled ones."""
+        return _models_of(self.run, self.asset)
+
+    @property
+    def model(self) -> str:
+        """The model that was chosen, or else the one that leads. Empty if there is none."""
+        return self.address.model or (leader(self.models) if self.models else "")
+
+    @property
+    def is_about_a_model(self) -> bool:
+        """Whether choosing another model would change this page."""
+        pages = _PAGES_ABOUT_A_MODEL if self.asset else _PAGES_ABOUT_A_POOLED_MODEL
+        return bool(self.models) and self.address.page in pages
 
     @cached_property
     def subject(self) -> Subject:
         """What the sections on this page are about."""
         address, files = self.address, CheckedFiles(self.saved)
-        picked = Picked(address.model, address.block, address.date, address.feature)
-        if address.asset:
+        picked = Picked(self.model, address.block, address.date, address.feature)
+        if self.asset:
             return OneAsset(self.run, self.asset, files, picked)
         return Universe(self.run, files, picked)
 
     @cached_property
+    def later(self) -> Afterwards:
+        """What the ledger has recorded since the run was saved."""
+        return since_saved(self.entry)
+
+    @cached_property
     def summary(self) -> PageOne:
         """Page 1 of the report on the asset or universe in view."""
-        return summarise(self.run, self.asset if self.address.asset else None)
+        return summarise(self.run, self.asset, review.remarks(self.run, self.asset, self.later))
 
     @property
     def accent(self) -> str:
-        """The colour of charts."""
-        return ACCENT
+        """The organisation's colour, as the PDF has it."""
+        return legible(self.run.settings.report.accent)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What to call each of the study's runs, by its folder's name."""
+        labels = run_labels([entry.as_of for entry in self.history])
+        return {entry.name: label for entry, label in zip(self.history, labels, strict=True)}
 
     @cached_property
     def _origins(self) -> dict[str, str]:
         """For each run of one asset, the first run of the chain that it continues."""
         origins: dict[str, str] = {}
-        for entry in self.history:
-            if len(entry.standings) == 1:
+        for entry in sorted(self.history, key=lambda entry: entry.created):
+            if not entry.is_universe:
                 origins[entry.id] = origins.get(entry.continues or "", entry.continues or entry.id)
         return origins
 
     def asset_in(self, other: Entry) -> str | None:
         """The asset's name in another run. It is its file's name, which may change each month."""
-        if self.asset.name in other.standings:
+        if self.asset is None:
+            return None
+        if self.asset.name in other.results:
             return self.asset.name
         origin = self._origins.get(self.entry.id)
         is_same = origin is not None and origin == self._origins.get(other.id)
-        return next(iter(other.standings)) if is_same else None
+        return next(iter(other.results)) if is_same else None
 
-    def href_in(self, other: Entry) -> str:
-        """The same page, asset and model in another run, as far as it has them."""
-        asset = (self.address.asset and self.asset_in(other)) or ""
-        model = self.model if self.model in other.standings.get(asset, ()) else ""
-        return self.address.href(
-            run=other.name, asset=asset, model=model, block="", feature="", against=""
-        )
+    def results_in(self, other: Entry) -> dict[str, ModelResult]:
+        """Another run's results for what is in view: this asset's, or the pooled ones."""
+        return other.results.get(self.asset_in(other) or "", {}) if self.asset else other.pooled
+
+    def link_to(self, other: Entry) -> dict[str, str]:
+        """The changes of address that keep this page, asset and model, if another run has them."""
+        model = self.address.model
+        return {
+            "run": other.name,
+            "asset": (self.asset_in(other) or "") if other.is_universe else "",
+            "model": model if model in self.results_in(other) else "",
+            **dict.fromkeys(("block", "feature", "against"), ""),
+        }
+
+    @property
+    def latest_href(self) -> str:
+        """The link to this view in whichever of the study's runs is the latest."""
+        latest = self.history[-1]
+        changes = {} if latest is self.entry else self.link_to(latest)
+        return self.address.href(**changes | {"run": ""})
+
+
+def _models_of(run: Run, asset: AssetSummary | None) -> Results:
+    if asset:
+        return asset.models
+    return run.pooled.models if run.pooled else {}
 
 
 def resolve(listing: Listing, address: Address) -> View:
     """The listing must hold a run. A name that it lacks gives the default, with a notice."""
     notices: list[str] = []
 
-    def pick(kind: str, asked: str, names: Collection[str], default: str) -> str:
+    def known(kind: str, asked: str, names: Collection[str], default: str) -> str:
+        """The name asked for if it is here, and otherwise none."""
         if asked and asked not in names:
             notices.append(words.not_found(kind, asked, default))
-        return asked if asked in names else default
+        return asked if asked in names else ""
 
-    entries = {entry.name: entry for entry in listing.entries}
+    # The ledger names a run by its id, which is its folder's name unless that was changed.
+    entries = {entry.id: entry for entry in listing.entries}
+    entries |= {entry.name: entry for entry in listing.entries}
     if address.run in entries:
         study = entries[address.run].study
     else:
-        newest = max(listing.entries, key=lambda entry: entry.created)
-        study = pick("study", address.study, {e.study for e in listing.entries}, newest.study)
+        newest = max(listing.entries, key=lambda entry: entry.created).study
+        studies = {entry.study for entry in listing.entries}
+        study = known("study", address.study, studies, newest) or newest
     history = [entry for entry in listing.entries if entry.study == study]
-    entry = entries[pick("run", address.run, entries, history[-1].name)]
-    saved = open_entry(entry)
+    run = known("run", address.run, entries, history[-1].name)
+    entry = entries[run] if run else history[-1]
+    saved = open_checked(entry.folder)
     assets = {asset.name: asset for asset in saved.record.assets}
-    asset = assets[pick("asset", address.asset, assets, next(iter(assets)))]
-    model = pick("model", address.model, asset.models, leading_model(asset))
-    pinned = replace(address, study=study, run=entry.name, asset=asset.name, model=model)
-    if address.page == OVERVIEW and len(assets) > 1 and not address.asset:
-        pinned = replace(pinned, asset="", model="")
-    return View(pinned, listing, history, entry, saved, asset, model, notices)
-
-
-def report_href(run: str) -> str:
-    """The link that downloads a run's PDF."""
-    return Address(REPORT_FILE, run=run).href()
-
-
-def run_labels(entries: Sequence[Entry]) -> dict[str, str]:
-    """Each run by its as-of date, and by when it was made if another has the same date."""
-    shared = Counter(entry.as_of for entry in entries)
-    return {
-        entry.name: entry.as_of.isoformat()
-        + (f", made {entry.created:%Y-%m-%d %H:%M:%S}" if shared[entry.as_of] > 1 else "")
-        for entry in entries
-    }
+    if entry.is_universe:
+        name = known("asset", address.asset, assets, words.ALL_ASSETS)
+        asset = assets.get(name)
+    else:
+        # The address leaves out a lone asset, whose file may have another name next month.
+        name, asset = "", saved.record.assets[0]
+        known("asset", address.asset, assets, asset.name)
+    models = _models_of(saved.record, asset)
+    default = model_name(leader(models)) if models else words.ALL_ASSETS
+    model = known("model", address.model, models, default)
+    chosen = replace(address, study=study, run=run, asset=name, model=model)
+    return View(chosen, listing, history, entry, saved, asset, notices)

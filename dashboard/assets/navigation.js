@@ -75,9 +75,13 @@
     fillBar(shown) {
       if (!shown) return;
       document.title = shown.title;
-      document.getElementById("bar").hidden = !shown.choices.run;
-      for (const [key, choice] of Object.entries(shown.choices)) {
-        fill(document.getElementById(`choose-${key}`), choice);
+      document.documentElement.style.setProperty("--accent", shown.accent);
+      const bar = document.getElementById("bar");
+      bar.hidden = Object.keys(shown.choices).length === 0;
+      for (const list of bar.querySelectorAll("select")) {
+        const choice = shown.choices[list.id.replace("choose-", "")];
+        list.parentElement.hidden = !choice;
+        if (choice) fill(list, choice);
       }
     },
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from updown.dashboard.address import OVERVIEW
-from updown.dashboard.pages import history, overview, topic
+from updown.dashboard.pages import checks, history, overview, topic
 from updown.dashboard.parts import Child
 from updown.dashboard.view import View
 
 PAGES: dict[str, Callable[[View], list[Child]]] = {
     OVERVIEW: overview.page,
-    **dict.fromkeys(("blocks", "calendar", "models", "data", "checks"), topic.page),
+    **dict.fromkeys(("blocks", "calendar", "models", "data"), topic.page),
+    "checks": checks.page,
     "history": history.page,
 }

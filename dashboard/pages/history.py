@@ -1,80 +1,80 @@
-"""The study across its runs."""
-
-from collections.abc import Sequence
-from dataclasses import replace
+"""The study across its runs: for one asset, or for all of them."""
 
 from dash import html
 
-from updown.dashboard.catalogue import CheckedFiles, Entry, open_entry
+from updown.dashboard.catalogue import Entry
+from updown.dashboard.ledger import review_of
 from updown.dashboard.pages.topic import opening
 from updown.dashboard.parts import Child, card, chooser, notice
+from updown.dashboard.run_files import CheckedFiles, open_checked, report_fault
 from updown.dashboard.sections import components, section_cards
-from updown.dashboard.view import View, run_labels
+from updown.dashboard.view import View
 from updown.data.errors import InputError
 from updown.reporting.findings import dashboard_words as words
-from updown.reporting.findings import history, updates
-from updown.reporting.findings.history import Milestone, Side
-from updown.reporting.findings.history_chart import history_chart
-from updown.reporting.findings.table import Cell, ColumnHead, ReportTable
+from updown.reporting.findings.comparison import compare
+from updown.reporting.findings.history import Milestone, history_chart, history_table
+from updown.reporting.findings.review import review_label
+from updown.reporting.findings.section import OneAsset, Subject, Universe
+from updown.reporting.findings.table import Cell
 from updown.study.store.saved import REPORT_FILE
 
 
 def page(view: View) -> list[Child]:
+    """Each run's result, what changed between two of them, and the live record."""
     milestones = [_milestone(view, entry) for entry in view.history]
-    runs = components(view, [history_chart(milestones, view.model), _runs(view, milestones)])
+    chart = history_chart(milestones, view.model)
+    table = history_table(milestones, view.model, is_universe=view.asset is None)
     return [
         *opening(view),
-        card(words.EACH_RUN, *runs),
+        card(words.EACH_RUN, *components(view, [chart, table] if chart else [table])),
         card(words.CHANGES, *_changes(view), anchor="changes"),
         *section_cards(view),
     ]
 
 
 def _milestone(view: View, entry: Entry) -> Milestone:
-    results = entry.standings.get(view.asset_in(entry) or "", {})
-    return Milestone(entry.as_of, entry.created, results.get(view.model))
-
-
-def _runs(view: View, milestones: Sequence[Milestone]) -> ReportTable:
-    table, rows = history.history_table(milestones[::-1], view.model), []
-    for (first, *rest), entry in zip(table.rows, view.history[::-1], strict=True):
-        asset = view.asset_in(entry) or ""
-        link = {"run": entry.name, "asset": asset, "against": ""}
-        has_report = (entry.folder / REPORT_FILE).is_file()
-        report = Cell("PDF", link=link | {"page": REPORT_FILE}) if has_report else Cell("")
-        rows.append([replace(first, link=link), *rest, report])
-    return replace(table, columns=[*table.columns, ColumnHead("Report")], rows=rows, key="runs")
+    report = Cell("PDF", link={"page": REPORT_FILE, "run": entry.name})
+    return Milestone(
+        label=view.labels[entry.name],
+        created=entry.created,
+        result=view.results_in(entry).get(view.model),
+        link=view.link_to(entry),
+        report=Cell(words.DAMAGED) if report_fault(entry.folder) else report,
+        review=review_label(review_of(entry)),
+        assets=len(entry.results),
+        winners=entry.winners,
+        is_pooled=bool(entry.pooled),
+    )
 
 
 def _changes(view: View) -> list[Child]:
-    """Until another run is picked, the comparison that this run made with the one before it."""
-    others = {e.name: e for e in reversed(view.history) if e is not view.entry and view.asset_in(e)}
-    if not others:
-        return [html.P(words.ONE_RUN)]
-    asked, labels = view.address.against, {"": words.PICK_A_RUN} | run_labels(view.history)
-    links = {"": view.address.href(against="")} | view.address.hrefs("against", others)
-    options = {to: labels[name] for name, to in links.items()}
-    picker = chooser("choose-against", "Compare this run with", options, links.get(asked, ""))
-    if asked not in others:
-        missing = notice(words.not_comparable(asked)) if asked else None
-        return [missing, picker, _listed(updates.since_sentences(view.asset))]
-    own = Side(view.run, view.asset, CheckedFiles(view.saved).predictions(view.asset))
+    """Until another is picked, the comparison is with the run before, or else the one after."""
+    runs = [entry for entry in view.history if view.asset is None or view.asset_in(entry)]
+    if len(runs) == 1:
+        return [html.P(words.ONE_RUN if len(view.history) == 1 else words.ONE_RUN_WITH_ASSET)]
+    asked, place = view.address.against, runs.index(view.entry)
+    others = {entry.name: entry for entry in reversed(runs) if entry is not view.entry}
+    other = others.get(asked) or runs[place - 1 if place else 1]
+    before, after = sorted((view.entry, other), key=runs.index)
+    body: list[Child] = []
+    if asked and asked not in others:
+        body.append(notice(words.not_comparable(asked)))
+    if len(others) > 1:
+        links = view.address.hrefs("against", others)
+        options = {to: view.labels[name] for name, to in links.items()}
+        body.append(chooser("choose-against", words.COMPARE_WITH, options, links[other.name]))
+    body.append(html.H3(words.from_run_to_run(view.labels[before.name], view.labels[after.name])))
     try:
-        changes = history.changes(own, _side(view, others[asked]))
+        found = compare(_subject(view, before), _subject(view, after))
     except InputError as error:
-        return [picker, notice(str(error), serious=True)]
-    body = [picker, _listed(changes.sentences)]
-    for key, table in (("changed-models", changes.models), ("changed-inputs", changes.inputs)):
-        if table.rows:
-            body += components(view, [replace(table, key=key)])
-    return body
+        return [*body, notice(str(error), serious=True)]
+    sentences = html.Ul([html.Li(sentence) for sentence in found.sentences])
+    return [*body, sentences, *components(view, found.tables)]
 
 
-def _listed(sentences: Sequence[str]) -> Child:
-    return html.Ul([html.Li(sentence) for sentence in sentences])
-
-
-def _side(view: View, entry: Entry) -> Side:
-    saved, name = open_entry(entry), view.asset_in(entry)
-    asset = next(asset for asset in saved.record.assets if asset.name == name)
-    return Side(saved.record, asset, CheckedFiles(saved).predictions(asset))
+def _subject(view: View, entry: Entry) -> Subject:
+    saved, name = open_checked(entry.folder), view.asset_in(entry)
+    run, files = saved.record, CheckedFiles(saved)
+    if name is None:
+        return Universe(run, files)
+    return OneAsset(run, next(asset for asset in run.assets if asset.name == name), files)

@@ -3,13 +3,14 @@
 from dash import html
 from dash.development.base_component import Component
 
+from updown.dashboard.address import Address
 from updown.dashboard.grids import grid
-from updown.dashboard.parts import Child, badge, box, card, facts, note
+from updown.dashboard.parts import Child, badge, box, card, facts, note, notice
+from updown.dashboard.run_files import report_fault
 from updown.dashboard.sections import remark, section_cards
-from updown.dashboard.view import View, report_href
+from updown.dashboard.view import View
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import vocabulary
-from updown.reporting.findings.formats import day
 from updown.study.store.saved import REPORT_FILE
 
 
@@ -17,7 +18,7 @@ def page(view: View) -> list[Child]:
     """The answer, the table behind it, the remarks and the limits."""
     summary = view.summary
     tables = [
-        card(table.title, grid(view.address, table, view.accent, is_titled=False))
+        card(table.title, grid(view, table, is_titled=False))
         for table in (summary.scores, summary.ranking)
         if table
     ]
@@ -36,12 +37,8 @@ def page(view: View) -> list[Child]:
 
 def _answer(view: View) -> Component:
     summary, answer = view.summary, view.summary.answer
-    report = html.A(
-        words.DOWNLOAD_REPORT, href=report_href(view.entry.name), download="", className="button"
-    )
     text = box(
         "answer-text",
-        html.P(f"{summary.title} · {day(view.run.as_of)}", className="eyebrow"),
         html.P(summary.question, className="question"),
         html.H1(answer.sentence),
         *map(remark, summary.warnings),
@@ -51,6 +48,13 @@ def _answer(view: View) -> Component:
         "answer-side",
         badge(answer.verdict),
         note(vocabulary.VERDICT_MEANINGS[answer.verdict]),
-        report if (view.entry.folder / REPORT_FILE).is_file() else note(words.NO_PDF),
+        _report(view),
     )
     return html.Section([text, side], className=f"card answer {answer.verdict}")
+
+
+def _report(view: View) -> Component:
+    if fault := report_fault(view.entry.folder):
+        return notice(html.Strong(words.NO_PDF), html.P(fault), serious=True)
+    href = Address(REPORT_FILE, run=view.entry.name).href()
+    return html.A(words.DOWNLOAD_REPORT, href=href, download="", className="button")

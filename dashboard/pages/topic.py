@@ -3,36 +3,53 @@
 from dash import html
 from dash.development.base_component import Component
 
-from updown.dashboard.parts import Child, badge, box, heading, note
+from updown.dashboard.parts import Child, badge, box, card, chooser, heading, note
 from updown.dashboard.sections import remark, section_cards
 from updown.dashboard.view import View
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings.verdicts import model_reason, verdict_label
 
-_ABOUT_A_MODEL = ("blocks", "calendar", "models", "history")
-
 
 def page(view: View) -> list[Child]:
     """The opening, and then the page's sections."""
-    return [*opening(view), *section_cards(view)]
+    return [*opening(view), *body(view)]
+
+
+def body(view: View) -> list[Child]:
+    """The page's sections. With all the assets in view, it ends with the way to one of them."""
+    return [*section_cards(view), None if view.asset else _to_one_asset(view)]
 
 
 def opening(view: View) -> list[Child]:
     """A page's heading, and the warnings that no page shows its figures without."""
     name = view.address.page
-    title = heading(name.capitalize(), words.LEADS[name])
-    beside = _verdict(view) if name in _ABOUT_A_MODEL else None
+    lead = words.LEADS[name]
+    if name == "blocks" and view.asset:
+        lead += f" {words.OPEN_A_BLOCK}"
+    title = heading(name.capitalize(), lead)
+    beside = _verdict(view) if view.is_about_a_model else None
     return [box("opening", title, beside), *map(remark, view.summary.warnings)]
 
 
 def _verdict(view: View) -> Component:
-    model = view.asset.models[view.model]
+    model, asset = view.models[view.model], view.asset
     return box(
         "standing",
         box(
             "standing-name",
-            html.Strong(words.model_on(view.model, view.asset.name)),
+            html.Strong(words.model_on(view.model, asset)),
             badge(model.verdict, verdict_label(model)),
         ),
-        note(model_reason(view.asset, view.model)),
+        note(model_reason(asset, view.model)) if asset else None,
+    )
+
+
+def _to_one_asset(view: View) -> Component:
+    """What only one asset can show is never shown for an asset that the viewer did not pick."""
+    links = view.address.hrefs("asset", view.entry.results)
+    options = {view.address.href(): words.PICK_AN_ASSET} | {to: name for name, to in links.items()}
+    return card(
+        words.ONE_AT_A_TIME,
+        html.P(words.FOR_ONE_ASSET[view.address.page]),
+        chooser("choose-one-asset", words.SHOW_THIS_FOR, options, view.address.href()),
     )

@@ -5,7 +5,7 @@ from datetime import date
 from updown.data.notes import counted
 from updown.reporting.findings.formats import day, listed
 from updown.reporting.findings.vocabulary import model_name, not_here
-from updown.study.store.record import Run
+from updown.study.store.record import AssetSummary, Run
 
 EMPTY_TITLE = "There is no run to show yet"
 EMPTY_LEAD = (
@@ -15,28 +15,41 @@ EMPTY_LEAD = (
 EMPTY_COMMAND = "updown run prices.csv --out runs"
 EMPTY_DEMO = "No data at hand? “updown demo” makes two examples and shows them."
 UNREADABLE = "This page cannot be shown"
-NO_PDF = "This run has no PDF."
+NO_PDF = "The report cannot be downloaded"
+DAMAGED = "Damaged"
 NOT_FOUND = "There is no such page or file."
 LOADING = "Loading…"
 NO_ANSWER = "The dashboard's server did not answer, so this page may be out of date. Reload it."
 
 ALL_ASSETS = "All assets"
-ALL_MODELS = "All models"
+LINK_TO, LINK_TO_LATEST, LINK_TO_THIS = "Link to", "always the latest", "this report"
+SHOW_LATEST = "Show the latest run"
+LOGO = "The organisation's logo"
 LEADS = {
-    "blocks": "The test is cut into blocks, each called by models fitted before it began. Click "
-    "one to see its dates, settings and calls.",
+    "blocks": "The test is cut into blocks, each called by models fitted before it began.",
     "calendar": "Which dates trained each model, which chose its settings, and which tested it.",
     "models": "Why each verdict was reached, how the settings were chosen, and the kinds of error.",
     "data": "What went in, where it came from, and what was repaired.",
     "checks": "Each check with what it cannot see, and every look at these test dates.",
     "history": "How the verdict has moved from one run of this study to the next.",
 }
+OPEN_A_BLOCK = "Click one to see its dates, settings and calls."
+ONE_AT_A_TIME, SHOW_THIS_FOR, PICK_AN_ASSET = "One asset at a time", "Show for", "Pick an asset"
+FOR_ONE_ASSET = {
+    "blocks": "Each asset has its own blocks, with their dates, settings and calls.",
+    "calendar": "Each asset has its own calendar, which shows what a model knew on any date.",
+    "models": "Each asset has its own settings, and its own kinds of error.",
+    "data": "Each asset has its own prices, repairs and features.",
+    "checks": "Each asset has its own findings, and its own attempts in the ledger.",
+}
 REMARKS = "Worth knowing"
 DOWNLOAD_REPORT = "Download the report (PDF)"
+SINCE_THIS_RUN = "Since this run was saved"
 EACH_RUN = "Run by run"
 CHANGES = "What changed between two runs"
-ONE_RUN = "No other run of this study has this asset, so there is nothing to compare yet."
-PICK_A_RUN = "Pick a run"
+ONE_RUN = "This is the study's only run, so there is nothing to compare yet."
+ONE_RUN_WITH_ASSET = "The study's other runs do not have this asset."
+COMPARE_WITH = "Compare this run with"
 PICK_A_DATE, SHOW = "Pick any date", "Show"
 EARLIER_CALL, LATER_CALL = "‹ Earlier call", "Later call ›"
 
@@ -51,9 +64,21 @@ def not_comparable(asked: str) -> str:
     return f"This link asks for a comparison with “{asked[:120]}”, which is not among these runs."
 
 
-def older_run(latest: date) -> str:
-    """Above a run that is not the study's latest."""
+def from_run_to_run(earlier: str, later: str) -> str:
+    """Heads a comparison, given the labels of its two runs."""
+    return f"From {earlier} to {later}"
+
+
+def older_run(shown: date, latest: date) -> str:
+    """Above a run that is not the study's latest, given the as-of dates of both."""
+    if shown == latest:
+        return "This is not the study's latest run. It was run again for the same date."
     return f"This is not the study's latest run, which is as of {day(latest)}."
+
+
+def report_line(title: str, run: Run, review: str) -> str:
+    """At the head of every page."""
+    return f"{title} · {day(run.as_of)} · {review}"
 
 
 def damaged_runs(names: list[str]) -> str:
@@ -71,6 +96,6 @@ def scroll_hint(rows: int) -> str:
     return f"Scroll within the table to see all {counted(rows, 'row')}."
 
 
-def model_on(model: str, asset: str) -> str:
-    """Names the model and asset that a page is about."""
-    return f"{model_name(model)} on {asset}"
+def model_on(model: str, asset: AssetSummary | None) -> str:
+    """Names the model that a page is about, and its asset or, given None, all of them."""
+    return f"{model_name(model)} {f'on {asset.name}' if asset else 'over all the assets'}"

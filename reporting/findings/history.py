@@ -1,38 +1,47 @@
-"""A study across its runs: how each verdict moved, and what changed between any two runs."""
+"""A study across its runs: one model's result in each, as a chart and a table."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import NamedTuple
-
-import pandas as pd
+from typing import Literal, NamedTuple
 
 from updown.data.notes import counted
 from updown.models.results import Verdict
-from updown.reporting.findings.formats import count, day, listed
-from updown.reporting.findings.sources import sources_of
+from updown.reporting.findings.chart import Axis, Chart, Curve, Dots, Marks, Plot
+from updown.reporting.findings.formats import count, listed, signed, signed_range
 from updown.reporting.findings.table import (
     Caption,
     Cell,
     ColumnHead,
+    Link,
     ReportTable,
     count_cell,
-    date_cell,
     edge_cell,
     percent_cell,
-    verdict_cell,
 )
+from updown.reporting.findings.verdicts import Results, verdict_label
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
-from updown.study.settings.schema import FileEntry
-from updown.study.store.record import AssetSummary, Run
+from updown.study.store.record import Run
 
 ABSENT = "not in this run"
+NOT_POOLED = "no pooled test"
+_SHAPES: dict[Verdict, Literal["dot", "ring", "diamond", "triangle"]] = {
+    "beats-baseline": "dot",
+    "faded": "diamond",
+    "suspect": "triangle",
+    "no-evidence": "ring",
+}
 
 
-class Standing(NamedTuple):
-    """One model's result on one asset: small enough to keep for every run of a folder."""
+class ModelResult(NamedTuple):
+    """One model's result in one run: small enough to keep for every run of a folder.
+
+    `label` is the verdict in words, and `low` and `high` are the ends of the edge's interval.
+    """
 
     verdict: Verdict
+    label: str
     decisions: int
     error_rate: float
     edge: float
@@ -42,40 +51,62 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True)
 class Milestone:
-    """One run of a study, as seen from one asset and model, which the run may lack."""
+    """One run of a study, with the result of the model in view, which the run may lack.
 
-    as_of: date
+    `link` leads to the run. `report` offers its PDF, or says why not. `winners` counts the assets
+    on which some model won, among all the run's `assets`.
+    """
+
+    label: str
     created: datetime
-    standing: Standing | None
+    result: ModelResult | None
+    link: Link
+    report: Cell
+    review: str
+    assets: int
+    winners: int
+    is_pooled: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Side:
-    """One of two runs being compared."""
-
-    run: Run
-    asset: AssetSummary
-    predictions: pd.DataFrame
-
-
-@dataclass(frozen=True)
-class Changes:
-    sentences: list[str]
-    models: ReportTable
-    inputs: ReportTable
-
-
-def standings(asset: AssetSummary) -> dict[str, Standing]:
+def _results(models: Results, decisions: int) -> dict[str, ModelResult]:
     return {
-        name: Standing(
-            model.verdict, asset.test.decisions, model.error_rate, model.edge, *model.edge_interval
+        name: ModelResult(
+            model.verdict,
+            verdict_label(model),
+            model.decisions or decisions,
+            model.error_rate,
+            model.edge,
+            *model.edge_interval,
         )
-        for name, model in asset.models.items()
+        for name, model in models.items()
     }
 
 
-def history_caption(milestones: Sequence[Milestone], model: str) -> Caption:
-    verdicts = [milestone.standing.verdict for milestone in milestones if milestone.standing]
+def asset_results(run: Run) -> dict[str, dict[str, ModelResult]]:
+    """Every result of a run, by asset and then by model."""
+    return {asset.name: _results(asset.models, asset.test.decisions) for asset in run.assets}
+
+
+def pooled_results(run: Run) -> dict[str, ModelResult]:
+    """Each model's result over all the assets. It is empty for a run that was not pooled."""
+    return _results(run.pooled.models, run.pooled.dates) if run.pooled else {}
+
+
+def run_labels(dates: Sequence[date]) -> list[str]:
+    """A name for each run of a study, given their as-of dates in the order that they were made.
+
+    >>> run_labels([date(2024, 4, 30), date(2024, 5, 31), date(2024, 5, 31)])
+    ['2024-04-30', '2024-05-31 #1', '2024-05-31 #2']
+    """
+    runs_of, labels = Counter(dates), []
+    seen: Counter[date] = Counter()
+    for as_of in dates:
+        seen[as_of] += 1
+        labels.append(f"{as_of} #{seen[as_of]}" if runs_of[as_of] > 1 else str(as_of))
+    return labels
+
+
+def _caption(verdicts: Sequence[Verdict], model: str) -> Caption:
     shares = [
         f"“{label}” in {count(verdicts.count(verdict))}"
         for verdict, label in VERDICT_LABELS.items()
@@ -90,142 +121,68 @@ def history_caption(milestones: Sequence[Milestone], model: str) -> Caption:
     )
 
 
-def history_table(milestones: Sequence[Milestone], model: str) -> ReportTable:
-    """One row for each milestone, in the order given."""
-    rows = []
-    for milestone in milestones:
-        cells = [Cell(ABSENT), *[Cell("")] * 3]
-        if standing := milestone.standing:
-            cells = [
-                verdict_cell(standing.verdict),
-                count_cell(standing.decisions),
-                percent_cell(standing.error_rate),
-                edge_cell(standing.edge),
-            ]
-        rows.append([date_cell(milestone.as_of), *cells, date_cell(milestone.created.date())])
+def history_chart(milestones: Sequence[Milestone], model: str) -> Chart | None:
+    """One mark for each run, oldest first. None unless two runs have a result to draw."""
+    runs = [(milestone, milestone.result) for milestone in milestones if milestone.result]
+    if len(runs) < 2:
+        return None
+    places = [place for place in range(len(runs)) for _ in range(3)]
+    ends = [end for _, result in runs for end in (100 * result.low, 100 * result.high, None)]
+    marks: list[Marks] = [Curve("", places, ends, "soft")]
+    for verdict, label in VERDICT_LABELS.items():
+        shown = {place: run for place, run in enumerate(runs) if run[1].verdict == verdict}
+        if not shown:
+            continue
+        tips = [
+            f"As of {milestone.label}\nEdge {signed(result.edge)} "
+            f"({signed_range((result.low, result.high))})\n{result.label}"
+            for milestone, result in shown.values()
+        ]
+        edges = [100 * result.edge for _, result in shown.values()]
+        links = [milestone.link for milestone, _ in shown.values()]
+        marks.append(Dots(label, list(shown), edges, verdict, _SHAPES[verdict], tips, links))
+    labels = Axis(names=[milestone.label for milestone, _ in runs])
+    plot = Plot(labels, Axis("Edge, in points", rule=0), marks, height=80)
+    caption = _caption([result.verdict for _, result in runs], model)
+    return Chart("runs", caption, [[plot]], ["Edge", "Interval"])
+
+
+def _row(milestone: Milestone, is_universe: bool) -> list[Cell]:
+    verdict = Cell(NOT_POOLED if is_universe and not milestone.is_pooled else ABSENT)
+    figures = [Cell("")] * 3
+    if result := milestone.result:
+        verdict = Cell(result.label, verdict=result.verdict)
+        figures = [
+            percent_cell(1 - result.error_rate),
+            edge_cell(result.edge),
+            count_cell(result.decisions),
+        ]
+    if is_universe:
+        winners = f"{count(milestone.winners)} of {count(milestone.assets)}"
+        figures.append(Cell(winners, milestone.winners))
+    return [
+        Cell(milestone.label, link=milestone.link),
+        verdict,
+        milestone.report,
+        Cell(milestone.review),
+        *figures,
+        Cell(f"{milestone.created:%Y-%m-%d %H:%M} UTC"),
+    ]
+
+
+def history_table(milestones: Sequence[Milestone], model: str, is_universe: bool) -> ReportTable:
+    """One row for each run, the latest first. What a phone must show comes first in a row."""
     columns = [
-        ColumnHead("As of"),
-        ColumnHead("Verdict"),
-        ColumnHead("Decisions", True, "Decision"),
-        ColumnHead("Error", True, "Error"),
+        *map(ColumnHead, ("As of", "Verdict", "Report", "Review")),
+        ColumnHead("Right on", True, "Hit rate"),
         ColumnHead("Edge", True, "Edge"),
-        ColumnHead("Made on"),
+        ColumnHead("Decisions", True, "Decision"),
     ]
-    return ReportTable(f"{model_name(model)} in each run", columns, rows)
-
-
-def changes(one: Side, other: Side) -> Changes:
-    """From the earlier of two runs to the later, whichever way round they are given."""
-    before, after = sorted((one, other), key=lambda side: (side.run.as_of, side.run.created))
-    settings = _differences(_settings(before), _settings(after))
-    sentences = [
-        f"From the run as of {day(before.run.as_of)} to the run as of {day(after.run.as_of)}, "
-        f"the test went from {count(before.asset.test.decisions)} to "
-        f"{counted(after.asset.test.decisions, 'decision')}.",
-        *_verdict_sentences(before.asset, after.asset),
-        _calls_sentence(before.predictions, after.predictions),
-        f"{counted(len(settings), 'setting')} changed, so the runs are not like for like."
-        if settings
-        else "The settings are the same.",
-        *_flag_sentences(before.asset, after.asset),
-    ]
-    rows = settings + _differences(_provenance(before), _provenance(after))
-    columns = [*map(ColumnHead, ("What differs", "Earlier run", "Later run"))]
-    inputs = ReportTable("Settings, files and versions that differ", columns, rows)
-    return Changes(sentences, _models_table(before.asset, after.asset), inputs)
-
-
-def _verdict_sentences(before: AssetSummary, after: AssetSummary) -> list[str]:
-    return [
-        f"{model_name(name)} went from “{VERDICT_LABELS[old.verdict]}” to "
-        f"“{VERDICT_LABELS[new.verdict]}”."
-        for name, old in before.models.items()
-        if (new := after.models.get(name)) and new.verdict != old.verdict
-    ] or ["No model's verdict changed."]
-
-
-def _calls_sentence(before: pd.DataFrame, after: pd.DataFrame) -> str:
-    both = before.merge(after, on=["date", "model"], suffixes=("", "_after"))
-    if both.empty:
-        return "The two runs have no test date in common."
-    moved = both[both["predicted"] != both["predicted_after"]]
-    known = both.dropna(subset=["actual", "actual_after"])
-    restated = known.loc[known["actual"] != known["actual_after"], "date"].nunique()
-    shared = f"{counted(len(both), 'call')} that both runs made"
-    sentence = (
-        f"All {shared} are the same."
-        if moved.empty
-        else f"Of the {shared}, {count(len(moved))} changed, the first on "
-        f"{day(moved['date'].min().date())}."
-    )
-    return (
-        f"{sentence} The outcome of {counted(restated, 'date')} changed." if restated else sentence
-    )
-
-
-def _flag_sentences(before: AssetSummary, after: AssetSummary) -> list[str]:
-    old, new = ({flag.code for flag in asset.flags} for asset in (before, after))
-    groups = {"Newly flagged": new - old, "No longer flagged": old - new}
-    return [f"{words}: {listed(sorted(codes))}." for words, codes in groups.items() if codes]
-
-
-def _models_table(before: AssetSummary, after: AssetSummary) -> ReportTable:
-    rows = []
-    for name in before.models | after.models:
-        pair = (before.models.get(name), after.models.get(name))
-        rows.append(
-            [
-                Cell(model_name(name)),
-                *(verdict_cell(model.verdict) if model else Cell(ABSENT) for model in pair),
-                *(edge_cell(model.edge) if model else Cell("") for model in pair),
-            ]
-        )
-    columns = [
-        *map(ColumnHead, ("Model", "Earlier verdict", "Later verdict")),
-        *(ColumnHead(label, True, "Edge") for label in ("Earlier edge", "Later edge")),
-    ]
-    return ReportTable("Each model in the two runs", columns, rows)
-
-
-def _differences(before: dict[str, str], after: dict[str, str]) -> list[list[Cell]]:
-    return [
-        [Cell(key), Cell(before.get(key, "not set")), Cell(after.get(key, "not set"))]
-        for key in before | after
-        if before.get(key) != after.get(key)
-    ]
-
-
-def _settings(side: Side) -> dict[str, str]:
-    """What bears on this asset's results. Titles and file names do not."""
-    study, asset = side.run.settings, side.asset
-    values = study.model_dump(mode="json", include={"features", "calendar", "models"})
-    values["target"] = {"horizon": asset.horizon, "frequency": asset.frequency}
-    values["calendar"] |= asset.calendar.model_dump(mode="json")
-    files = {source.file for source in sources_of(side.run, asset)}
-    entries: dict[str, Sequence[FileEntry]] = {
-        "data": [entry for entry in study.data if entry.path in files],
-        "series": study.series,
-    }
-    for key, listing in entries.items():
-        values[key] = [entry.model_dump(exclude={"path", "name", "source"}) for entry in listing]
-    values["code"] = {s.file: s.sha256[:12] for s in side.run.sources if s.role == "model"}
-    return dict(_flattened("", values))
-
-
-def _flattened(key: str, value: object) -> Iterator[tuple[str, str]]:
-    if isinstance(value, list) and all(isinstance(item, dict) for item in value):
-        value = dict(enumerate(value, 1))
-    if isinstance(value, dict):
-        for name, item in value.items():
-            yield from _flattened(f"{key}.{name}".removeprefix("."), item)
-    elif value is not None:
-        yield key, ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-
-def _provenance(side: Side) -> dict[str, str]:
-    files = [
-        f"{source.file} (SHA-256 {source.sha256[:12]})"
-        for source in sources_of(side.run, side.asset)
-    ]
-    versions = {f"{name} version": version for name, version in side.run.versions.items()}
-    return {"Input files": listed(files), **versions}
+    title = f"{model_name(model)} in each run" if model else "Each run"
+    if is_universe:
+        columns.append(ColumnHead("Assets with a win alone", True))
+        title += ", over all the assets"
+    rows = [_row(milestone, is_universe) for milestone in reversed(milestones)]
+    is_numbered = any("#" in milestone.label for milestone in milestones)
+    note = "Runs of one date are numbered in the order that they were made." if is_numbered else ""
+    return ReportTable(title, [*columns, ColumnHead("Made")], rows, note, key="runs")

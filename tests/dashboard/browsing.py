@@ -12,6 +12,11 @@ IS_DRAWN = """() => {
     && !document.querySelector(".ag-delay-render, [aria-busy=true]")
     && getComputedStyle(document.querySelector("main")).opacity === "1";
 }"""
+_CUT_OFF = """(elements) => elements.filter((element) => {
+  const right = (selector) => element.closest(selector)?.getBoundingClientRect().right ?? Infinity;
+  const edge = Math.min(innerWidth, right(".ag-cell"), right(".table"));
+  return element.getBoundingClientRect().right > edge + 0.5;
+}).map((element) => element.textContent)"""
 
 
 class Tab:
@@ -41,6 +46,16 @@ class Tab:
     def go_to(self, name):
         with self.moving():
             self.page.get_by_role("navigation").get_by_role("link", name=name).click()
+
+    def follow(self, name):
+        with self.moving():
+            self.page.get_by_role("link", name=name, exact=True).click()
+
+    def cut_off(self, selector):
+        """The texts of the matching elements that stick out of their cell or of the window."""
+        elements = self.page.locator(selector)
+        assert elements.count(), selector
+        return elements.evaluate_all(_CUT_OFF)
 
     def choose(self, label, option):
         with self.moving():

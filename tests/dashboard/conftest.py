@@ -1,8 +1,11 @@
 import shutil
+import subprocess
 import tomllib
+from datetime import date
 
 import pytest
 import tomli_w
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from tests.dashboard.browsing import Tab
@@ -11,6 +14,8 @@ from tests.support import make_run, random_prices, run_file, signal_table, write
 
 MARKUP = '<img src=x onerror="window.hit=1"><a href="/x">R&D</a> ไทย'
 FORMULA = "=HYPERLINK(1)"
+LONG_NAME = "Global Emerging Markets Small Cap Equity Total Return Index (hedged)"
+ACCENT = "#7a1f3d"
 PATIENCE_MS = 90_000
 QUIET = [
     "--disable-background-networking",
@@ -62,6 +67,27 @@ def retried_runs(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def changing_universe(tmp_path_factory):
+    """Two months of an organisation's study. The asset with the win, listed last, then leaves."""
+    folder = tmp_path_factory.mktemp("universe")
+    Image.new("RGB", (60, 20), ACCENT).save(folder / "logo.png")
+    frames = {
+        "AAA": signal_table(500, seed=1, accuracy=0.5),
+        "BBB": signal_table(500, seed=2, accuracy=0.5),
+        LONG_NAME: signal_table(500, seed=3, accuracy=0.8),
+    }
+    shared = {
+        "name": "universe",
+        "entry": {"label": "up", "timing_checked": "Drawn"},
+        "models": {"use": ["knn", "ridge"], "knn": {"k": [9]}},
+        "report": {"organisation": "Northfield Trustees", "logo": "logo.png", "accent": ACCENT},
+    }
+    first = make_run(folder, frames, as_of=date(2016, 10, 31), **shared)
+    del frames[LONG_NAME]
+    return [first, make_run(folder, frames, as_of=date(2016, 11, 30), **shared)]
+
+
+@pytest.fixture(scope="session")
 def every_run(price_run, two_signal_run, planted_run, many_asset_run, awkward_run, retried_runs):
     return [price_run, two_signal_run, planted_run, many_asset_run, awkward_run, *retried_runs]
 
@@ -83,12 +109,19 @@ def site(library):
         yield address
 
 
+def installed_chromium():
+    """None leaves it to Playwright. Ubuntu's `chromium-browser` may be a stub that only fails."""
+    for path in filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])):
+        if subprocess.run([path, "--version"], capture_output=True, check=False).returncode == 0:
+            return path
+    return None
+
+
 @pytest.fixture(scope="module")
 def browser():
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=next(found, None), args=QUIET)
+        chromium = playwright.chromium.launch(executable_path=installed_chromium(), args=QUIET)
         yield chromium
         chromium.close()
 

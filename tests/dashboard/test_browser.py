@@ -9,13 +9,14 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.dashboard.conftest import FORMULA, MARKUP
-from tests.dashboard.viewing import gather, served
+from tests.dashboard.conftest import FORMULA, LONG_NAME, MARKUP
+from tests.dashboard.viewing import gather, record_review, served
+from tests.support import make_run, random_prices
 from updown.dashboard import shell
 from updown.dashboard.access import Access
 from updown.dashboard.pages import PAGES
 from updown.reporting.findings.formats import day
-from updown.reporting.findings.vocabulary import model_name
+from updown.reporting.findings.vocabulary import GLOSSARY, model_name
 
 BOUNDARY = "Direction accuracy does not imply portfolio profit."
 PHONE = 390
@@ -39,8 +40,8 @@ def test_a_member_gets_the_answer_its_limits_and_the_report_on_a_phone(new_tab, 
     for caveat in ("Size of moves", "Position weights", "Turnover", "Costs"):
         expect(page.get_by_text(caveat, exact=True)).to_be_visible()
 
-    page.get_by_text("Terms: Edge, Baseline, Interval").click()
-    assert tab.fact("Edge").startswith("The baseline's error minus the model's")
+    page.get_by_text("Terms: Hit rate, Edge, Interval").click()
+    assert tab.fact("Edge") == GLOSSARY["Edge"]
     report = tab.download(page.get_by_role("link", name="Download the report"))
     assert report == (planted_run.folder / "report.pdf").read_bytes()
 
@@ -49,14 +50,16 @@ def test_the_figures_on_screen_are_those_of_run_json(new_tab, site, price_run):
     asset = json.loads((price_run.folder / "run.json").read_bytes())["assets"][0]
     results = [asset["baseline"], *asset["models"].values()]
     tab = new_tab(site)
-    page = tab.open(f"?run={price_run.folder.name}")
-    assert tab.column("summary", 0) == [*map(model_name, ["baseline", *asset["models"]])]
-    assert tab.column("summary", 1) == ["", *["No evidence"] * 7]
-    assert tab.column("summary", 2) == [str(result["errors"]) for result in results]
-    assert tab.column("summary", 3) == [f"{result['error_rate']:.1%}" for result in results]
-    assert tab.fact("Decisions tested") == str(asset["test"]["decisions"])
-    drawn = page.locator("#chart-edges .js-plotly-plot").evaluate("plot => plot.data[0].x")
-    assert drawn == pytest.approx([100 * model["edge"] for model in asset["models"].values()])
+    tab.open(f"?run={price_run.folder.name}")
+    names = [text.splitlines()[0] for text in tab.column("summary", 0)]
+    assert names == [*map(model_name, ["baseline", *asset["models"]])]
+    assert [text.partition(":")[0] for text in tab.column("summary", 1)] == [
+        "",
+        *["No evidence"] * 7,
+    ]
+    assert tab.column("summary", 2) == [f"{1 - result['error_rate']:.1%}" for result in results]
+    tab.go_to("Models")
+    assert tab.column("scores", 2) == [str(result["errors"]) for result in results]
 
 
 def test_a_reviewer_goes_from_a_block_to_what_was_known_on_a_date(new_tab, site, price_run):
@@ -69,9 +72,13 @@ def test_a_reviewer_goes_from_a_block_to_what_was_known_on_a_date(new_tab, site,
     tab = new_tab(site)
     page = tab.open(f"blocks?run={price_run.folder.name}&model=knn")
     tab.click_on_chart("#chart-errors .subplot.xy .bars .point >> nth=1")
-    expect(page.get_by_role("heading", name=f"in block {block['block']}")).to_be_in_viewport()
+    expect(
+        page.get_by_role("heading", name=f"neighbours in block {block['block']}")
+    ).to_be_in_viewport()
     assert tab.chosen("Block") == block["block"]
-    assert tab.column("calls", 1)[:10] == [["Down", "Up"][int(c["predicted"])] for c in calls[:10]]
+    assert tab.column(f"calls-{block['block']}", 1)[:10] == [
+        ["Down", "Up"][int(c["predicted"])] for c in calls[:10]
+    ]
 
     with tab.moving():
         page.get_by_role("link", name=calls[3]["date"]).click()
@@ -120,22 +127,89 @@ def test_a_quant_sees_each_new_run_arrive_and_compares_two(
         page.goto("about:blank")
 
 
+def test_a_bookmark_made_after_a_click_moves_on_to_the_next_month(
+    new_tab, tmp_path, monthly_runs, planted_run
+):
+    gather(tmp_path, monthly_runs[0], planted_run)
+    with served(tmp_path) as site:
+        tab = new_tab(site)
+        page = tab.open("?study=study")
+        expect(page.get_by_label("Model", exact=True)).to_be_hidden()
+        tab.go_to("Blocks")
+        tab.choose("Model", "Stack")
+        bookmark = page.url.removeprefix(site)
+        tab.follow("this report")
+        this_report = page.url.removeprefix(site)
+
+        gather(tmp_path, monthly_runs[1])
+        tab.open(bookmark)
+        assert (tab.chosen("Run"), tab.chosen("Model")) == ("2021-02-26", "Stack")
+        tab.open(this_report)
+        assert tab.chosen("Run") == "2021-01-29"
+        tab.follow("updown")
+        assert (tab.chosen("Study"), tab.chosen("Run")) == ("study", "2021-02-26")
+        page.goto("about:blank")
+
+
+def test_a_page_left_open_shows_a_review_and_a_later_attempt(new_tab, tmp_path, monkeypatch):
+    monkeypatch.setattr(shell, "POLL_SECONDS", 1)
+    frames = {"walk": random_prices()}
+    run = make_run(tmp_path, frames, name="first")
+    with served(run.folder) as site:
+        page = new_tab(site).open()
+        expect(page.locator(".context")).to_contain_text("Not reviewed")
+        record_review(tmp_path / "runs", run, "approved")
+        expect(page.locator(".context")).to_contain_text("Approved by Reviewer One")
+        make_run(tmp_path, frames, name="second", features={"scale": "minmax"})
+        expect(page.locator(".answer")).to_contain_text("Tried again since")
+        page.goto("about:blank")
+
+
+def test_a_phone_shows_a_universe_s_verdicts_and_reports_without_scrolling_sideways(
+    new_tab, changing_universe
+):
+    first, _ = changing_universe
+    with served(first.folder.parent) as site:
+        tab = new_tab(site, PHONE)
+        page = tab.open(f"?run={first.folder.name}")
+        answer = page.get_by_role("heading", level=1).inner_text()
+        assert LONG_NAME in tab.column("assets", 0)
+        assert tab.cut_off("#table-assets .badge") == tab.cut_off("#table-summary .badge") == []
+        expect(page.locator(".owner")).to_have_text("Northfield Trustees")
+        expect(page.locator(".owner img")).to_have_js_property("naturalWidth", 60)
+        expect(page.locator(".answer .button")).to_have_css("background-color", "rgb(122, 31, 61)")
+
+        tab.go_to("History")
+        assert tab.chosen("Asset") == "All assets"
+        for shown in ("runs a", "runs .badge", "changed-models .badge", "changed-assets .badge"):
+            assert tab.cut_off(f"#table-{shown}") == []
+        tab.go_to("Overview")
+        expect(page.get_by_role("heading", level=1)).to_have_text(answer)
+
+        tab.choose("Asset", LONG_NAME)
+        tab.go_to("Models")
+        assert tab.cut_off(".standing .badge") == tab.cut_off("#table-scores .badge") == []
+        heading = "#table-candidates .ag-header-cell:has-text('Validation error')"
+        assert tab.cut_off(heading) == []
+        page.goto("about:blank")
+
+
 def test_a_link_restores_the_view_and_back_undoes_a_choice(new_tab, site, many_asset_run):
     tab = new_tab(site)
     page = tab.open(f"?run={many_asset_run.folder.name}")
     assert tab.chosen("Asset") == "All assets"
     page.locator("#table-assets").get_by_role("columnheader", name="Asset").click()
     expect(page.locator("#table-assets .ag-cell[col-id=c0]")).to_have_text(["AAA", "BBB", "CCC"])
-    top = page.locator("#chart-assets .ytick").first.text_content()
-    tab.click_on_chart("#chart-assets .nsewdrag", x=0.1, y=0.15)
-    assert tab.chosen("Asset") == top
+    with tab.moving():
+        page.locator("#table-assets").get_by_role("link", name="CCC").click()
+    assert tab.chosen("Asset") == "CCC"
 
     tab.go_to("Models")
-    tab.choose("Asset", other := "CCC" if top == "BBB" else "BBB")
+    tab.choose("Asset", "BBB")
     tab.choose("Model", model := "Vote" if tab.chosen("Model") == "Ridge" else "Ridge")
     colleague = new_tab(site)
     colleague.open(page.url.removeprefix(site))
-    assert (colleague.chosen("Asset"), colleague.chosen("Model")) == (other, model)
+    assert (colleague.chosen("Asset"), colleague.chosen("Model")) == ("BBB", model)
     assert colleague.column("confusion", 1) == tab.column("confusion", 1)
 
     with tab.moving():
@@ -153,7 +227,7 @@ def test_the_keyboard_alone_reaches_a_block(new_tab, site, price_run):
     assert tab.chosen("Model") == "Support vector machine"
     expect(page.get_by_label("Model", exact=True)).to_be_focused()
 
-    page.locator("#chart-gained + .card-foot summary").focus()
+    page.locator("#slices .download").focus()
     page.keyboard.press("Tab")
     page.keyboard.press("ArrowDown")
     expect(page.locator("#table-model-blocks .ag-cell[col-id=c0]").first).to_be_focused()
@@ -186,15 +260,11 @@ def test_markup_in_names_stays_text(new_tab, site, awkward_run):
     tab = new_tab(site)
     page = tab.open(f"?run={awkward_run.folder.name}")
     assert set(tab.column("assets", 0)) == {MARKUP, FORMULA}
-    assert set(page.locator("#chart-assets .ytick").all_text_contents()) == {
-        f"{MARKUP[:23]}…",
-        FORMULA,
-    }
     tab.choose("Asset", MARKUP)
     assert MARKUP in page.title()
     tab.go_to("Data")
     expect(page.locator("#chart-feature .xtitle")).to_have_text("<b>bold</b>")
-    expect(page.locator("#chart-correlations .ytick").first).to_have_text("<b>bold</b>")
+    assert tab.column("features", 0)[0] == "<b>bold</b>"
     expect(page.locator("main img, main b, a[href='/x'], svg a")).to_have_count(0)
     assert page.evaluate("window.hit") is None
 
@@ -206,4 +276,6 @@ def test_it_works_with_a_password_under_a_prefix(new_tab, price_run):
         assert tab.download(page.get_by_role("link", name="Download the report"))[:4] == b"%PDF"
         tab.go_to("Blocks")
         assert page.url.startswith(f"{site}blocks?")
+        tab.open("history/")
+        assert page.url == f"{site}history"
         page.goto("about:blank")

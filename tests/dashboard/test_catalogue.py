@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.dashboard.viewing import Shown, client_of, gather
-from updown.dashboard import catalogue
+from updown.dashboard import run_files
 from updown.dashboard.catalogue import Catalogue
 
 
@@ -29,17 +29,10 @@ def test_runs_come_and_go_without_a_restart(tmp_path, monthly_runs):
     assert Shown(client).chosen("run") == "2021-02-26"
 
 
-def test_a_link_keeps_its_run_and_a_study_follows_the_latest(tmp_path, monthly_runs):
-    client = client_of(gather(tmp_path, monthly_runs[0]))
-    link = Shown(client).options("model")["Ridge"]
-    gather(tmp_path, monthly_runs[1])
-    assert Shown(client, link).chosen("run") == "2021-01-29"
-    assert "not the study's latest run" in Shown(client, link).text
-    assert Shown(client, "?study=study").chosen("run") == "2021-02-26"
-
-
 def test_one_run_s_folder_shows_that_run_alone(monthly_runs):
-    assert list(Shown(client_of(monthly_runs[1].folder)).options("run")) == ["2021-02-26"]
+    assert [
+        row["As of"] for row in Shown(client_of(monthly_runs[1].folder), "history").table("runs")
+    ] == ["2021-02-26"]
 
 
 @pytest.mark.parametrize(
@@ -90,17 +83,20 @@ def test_a_cut_off_report_is_not_served(tmp_path, price_run):
         with client.get(f"/report.pdf?run={name}") as response:
             assert response.status_code == status
             assert (b"report.pdf has changed" in response.data) == (status == 409)
+        assert ("Download the report" in Shown(client).text) == (status == 200)
+        (row,) = Shown(client, "history").table("runs")
+        assert row["Report"] == {200: "PDF", 409: "Damaged"}[status]
 
 
 def test_each_run_is_read_once_and_few_are_held(tmp_path, price_run, monkeypatch):
-    for number in range(catalogue.RUNS_HELD + 4):
+    for number in range(run_files.RUNS_HELD + 4):
         shutil.copytree(price_run.folder, tmp_path / f"run {number}")
-    opened, real = [], catalogue.open_run
-    monkeypatch.setattr(catalogue, "open_run", lambda folder: opened.append(folder) or real(folder))
+    opened, real = [], run_files.open_run
+    monkeypatch.setattr(run_files, "open_run", lambda folder: opened.append(folder) or real(folder))
     runs = Catalogue(tmp_path)
     first, second = runs.listing(), runs.listing()
     assert len(opened) == len(first.entries) == 12
     assert first.version == second.version
     for entry in first.entries:
-        catalogue.open_entry(entry)
+        run_files.open_checked(entry.folder)
     assert len(opened) > 12

@@ -30,7 +30,7 @@ def test_it_serves_from_any_folder_loads_no_heavy_library_and_stops_quietly(tmp_
     with subprocess.Popen(command, cwd=tmp_path, **pipes) as process:
         try:
             (address,) = [word for word in process.stderr.readline().split() if "http" in word]
-            assert [chosen(fetch(address, page), "asset") for page in PAGES] == ["walk"] * 7
+            assert all(b"Run study-" in fetch(address, page) for page in PAGES)
         finally:
             process.send_signal(signal.SIGINT)
         assert process.communicate() == ("[]\n", "")

@@ -4,11 +4,15 @@ import json
 import shutil
 import threading
 from contextlib import contextmanager
+from datetime import UTC, datetime
 
 from benchmarks.dashboard import page_request
 from updown.dashboard.access import Access
 from updown.dashboard.app import create_app
 from updown.dashboard.server import create_server, listen
+from updown.study.ledger.chain import append, read_ledger
+from updown.study.ledger.looks import Review
+from updown.study.store.hashing import file_hash
 
 
 def gather(folder, *runs):
@@ -16,6 +20,24 @@ def gather(folder, *runs):
     for run in runs:
         shutil.copytree(run.folder, folder / run.folder.name)
     return folder
+
+
+def copy_of(run, folder):
+    """A copy of the whole folder that a run lies in, with its ledger."""
+    return shutil.copytree(run.folder.parent, folder / "runs")
+
+
+def record_review(runs, run, decision):
+    """What `updown approve` writes, without the PDF that it would need."""
+    review = Review(
+        decided=datetime.now(UTC),
+        run=run.record.id,
+        run_line=run.record.ledger.hash,
+        decision=decision,
+        by="Reviewer One",
+        report_sha256=file_hash(run.folder / "report.pdf"),
+    )
+    append(runs, read_ledger(runs), review)
 
 
 def client_of(folder, access=None, prefix="/"):
@@ -49,6 +71,23 @@ class Shown:
         assert response.status_code == 200
         self.answer = json.loads(response.data)["response"]
         self.content = self.answer["content"]["children"]
+        self.masthead = self.answer["masthead"]["children"]
+        self.controls = list(self.answer["shown"]["data"]["choices"])
+
+    def link(self, text):
+        """Where the first link with this text leads, in the masthead or the page."""
+        links = [node["props"] for node in _walk([self.masthead, self.content]) if _is(node, "A")]
+        return next(link["href"] for link in links if link["children"] == text)
+
+    def download(self, key):
+        """The link to one table's CSV."""
+        (href,) = [a["href"] for a in self.find("A") if a["href"].endswith(f"&table={key}")]
+        return href.removeprefix(".")
+
+    @property
+    def context(self):
+        """The line that names the report in view."""
+        return next(p["children"] for p in self.find("P") if p.get("className") == "eyebrow")
 
     def find(self, kind):
         """The properties of every component of one type."""
@@ -68,6 +107,10 @@ class Shown:
     def figure(self, key):
         (graph,) = [graph for graph in self.find("Graph") if graph["id"] == {"chart": f"{key}-0"}]
         return graph["figure"]
+
+    def traces(self, key):
+        """The traces of a chart's first plot, by name."""
+        return {trace["name"]: trace for trace in self.figure(key)["data"]}
 
     def options(self, key):
         """One list of the bar, from label to link."""

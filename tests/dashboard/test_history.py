@@ -1,0 +1,111 @@
+"""The History page, and what the folder's ledger adds to a saved run."""
+
+from datetime import date
+
+import pytest
+
+from tests.dashboard.conftest import LONG_NAME
+from tests.dashboard.viewing import Shown, client_of, copy_of, gather, record_review
+from tests.support import make_run, random_prices
+from updown.dashboard.catalogue import Catalogue
+from updown.dashboard.pages import PAGES
+from updown.study.store.runs_folder import sums_text
+
+
+def column(shown, heading):
+    return [row[heading] for row in shown.table("runs")]
+
+
+def test_the_chart_has_each_run_s_edge(monthly_runs):
+    shown = Shown(client_of(monthly_runs[0].folder.parent), "history?model=knn")
+    edges = [100 * run.record.assets[0].models["knn"].edge for run in monthly_runs]
+    assert shown.traces("runs")["No evidence"]["y"] == edges
+    dates = shown.figure("runs")["layout"]["xaxis"]["ticktext"]
+    assert dates == [str(run.record.as_of) for run in monthly_runs]
+
+
+def test_it_follows_a_renamed_file_but_not_other_data_under_the_study_s_name(tmp_path):
+    files = [("other", 270, 9), ("may", 280, 1), ("june", 300, 1), ("july", 320, 1)]
+    for name, rows, seed in files:
+        make_run(tmp_path, {name: random_prices(rows, seed)}, name="index")
+    client = client_of(tmp_path / "runs")
+    shown = Shown(client, "history")
+    assert [text == "not in this run" for text in column(shown, "Verdict")] == [0, 0, 0, 1]
+    assert " on may" in Shown(client, list(shown.options("run").values())[2]).text
+
+
+def test_a_month_that_was_added_later_is_compared_from_both_sides(tmp_path):
+    frames = {"walk": random_prices(330, seed=5)}
+    runs = [make_run(tmp_path, frames, day) for day in (date(2021, 3, 31), date(2021, 2, 26))]
+    for run in runs:
+        text = Shown(client_of(tmp_path / "runs"), f"history?run={run.folder.name}").text
+        assert "From 2021-02-26 to 2021-03-31" in text
+        assert "nothing to compare" not in text
+
+
+def test_two_runs_of_one_date_are_told_apart_everywhere(client, retried_runs):
+    shown, as_of = Shown(client, "history?study=retried"), retried_runs[0].record.as_of
+    labels = [f"{as_of} #1", f"{as_of} #2"]
+    assert column(shown, "As of") == list(shown.options("run")) == labels[::-1]
+    assert shown.figure("runs")["layout"]["xaxis"]["ticktext"] == labels
+    assert "From {} to {}".format(*labels) in shown.text
+    assert retried_runs[0].record.id in Shown(client, shown.options("run")[labels[0]]).text
+
+
+def test_the_history_of_all_assets_is_pooled_and_names_the_winner_that_left(changing_universe):
+    shown = Shown(client_of(changing_universe[0].folder.parent), "history?model=ridge")
+    edges = [100 * run.record.pooled.models["ridge"].edge for run in changing_universe[::-1]]
+    drawn = [float(text.replace("−", "-")) for text in column(shown, "Edge")]
+    assert drawn == pytest.approx(edges, abs=0.051)
+    assert column(shown, "Assets with a win alone") == ["0 of 2", "1 of 3"]
+    assert shown.table("changed-assets") == [
+        {
+            "Asset": LONG_NAME,
+            "Earlier verdict": "Beats baseline",
+            "Later verdict": "not in this run",
+        }
+    ]
+
+
+def test_a_later_attempt_is_named_on_every_page_of_the_earlier_run(retried_runs):
+    first, second = retried_runs
+    client = client_of(first.folder.parent)
+    for page in PAGES:
+        assert "Tried again since" in Shown(client, f"{page}?run={first.folder.name}").text
+        assert "Tried again since" not in Shown(client, f"{page}?run={second.folder.name}").text
+    (attempt,) = Shown(client, f"checks?run={first.folder.name}").table("later-attempts")
+    assert "minmax" in attempt["How it differed"]
+
+
+def test_a_review_shows_without_a_restart_and_the_newest_stands(tmp_path, monthly_runs):
+    runs = copy_of(monthly_runs[0], tmp_path)
+    client, watched = client_of(runs), Catalogue(runs)
+    assert Shown(client).context.endswith("Not reviewed")
+    for decision, label in (("approved", "Approved"), ("rejected", "Rejected")):
+        version = watched.listing().version
+        record_review(runs, monthly_runs[2], decision)
+        assert watched.listing().version != version
+        assert Shown(client).context.endswith(f"{label} by Reviewer One")
+        reviews = column(Shown(client, "history"), "Review")
+        assert reviews == [f"{label} by Reviewer One", "Not reviewed", "Not reviewed"]
+
+
+def test_an_approval_does_not_pass_to_another_pdf(tmp_path, price_run):
+    runs = copy_of(price_run, tmp_path)
+    record_review(runs, price_run, "approved")
+    client, folder = client_of(runs), runs / price_run.folder.name
+    assert column(Shown(client, "history"), "Review") == ["Approved by Reviewer One"]
+    (folder / "report.pdf").write_bytes(b"%PDF-1.7\n% another")
+    (folder / "SHA256SUMS").write_text(sums_text(folder))
+    assert "Approved by" not in Shown(client).text
+    assert column(Shown(client, "history"), "Review") == ["Not reviewed"]
+
+
+def test_without_a_sound_ledger_no_run_is_called_unreviewed(tmp_path, price_run):
+    client = client_of(gather(tmp_path, price_run))
+    assert "No ledger" in Shown(client).text
+    (tmp_path / "ledger.jsonl").write_text("{\n")
+    shown = Shown(client, "history")
+    assert "The ledger is damaged" in shown.text
+    assert str(tmp_path) not in shown.text
+    assert column(shown, "Review") == ["Review unknown"]
