@@ -157,11 +157,11 @@ def _flags(subject: Subject) -> list[Flag]:
 
 
 def _flag_sentences(before: Sequence[Flag], after: Sequence[Flag]) -> list[str]:
-    old, new = ({flag.code for flag in flags} for flags in (before, after))
+    old, new = ({f"“{flag_title(flag)}”" for flag in flags} for flags in (before, after))
     return [
-        f"{lead}: {listed(sorted({f'“{flag_title(code)}”' for code in codes}))}."
-        for lead, codes in (("Newly flagged", new - old), ("No longer flagged", old - new))
-        if codes
+        f"{lead}: {listed(sorted(titles))}."
+        for lead, titles in (("Newly flagged", new - old), ("No longer flagged", old - new))
+        if titles
     ]
 
 

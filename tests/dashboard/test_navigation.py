@@ -67,8 +67,8 @@ def test_the_model_list_is_there_exactly_where_it_changes_the_page(
 
 
 def test_the_organisation_s_accent_colours_the_charts(changing_universe):
-    shown = Shown(client_of(changing_universe[0].folder), "blocks")
-    assert shown.traces("errors")["Model"]["marker"]["color"] == ACCENT
+    shown = Shown(client_of(changing_universe[0].folder), "blocks?model=ridge")
+    assert shown.figure("errors")["data"][-1]["marker"]["color"] == ACCENT
 
 
 def test_a_logo_is_served_only_as_it_was_saved(tmp_path, changing_universe, price_run):

@@ -77,7 +77,7 @@ def test_each_asset_is_listed_and_the_skipped_one_is_named(client, many_asset_ru
 def test_the_blocks_of_all_assets_are_those_of_the_pooled_test(client, many_asset_run):
     shown = show(client, many_asset_run, "blocks", model="ridge")
     blocks = many_asset_run.record.pooled.blocks
-    assert shown.traces("errors")["Model"]["y"] == [b.scores["ridge"].error_rate for b in blocks]
+    assert shown.figure("errors")["data"][-1]["y"] == [b.scores["ridge"].error_rate for b in blocks]
     assert "Ridge over all the assets" in shown.text
 
 
@@ -103,7 +103,9 @@ def test_the_blocks_page_agrees_with_the_saved_counts(client, price_run):
     shown = show(client, price_run, "blocks", model="svm", block=scores[0].block)
     traces = shown.traces("errors")
     assert traces["Baseline"]["y"] == [block.scores["baseline"].error_rate for block in scores]
-    assert traces["Model"]["y"] == [block.scores["svm"].error_rate for block in scores]
+    assert shown.figure("errors")["data"][-1]["y"] == [
+        block.scores["svm"].error_rate for block in scores
+    ]
     gained = shown.figure("gained")["data"][-1]["y"]
     assert gained[-1] == asset.baseline.errors - asset.models["svm"].errors
     results = [row["Result"] for row in shown.table(f"calls-{scores[0].block}")]
