@@ -9,14 +9,16 @@ from collections.abc import Sequence
 
 import joblib
 
-from benchmarks import random_walks, recording_faults, true_edges, universes
+from benchmarks import callers, leaks, random_walks, recording_faults, true_edges, universes
 from benchmarks.simulation import Case, run_case
 
 TABLES: dict[str, Sequence[Case]] = {
     "random-walks": random_walks.CASES,
     "recording-faults": recording_faults.CASES,
     "true-edges": true_edges.CASES,
+    "leaks": leaks.CASES,
     "universes": universes.CASES,
+    "callers": callers.CASES,
 }
 
 

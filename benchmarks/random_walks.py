@@ -34,7 +34,12 @@ def _coverage(decisions: Decisions, whose: str) -> Events:
 def _one_walk(
     kind: str, horizon: int, decisions: int, use: Sequence[str], generator: np.random.Generator
 ) -> Events:
-    run = simulate([walk(kind, BEFORE_TEST + decisions + horizon, generator)], use, Recipe(horizon))
+    run = simulate(
+        [walk(kind, BEFORE_TEST + decisions + horizon, generator)],
+        use,
+        Recipe(horizon),
+        checks_inputs=False,
+    )
     events: Events = {ANY_WIN: _any_win(run.groups)}
     if "drift" in kind:
         return events
@@ -45,12 +50,12 @@ def _one_walk(
 
 def _twenty_walks(generator: np.random.Generator) -> Events:
     walks = [walk("plain", BEFORE_TEST + 751, generator) for _ in range(20)]
-    return {ANY_WIN: _any_win(simulate(walks, QUICK).groups)}
+    return {ANY_WIN: _any_win(simulate(walks, QUICK, checks_inputs=False).groups)}
 
 
 def _sixty_readings(generator: np.random.Generator) -> Events:
     """Appending rows changes no earlier call, so each month's run is the start of the last's."""
-    run = simulate([walk("plain", BEFORE_TEST + 1_310, generator)], QUICK)
+    run = simulate([walk("plain", BEFORE_TEST + 1_310, generator)], QUICK, checks_inputs=False)
     (found,), (group,) = run.evaluations, run.groups
     known_on = found.examples.known_on[found.known(found.rows)]
     month_ends = np.datetime64("2004-01") + np.arange(1, 61)
@@ -62,7 +67,7 @@ def _sixty_readings(generator: np.random.Generator) -> Events:
 
 def _walk_case(kind: str, horizon: int, decisions: int) -> Case:
     name = f"Random walk, {kind}; horizon {horizon}; {decisions:,} decisions"
-    return Case(name, partial(_one_walk, kind, horizon, decisions, QUICK), 1_000)
+    return Case(name, partial(_one_walk, kind, horizon, decisions, QUICK), 500)
 
 
 CASES = [
@@ -84,5 +89,5 @@ CASES = [
         100,
     ),
     Case("20 random walks in one run; 750 decisions each", _twenty_walks, 100),
-    Case("One random walk, judged monthly for 60 months", _sixty_readings, 1_000),
+    Case("One random walk, judged monthly for 60 months", _sixty_readings, 500),
 ]

@@ -1,7 +1,7 @@
 """Simulated runs, through the real evaluation, checks, challenges and verdict."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 import joblib
@@ -17,7 +17,7 @@ from updown.models.evaluation import Evaluation, evaluate
 from updown.models.fitting import run_here
 from updown.models.judging import Challenger, Judgement, judge_run
 from updown.models.market import Market
-from updown.models.score_table import SHARED, Method
+from updown.models.score_table import Method
 from updown.models.shared_fit import SharedFit
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
@@ -60,10 +60,14 @@ def simulate(
     recipe: Recipe | None = None,
     calendar: Calendar = DAILY,
     series: Sequence[OutsideSeries] = (),
+    checks_inputs: bool = True,
 ) -> Simulated:
-    """Evaluate the models in `use`. Tables and series are vouched for, and closes are not."""
+    """Evaluate the models in `use`. Tables and series are vouched for, and closes are not.
+
+    The checks on inputs can only take a win away, so a count of false wins may leave them out.
+    """
     study = Study.model_validate({"data": {"path": "-"}, "models": {"use": list(use)}})
-    method = replace(method_of(study), shared=SHARED in use)
+    method = method_of(study)
     markets = [
         Market(asset, build_examples(asset, series, recipe or Recipe()), calendar)
         for asset in assets
@@ -74,7 +78,7 @@ def simulate(
     for market in markets:
         found = evaluate(market.examples, calendar, method, run_here, more)
         evidence = Evidence(market.asset, market.examples, found.rows[0], series, vouched, found)
-        flags = [flag.code for flag in flags_of(check_inputs(evidence))]
+        flags = [flag.code for flag in flags_of(check_inputs(evidence))] if checks_inputs else []
         evaluations.append(found)
         groups.append(Entrants(market.asset.name, found.decisions(), flags))
     return Simulated(markets, method, evaluations, groups)

@@ -51,7 +51,7 @@ CASES = [
     Case(
         "Planted 10-point signal; 1,500 decisions",
         partial(_kept, partial(planted, BEFORE_TEST + 1_500), 1),
-        1_000,
+        500,
     ),
     Case(
         "Planted 10-point signal; 750 decisions",

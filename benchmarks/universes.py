@@ -83,8 +83,10 @@ def _bouncing(generator: Generator) -> list[Asset]:
     return _priced(moves + np.diff(0.35 * generator.choice([-1, 1], moves.shape), prepend=0))
 
 
-def _pooled(make: Universe, horizon: int, generator: Generator) -> Events:
-    judgement = simulate(make(generator), USE, Recipe(horizon)).judged()
+def _pooled(make: Universe, horizon: int, checks_inputs: bool, generator: Generator) -> Events:
+    judgement = simulate(
+        make(generator), USE, Recipe(horizon), checks_inputs=checks_inputs
+    ).judged()
     assert judgement.pooled
     pooled = [model.rule for model in judgement.pooled.models.values()]
     alone = [model.rule for models in judgement.verdicts for model in models.values()]
@@ -95,12 +97,16 @@ def _pooled(make: Universe, horizon: int, generator: Generator) -> Events:
     }
 
 
-def _case(name: str, make: Universe, horizon: int = 1) -> Case:
-    return Case(name, partial(_pooled, make, horizon), 100)
+def _case(name: str, make: Universe, horizon: int = 1, checks_inputs: bool = False) -> Case:
+    return Case(name, partial(_pooled, make, horizon, checks_inputs), 100)
 
 
 CASES = [
-    _case("A shared 3-point edge; correlation 0.3; 2,500 dates", partial(shared_edge, 0.03)),
+    _case(
+        "A shared 3-point edge; correlation 0.3; 2,500 dates",
+        partial(shared_edge, 0.03),
+        checks_inputs=True,
+    ),
     *(
         _case(f"Random walks with drift; correlation {each}", partial(_walks, each, 0.04))
         for each in (0, 0.3, 0.9)
