@@ -23,6 +23,8 @@ FEWEST_ROWS = 60
 NEAR_REACH, ROWS_PER_NEAR_MOVE = 60, 12
 FAR_REACH, ROWS_PER_FAR_MOVE = 260, 8
 OWN_LAGS = 4
+# What still repeats itself from row to row is no news, and would match so many moves by chance.
+ROWS_PER_PIECE_OF_NEWS = 10
 # The least share that counts as a leak. Directions hold only two thirds of what returns do.
 LEAK_SHARE, LEAK_SHARE_OF_DIRECTIONS = 0.30, 0.25
 # What a very strong true signal can reach. A leak must exceed it by some standard errors.
@@ -56,15 +58,21 @@ def later_share(columns: Floats, moves: Moves, window: Window) -> Floats:
     errors = ERRORS_IN_A_PART if window.is_part else ERRORS
     for form in _forms(columns[rows], None if moves.close is None else moves.close[rows]):
         own = [form[near - lag : count - lag] for lag in range(OWN_LAGS + 1)]
-        for unexplained, reach, true_share in (
-            (_without(own[0], past), near, TRUE_SHARE_OF_VALUE),
-            (_without(own[0] - own[1], past), near, TRUE_SHARE_OF_VALUE),
-            (_news(own, past, moves.last[rows][near - 1 :]), far, TRUE_SHARE_OF_NEWS),
+        for unexplained, reach, true_share, fewest_readings in (
+            (_without(own[0], past), near, TRUE_SHARE_OF_VALUE, 0),
+            (_without(own[0] - own[1], past), near, TRUE_SHARE_OF_VALUE, 0),
+            (
+                _news(own, past, moves.last[rows][near - 1 :]),
+                far,
+                TRUE_SHARE_OF_NEWS,
+                count / ROWS_PER_PIECE_OF_NEWS,
+            ),
         ):
             is_real = unexplained.std(axis=0) > ROUNDING
             shares, readings = _explained(_tamed(unexplained * is_real), later, reach)
             share, error = shares.max(axis=0), errors / np.sqrt(readings)
             is_leak = (share >= least) & exceeds(share, true_share, error)
+            is_leak &= readings >= fewest_readings
             if moves.only_directions:
                 reads_further = share - shares[0] > LITTLE_AFTER_IT
                 is_leak &= reads_further | exceeds(share, TRUE_SHARE_OF_ONE_DIRECTION, error)
