@@ -64,7 +64,10 @@ def judge_records(
     """Put the records through the real placing, checks, challenges and verdict."""
     entry = CallsEntry(path="-", timing_checked="Simulated" if is_vouched else None)
     examples = outcomes_only(prices, [], Recipe(horizon))
-    sent = [SentRecord(n, prices.name, entry, CallRecord("", "", r)) for n, r in records.items()]
+    sent = [
+        SentRecord(n, prices.name, entry, CallRecord("", "", r), r.index[0])
+        for n, r in records.items()
+    ]
     plans = [
         plan_caller(each, (kept or {}).get(each.name), prices, examples, None) for each in sent
     ]

@@ -1,37 +1,14 @@
-"""Which calls cannot have been made with hindsight, and the doubts about all the others."""
+"""The doubts about calls that were handed over afterwards, and whose verdicts they bear on."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-import numpy as np
-import pandas as pd
-
-from updown.data.arrays import Bools, days
-from updown.data.examples import Examples
 from updown.models.checks.catalogue import PRICE_FLAGS
 from updown.models.checks.leaks.answers import auc_of, gives_answer
 from updown.models.checks.leaks.search import BEYOND_OWN_PAST, Leak
 from updown.models.checks.leaks.windows import Window
 from updown.models.evaluation import Evaluation
 from updown.models.results import Check, Flag
-
-
-def is_live(placed: pd.DataFrame, examples: Examples) -> Bools:
-    """Which placed calls were delivered before any of their move could be known.
-
-    A call delivered a few days into its month already knows enough to be right 60% of the time.
-    So it must arrive before the next day of trading, with prices that end no later than its start.
-
-    start            delivered
-    Friday 5 Jan     Sunday 7 Jan     live, unless the asset trades at weekends
-    Friday 5 Jan     Monday 8 Jan     not live
-    """
-    start, rows = days(placed["start"]), placed["row"].to_numpy()
-    next_close = np.r_[examples.dates[1:], np.datetime64("9999-12-31")][rows]
-    next_trading = np.minimum(next_close, np.busday_offset(start, 1, roll="backward"))
-    return np.asarray(
-        (days(placed["delivered"]) < next_trading) & (days(placed["prices_until"]) <= start)
-    )
 
 
 def check_vouching(unvouched: Sequence[str], statements: Sequence[str]) -> Check:

@@ -49,16 +49,18 @@ def place(
 ) -> pd.DataFrame:
     """The `calls` with each one's example `row` and `status`, its `start` and when it `settled`.
 
-    A close whose date is in doubt counts as taken `days_in_doubt` earlier.
+    The calls say when they were `delivered`, and the `prices_until` then. A close whose date is
+    in doubt counts as taken `days_in_doubt` earlier.
     """
     dates = days(calls.index)
     find = _rows_of_decisions if dated == "decision" else _rows_of_outcomes
     rows, is_beyond = find(dates, examples, np.timedelta64(days_in_doubt, "D"))
     call = calls["call"].to_numpy()
     has_row = rows != NO_ROW
-    stated = np.flatnonzero(has_row & (call != EMPTY))
+    calls = calls.assign(row=rows, start=np.where(has_row, examples.dates[rows], _NO_DAY))
+    is_stated = has_row & (call != EMPTY)
     is_replaced = np.zeros(len(rows), bool)
-    is_replaced[stated] = pd.Series(rows[stated]).duplicated(keep="last")
+    is_replaced[is_stated] = ~_stands(calls[is_stated], examples)
     is_known = has_row & ~np.isnan(examples.label[rows])
     is_open = is_beyond | (has_row & ~never_known(examples)[rows])
     status = np.select(
@@ -66,12 +68,38 @@ def place(
         [ABSTAINED, REPLACED, SCORED, AWAITED],
         NO_PRICE,
     )
-    return calls.assign(
-        row=rows,
-        status=status,
-        start=np.where(has_row, examples.dates[rows], _NO_DAY),
-        settled=np.where(status == SCORED, examples.known_on[rows], _NO_DAY),
+    settled = np.where(status == SCORED, examples.known_on[rows], _NO_DAY)
+    return calls.assign(status=status, settled=settled)
+
+
+def is_live(placed: pd.DataFrame, examples: Examples) -> Bools:
+    """Which placed calls were delivered before any of their move could be known.
+
+    A call delivered a few days into its month already knows enough to be right 60% of the time.
+    So it must arrive before the next day of trading, with prices that end no later than its start.
+
+    start            delivered
+    Friday 5 Jan     Sunday 7 Jan     live, unless the asset trades at weekends
+    Friday 5 Jan     Monday 8 Jan     not live
+    """
+    start, rows = days(placed["start"]), placed["row"].to_numpy()
+    next_close = np.r_[examples.dates[1:], np.datetime64("9999-12-31")][rows]
+    next_trading = np.minimum(next_close, np.busday_offset(start, 1, roll="backward"))
+    return np.asarray(
+        (days(placed["delivered"]) < next_trading) & (days(placed["prices_until"]) <= start)
     )
+
+
+def _stands(placed: pd.DataFrame, examples: Examples) -> Bools:
+    """Of the calls that start from one close, the latest stands.
+
+    One from a later delivery must be live to do so, or it could undo a call that went wrong.
+    """
+    delivery = placed[["delivered", "prices_until"]]
+    came_first = (delivery == delivery.groupby(placed["row"]).transform("first")).all(axis=1)
+    stands = came_first.to_numpy() | is_live(placed, examples)
+    stands[stands] = ~placed["row"][stands].duplicated(keep="last")
+    return np.asarray(stands)
 
 
 def _next_of(closes: Days, dates: Days, examples: Examples) -> tuple[Rows, Bools]:

@@ -14,7 +14,7 @@ from updown.models.evaluation import Evaluation
 from updown.models.market import Market
 from updown.models.outside_calls import contesting, figures, hindsight
 from updown.models.outside_calls.evaluating import evaluate_caller
-from updown.models.outside_calls.placing import AWAITED, NO_PRICE, REPLACED, SCORED
+from updown.models.outside_calls.placing import AWAITED, NO_PRICE, REPLACED, SCORED, is_live
 from updown.models.results import Check, Flag, ModelSummary
 from updown.study.calls.planning import CallerPlan, OutsidePlan
 from updown.study.history.changes import tally
@@ -62,7 +62,7 @@ def assess_callers(
         rows = scored["row"].to_numpy()
         challenge = contesting.on_rows(rules, rows)
         whole = Entrants(market.asset.name, evaluation.decisions(), (), closes_checked, challenge)
-        live = contesting.live_part(whole, hindsight.is_live(scored, examples), rows, examples.span)
+        live = contesting.live_part(whole, is_live(scored, examples), rows, examples.span)
         assessed.append(AssessedCaller(plan, evaluation, whole, live))
     return assessed
 

@@ -46,11 +46,13 @@ def last_stated(record: pd.DataFrame) -> pd.Timestamp:
     return pd.DatetimeIndex(record[record["call"] != EMPTY].index)[-1]
 
 
-def rewritten(kept: pd.DataFrame, sent: pd.DataFrame, as_of: date | None) -> pd.DataFrame:
+def rewritten(
+    kept: pd.DataFrame, sent: pd.DataFrame, starts: pd.Timestamp, as_of: date | None
+) -> pd.DataFrame:
     """The old dates on which the file now says something else, with the `old` and `new` calls.
 
-    Each has its `kind`: "changed", "dropped" or "back-filled". A file that holds only later
-    dates adds to the record, and rewrites nothing.
+    Each has its `kind`: "changed", "dropped" or "back-filled". A file that `starts` after the
+    record's last date adds to it, and rewrites nothing.
     """
     last = min(last_stated(kept), pd.Timestamp(as_of)) if as_of else last_stated(kept)
     old, new = kept.loc[:last].align(sent.loc[:last], join="outer", axis=0)
@@ -67,17 +69,17 @@ def rewritten(kept: pd.DataFrame, sent: pd.DataFrame, as_of: date | None) -> pd.
         }
     )
     differs = (is_called | was_called) & ((was != now) | has_moved)
-    return table[differs] if sent.index[0] <= last else table[:0]
+    return table[differs] if starts <= last else table[:0]
 
 
-def is_only_shorter(rewrites: pd.DataFrame, sent: pd.DataFrame, right: "pd.Series[bool]") -> bool:
+def is_only_shorter(rewrites: pd.DataFrame, starts: pd.Timestamp, right: "pd.Series[bool]") -> bool:
     """Whether the file merely starts later, as a rolling export does, and gains nothing by it.
 
     `right` says of each scored old call, by its date, whether it was right.
     """
-    if (rewrites.index >= sent.index[0]).any():
+    if (rewrites.index >= starts).any():
         return False
-    cut, rest = right[right.index < sent.index[0]], right[right.index >= sent.index[0]]
+    cut, rest = right[right.index < starts], right[right.index >= starts]
     if cut.empty or rest.empty:
         return True
     chance = math.sqrt(0.25 / len(cut) + 0.25 / len(rest))
@@ -90,5 +92,5 @@ def is_same_record(one: pd.DataFrame, other: pd.DataFrame) -> bool:
     is_shared = old.isin((UP, DOWN)) & new.isin((UP, DOWN))
     agrees = (old == new)[is_shared]
     if len(agrees) < FEWEST_SHARED:
-        return len(agrees) == one["call"].isin((UP, DOWN)).sum() and bool(agrees.all())
+        return 0 < len(agrees) == one["call"].isin((UP, DOWN)).sum() and bool(agrees.all())
     return all(agrees.groupby(side[is_shared]).mean().min() >= SAME_RECORD for side in (old, new))

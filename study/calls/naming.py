@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pandas as pd
+
 from updown.data.call_records import CallRecord
 from updown.data.errors import InputError
 from updown.data.notes import Note, counted
@@ -20,12 +22,16 @@ MOST_CALLERS, LONGEST_NAME = 200, 60
 
 @dataclass(frozen=True)
 class SentRecord:
-    """One caller's calls on one asset, as this run's file has them."""
+    """One caller's calls on one asset, as this run's file has them: perhaps none.
+
+    `starts` is the caller's first date in the file, on any asset.
+    """
 
     name: str
     asset: str
     entry: CallsEntry
     record: CallRecord
+    starts: pd.Timestamp
 
 
 def records_by_asset(
@@ -37,6 +43,12 @@ def records_by_asset(
     found: dict[str, list[SentRecord]] = {}
     for each in sent:
         found.setdefault(each.asset, []).append(each)
+    # Where a caller is silent on an asset, its earlier calls on that asset still count.
+    for name, each in {each.name: each for each in sent}.items():
+        silent = CallRecord(each.record.caller, "", each.record.calls[:0])
+        for asset in assets:
+            if all(other.name != name for other in found.setdefault(asset, [])):
+                found[asset].append(replace(each, asset=asset, record=silent))
     return found
 
 
@@ -73,12 +85,16 @@ def _named(
     message = f"Left out {counted(len(unknown), 'ticker')} with no prices: {listed(unknown)}."
     notes = (Note("unpriced-tickers", message, len(unknown)),) if unknown else ()
     taken = {*BUILT_IN_NAMES, BASELINE_TO_DATE, *(each.name for each in study.models.custom)}
+    starts: dict[str, pd.Timestamp] = {}
+    for record in sorted(records, key=lambda record: record.calls.index[0]):
+        starts.setdefault(record.caller, record.calls.index[0])
     return [
         SentRecord(
             _caller_name(record.caller, entry.name, name_of(path), taken),
             asset,
             entry,
             replace(record, notes=(*record.notes, *notes)),
+            starts[record.caller],
         )
         for record in records
         if (asset := found[record.ticker])

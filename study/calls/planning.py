@@ -71,11 +71,17 @@ def plan_callers(
     examples: Examples,
     earlier: Sequence[Earlier],
     as_of: date | None,
-) -> OutsidePlan:
-    """Join each record to its earlier deliveries, and place it on the `examples`."""
+) -> OutsidePlan | None:
+    """Join each record to its earlier deliveries, and place it on the `examples`.
+
+    Returns None if nobody has ever called this asset.
+    """
+    kept = _kept_records(sent, earlier)
+    sent = [each for each in sent if len(each.record.calls) or each.name in kept]
+    if not sent:
+        return None
     if not len(examples.dates):
         raise InputError("it has no whole period of prices to score a call on.")
-    kept = _kept_records(sent, earlier)
     plans = [plan_caller(each, kept.get(each.name), asset, examples, as_of) for each in sent]
     notes = [
         Note("unscored-caller", f"{_why_unscored(plan, examples)} It was left out.", is_flag=True)
@@ -118,6 +124,8 @@ def _kept_records(
             )
             if each.name in records:
                 kept[each.name] = records[each.name]
+            elif each.record.calls.empty and len(sent) == len(gone) == 1:
+                kept[each.name] = gone.popitem()[1]
             elif old_name := next(same, None):
                 kept[each.name] = gone.pop(old_name)
     return kept
@@ -159,13 +167,16 @@ def plan_caller(
         notes.append(Note("calls-held-back", message))
     if kept is None:
         return CallerPlan(caller, sent.entry, notes)
-    rewrites, last = deliveries.rewritten(kept, calls, as_of), deliveries.last_stated(kept)
+    rewrites, last = (
+        deliveries.rewritten(kept, calls, sent.starts, as_of),
+        deliveries.last_stated(kept),
+    )
     before = rightness(caller.placed, examples).loc[:last]
-    if deliveries.is_only_shorter(rewrites, calls, before):
-        if carried := int((kept.index < calls.index[0]).sum()):
+    if deliveries.is_only_shorter(rewrites, sent.starts, before):
+        if carried := int((kept.index < sent.starts).sum()):
             message = f"Carried {counted(carried, 'older call')} over from the earlier deliveries."
             notes.append(Note("carried-calls", message, carried))
         return CallerPlan(caller, sent.entry, notes)
-    now = rightness(placed(calls), examples).loc[:last]
+    now = rightness(placed(deliveries.extended(None, calls, delivery)), examples).loc[:last]
     rewriting = rewriting_of(rewrites, before, now)
     return CallerPlan(caller, sent.entry, notes, rewriting, rewritten_calls(rewrites, before, now))

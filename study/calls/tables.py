@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from updown.models.evaluation import Evaluation
-from updown.models.outside_calls.hindsight import is_live
-from updown.models.outside_calls.placing import AWAITED, NO_ROW, SCORED
+from updown.models.outside_calls.placing import AWAITED, NO_ROW, SCORED, is_live
 from updown.study.calls.planning import OutsidePlan
 from updown.study.store.csv_tables import prediction_rows
 from updown.study.store.formula_escaping import as_text

@@ -212,12 +212,12 @@ def plan_callers_alone(
     as_of: date | None,
 ) -> AssetPlan:
     """An asset on which nothing is fitted. Its test starts with the first call."""
-    if not sent:
-        raise InputError("no file of calls names it.")
     earlier = [each for each in earlier if each.has_label_of(asset, entry)]
     asset = _continued(asset, next(iter(earlier), None), is_pinned=True)
     examples = outcomes_only(asset, series, replace(recipe, up_means=entry.up_means))
     outside = plan_callers(sent, asset, examples, earlier, as_of)
+    if outside is None:
+        raise InputError("no file of calls names it.")
     first = outside.first_date
     block = calendar_for_calls(days(outside.callers[0].caller.standing["start"])).block
     pin = Pin(

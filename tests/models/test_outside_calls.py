@@ -12,15 +12,15 @@ from updown.data.examples import Recipe
 from updown.models.decisions import Decisions
 from updown.models.outside_calls.evaluating import OutsideCaller, evaluate_caller, overlap_of
 from updown.models.outside_calls.figures import brier_of, claim_of, reliability_of
-from updown.models.outside_calls.hindsight import is_live
-from updown.models.outside_calls.placing import outcomes_only, place
+from updown.models.outside_calls.placing import is_live, outcomes_only, place
 
 # Its dates are the weekdays from Monday 2001-01-01.
 PRICES = walk("plain", 400, np.random.default_rng(0))
 
 
-def placed(dates, dated="decision", prices=PRICES, doubt=0, **recipe):
+def placed(dates, dated="decision", prices=PRICES, doubt=0, delivered="2030-01-01", **recipe):
     record = record_of(pd.to_datetime(dates), np.ones(len(dates), bool))
+    record = record.assign(delivered=pd.Timestamp(delivered), prices_until=pd.Timestamp(0))
     return place(record, outcomes_only(prices, [], Recipe(**recipe)), dated, doubt)
 
 
@@ -141,3 +141,11 @@ def test_a_record_that_knows_the_answer_is_suspect_though_vouched_for():
     coin = record_of(PRICES.bars.index, np.random.default_rng(1).random(400) < 0.5)
     models = judge_records(PRICES, {"a": record, "coin": coin}).models
     assert (models["a"].rule, models["coin"].rule) == ("likely-leak", "not-significant")
+
+
+@pytest.mark.parametrize(("second", "stands"), [("2001-01-08", 1), ("2001-02-01", 0)])
+def test_a_later_delivery_replaces_a_call_only_before_its_move(second, stands):
+    first = placed(["2001-01-06"], delivered="2001-01-06")
+    both = pd.concat([first, placed(["2001-01-08"], delivered=second)])
+    found = place(both, outcomes_only(PRICES, [], Recipe()), "decision")
+    assert found["status"].tolist().index("scored") == stands

@@ -223,3 +223,13 @@ def test_a_forged_claim_or_calendar_does_not_verify(vouched):
     saved = vouched.record.model_dump_json().replace('"supported"', '"ruled-out"')
     with pytest.raises(CheckFailed, match="acme claim"):
         recount(vouched.record.model_validate_json(saved), files)
+
+
+def test_a_ticker_that_leaves_the_file_is_still_scored(tmp_path):
+    prices = {name: random_prices(300, seed) for seed, name in enumerate(["AAA", "BBB"])}
+    good, bad = calls_of(prices["AAA"]).assign(ticker="AAA"), calls_of(prices["BBB"], 0.4)
+    first = run_calls(tmp_path, pd.concat([good, bad.assign(ticker="BBB")]), prices)
+    run = run_calls(tmp_path, good, prices, file="acme-june.csv")
+    assert run.record.pooled.models["acme-june"] == first.record.pooled.models["acme"]
+    assert ["calls-rewritten" in flag_codes(run, asset) for asset in (0, 1)] == [False, True]
+    verify(run)
