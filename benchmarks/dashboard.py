@@ -143,7 +143,7 @@ def compare_pages(small: str, double: str, large: str) -> None:
     """
     print(f"{'Page':<22}{'1 x 1':>10}{f'{RUNS} x {ASSETS}':>10}{'ratio':>8}")
     cases = [(page, page, "?asset=Asset+{}") for page in PAGES]
-    cases += [(f"{page}, all assets", page, "") for page in (OVERVIEW, "history")]
+    cases += [(f"{page}, all assets", page, "") for page in (OVERVIEW, "checks", "history")]
     for label, page, query in cases:
         base = double if page == "history" else small
         pairs = [

@@ -19,7 +19,7 @@ Figure = dict[str, Any]
 FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Noto Sans", sans-serif'
 _PIXELS_PER_POINT, _FRAME_PIXELS = 3, 90
 _MOST_NAMES_ACROSS, _MOST_NAMES_DOWN = 12, 24
-_MOST_WIDE_DASHES = 48
+_MOST_WIDE_DASHES = 16
 _SYMBOLS = {
     "dot": "circle",
     "ring": "circle-open",
@@ -93,7 +93,7 @@ def _trace(marks: Marks, colour: str) -> dict[str, Any]:
     points = {"type": "scatter", "x": [_value(x) for x in marks.x], "y": list(marks.y)}
     if isinstance(marks, Dots):
         # A dash must show on both sides of a dot that lies on it.
-        size = 18 if marks.shape == "dash" and len(marks.x) <= _MOST_WIDE_DASHES else 8
+        size = 14 if marks.shape == "dash" and len(marks.x) <= _MOST_WIDE_DASHES else 8
         marker = {"symbol": _SYMBOLS[marks.shape], "color": colour, "size": size}
         return points | {
             "mode": "markers",

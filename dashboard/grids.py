@@ -154,7 +154,8 @@ def _column(table: ReportTable, number: int) -> dict[str, Any]:
     column, cells = table.columns[number], [row[number] for row in table.rows]
     longest = max(map(_letters, cells), default=0)
     label = f"{column.group} {column.label}".strip()
-    heading = max(len(label) // 2 + 1, *map(len, label.split()), 0) + 1
+    lines = 3 if column.group else 2
+    heading = max(len(label) // lines + 1, *map(len, label.split()), 0) + 1
     width = _pixels(min(max(longest, heading), _LONGEST_UNWRAPPED))
     is_prose = any(len(cell.text) > _LONGEST_UNWRAPPED for cell in cells)
     narrowest = _NARROW_PROSE_PIXELS if is_prose else width

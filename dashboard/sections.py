@@ -1,12 +1,14 @@
 """A report section as a card, with each of its parts as components."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import assert_never
 
 from dash import dcc, html
 from dash.development.base_component import Component
 
 from updown.dashboard.address import Address
+from updown.dashboard.catalogue import Entry
 from updown.dashboard.figures import figure
 from updown.dashboard.grids import grid
 from updown.dashboard.parts import (
@@ -20,6 +22,7 @@ from updown.dashboard.parts import (
     note,
     notice,
 )
+from updown.dashboard.run_files import CheckedFiles, open_checked
 from updown.dashboard.view import View
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings.chart import Chart
@@ -34,21 +37,39 @@ from updown.reporting.findings.parts import (
     SignOff,
     Subheading,
 )
+from updown.reporting.findings.section import OneAsset, Picked, ReportSection, Subject, Universe
 from updown.reporting.findings.sections import SECTIONS
 from updown.reporting.findings.table import ReportTable
 
+Composed = list[tuple[ReportSection, Sequence[Part]]]
 _PLOT_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}
 
 
 def section_cards(view: View) -> list[Child]:
     """The sections of the page in view that have something to say."""
-    sections = [section for section in SECTIONS if section.page == view.address.page]
-    composed = [(section, section.parts(view.subject)) for section in sections]
+    address = view.address
+    if view.asset:
+        picked = Picked(view.model, address.block, address.date, address.feature)
+        subject = OneAsset(view.run, view.asset, CheckedFiles(view.saved), picked)
+        composed = _compose(address.page, subject)
+    else:
+        composed = _compose_universe(address.page, view.entry, view.model)
     return [
         card(section.title, *components(view, parts), anchor=section.key)
         for section, parts in composed
         if parts
     ]
+
+
+def _compose(page: str, subject: Subject) -> Composed:
+    return [(section, section.parts(subject)) for section in SECTIONS if section.page == page]
+
+
+@lru_cache(maxsize=32)
+def _compose_universe(page: str, entry: Entry, model: str) -> Composed:
+    """Kept for the next viewer, since some of these sections read a file of every asset."""
+    saved = open_checked(entry.folder)
+    return _compose(page, Universe(saved.record, CheckedFiles(saved), Picked(model)))
 
 
 def components(view: View, parts: Sequence[Part]) -> list[Child]:

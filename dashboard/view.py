@@ -7,12 +7,11 @@ from functools import cached_property
 from updown.dashboard.address import Address
 from updown.dashboard.catalogue import Entry, Listing
 from updown.dashboard.ledger import since_saved
-from updown.dashboard.run_files import CheckedFiles, open_checked
+from updown.dashboard.run_files import open_checked
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import review
 from updown.reporting.findings.history import ModelResult, run_labels
 from updown.reporting.findings.palette import legible
-from updown.reporting.findings.section import OneAsset, Picked, Subject, Universe
 from updown.reporting.findings.summary import PageOne, summarise
 from updown.reporting.findings.verdicts import Results, leader
 from updown.reporting.findings.vocabulary import model_name
@@ -66,15 +65,6 @@ class View:
         """Whether choosing another model would change this page."""
         pages = _PAGES_ABOUT_A_MODEL if self.asset else _PAGES_ABOUT_A_POOLED_MODEL
         return bool(self.models) and self.address.page in pages
-
-    @cached_property
-    def subject(self) -> Subject:
-        """What the sections on this page are about."""
-        address, files = self.address, CheckedFiles(self.saved)
-        picked = Picked(self.model, address.block, address.date, address.feature)
-        if self.asset:
-            return OneAsset(self.run, self.asset, files, picked)
-        return Universe(self.run, files, picked)
 
     @cached_property
     def later(self) -> Afterwards:

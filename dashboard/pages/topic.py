@@ -22,13 +22,16 @@ def body(view: View) -> list[Child]:
 
 def opening(view: View) -> list[Child]:
     """A page's heading, and the warnings that no page shows its figures without."""
-    name = view.address.page
-    lead = words.LEADS[name]
-    if name == "blocks" and view.asset:
-        lead += f" {words.OPEN_A_BLOCK}"
-    title = heading(name.capitalize(), lead)
+    title = heading(view.address.page.capitalize(), _lead(view))
     beside = _verdict(view) if view.is_about_a_model else None
     return [box("opening", title, beside), *map(remark, view.summary.warnings)]
+
+
+def _lead(view: View) -> str:
+    page, assets = view.address.page, [view.asset] if view.asset else view.run.assets
+    is_caller = any(view.model in asset.callers for asset in assets)
+    lead = (words.LEADS | words.CALLER_LEADS if is_caller else words.LEADS)[page]
+    return f"{lead} {words.OPEN_A_BLOCK}" if page == "blocks" and view.asset else lead
 
 
 def _verdict(view: View) -> Component:

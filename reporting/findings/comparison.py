@@ -41,7 +41,8 @@ class Comparison:
 
 def compare(before: Subject, after: Subject) -> Comparison:
     """From an earlier run to a later one. Both subjects are of one kind."""
-    tables = [_models_table(_models(before), _models(after))]
+    old_models, new_models = _models(before), _models(after)
+    tables = [_models_table(old_models, new_models)] if old_models and new_models else []
     if isinstance(before, OneAsset) and isinstance(after, OneAsset):
         pairs = [(before.asset, after.asset)]
         sentences = [
@@ -49,7 +50,7 @@ def compare(before: Subject, after: Subject) -> Comparison:
                 "test", before.asset.test.decisions, after.asset.test.decisions, "decision"
             ),
             *_verdict_sentences(before.asset.models, after.asset.models, ""),
-            _calls_sentence(before.predictions, after.predictions),
+            _calls_sentence(_calls(before), _calls(after)),
         ]
     else:
         old, new = ({asset.name: asset for asset in side.run.assets} for side in (before, after))
@@ -130,10 +131,16 @@ def _asset_sentences(
     return sentences
 
 
+def _calls(subject: OneAsset) -> pd.DataFrame:
+    """The calls of every model and outside caller, without the baseline's."""
+    calls = subject.files.predictions(subject.asset)
+    return calls[calls["model"].isin(list(subject.asset.models))]
+
+
 def _calls_sentence(before: pd.DataFrame, after: pd.DataFrame) -> str:
     both = before.merge(after, on=["date", "model"], suffixes=("", "_after"))
     if both.empty:
-        return "The two runs have no test date in common."
+        return "No model made a call on the same date in both runs."
     moved = both[both["predicted"] != both["predicted_after"]]
     known = both.dropna(subset=["actual", "actual_after"])
     restated = known.loc[known["actual"] != known["actual_after"], "date"].nunique()

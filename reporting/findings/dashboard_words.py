@@ -33,7 +33,13 @@ LEADS = {
     "checks": "Each check with what it cannot see, and every look at these test dates.",
     "history": "How the verdict has moved from one run of this study to the next.",
 }
-OPEN_A_BLOCK = "Click one to see its dates, settings and calls."
+# An outside caller has no training and no settings.
+CALLER_LEADS = {
+    "blocks": "The record of calls is cut into blocks of dates.",
+    "calendar": "When each call was made, delivered and settled.",
+    "models": "Why each verdict was reached, what the record holds, and the kinds of error.",
+}
+OPEN_A_BLOCK = "Click one to see it in full, with every call."
 ONE_AT_A_TIME, SHOW_THIS_FOR, PICK_AN_ASSET = "One asset at a time", "Show for", "Pick an asset"
 FOR_ONE_ASSET = {
     "blocks": "Each asset has its own blocks, with their dates, settings and calls.",

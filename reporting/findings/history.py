@@ -24,7 +24,7 @@ from updown.reporting.findings.verdicts import Results, verdict_label
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.study.store.record import Run
 
-ABSENT = "not in this run"
+ABSENT = "not tested"
 NOT_POOLED = "no pooled test"
 _SHAPES: dict[Verdict, Literal["dot", "ring", "diamond", "triangle"]] = {
     "beats-baseline": "dot",

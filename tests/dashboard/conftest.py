@@ -88,8 +88,25 @@ def changing_universe(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def every_run(price_run, two_signal_run, planted_run, many_asset_run, awkward_run, retried_runs):
-    return [price_run, two_signal_run, planted_run, many_asset_run, awkward_run, *retried_runs]
+def caller_run(tmp_path_factory):
+    """An outside caller and no model, on two of three assets."""
+    folder = tmp_path_factory.mktemp("caller")
+    frames = {name: random_prices(280, seed) for seed, name in enumerate("XYZ", 20)}
+    rows = [
+        f"{day:%Y-%m-%d},{ticker},{('up', 'down')[day.day % 2]}"
+        for ticker in "XY"
+        for day in frames[ticker].index[100:]
+    ]
+    (folder / "acme.csv").write_text("\n".join(["date,ticker,call", *rows]))
+    return make_run(folder, frames, name="caller", models={}, calls=[{"path": "acme.csv"}])
+
+
+@pytest.fixture(scope="session")
+def every_run(
+    price_run, two_signal_run, planted_run, many_asset_run, awkward_run, caller_run, retried_runs
+):
+    alone = [price_run, two_signal_run, planted_run, many_asset_run, awkward_run, caller_run]
+    return [*alone, *retried_runs]
 
 
 @pytest.fixture(scope="session")

@@ -88,6 +88,15 @@ def test_a_cut_off_report_is_not_served(tmp_path, price_run):
         assert row["Report"] == {200: "PDF", 409: "Damaged"}[status]
 
 
+def test_the_files_of_every_asset_are_not_read_again_for_each_viewer(
+    tmp_path, many_asset_run, monkeypatch
+):
+    client = client_of(gather(tmp_path, many_asset_run))
+    first = Shown(client, "checks").table("checks")
+    monkeypatch.setattr(run_files.CheckedFiles, "detail", lambda *_: pytest.fail("It was read."))
+    assert Shown(client, "checks").table("checks") == first
+
+
 def test_each_run_is_read_once_and_few_are_held(tmp_path, price_run, monkeypatch):
     for number in range(run_files.RUNS_HELD + 4):
         shutil.copytree(price_run.folder, tmp_path / f"run {number}")

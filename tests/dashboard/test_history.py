@@ -30,7 +30,7 @@ def test_it_follows_a_renamed_file_but_not_other_data_under_the_study_s_name(tmp
         make_run(tmp_path, {name: random_prices(rows, seed)}, name="index")
     client = client_of(tmp_path / "runs")
     shown = Shown(client, "history")
-    assert [text == "not in this run" for text in column(shown, "Verdict")] == [0, 0, 0, 1]
+    assert [text == "not tested" for text in column(shown, "Verdict")] == [0, 0, 0, 1]
     assert " on may" in Shown(client, list(shown.options("run").values())[2]).text
 
 
@@ -62,7 +62,7 @@ def test_the_history_of_all_assets_is_pooled_and_names_the_winner_that_left(chan
         {
             "Asset": LONG_NAME,
             "Earlier verdict": "Beats baseline",
-            "Later verdict": "not in this run",
+            "Later verdict": "not tested",
         }
     ]
 

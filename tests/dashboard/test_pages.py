@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from urllib.parse import quote_plus
 
 import plotly.graph_objects as go
 import pytest
@@ -33,10 +34,10 @@ def assert_whole(shown):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_every_kind_of_run_gives_a_whole_page(client, every_run, many_asset_run, page):
+def test_every_kind_of_run_gives_a_whole_page(client, every_run, page):
     for run in every_run:
         assert_whole(show(client, run, page))
-    assert_whole(show(client, many_asset_run, page, asset="BBB"))
+        assert_whole(show(client, run, page, asset=quote_plus(run.record.assets[-1].name)))
 
 
 @pytest.mark.parametrize("folder", sorted(FIXTURES.iterdir()), ids=lambda folder: folder.name)
@@ -79,6 +80,14 @@ def test_the_blocks_of_all_assets_are_those_of_the_pooled_test(client, many_asse
     blocks = many_asset_run.record.pooled.blocks
     assert shown.figure("errors")["data"][-1]["y"] == [b.scores["ridge"].error_rate for b in blocks]
     assert "Ridge over all the assets" in shown.text
+
+
+@pytest.mark.parametrize("page", ["blocks", "calendar", "models"])
+def test_an_outside_caller_s_page_does_not_open_with_training(client, caller_run, page):
+    shown = show(client, caller_run, page, asset="X")
+    opening = shown.text.partition("acme on X")[0]
+    assert "acme on X" in shown.text
+    assert [word for word in ("fitted", "trained", "settings") if word in opening] == []
 
 
 def test_a_newest_call_never_comes_without_its_verdict(client, price_run):

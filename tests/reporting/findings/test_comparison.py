@@ -19,10 +19,8 @@ def test_two_more_months_change_no_call_and_no_setting(monthly_runs):
     found = compare(january, march)
     sizes = january.asset.test.decisions, march.asset.test.decisions
     assert found.sentences[0] == "The test went from {} to {} decisions.".format(*sizes)
-    assert (
-        f"All {len(january.predictions):,} calls that both runs made are the same."
-        in found.sentences
-    )
+    calls = (january.predictions["model"] != "baseline").sum()
+    assert f"All {calls:,} calls that both runs made are the same." in found.sentences
     assert "The settings are the same." in found.sentences
 
 
@@ -43,7 +41,7 @@ def test_changed_calls_outcomes_and_verdicts_are_counted(monthly_runs):
     assert "The outcome of 1 date changed." in text
     assert "Nearest neighbours went from “No evidence” to “Faded”." in text
     assert "Only the earlier run tested Stack." in text
-    assert texts(found.tables[0])[-1][:3] == ["Stack", "No evidence", "not in this run"]
+    assert texts(found.tables[0])[-1][:3] == ["Stack", "No evidence", "not tested"]
 
 
 def test_a_setting_is_a_change_and_a_title_or_file_name_is_not(tmp_path):
@@ -88,8 +86,9 @@ def test_two_universes_are_compared_by_their_pooled_verdicts_and_their_assets(ma
     ]
     assert texts(found.tables[1]) == [
         ["BBB", "No evidence", "Beats baseline"],
-        ["CCC", "No evidence", "not in this run"],
+        ["CCC", "No evidence", "not tested"],
     ]
     unpooled = Universe(before.model_copy(update={"pooled": None}), many_asset_run)
-    first_sentence = compare(unpooled, Universe(after, many_asset_run)).sentences[0]
-    assert first_sentence == "Only one of the runs has a test over all its assets together."
+    found = compare(unpooled, Universe(after, many_asset_run))
+    assert found.sentences[0] == "Only one of the runs has a test over all its assets together."
+    assert [table.key for table in found.tables] == ["changed-assets"]

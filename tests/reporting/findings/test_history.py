@@ -19,7 +19,7 @@ def test_a_run_without_the_model_is_listed_and_not_counted(price_run):
         "Ridge was judged “Beats baseline” in 1 and “No evidence” in 1 of 2 runs"
     )
     rows = history_table(runs, "ridge", is_universe=False).rows
-    assert [row[1].text for row in rows] == ["Beats baseline", "not in this run", "No evidence"]
+    assert [row[1].text for row in rows] == ["Beats baseline", "not tested", "No evidence"]
     assert rows[0][4].value == 1 - price_run.record.assets[0].models["ridge"].error_rate
     assert history_chart(runs[:2], "ridge") is None
 
