@@ -105,6 +105,10 @@ class OwnCode:
         with _LOADING:
             if alias not in sys.modules:
                 sys.modules[alias] = self._run_source(alias, self.source)
+                # A notebook may hold an older copy of a module than the file that gets hashed.
+                if own_modules := self._own_modules():
+                    with _imported_anew(own_modules):
+                        sys.modules[alias] = self._run_source(alias, self.source)
                 # A model's own joblib workers cannot import that name, so they are sent the code.
                 cloudpickle.register_pickle_by_value(sys.modules[alias])
             return sys.modules[alias]

@@ -3,6 +3,7 @@ import sys
 import pytest
 from joblib.externals.loky import get_reusable_executor
 
+import updown
 from tests.support import flag_codes, make_run, random_prices
 from updown.data.errors import CheckFailed, InputError
 from updown.study.pipeline.preparation import Progress
@@ -140,3 +141,16 @@ def test_editing_an_own_module_or_one_that_it_imports_makes_a_new_model(tmp_path
         (tmp_path / "kept/base.py").write_text(NEIGHBOURS + base)
         codes.add(family_of("kept.mine:Mine").code)
     assert len(codes) == 3
+
+
+def test_an_edited_helper_takes_effect_without_a_restart(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "models.py").write_text("from helper_of_mine import Mine")
+    errors = []
+    for body in ("pass", "def predict_proba(self, x): return 1 - super().predict_proba(x)"):
+        (tmp_path / "helper_of_mine.py").write_text(NEIGHBOURS.replace("pass", body))
+        models = own_models(f"{tmp_path}/models.py:Mine", {"n_neighbors": 3})
+        tried = updown.validate(random_prices(260), tmp_path / "runs", models=models)
+        errors.append(tried.candidates.query("model == 'mine'")["validation_error"].item())
+    assert errors[0] == pytest.approx(1 - errors[1])
+    assert errors[0] != errors[1]
