@@ -29,6 +29,7 @@ from updown.models.calendar import never_known
 SCORED, AWAITED, ABSTAINED = "scored", "awaited", "abstained"
 REPLACED, NO_PRICE = "replaced", "no-price"
 NO_ROW = -1
+LONG_WEEKEND = np.timedelta64(3, "D")
 _NO_DAY = np.datetime64("NaT", "D")
 
 
@@ -49,12 +50,12 @@ def place(
 ) -> pd.DataFrame:
     """The `calls` with each one's example `row` and `status`, its `start` and when it `settled`.
 
-    The calls say when they were `delivered`, and the `prices_until` then. A close whose date is
-    in doubt counts as taken `days_in_doubt` earlier.
+    The calls say when they were `delivered`, and the `prices_until` then. A daily close whose
+    date is in doubt counts as taken `days_in_doubt` earlier.
     """
     dates = days(calls.index)
     find = _rows_of_decisions if dated == "decision" else _rows_of_outcomes
-    rows, is_beyond = find(dates, examples, np.timedelta64(days_in_doubt, "D"))
+    rows, is_beyond = find(dates, examples, days_in_doubt)
     call = calls["call"].to_numpy()
     has_row = rows != NO_ROW
     calls = calls.assign(row=rows, start=np.where(has_row, examples.dates[rows], _NO_DAY))
@@ -116,19 +117,26 @@ def _next_of(closes: Days, dates: Days, examples: Examples) -> tuple[Rows, Bools
     return np.where(is_found, found, NO_ROW), is_beyond
 
 
-def _rows_of_decisions(
-    dates: Days, examples: Examples, doubt: np.timedelta64
-) -> tuple[Rows, Bools]:
-    return _next_of(examples.dates - doubt, dates, examples)
+def _reach(closes: Days, examples: Examples, doubt: int) -> Days:
+    """The last date for which each close stands. A month's last close stands for its end.
+
+    Otherwise a monthly call dated Sunday the 31st would wait a whole month for its first close.
+    """
+    if examples.frequency == "monthly":
+        ends = month_ends(closes)
+        return np.where(ends - closes <= LONG_WEEKEND, ends, closes)
+    # The doubt about a weekly close is only that of a holiday, on which nothing was traded.
+    return closes - doubt if examples.frequency == "daily" else closes
 
 
-def _rows_of_outcomes(dates: Days, examples: Examples, doubt: np.timedelta64) -> tuple[Rows, Bools]:
+def _rows_of_decisions(dates: Days, examples: Examples, doubt: int) -> tuple[Rows, Bools]:
+    return _next_of(_reach(examples.dates, examples, doubt), dates, examples)
+
+
+def _rows_of_outcomes(dates: Days, examples: Examples, doubt: int) -> tuple[Rows, Bools]:
     """The rows whose outcome is settled by the close of each date, or of its week or month."""
     closes = np.union1d(examples.dates, examples.known_on[~np.isnat(examples.known_on)])
-    is_whole_month = examples.frequency == "monthly" and not doubt
-    ends, is_beyond = _next_of(
-        month_ends(closes) if is_whole_month else closes - doubt, dates, examples
-    )
+    ends, is_beyond = _next_of(_reach(closes, examples, doubt), dates, examples)
     settling = np.flatnonzero(~np.isnat(examples.known_on))
     row_settled_by = np.full(len(closes), NO_ROW)
     # Where one close settles several rows, the latest of them is the one whose call knew least.

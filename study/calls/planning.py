@@ -89,7 +89,7 @@ def plan_callers(
         if plan.caller.scored.empty
     ]
     if len(notes) == len(plans):
-        raise InputError(f"{_why_unscored(plans[0], examples)} Supply prices that cover its dates.")
+        raise InputError(f"{_why_unscored(plans[0], examples)} There is nothing to score yet.")
     return OutsidePlan(examples, [plan for plan in plans if len(plan.caller.scored)], notes)
 
 
@@ -159,10 +159,10 @@ def plan_caller(
     delivery = deliveries.Delivery(today(), asset.last_known.date())
     record = deliveries.extended(kept, calls, delivery)
     caller = OutsideCaller(sent.name, _identity(record, sent.entry), placed(record))
-    if asset.days_in_doubt:
+    if asset.days_in_doubt and examples.frequency == "daily":
         message = (
-            "The prices' dates may mark the start or the end of a period, so each call starts "
-            "from the first close that is surely no older than it. Set dated under [[data]]."
+            "The prices' times of day leave their dates in doubt by a day, so each call starts "
+            "from the first close that is surely no older than it."
         )
         notes.append(Note("calls-held-back", message))
     if kept is None:

@@ -14,7 +14,7 @@ from updown.models.decisions import Decisions
 from updown.models.outside_calls import figures
 from updown.models.outside_calls.contesting import judge_live
 from updown.models.outside_calls.hindsight import codes_on_live
-from updown.models.outside_calls.placing import SCORED
+from updown.models.outside_calls.placing import LONG_WEEKEND, SCORED
 from updown.study.calls.assessing import live_record
 from updown.study.store.packed_decisions import unpack_decisions
 from updown.study.store.record import AssetSummary, Run
@@ -96,6 +96,7 @@ def _check_calendar(
     saved, scored = asset.callers[name], rows[rows["status"] == SCORED].sort_values("start")
     is_live = (scored["live"] == 1).to_numpy()
     starts, on_time = days(scored["start"]), scored[is_live]
+    slack = LONG_WEEKEND if asset.frequency == "monthly" else 0
     faults = {
         "has other dates than were scored": np.array_equal(starts, own.dates),
         "has other calls than were scored": np.array_equal(scored["call"] == UP, own.calls[name]),
@@ -103,7 +104,7 @@ def _check_calendar(
             scored["settled"] > scored["start"]
         ).all(),
         "has a call that starts before it was made": saved.dated == "outcome"
-        or (scored["start"] >= scored["date"]).all(),
+        or (days(scored["date"]) <= starts + slack).all(),
         "has other live calls than were judged": np.array_equal(
             starts[is_live], live.decisions.dates if live else starts[:0]
         ),

@@ -42,7 +42,12 @@ def test_a_call_dated_by_its_outcome_ends_there():
 
 
 def test_a_close_whose_date_is_in_doubt_is_taken_at_its_earliest():
-    assert spans(placed(["2001-01-12"], frequency="weekly", doubt=4)) == ["01-19 01-26"]
+    assert spans(placed(["2001-01-10"], doubt=1)) == ["01-11 01-12"]
+
+
+def test_a_month_s_last_close_stands_for_its_last_day():
+    months = placed(["2001-03-31", "2001-05-01"], frequency="monthly")
+    assert spans(months) == ["03-30 04-30", "05-31 06-29"]
 
 
 def test_what_becomes_of_calls_that_cannot_be_scored():

@@ -233,3 +233,15 @@ def test_a_ticker_that_leaves_the_file_is_still_scored(tmp_path):
     assert run.record.pooled.models["acme-june"] == first.record.pooled.models["acme"]
     assert ["calls-rewritten" in flag_codes(run, asset) for asset in (0, 1)] == [False, True]
     verify(run)
+
+
+@pytest.mark.parametrize(("count", "dates"), [(261, "W-FRI"), (83, "ME"), (83, "BME")])
+def test_weekly_and_monthly_prices_score_each_call_on_its_own_period(tmp_path, count, dates):
+    prices = random_prices(count + 1, start="2010-01-01", freq=dates)
+    calls = calls_of(prices, accuracy=0.75)
+    if dates == "BME":
+        calls.index += pd.offsets.MonthEnd(0)
+    run = run_calls(tmp_path, calls, prices)
+    model = run.record.assets[0].models["acme"]
+    assert (model.decisions, model.errors) == (count, count - round(0.75 * count))
+    verify(run)
