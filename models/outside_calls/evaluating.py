@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -32,14 +33,14 @@ class OutsideCaller:
     identity: Identity
     placed: pd.DataFrame
 
-    @property
+    @cached_property
     def standing(self) -> pd.DataFrame:
         """The calls that are scored or will be, and whose first close is known; oldest first."""
         placed = self.placed
         counts = placed["status"].isin((SCORED, AWAITED)) & (placed["row"] != NO_ROW)
         return placed[counts].sort_values("row")
 
-    @property
+    @cached_property
     def scored(self) -> pd.DataFrame:
         """The calls whose outcome is known, oldest first."""
         standing = self.standing

@@ -48,7 +48,7 @@ def _ranges(asset: AssetPlan, opens_test: bool, has_ladder: bool) -> Ranges:
     in_validation = (dates >= np.datetime64(asset.pin.validation_start)) & ~in_test
     scored: dict[Purpose, list[date]] = {
         "validation": dates[in_validation].tolist(),
-        "test": dates[dates >= np.datetime64(asset.first_scored)].tolist() if opens_test else [],
+        "test": asset.tested_dates.tolist() if opens_test else [],
         "ladder": dates.tolist() if opens_test and has_ladder and asset.fits else [],
     }
     return {purpose: (each[0], each[-1]) for purpose, each in scored.items() if each}

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from updown.data.arrays import days
+from updown.data.arrays import Days, days
 from updown.data.assets import Asset, OutsideSeries, Prices
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
@@ -62,10 +62,14 @@ class AssetPlan:
         return {each.caller.name: each.caller.identity for each in plans}
 
     @property
-    def first_scored(self) -> date:
-        """The first date that is tested, by a fitted model or by an outside caller."""
-        start = self.pin.test_start
-        return min(start, self.outside.first_date) if self.outside else start
+    def tested_dates(self) -> Days:
+        """The dates with a known outcome that a fitted model or an outside caller is tested on."""
+        examples, plans = self.examples, self.outside.callers if self.outside else []
+        is_tested = ~np.isnan(examples.label) & (
+            examples.dates >= np.datetime64(self.pin.test_start)
+        )
+        fitted = examples.dates[is_tested & (self.fits > 0)]
+        return np.unique(np.concatenate([fitted, *(days(p.caller.scored["start"]) for p in plans)]))
 
 
 @dataclass(frozen=True)

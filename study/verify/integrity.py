@@ -1,12 +1,13 @@
 """Checking a run's files against their hashes, and its place in the ledger."""
 
 from collections.abc import Mapping
+from datetime import date
 
 from updown.data.errors import CheckFailed
 from updown.study.ledger.attempts import attempts_in, family_size, pooled_family_size
 from updown.study.ledger.chain import ledger_beside, parse_ledger
 from updown.study.store.hashing import bytes_hash, file_hash
-from updown.study.store.record import Run
+from updown.study.store.record import AssetSummary, Run
 from updown.study.store.saved import REPORT_FILE, RUN_FILE, SUMS_FILE, DamagedRun, SavedRun
 
 
@@ -47,6 +48,11 @@ def check_attachments(record: Run, attachments: Mapping[str, bytes]) -> str:
     return f"The attachments have the SHA-256 that {RUN_FILE} records."
 
 
+def _test_dates(asset: AssetSummary) -> tuple[date, date]:
+    tests = [group.test for group in asset.groups]
+    return min(test.first for test in tests), max(test.last for test in tests)
+
+
 def check_extract(record: Run, content: bytes) -> str:
     """Fail unless the extract is a whole chain that ends with this run's dates and counts."""
     lines, mark = parse_ledger(content, "The ledger extract", is_extract=True), record.ledger
@@ -54,7 +60,7 @@ def check_extract(record: Run, content: bytes) -> str:
     if look is None or (lines[-1].line, lines[-1].hash) != (mark.line, mark.hash):
         raise CheckFailed(f"The ledger extract does not end with this run's line {mark.line}.")
     tested = [(each.asset, each.ranges.get("test")) for each in look.assets]
-    if tested != [(asset.name, (asset.test.first, asset.test.last)) for asset in record.assets]:
+    if tested != [(asset.name, _test_dates(asset)) for asset in record.assets]:
         raise CheckFailed(f"Ledger line {mark.line} records other test dates than {RUN_FILE}.")
     if look.tests != mark.tests:
         raise CheckFailed(

@@ -10,6 +10,7 @@ from updown.data.errors import CheckFailed, InputError
 from updown.study.calls import planning
 from updown.study.pipeline.progress import Progress
 from updown.study.store.saved import CALLS_FILE, attached_files
+from updown.study.verify.integrity import check_extract, check_ledger
 from updown.study.verify.recount import recount, recount_details
 from updown.study.verify.refit import refit
 
@@ -37,6 +38,8 @@ def files_of(run):
 
 
 def verify(run):
+    check_extract(run.record, files_of(run)["ledger.jsonl"])
+    assert check_ledger(run)
     recount_details(run, recount(run.record, files_of(run))[1])
     return refit(run, False, 1, Progress())
 

@@ -65,23 +65,32 @@ def _model_cells(name: str, model: ModelSummary) -> list[Cell]:
     return [Cell(name), *measures, Cell(model.verdict)]
 
 
-def _asset_tables(asset: AssetSummary) -> list[ReportTable]:
-    """One table for each run of models that share their dates and their baseline."""
-    tables, calls = [], {1: "up", 0: "down"}
-    for group, models in by_baseline(asset):
-        rows = [[Cell("baseline"), percent_cell(group.baseline.error_rate), *[Cell("")] * 4]]
-        for name, model in models.items():
-            newest = asset.group_of(name).newest
-            call = calls[newest.calls[name]] if newest.date == group.newest.date else ""
-            rows.append([*_model_cells(name, model), Cell(call)])
-        test = group.test
-        title = (
-            f"{asset.name}: {counted(test.decisions, 'test decision')}, {test.first} to {test.last}"
-        )
-        tables.append(
-            ReportTable(title, [*_MODEL_COLUMNS, *words(f"Call on {group.newest.date}")], rows)
-        )
-    return tables
+def _asset_table(asset: AssetSummary) -> ReportTable:
+    if len(by_baseline(asset)) > 1:
+        return _table_with_own_dates(asset)
+    test, calls = asset.test, {1: "up", 0: "down"}
+    rows = [[Cell("baseline"), percent_cell(asset.baseline.error_rate), *[Cell("")] * 4]]
+    for name, model in asset.models.items():
+        newest = asset.group_of(name).newest
+        call = calls[newest.calls[name]] if newest.date == asset.newest.date else ""
+        rows.append([*_model_cells(name, model), Cell(call)])
+    title = f"{asset.name}: {counted(test.decisions, 'test decision')}, {test.first} to {test.last}"
+    return ReportTable(title, [*_MODEL_COLUMNS, *words(f"Call on {asset.newest.date}")], rows)
+
+
+def _table_with_own_dates(asset: AssetSummary) -> ReportTable:
+    """Outside callers need not share their dates, and so their baseline."""
+    rows = [
+        [
+            *_model_cells(name, model),
+            count_cell(group.test.decisions),
+            percent_cell(group.baseline.error_rate),
+        ]
+        for group in asset.groups
+        for name, model in group.models.items()
+    ]
+    columns = [*_MODEL_COLUMNS, *figures("Decisions", "Baseline's error")]
+    return ReportTable(f"{asset.name}: each on its own dates", columns, rows)
 
 
 def _pooled_table(pooled: Pooled) -> ReportTable:
@@ -121,7 +130,7 @@ def run_summary(record: Run) -> Summary:
     if record.pooled:
         summary.append(_pooled_table(record.pooled))
     is_alone = len(record.assets) == 1
-    summary += _asset_tables(record.assets[0]) if is_alone else [_assets_table(record.assets)]
+    summary.append(_asset_table(record.assets[0]) if is_alone else _assets_table(record.assets))
     if (changes := run_since_sentences(record)) != [FIRST_REPORT]:
         summary.append(" ".join(changes))
     return summary
