@@ -15,6 +15,7 @@ from typing import Any
 
 from updown.data.errors import InputError
 from updown.reporting.findings.parts import Remark
+from updown.reporting.findings.summary import summarise
 from updown.reporting.paper import (
     Chapter,
     Printing,
@@ -23,11 +24,13 @@ from updown.reporting.paper import (
     logo_url,
     write_paper,
 )
+from updown.study.store.record import Run
 from updown.study.store.saved import SavedRun, attached_files
 
 PAPER_FILE = "paper.json"
 BODY_PAGES = 6
 _TIGHTEST = 4
+_FEW_ROWS, _FEW_LETTERS = 5, 600
 _INSTALL = {
     "darwin": "brew install pango",
     "win32": "pacman -S mingw-w64-ucrt-x86_64-pango (in an MSYS2 shell)",
@@ -88,11 +91,29 @@ def _fits_page_one(document: Any) -> bool:
     return "boundary" in document.pages[0].anchors
 
 
-def _within_body_pages(document: Any, contents: Sequence[Chapter]) -> list[Chapter] | None:
+def _is_light(run: Run, printing: Printing) -> bool:
+    """Whether page 1 has so little on it that a trial layout would be wasted."""
+    asset = next((asset for asset in run.assets if asset.name == printing.asset), None)
+    page = summarise(run, asset, printing.later)
+    characters = sum(len(remark.text) for remark in (*page.warnings, *page.remarks))
+    return len(page.scores.rows if page.scores else ()) <= _FEW_ROWS and characters <= _FEW_LETTERS
+
+
+def _squeezed(run: Run, printing: Printing, logo: str | None) -> Printing:
+    """The loosest setting that keeps the whole summary on page 1."""
+    while printing.squeeze < _TIGHTEST:
+        if _fits_page_one(_lay_out(write_paper(run, printing, logo=logo, with_ranking=False))):
+            break
+        printing = printing.model_copy(update={"squeeze": printing.squeeze + 1})
+    return printing
+
+
+def _shorter_body(document: Any, contents: Sequence[Chapter]) -> list[Chapter] | None:
     """If the body is too long, the contents with its last chapters moved to the appendix."""
     begun = {anchor for page in document.pages[:BODY_PAGES] for anchor in page.anchors}
     first_appendix = next(chapter for chapter in contents if chapter.is_appendix)
-    if any(first_appendix.key in page.anchors for page in document.pages[: BODY_PAGES + 1]):
+    fits = any(first_appendix.key in page.anchors for page in document.pages[: BODY_PAGES + 1])
+    if fits or first_appendix is contents[0]:
         return None
     # A chapter has surely ended if the next one has begun.
     ended = {chapter.key for chapter, after in pairwise(contents) if after.key in begun}
@@ -102,17 +123,16 @@ def _within_body_pages(document: Any, contents: Sequence[Chapter]) -> list[Chapt
 def _typeset(
     run: SavedRun, printing: Printing, contents: Sequence[Chapter]
 ) -> tuple[Any, Printing]:
-    """The paper laid out, at the loosest setting that keeps the whole summary on page 1."""
-    logo = logo_url(run)
-    while printing.squeeze < _TIGHTEST:
-        if _fits_page_one(
-            _lay_out(write_paper(run.record, printing, logo=logo, with_ranking=False))
-        ):
-            break
-        printing = printing.model_copy(update={"squeeze": printing.squeeze + 1})
-    document = _lay_out(write_paper(run.record, printing, contents, logo))
-    if printing.asset is not None and (shorter := _within_body_pages(document, contents)):
-        document = _lay_out(write_paper(run.record, printing, shorter, logo))
+    """The paper laid out, with its summary on one page and one asset's body within its pages."""
+    record, logo, document = run.record, logo_url(run), None
+    if _is_light(record, printing):
+        document = _lay_out(write_paper(record, printing, contents, logo))
+    if document is None or not _fits_page_one(document):
+        printing = _squeezed(record, printing, logo)
+        document = _lay_out(write_paper(record, printing, contents, logo))
+    while printing.asset is not None and (shorter := _shorter_body(document, contents)):
+        contents = shorter
+        document = _lay_out(write_paper(record, printing, contents, logo))
     return document, printing
 
 

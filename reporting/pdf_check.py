@@ -22,7 +22,7 @@ from updown.study.store.saved import RUN_FILE, attached_files, parse_run
 
 _NOT_COMPARED = (
     "The PDF's charts, its sentences and other tables after page 1, names in scripts other than "
-    "Latin, and any picture or shape laid over its text."
+    "Latin, and whether an altered font, or a picture laid over the text, shows something else."
 )
 
 

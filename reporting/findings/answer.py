@@ -12,6 +12,7 @@ from updown.reporting.findings.verdicts import (
     Results,
     baseline_error,
     flags_on,
+    is_worse,
     leader,
     leading_model,
     overall_verdict,
@@ -23,6 +24,12 @@ from updown.study.store.record import AssetSummary, Run
 
 _PERIODS = {"daily": "trading day", "weekly": "week", "monthly": "month"}
 _ASSETS_NAMED = 3
+_NO_WIN = {
+    "not-significant": "Luck can explain that lead, once every try is counted.",
+    "constant-call": "It did not clearly beat always calling up or always calling down.",
+    "flat-closes": "That lead does not hold on the dates when the price moved.",
+    "too-few": "There are too few independent calls to count on that lead.",
+}
 
 
 @dataclass(frozen=True)
@@ -85,13 +92,27 @@ def _share(models: Results, kind: str) -> str:
     return f"{len(names)} of the {len(models)} {kind}s"
 
 
-def _ruled_out(models: Results, kind: str) -> str:
+def _why_no_win(models: Results, kind: str) -> str:
+    """For a "no" whose figures look like a win, or are plainly bad."""
+    model = models[leader(models)]
+    if all(map(is_worse, models.values())):
+        return (
+            f"{f'Every {kind}' if len(models) > 1 else 'It'} was plainly worse than the baseline."
+        )
+    if model.edge_interval[0] <= 0:
+        return ""
+    return _NO_WIN[model.rule]
+
+
+def _ruled_out(models: Results, detectable_edge: float) -> str:
     """No model's edge is plausibly above the top of the highest interval."""
     highest = max(model.edge_interval[1] for model in models.values())
-    whose = f"for these {kind}s" if len(models) > 1 else "for it"
     if round(100 * highest, 1) <= 0:
-        return f"The test rules out any edge {whose}."
-    return f"The test rules out an edge of more than {points(highest)} {whose}."
+        return "The test rules out any edge."
+    return (
+        f"The test rules out an edge of more than {points(highest)}, and would have needed one of "
+        f"{points(detectable_edge)} to be fairly sure of a win."
+    )
 
 
 def power_sentence(detectable_edge: float | None) -> str:
@@ -99,8 +120,8 @@ def power_sentence(detectable_edge: float | None) -> str:
     if detectable_edge is None:
         return "The test is too short to find even a very large edge reliably."
     return (
-        f"A test of this size would usually find an edge of {points(detectable_edge)}, and could "
-        "miss a smaller one."
+        f"A test of this size needs an edge of {points(detectable_edge)} to be fairly sure of a "
+        "win."
     )
 
 
@@ -122,9 +143,19 @@ def _answer(
         f"the baseline on {percent(1 - baseline_error(model))}."
     )
     anyone = f"any {kind}" if len(models) > 1 else model_name(name)
-    if verdict == "no-evidence" and is_too_little(detectable_edge):
-        sentence = f"There is too little data to tell whether {anyone} beats the baseline{across}."
-        return Answer(verdict, sentence, f"{rates} {power_sentence(detectable_edge)}")
+    if verdict == "no-evidence":
+        if detectable_edge is None or is_too_little(detectable_edge):
+            opening, limit = (
+                "There is too little data to tell whether",
+                power_sentence(detectable_edge),
+            )
+        else:
+            opening, limit = (
+                "No: the test found no evidence that",
+                _ruled_out(models, detectable_edge),
+            )
+        detail = " ".join(filter(None, [rates, _why_no_win(models, kind), limit]))
+        return Answer(verdict, f"{opening} {anyone} beats the baseline{across}.", detail)
     sentences: dict[Verdict, tuple[str, str]] = {
         "beats-baseline": (
             f"Yes, for direction only: {share} beat the baseline{across} by more than chance can "
@@ -140,10 +171,6 @@ def _answer(
         "suspect": (
             f"These results cannot be relied on: {doubt(model, flags)}.",
             "Until that is resolved, a good score is no sign of skill.",
-        ),
-        "no-evidence": (
-            f"No: the test found no evidence that {anyone} beats the baseline{across}.",
-            f"{_ruled_out(models, kind)} {power_sentence(detectable_edge)}",
         ),
     }
     sentence, more = sentences[verdict]
@@ -183,7 +210,7 @@ def _pooled_answer(run: Run, pooled: Pooled) -> Answer:
     if carrier := pooled.models[leader(pooled.models)].carried_by:
         sentence += f" One asset, {carrier}, carries that result."
     elif found.verdict == "no-evidence" and (winners := by_verdict(run).get("beats-baseline")):
-        sentence += f" Taken alone, {listed(winners, _ASSETS_NAMED)} gave a win."
+        sentence += f" Taken alone, {counted(len(winners), 'asset')} gave a win."
     return Answer(found.verdict, sentence, f"{detail} {_taken_alone(run)}")
 
 

@@ -61,7 +61,7 @@ def ranked_table(run: Run) -> ReportTable:
     columns = [
         ColumnHead("Asset"),
         ColumnHead("Verdict"),
-        ColumnHead("Best model"),
+        ColumnHead("Best"),
         ColumnHead("Calls", True, "Call"),
         ColumnHead("Right on", True, "Hit rate"),
         ColumnHead("Baseline right on", True, "Baseline"),
@@ -69,7 +69,7 @@ def ranked_table(run: Run) -> ReportTable:
         ColumnHead("Flags", True),
     ]
     note = (
-        "The best model is picked in hindsight, and among many assets some look good by luck. "
-        "The verdict allows for both, and the edge does not."
+        "The best on each asset is picked in hindsight, and among many assets some look good by "
+        "luck. The verdict allows for both, and the edge does not."
     )
     return ReportTable("Each asset taken alone", columns, rows, note, key="assets")

@@ -103,8 +103,8 @@ def _scores(
         rows.insert(0, [baseline, Cell(""), percent_cell(1 - baseline_error), Cell(""), Cell("")])
     note = (
         "The edge is the share of calls right, minus the baseline's, in points. The line shows "
-        "where the true edge plausibly lies. The verdict is stricter than the line, since it "
-        f"allows for every {kind} tried."
+        "where the true edge plausibly lies. The verdict is stricter: it allows for every "
+        f"{kind} tried, and a win must also beat always calling up or down."
     )
     if any(map(is_worse, shown.values())):
         article = "an" if kind == "entrant" else "a"

@@ -9,18 +9,16 @@ from updown.models.results import Challenge, Flag, ModelSummary, Verdict
 from updown.reporting.findings import formats
 from updown.reporting.findings.formats import signed
 from updown.reporting.findings.table import Cell
-from updown.reporting.findings.vocabulary import VERDICT_LABELS
+from updown.reporting.findings.vocabulary import PRECEDENCE, VERDICT_LABELS
 from updown.reporting.findings.warnings import doubt
 from updown.study.store.record import AssetSummary, Run
 
 Results = Mapping[str, ModelSummary]
-# The verdict that speaks for several models is the first of these that any of them has.
-_PRECEDENCE: tuple[Verdict, ...] = ("beats-baseline", "suspect", "faded", "no-evidence")
 
 
 def overall_verdict(models: Results) -> Verdict:
     """The verdict that answers "does any of these models beat the baseline?"."""
-    return min((model.verdict for model in models.values()), key=_PRECEDENCE.index)
+    return min((model.verdict for model in models.values()), key=PRECEDENCE.index)
 
 
 def leader(models: Results) -> str:
@@ -32,7 +30,7 @@ def leader(models: Results) -> str:
 
 def best_first(models: Results) -> list[str]:
     """The models by verdict, and then by edge."""
-    return sorted(models, key=lambda n: (_PRECEDENCE.index(models[n].verdict), -models[n].edge))
+    return sorted(models, key=lambda n: (PRECEDENCE.index(models[n].verdict), -models[n].edge))
 
 
 def printed_groups(asset: AssetSummary) -> list[AssetSummary]:

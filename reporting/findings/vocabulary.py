@@ -28,6 +28,8 @@ VERDICT_LABELS: dict[Verdict, str] = {
     "suspect": "Suspect",
     "no-evidence": "No evidence",
 }
+# The verdict that speaks for several models is the first of these that any of them has.
+PRECEDENCE: tuple[Verdict, ...] = ("beats-baseline", "suspect", "faded", "no-evidence")
 VERDICT_MEANINGS: dict[Verdict, str] = {
     "beats-baseline": "Right more often than the baseline, by more than chance can explain.",
     "faded": "Beat the baseline over the whole test, but has since lost most of that edge.",

@@ -56,12 +56,16 @@ def _said(asset: AssetSummary) -> list[Flag]:
     return [flag for flag in asset.flags if not (has_said and flag.code == "small-sample")]
 
 
-def _shared(assets: Sequence[AssetSummary]) -> list[Remark]:
-    """Each kind of flag once, with the assets that have it."""
+def _shared(assets: Sequence[AssetSummary], is_pooled: bool) -> list[Remark]:
+    """Each kind of flag once, with the assets that have it.
+
+    One asset's test may be small while the pooled one is not, and the answer speaks of that.
+    """
     holders: dict[tuple[str, str], dict[str, Flag]] = {}
     for asset in assets:
         for flag in asset.flags:
-            holders.setdefault((flag.code, flag_title(flag)), {}).setdefault(asset.name, flag)
+            if not (is_pooled and flag.code == "small-sample"):
+                holders.setdefault((flag.code, flag_title(flag)), {}).setdefault(asset.name, flag)
     remarks = []
     for flags in holders.values():
         names = list(flags)
@@ -79,7 +83,7 @@ def flag_remarks(run: Run, asset: AssetSummary | None) -> list[Remark]:
     else:
         pooled = run.pooled.flags if run.pooled else []
         remarks = [_remark(flag, f"Pooled: {flag_sentence(flag)}") for flag in pooled]
-        remarks += _shared(run.assets)
+        remarks += _shared(run.assets, is_pooled=run.pooled is not None)
     verdicts = {
         model.verdict for one in ([asset] if asset else run.assets) for model in one.models.values()
     }

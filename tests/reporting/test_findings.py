@@ -103,6 +103,20 @@ def test_a_model_wholly_below_the_baseline_is_called_worse(price_run, asset, hig
     assert row[:2] == ["Nearest neighbours", "No evidence: worse" if is_worse else "No evidence"]
 
 
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [("constant-call", "always calling up"), ("flat-closes", "when the price moved")],
+)
+def test_a_no_explains_a_lead_that_looks_like_a_win(asset, rule, words):
+    assert words in asset_answer(judged(asset, rule)).detail
+
+
+def test_a_lone_model_that_was_worse_is_called_so_in_the_answer(asset):
+    knn = replace(asset.models["knn"], edge=-0.05, edge_interval=(-0.1, -0.01))
+    detail = asset_answer(changed(asset, models={"knn": knn})).detail
+    assert detail.endswith("It was plainly worse than the baseline. The test rules out any edge.")
+
+
 def test_a_faded_edge_names_the_true_start_of_the_recent_window(asset):
     recent = Challenge("recent", False, 0.02, 60, since=date(2020, 12, 1))
     asset = with_model(judged(asset, "faded"), "knn", challenges=[recent])
@@ -178,7 +192,7 @@ def test_the_pooled_verdict_leads_and_names_an_asset_that_won_alone(many_asset_r
     answer = run_answer(run)
     assert answer.verdict == "no-evidence"
     assert "across the 3 assets" in answer.sentence
-    assert "CCC" in answer.sentence
+    assert answer.sentence.endswith("Taken alone, 1 asset gave a win.")
     assert "3.0 points" in answer.detail
     assert "“Beats baseline” for CCC; “Suspect” for AAA" in answer.detail
     assert summarise(run, None).warnings[0].text == "AAA: Column x."

@@ -7,11 +7,9 @@ from updown.data.notes import counted
 from updown.models.results import Figures, Verdict
 from updown.reporting.findings.flags.words import FlagWords
 from updown.reporting.findings.formats import day, listed, signed
-from updown.reporting.findings.vocabulary import VERDICT_LABELS
+from updown.reporting.findings.vocabulary import PRECEDENCE, VERDICT_LABELS
 
 DATES_NAMED = 5
-# The verdict that speaks for several models is the first of these that any of them has.
-PRECEDENCE: tuple[Verdict, ...] = ("beats-baseline", "suspect", "faded", "no-evidence")
 
 
 def verdict_words(verdicts: Mapping[str, Verdict]) -> str:

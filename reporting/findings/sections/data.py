@@ -47,7 +47,7 @@ def _history(subject: OneAsset) -> Chart:
     )
     axis = Axis("Close" if is_prices else "Ups less downs", span=span)
     plot = Plot(Axis(kind="date"), axis, marks, height=80)
-    return Chart("history", caption, [[plot]], ["Validation", "Test"])
+    return Chart("history", caption, [[plot]], ["Validation", "Test"] if validation < test else [])
 
 
 def _repairs(detail: AssetDetail) -> Part:

@@ -26,8 +26,8 @@ from updown.study.store.record import AssetSummary, Run
 MOST_PRINTED = 40
 MOST_CORRELATED_ON_PAPER, MOST_CORRELATED_ON_SCREEN = 16, 60
 _SETS = {
-    "relative": "the asset's own recent returns, momentum and volatility",
-    "levels": "the asset's own recent prices, momentum and volatility",
+    "relative": "the asset's own recent price moves, and how rough they were",
+    "levels": "the asset's own recent prices, and how rough their moves were",
 }
 
 

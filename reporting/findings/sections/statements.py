@@ -15,6 +15,8 @@ from updown.study.settings.schema import SeriesEntry
 from updown.study.store.record import AssetSummary, Run
 
 _TITLE = "What the author vouches for"
+# Statements of this many characters stay on page 1, however full it is.
+_ALWAYS_FITS = 1_200
 
 
 def _series_statement(entry: SeriesEntry) -> str | None:
@@ -82,7 +84,7 @@ def _for_page_one(run: Run, asset: AssetSummary | None) -> list[Remark]:
     if wins and (stated := statements(run, asset)):
         text = " ".join(["The study's author states this, and updown cannot check it.", *stated])
         brief = f"The win rests on {counted(len(stated), 'statement')}, given after the contents."
-        remarks.append(Remark(_TITLE, text, brief=brief))
+        remarks.append(Remark(_TITLE, text, brief=brief if len(text) > _ALWAYS_FITS else ""))
     return remarks
 
 
