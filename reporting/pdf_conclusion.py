@@ -55,7 +55,7 @@ def check_word_for_word(printed: PaperText, run: Run, printing: Printing) -> Non
         if words not in expected:
             instead = f" They give “{missing[0]}”." if missing else ""
             raise CheckFailed(
-                f"Page {passage.page} prints “{' '.join(passage.cells)}”, which does not follow "
+                f"Page {passage.page} prints “{passage.as_read}”, which does not follow "
                 f"from the attachments.{instead}"
             )
     if missing:
@@ -70,7 +70,7 @@ def check_word_for_word(printed: PaperText, run: Run, printing: Printing) -> Non
 def check_answer(printed: PaperText, run: Run, asset: AssetSummary | None) -> None:
     """The answer must open as its verdict does, and quote only rates that the run has."""
     verdict = (asset_answer(asset) if asset else run_answer(run)).verdict
-    if not printed.answer.startswith(tuple(map(squashed, _OPENINGS[verdict]))):
+    if not squashed(printed.answer).startswith(tuple(map(squashed, _OPENINGS[verdict]))):
         raise CheckFailed(
             f"Page 1 answers “{printed.answer[:80]}”, but the attachments give the verdict "
             f"“{VERDICT_LABELS[verdict]}”."
@@ -79,7 +79,7 @@ def check_answer(printed: PaperText, run: Run, asset: AssetSummary | None) -> No
     errors = [rate for each in models.values() for rate in (each.error_rate, baseline_error(each))]
     rates = {percent(rate) for error in errors for rate in (error, 1 - error)}
     names = "".join(squashed(each.name) for each in run.assets)
-    for text in re.findall(r"\d+\.\d+%", printed.answer):
+    for text in re.findall(r"\d+\.\d+%", squashed(printed.answer)):
         if text not in rates and text not in names:
             raise CheckFailed(f"Page 1 gives {text} in its answer, which is no model's figure.")
 

@@ -19,10 +19,14 @@ _OTHER_SCRIPTS = re.compile("[^!-\u024f−“”’…]")
 
 @dataclass(frozen=True)
 class Passage:
-    """A heading or a paragraph, as one cell, or the cells of a table's row that have text."""
+    """A heading or a paragraph, as one cell, or the cells of a table's row that have text.
+
+    `as_read` keeps the spaces that a reader guessed at, for a message.
+    """
 
     page: int
     cells: list[str]
+    as_read: str
 
     @property
     def text(self) -> str:
@@ -76,8 +80,8 @@ def _tagged_text(page: PageObject) -> dict[int, str]:
             open_tags.pop()
 
     def on_text(text: str, *_: Any) -> None:
-        if text := squashed(text):
-            texts[open_tags[-1]] = texts.get(open_tags[-1], "") + text
+        if text.strip():
+            texts[open_tags[-1]] = f"{texts.get(open_tags[-1], '')} {text}"
 
     page.extract_text(visitor_operand_before=on_operator, visitor_text=on_text)
     return texts
@@ -116,8 +120,9 @@ def read_text(reader: PdfReader) -> PaperText:
     for element in _elements(root, _PASSAGES):
         pieces = _children(element) if element["/S"] == "/TR" else [element]
         if cells := [text for piece in pieces if (text := text_of(piece))]:
-            passages.append(Passage(numbers[element.raw_get("/Pg")] + 1, cells))
-    answer = "".join(map(text_of, _elements(root, ("/BlockQuote",))))
+            page, as_read = numbers[element.raw_get("/Pg")] + 1, " ".join(" ".join(cells).split())
+            passages.append(Passage(page, [squashed(cell) for cell in cells], as_read))
+    answer = " ".join("".join(map(text_of, _elements(root, ("/BlockQuote",)))).split())
     places = {
         name: (reader.get_destination_page_number(place) or 0, -float(place.top or 0))
         for name, place in reader.named_destinations.items()
@@ -127,4 +132,5 @@ def read_text(reader: PdfReader) -> PaperText:
         for page in reader.pages
         for annotation in page.annotations or []
     )
-    return PaperText(pages, passages, answer, sorted(places, key=places.__getitem__), markings)
+    tagged = [{tag: squashed(text) for tag, text in page.items()} for page in pages]
+    return PaperText(tagged, passages, answer, sorted(places, key=places.__getitem__), markings)

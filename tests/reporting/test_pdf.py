@@ -24,6 +24,7 @@ from tests.reporting.papers import (
 )
 from updown.data.errors import InputError
 from updown.data.notes import Note
+from updown.models.results import Flag
 from updown.reporting import pdf as printing
 from updown.reporting.findings.answer import asset_answer
 from updown.reporting.findings.warnings import flag_title
@@ -177,7 +178,8 @@ def test_eighty_blocks_leave_the_body_at_six_pages(price_run, tmp_path, only_dej
 
 def test_the_most_crowded_summary_stays_on_page_one(price_run, tmp_path, only_dejavu, layouts):
     pages = page_texts(render_pdf(crowded(price_run, tmp_path / "run")))
-    for words in (*map(flag_title, SERIOUS_FLAGS), "Position weights", "What has changed"):
+    titles = [flag_title(Flag(code)) for code in SERIOUS_FLAGS]
+    for words in (*titles, "Position weights", "What has changed"):
         assert words in pages[0]
     assert "About stale-open." in pages[1]
     assert first_appendix_page(pages) <= 7
@@ -205,7 +207,7 @@ def test_other_scripts_markup_and_a_logo_print_as_given(two_signal_run, tmp_path
     assert "INVALID" in pages[-1]
     assert all(BOUNDARY in page for page in pages)
     assert len(PdfReader(io.BytesIO(pdf)).pages[0].images) == 1
-    assert not [record for record in caplog.records if record.name == printing.log.name]
+    assert [record.message for record in caplog.records if record.levelname == "WARNING"] == []
 
 
 def test_a_character_that_no_font_has_is_declared(many_asset_run, only_dejavu, layouts, caplog):

@@ -10,6 +10,7 @@ from pypdf.generic import ContentStream
 from tests.reporting.papers import changed, edited, judged, page_texts, retyped, with_record
 from updown.data.errors import CheckFailed, InputError
 from updown.models.results import Flag
+from updown.reporting import pdf_text
 from updown.reporting.findings.parts import Remark
 from updown.reporting.pdf import render_pdf
 from updown.reporting.pdf_check import compare_visible, read_attachments
@@ -18,8 +19,25 @@ from updown.study.store.saved import attached_files
 RELEASED = Path(__file__).parents[1] / "fixtures" / "papers"
 
 
+@pytest.fixture(scope="module")
+def read_once():
+    """Reading a page is slow, and a forgery leaves all but one as they were."""
+    known, read = {}, pdf_text._tagged_text
+
+    def remembered(page):
+        fonts = page["/Resources"]["/Font"].values()
+        key = page.get_contents().get_data(), *(font["/ToUnicode"].get_data() for font in fonts)
+        if key not in known:
+            known[key] = read(page)
+        return known[key]
+
+    return remembered
+
+
 @pytest.fixture
-def compare(tmp_path):
+def compare(tmp_path, monkeypatch, read_once):
+    monkeypatch.setattr(pdf_text, "_tagged_text", read_once)
+
     def compared(pdf, replaced=None):
         path = tmp_path / "paper.pdf"
         path.write_bytes(pdf)
@@ -141,7 +159,9 @@ def test_a_flipped_call_no_longer_matches_its_block(price_run, price_pdf, compar
 def test_a_universe_is_compared_asset_by_asset(many_asset_run, overview_pdf, compare):
     assert "word for word" in compare(overview_pdf)[0]
     first, second, third = many_asset_run.record.assets
-    with pytest.raises(CheckFailed, match=r"Page 1 prints .* They give .*BBB"):
+    with pytest.raises(
+        CheckFailed, match=r"Page 1 prints “There is too little .* 1 asset gave a win"
+    ):
         compare(overview_pdf, as_json(many_asset_run, [first, judged(second, "win"), third]))
     vote = replace(second.models["vote"], errors=0)
     altered = changed(second, models=second.models | {"vote": vote})

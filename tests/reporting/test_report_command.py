@@ -14,7 +14,7 @@ LINK = re.compile(r'(?:src="|href="|url\()(.{5})')
 @pytest.fixture
 def report(monkeypatch, capsys, overview_pdf):
     """The command, with a PDF that is already rendered. It returns the printed paths."""
-    monkeypatch.setattr(command, "render_pdf", lambda run, asset: overview_pdf)
+    monkeypatch.setattr(command, "render_pdf", lambda run, *_: overview_pdf)
 
     def reported(run, out=None, asset=None):
         command.report(run, out, asset)
