@@ -15,7 +15,7 @@ _POINTS, _DENSE_POINTS = 7.5, 6.9
 # The mean width of a date's or a percentage's characters in DejaVu Sans, the widest font used.
 _EMS_PER_CHARACTER = 0.61
 _PADDING = 1.5
-_MOST_ROWS_KEPT_TOGETHER = 14
+_MOST_ROWS_KEPT_TOGETHER, _MOST_WRAPPED_ROWS_KEPT_TOGETHER = 17, 7
 # In characters. Longer headings and longer cells wrap.
 _HEADING, _UNWRAPPED, _WIDEST_WORD, _SKETCH = 10, 22, 56, 16
 _ASIDE_SCALE = 0.86
@@ -83,5 +83,5 @@ def measure(table: ReportTable) -> Widths:
         points=min(_DENSE_POINTS if is_dense else _POINTS, fitted),
         is_dense=is_dense,
         has_room=not wraps and spare > 2 * len(widths),
-        is_short=len(rows) <= _MOST_ROWS_KEPT_TOGETHER // (2 if wraps else 1),
+        is_short=len(rows) <= _MOST_WRAPPED_ROWS_KEPT_TOGETHER if wraps else not is_long,
     )

@@ -38,7 +38,7 @@ class Passage:
 class PaperText:
     """`pages` maps each tag on a page to its text. `passages` and `anchors` are in reading order.
 
-    `answer` is the text of the shaded box, and `markings` counts annotations other than links.
+    `answer` is the text of the shaded box, and `markings` counts visible annotations.
     """
 
     pages: list[dict[int, str]]
@@ -101,6 +101,12 @@ def _elements(element: Any, kinds: tuple[str, ...]) -> Iterator[Any]:
             yield from [child] if child.get("/S") in kinds else _elements(child, kinds)
 
 
+def _is_marking(annotation: Any) -> bool:
+    """A link shows nothing of its own, and nor does an invisible signature."""
+    left, bottom, right, top = annotation.get("/Rect", (0, 0, 0, 0))
+    return bool(annotation["/Subtype"] != "/Link" and left != right and bottom != top)
+
+
 def read_text(reader: PdfReader) -> PaperText:
     """All that the PDF prints, by page and by tag."""
     pages = [_tagged_text(page) for page in reader.pages]
@@ -128,7 +134,7 @@ def read_text(reader: PdfReader) -> PaperText:
         for name, place in reader.named_destinations.items()
     }
     markings = sum(
-        annotation.get_object()["/Subtype"] != "/Link"
+        _is_marking(annotation.get_object())
         for page in reader.pages
         for annotation in page.annotations or []
     )

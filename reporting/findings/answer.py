@@ -109,10 +109,12 @@ def _ruled_out(models: Results, detectable_edge: float) -> str:
     highest = max(model.edge_interval[1] for model in models.values())
     if round(100 * highest, 1) <= 0:
         return "The test rules out any edge."
-    return (
-        f"The test rules out an edge of more than {points(highest)}, and would have needed one of "
-        f"{points(detectable_edge)} to be fairly sure of a win."
-    )
+    sentence = f"For these calls, the test rules out an edge of more than {points(highest)}"
+    if (
+        models[leader(models)].edge_interval[0] > 0
+    ):  # The answer has already said why this is no win.
+        return f"{sentence}."
+    return f"{sentence}. {power_sentence(detectable_edge)}"
 
 
 def power_sentence(detectable_edge: float | None) -> str:
@@ -120,8 +122,8 @@ def power_sentence(detectable_edge: float | None) -> str:
     if detectable_edge is None:
         return "The test is too short to find even a very large edge reliably."
     return (
-        f"A test of this size needs an edge of {points(detectable_edge)} to be fairly sure of a "
-        "win."
+        f"In general, a test of this size needs an edge of {points(detectable_edge)} to be fairly "
+        "sure of a win."
     )
 
 

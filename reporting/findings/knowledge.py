@@ -6,7 +6,9 @@ from datetime import date
 import pandas as pd
 
 from updown.data.notes import counted
+from updown.models.ensembles import ENSEMBLES
 from updown.models.results import BlockDates
+from updown.models.score_table import SHARED
 from updown.reporting.findings.formats import count, day, listed, period
 from updown.reporting.findings.updates import call_word
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
@@ -68,7 +70,7 @@ def knowledge_on(
     called, row = dates[made - 1], calls.iloc[made - 1]
     sentence = (
         f"On {day(called)}, {model_name(model)} had learnt from no outcome known after "
-        f"{day(_last_outcome(block, fit_date(run, detail, block)))}."
+        f"{day(_last_outcome(block, fit_date(run, detail, block), model))}."
     )
     if called != when:
         sentence = f"This run has no call on {day(when)}; this is the last one before. {sentence}"
@@ -93,11 +95,17 @@ def block_facts(
         "Last label known": f"{day(block.last_label_known_on)}. The fit was first used on "
         f"{day(fitted_on)}.",
     }
+    if model == SHARED:
+        facts["Trained on"] += " These are this asset's rows; the other assets gave theirs too."
+        facts["Last label known"] = (
+            f"Before {day(fitted_on)}, when the fit was first used, for every other asset. This "
+            f"asset's own was known by {day(block.last_label_known_on)}."
+        )
     if not block.rows_before:
         facts["Rows left out"] = _left_out(run, block, fitted_on)
     if run.settings.features.keep and block.features_kept:
         facts["Features kept"] = f"{listed(block.features_kept)}."
-    if block.selection_first and block.selection_last:
+    if block.selection_first and block.selection_last and _has_settings(detail, model):
         facts["Settings chosen"] = _settings(asset, detail, block, model)
         facts["Chosen on"] = (
             f"{counted(block.selection_rows, 'row')}, "
@@ -114,8 +122,10 @@ def fit_date(run: Run, detail: AssetDetail, block: BlockDates) -> date:
     return min(other.first for other in detail.blocks if other.role == block.role)
 
 
-def _last_outcome(block: BlockDates, fitted_on: date) -> date:
+def _last_outcome(block: BlockDates, fitted_on: date, model: str) -> date:
     """A gap keeps the latest outcomes out of training, but they still help to choose settings."""
+    if model == SHARED:  # Other assets' outcomes may be later than this asset's last.
+        return fitted_on
     if block.selection_last_known_on:
         return max(block.last_label_known_on, block.selection_last_known_on)
     return fitted_on if block.gap_rows else block.last_label_known_on
@@ -147,11 +157,14 @@ def _left_out(run: Run, block: BlockDates, fitted_on: date) -> str:
     return left_out
 
 
+def _has_settings(detail: AssetDetail, model: str) -> bool:
+    """An ensemble has those of its members."""
+    return bool(detail.models[model].candidates) or model in ENSEMBLES
+
+
 def _settings(asset: AssetSummary, detail: AssetDetail, block: BlockDates, model: str) -> str:
     if chosen := detail.models[model].chosen.get(block.name):
         return f"{chosen}."
-    if not detail.overlap or model not in detail.overlap.ensembles:
-        return "It has none to choose."
     members = [
         f"{model_name(name)}: {detail.models[name].chosen[block.name]}"
         for name in families(asset, detail)

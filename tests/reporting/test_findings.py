@@ -193,7 +193,7 @@ def test_the_pooled_verdict_leads_and_names_an_asset_that_won_alone(many_asset_r
     assert answer.verdict == "no-evidence"
     assert "across the 3 assets" in answer.sentence
     assert answer.sentence.endswith("Taken alone, 1 asset gave a win.")
-    assert "3.0 points" in answer.detail
+    assert "needs an edge of 3.0 points" in answer.detail
     assert "“Beats baseline” for CCC; “Suspect” for AAA" in answer.detail
     assert summarise(run, None).warnings[0].text == "AAA: Column x."
     assert "1 asset could not be evaluated: SHORT." in remarks(run, None)["Left out"]

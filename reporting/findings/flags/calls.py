@@ -12,7 +12,7 @@ def _unvouched(figures: Figures) -> str:
     return (
         f"The calls of {listed(figures['callers'], CALLERS_NAMED)} were handed over after the "
         "event, so they could have been made with hindsight. A win stays suspect until the "
-        "study's author vouches that each was made on its date (timing_checked)."
+        "study's author vouches that each was made on its date."
     )
 
 
@@ -81,6 +81,7 @@ WORDS_ABOUT_CALLERS = {
         _vouched,
         limit="It records a statement, and cannot test it.",
         doubt="nobody has confirmed that the calls were made before their outcomes",
+        remedy="State that with timing_checked.",
     ),
     "likely-leak": FlagWords(
         "Calls too good to be true",

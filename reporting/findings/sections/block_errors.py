@@ -7,7 +7,7 @@ from updown.reporting.findings import formats
 from updown.reporting.findings.block_names import block_labels, with_partial_note
 from updown.reporting.findings.parts import Part
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
-from updown.reporting.findings.sections.blocks import CHANCE_NOTE
+from updown.reporting.findings.sections.blocks import CHANCE_NOTE, POOLED_NOTE
 from updown.reporting.findings.table import (
     Cell,
     ColumnHead,
@@ -21,7 +21,7 @@ from updown.reporting.findings.vocabulary import model_name
 
 
 def _name_cells(blocks: Sequence[BlockScores], labels: Mapping[str, str]) -> list[Cell]:
-    """Only one asset's blocks have `labels`, and calls to lead to."""
+    """An outside caller's blocks have no `labels`, and no page of their own to lead to."""
     return [
         Cell(labels[block.block], link={"block": block.block, "section": "block"})
         if labels
@@ -48,7 +48,7 @@ def _every_model(
     ]
     columns = [
         ColumnHead("Block", term="Block"),
-        ColumnHead("Decisions" if labels else "Dates", True, "Decision"),
+        ColumnHead("Decisions", True, "Decision"),
         *figures("Chance range", *map(model_name, names)),
     ]
     note = with_partial_note(CHANCE_NOTE, (row[0].text for row in rows))
@@ -95,9 +95,21 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return [_one_model(blocks, labels, subject.model), table] if subject.picked else [table]
 
 
+def _pooled_row(block: BlockScores, names: Sequence[str]) -> list[Cell]:
+    rates = [block.scores[name].error_rate if name in block.scores else None for name in names]
+    return [Cell(block.block), *map(percent_cell, rates), count_cell(block.decisions)]
+
+
 def _of_universe(subject: Universe) -> list[Part]:
+    """The model that was picked comes first, where a phone shows it."""
     pooled = subject.run.pooled
-    return [_every_model(pooled.blocks, {}, list(pooled.models))] if pooled else []
+    if pooled is None:
+        return []
+    picked = subject.picked.model if subject.picked else ""
+    names = sorted(["baseline", *pooled.models], key=lambda name: name != picked)
+    rows = [_pooled_row(block, names) for block in pooled.blocks]
+    columns = [ColumnHead("Block", term="Block"), *figures(*map(model_name, names), "Dates")]
+    return [ReportTable("Error in each test block", columns, rows, POOLED_NOTE, key="blocks")]
 
 
 SECTION = ReportSection(

@@ -26,6 +26,7 @@ from updown.reporting.findings.verdicts import against_baseline, calls_gained, l
 from updown.reporting.findings.vocabulary import model_name
 
 CHANCE_NOTE = "The chance range holds 95% of the errors that tossing a coin would give."
+POOLED_NOTE = "Each error is the mean over the assets."
 _SMALL_PLOTS_ACROSS = 3
 
 
@@ -35,12 +36,14 @@ def _errors_plot(
     links: Sequence[Link],
     model: str,
     height: float,
+    is_pooled: bool,
 ) -> Plot:
     places = [place for place, block in enumerate(blocks) if model in block.scores]
     own = [blocks[place].scores[model] for place in places]
     baseline = [score.error_rate + score.edge for score in own]
+    unit = "date" if is_pooled else "decision"
     tips = [
-        f"{axes[0].names[place]}: {counted(score.decisions, 'decision')}\n"
+        f"{axes[0].names[place]}: {counted(score.decisions, unit)}\n"
         f"{model_name(model)} {percent(score.error_rate)}\nBaseline {percent(rate)}"
         for place, score, rate in zip(places, own, baseline, strict=True)
     ]
@@ -48,10 +51,11 @@ def _errors_plot(
     columns = [(place - 0.42, place + 0.42) for place in places]
     chance = [blocks[place].chance_interval for place in places]
     marks: list[Boxes | Dots] = [
-        Boxes("Chance range", columns, chance, "pale", tips, to),
         Dots("Baseline", places, baseline, "ink", "dash", tips, to),
         Dots("Its error", places, [score.error_rate for score in own], "accent", "dot", tips, to),
     ]
+    if not is_pooled:
+        marks.insert(0, Boxes("Chance range", columns, chance, "pale", tips, to))
     return Plot(*axes, marks, model_name(model), height)
 
 
@@ -61,28 +65,36 @@ def errors_chart(
     models: Sequence[str],
     source: str,
     links: Sequence[Link] = (),
+    is_pooled: bool = False,
 ) -> Chart:
-    """The first of `models` at full width, and the others below it on the same scale."""
-    rates = [end for block in blocks for end in block.chance_interval]
+    """The first of `models` at full width, and the others below it on the same scale.
+
+    A pooled block gets no chance range: a mean over assets varies less than one coin does.
+    """
+    rates = [] if is_pooled else [end for block in blocks for end in block.chance_interval]
     for block in blocks:
         rates += [block.scores[n].error_rate for n in ("baseline", *models) if n in block.scores]
     names = [labels.get(block.block, block.block) for block in blocks]
     axes = Axis(names=names), Axis("Error", "percent", span=padded(rates, 0.02))
     lead, *others = models
-    small = [_errors_plot(blocks, axes, links, name, 40) for name in others]
+    small = [_errors_plot(blocks, axes, links, name, 40, is_pooled) for name in others]
     edges = [block.scores[lead].edge for block in blocks if lead in block.scores]
     title = (
         f"{model_name(lead)} had fewer errors than the baseline in {sum(e > 0 for e in edges)} of "
         f"{counted(len(edges), 'block')}, and more in {sum(e < 0 for e in edges)}"
     )
+    note = POOLED_NOTE if is_pooled else CHANCE_NOTE
     description = (
-        f"The error in each test block beside the baseline's; lower is better. {CHANCE_NOTE} A "
+        f"The error in each test block beside the baseline's; lower is better. {note} A "
         "single block is too short to judge by."
     )
     return Chart(
         "errors",
         Caption(title, with_partial_note(description, names), source),
-        [[_errors_plot(blocks, axes, links, lead, 95)], *in_rows(small, _SMALL_PLOTS_ACROSS)],
+        [
+            [_errors_plot(blocks, axes, links, lead, 95, is_pooled)],
+            *in_rows(small, _SMALL_PLOTS_ACROSS),
+        ],
         ["Block", "Error", "Baseline"],
     )
 
@@ -132,7 +144,7 @@ def _of_universe(subject: Universe) -> list[Part]:
     picked = subject.picked.model if subject.picked else ""
     models = list(dict.fromkeys([leader(pooled.models), *pooled.models]))
     shown = [picked] if picked in models else models
-    return [errors_chart(pooled.blocks, {}, shown, source_line(subject.run))]
+    return [errors_chart(pooled.blocks, {}, shown, source_line(subject.run), is_pooled=True)]
 
 
 SECTION = ReportSection(

@@ -19,12 +19,12 @@ from updown.study.store.record import AssetSummary, Run
 _DAY = timedelta(days=1)
 _TONES: dict[str, Tone] = {
     "Training": "grey",
+    "Validation": "soft",
+    "Test": "accent",
     "Without a label": "ink",
     "In the gap": "muted",
     "Purged": "warning",
     "Purged or in the gap": "warning",
-    "Validation": "soft",
-    "Test": "accent",
 }
 _LEFT_OUT: dict[RowUse, str] = {
     "no-label": "Without a label",

@@ -2,7 +2,7 @@
 
 from updown.data.notes import counted
 from updown.models import challenges as limits
-from updown.models.results import Challenge, ModelSummary
+from updown.models.results import Challenge, ModelSummary, PooledModel
 from updown.reporting.findings.formats import day, percent, signed
 from updown.reporting.findings.parts import Paragraph, Part
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
@@ -32,7 +32,9 @@ def challenge_sentence(model: ModelSummary, challenge: Challenge) -> str:
     """What one challenge found, with its figure and the limit that it is held to."""
     own = model.edge if challenge.model_edge is None else challenge.model_edge
     edge, whole = f"{signed(challenge.edge)} points", signed(own)
-    decisions = counted(challenge.decisions, "decision")
+    decisions = counted(
+        challenge.decisions, "date" if isinstance(model, PooledModel) else "decision"
+    )
     where = "" if challenge.model_edge is None else " where the price moved"
     if challenge.code == "without-last-bar":
         return (

@@ -19,6 +19,10 @@ def _limit(found: Flag | Check) -> str:
     return words_of(found).limit if found.code in WORDS else ""
 
 
+def _status_cell(status: str) -> Cell:
+    return Cell(CHECK_LABELS[status], shade=-0.6 if status == "flagged" else 0)
+
+
 def _of_asset(subject: OneAsset) -> list[Part]:
     """Flags that no check raises, such as the reader's, are listed and counted too."""
     checks = subject.detail.checks
@@ -30,7 +34,7 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     ]
     found += [(check, check.status, check_sentence(check)) for check in checks]
     rows = [
-        [Cell(flag_title(each)), Cell(CHECK_LABELS[status]), Cell(sentence), Cell(_limit(each))]
+        [Cell(flag_title(each)), _status_cell(status), Cell(sentence), Cell(_limit(each))]
         for wanted in ("flagged", "passed")
         for each, status, sentence in found
         if status == wanted
@@ -65,4 +69,4 @@ def _of_universe(subject: Universe) -> list[Part]:
     return [ReportTable("The number of assets with each result", columns, rows, key="checks")]
 
 
-SECTION = ReportSection("checks", "Checks", "checks", _of_asset, _of_universe)
+SECTION = ReportSection("checks", "Checks and flags", "checks", _of_asset, _of_universe)

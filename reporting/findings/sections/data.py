@@ -103,7 +103,9 @@ def _for_page_one(run: Run, _asset: AssetSummary | None) -> list[Remark]:
         return []
     names = listed([skipped.name for skipped in run.skipped], 6)
     text = f"{counted(len(run.skipped), 'asset')} could not be evaluated: {names}."
-    return [Remark("Left out", f"{text} The Data section says why.")]
+    return [Remark("Left out", f"{text} The section on the data says why.")]
 
 
-SECTION = ReportSection("data", "Data", "data", _of_asset, _of_universe, for_page_one=_for_page_one)
+SECTION = ReportSection(
+    "data", "The data and its repairs", "data", _of_asset, _of_universe, for_page_one=_for_page_one
+)

@@ -124,3 +124,12 @@ def test_rows_at_a_hole_are_drawn_on_their_own_dates_and_never_become_known(tmp_
     assert known(run, date(2021, 2, 9)).facts["The outcome"].startswith("Can never be known")
     calls = keyed(block_calls.SECTION.parts(one_asset(run, block="2021-02")))["calls-2021-02"]
     assert [row[2] for row in texts(calls)[-3:]] == ["Can never be known"] * 3
+
+
+def test_the_shared_model_is_said_to_have_learnt_from_other_assets(tmp_path):
+    frames = {name: random_prices(280, seed) for seed, name in enumerate("AB")}
+    run = make_run(tmp_path, frames, models={"use": ["ridge", "shared"]})
+    last = run.record.assets[0].test.last
+    assert "other assets" in known(run, last, "shared").facts["Trained on"]
+    assert "Chosen on" not in known(run, last, "shared").facts
+    assert "Chosen on" in known(run, last, "ridge").facts

@@ -237,3 +237,9 @@ def test_the_ladder_marks_invalid_rungs_beside_the_runs_own_figure(two_signal_ru
     assert any(marked)
     own = 1 - subject.asset.models["knn"].error_rate
     assert f"own test gives {own:.1%}" in chart.caption.title
+
+
+def test_a_mean_over_assets_is_not_set_against_one_coin(many_asset_run):
+    (chart,) = blocks.SECTION.parts(universe(many_asset_run))
+    assert [marks.name for marks in chart.rows[0][0].marks] == ["Baseline", "Its error"]
+    assert "coin" not in chart.caption.description
