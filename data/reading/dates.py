@@ -28,7 +28,7 @@ from updown.data.reading.orders import (
 from updown.data.reading.periods import DateMeaning
 from updown.data.reading.remarks import column_setting, first_examples, setting
 from updown.data.reading.sheet import Sheet
-from updown.data.reading.vendors import best_named, roles_of
+from updown.data.reading.vendors import UNIT, best_named, roles_of
 
 Positions = NDArray[np.intp]
 # The serial number of 1970-01-01. A column of smaller numbers counts from some other day.
@@ -99,25 +99,21 @@ def read_dates(
 def holds_dates(sheet: Sheet, column: int) -> bool:
     """Whether a column's first filled cells are dates, whatever its header."""
     cells = sheet.columns[column]
-    if cells.type != pa.string() and not pa.types.is_integer(cells.type):
-        return bool(pa.types.is_temporal(cells.type))
-    texts = cells.cast(pa.string()).fill_null("")
-    if is_blank(texts[:9]).any():
-        texts = texts.filter(~is_blank(texts))
-    first = texts[:9].to_pylist()
+    if pa.types.is_temporal(cells.type):
+        return True
+    if is_blank(cells[:9]).any():
+        cells = cells.filter(~is_blank(cells))
+    first = cells[:9].cast(pa.string()).to_pylist()
     if first and all(stamps.written_date(text) for text in first):
         return True
     if roles_of(sheet.headers[column]).get("date", 2) < 2:
         return bool(first) and all(map(stamps.is_date_number, first))
     # Some prices and volumes look like numbered dates, but do not keep their pace to the end.
-    if len(first) < 9 or not all(len(text) > 4 and text.isdecimal() for text in first):
+    if len(first) < 9 or min(map(len, first)) < 5 or not stamps.run_of_date_numbers(first):
         return False
-    steps = np.diff(numbers_or_gaps(sheet, column, "."))
-    steps = steps[~np.isnan(steps)]
-    is_steady = (
-        bool(len(steps)) and (steps == np.median(steps)).mean() > 0.3 and np.median(steps) != 0
-    )
-    return bool(is_steady) and stamps.run_of_date_numbers(first)
+    numbers = numbers_or_gaps(sheet, column, ".")
+    steps = np.diff(numbers[~np.isnan(numbers)]).round(2)
+    return bool(len(steps) and np.median(steps) and (steps == np.median(steps)).mean() > 0.3)
 
 
 def undated_rows(sheet: Sheet, column: int, dates: Dates, values: list[int]) -> list[Note]:
@@ -139,7 +135,10 @@ def undated_rows(sheet: Sheet, column: int, dates: Dates, values: list[int]) -> 
     for position in undated[~is_empty]:
         _refuse_lost_data(sheet, column, values, position, is_footer=position > last)
     # Rows such as "Ticker,AAPL,MSFT" belong to the header. All others above the data are counted.
-    header_rows = sum(any(map(roles_of, row[:1])) for row in sheet.header.beside)
+    header_rows = sum(
+        bool(roles_of(row[0])) and not any(map(UNIT.fullmatch, row[1:9]))
+        for row in sheet.header.beside
+    )
     titles = max(0, sheet.header.start - header_rows - bool(sheet.header.names))
     if not len(undated) and not titles:
         return []
@@ -165,7 +164,7 @@ def _refuse_lost_data(
                 f"{sheet.place(column, position)}, which is no date, though the row has values. "
                 "Correct the date or delete the row."
             )
-    elif not is_footer and "date" in roles_of(text) and any(cells):
+    elif not is_footer and sheet.header.names and "date" in roles_of(text) and any(cells):
         headers = sheet.headers
         if [cell.casefold() for cell in cells] != [headers[at].casefold() for at in values]:
             raise InputError(

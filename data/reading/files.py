@@ -19,7 +19,8 @@ from updown.data.notes import Note, counted
 from updown.data.reading import limits
 from updown.data.reading.parquet import read_parquet
 from updown.data.reading.remarks import listed, quoted, setting
-from updown.data.reading.sheet import Sheet, first_table, with_whole_dates
+from updown.data.reading.reshaping import reshaped
+from updown.data.reading.sheet import Sheet
 from updown.data.reading.text import read_text
 from updown.data.reading.workbook import OLD_WORKBOOK, read_workbook
 
@@ -46,7 +47,7 @@ def opened(path: Path, options: ReadOptions) -> Iterator[Sheet]:
         with path.open("rb") as file:
             sheet = _read(file, options)
         hints = [note.message for note in sheet.notes]
-        yield with_whole_dates(first_table(sheet))
+        yield reshaped(sheet)
     except InputError as error:
         raise type(error)(" ".join([f"{path.name}: {error}", *hints])) from None
     except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError):

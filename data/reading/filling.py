@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Bools, Days, Floats
-from updown.data.spacing import FRIDAY, SATURDAY, SUNDAY, weekdays
+from updown.data.spacing import FRIDAY, SATURDAY, SUNDAY, month_ends, weekdays
 
 MOVES_WEIGHED = 500
 HALF_YEAR = 182
@@ -38,7 +38,38 @@ def filled(days: Days, close: Floats, others: dict[str, Floats]) -> Bools:
     found = is_idle & (_on_closed_weekdays(days, close) | _lacks_usual_volume(close, others))
     kept = ~found
     has_range = others.get("high", close) > others.get("low", close)
-    found[kept] = _too_often_for_chance(close[kept], is_idle[kept], has_range[kept])
+    is_holiday = _too_often_for_chance(close[kept], is_idle[kept], has_range[kept])
+    found[kept] = is_holiday | _idle_every_year(days[kept], is_idle[kept])
+    return found
+
+
+def filled_from_later(days: Days, close: Floats) -> Bools:
+    """The daily rows that were made from the next true close, and so would give it away.
+
+    | Friday | Saturday | Sunday | Monday |
+    | 100    | 103      | 103    | 103    |   filled backward
+    | 100    | 101      | 102    | 103    |   filled on a straight line
+
+    Weekends show that a file was filled so. Such rows in midweek are holidays if they are rare,
+    yet over twice as common as near misses would suggest.
+    """
+    found, weekday = np.zeros(len(days), bool), weekdays(days)
+    if (weekday == SATURDAY).sum() < 4:
+        return found
+    step, next_step = np.diff(close, prepend=np.nan), np.diff(close, append=np.nan)
+    last_digit = 10.0 ** -next((n for n in range(9) if (close.round(n) == close).all()), 9)
+    # Each miss is under 1 where rounding explains it.
+    off_next = np.abs(next_step) / (0.5 * last_digit)
+    off_line = np.abs(next_step - step) / (1.5 * last_digit)
+    # Friday and Saturday filled backward are the same rows as a weekend filled forward.
+    for miss, first_day in ((off_next, SATURDAY), (off_line, SATURDAY), (off_line, FRIDAY)):
+        is_made, is_weekend = miss < 1, np.isin(weekday, (first_day, first_day + 1))
+        starts = np.flatnonzero((weekday[:-2] == first_day) & (np.abs(step[:-2]) > 0))
+        others = miss[~is_weekend]
+        made, near = (others < 1).sum(), ((others >= 1) & (others < 5)).sum()
+        is_usual = len(starts) > 3 and (is_made[starts] & is_made[starts + 1]).mean() > 0.9
+        if is_usual and made < len(others) / 2:
+            found |= is_made & (is_weekend | (near / 2 + 3 < made < len(others) / 10))
     return found
 
 
@@ -108,3 +139,28 @@ def _too_often_for_chance(close: Floats, is_idle: Bools, has_range: Bools) -> Bo
     # Among bars with a range, a copied or empty bar is plain unless the tick is very coarse.
     is_plain |= (_recent(has_range[starts], window) > 0.9 * window) & (by_chance < window / 2)
     return is_idle & np.repeat(is_plain, lengths)
+
+
+def _idle_every_year(days: Days, is_idle: Bools) -> Bools:
+    """Holidays that a coarse tick hides: one day of the calendar is idle a third time running.
+
+    That day is a date, a month's first to fourth or last Monday and so on, or one near Easter.
+    """
+    found = np.zeros(len(days), bool)
+    if is_idle.sum() < 3:
+        return found
+    dates = pd.DatetimeIndex(days)
+    month, day, weekday = dates.month.to_numpy(), dates.day.to_numpy(), weekdays(days)
+    years, which = np.unique(dates.year, return_inverse=True)
+    sundays = [pd.Timestamp(year, 1, 1) + pd.offsets.Easter() for year in years.tolist()]
+    easters = np.array(sundays, "datetime64[D]")[which]
+    for place in (
+        32 * month + day,
+        100 * month + 10 * weekday + (day - 1) // 7,
+        100 * month + 10 * weekday + (month_ends(days) - days).astype(int) // 7,
+        (days - easters).astype(int),
+    ):
+        order = np.argsort(place, kind="stable")
+        idle, is_same = is_idle[order], np.diff(place[order]) == 0
+        found[order[2:]] |= idle[:-2] & idle[1:-1] & idle[2:] & is_same[:-1] & is_same[1:]
+    return found & (_recent(is_idle, MOVES_WEIGHED) < 0.12 * MOVES_WEIGHED)

@@ -8,7 +8,7 @@ from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
 from updown.data.reading.remarks import column_setting, listed
 from updown.data.reading.stamps import is_date_number, run_of_date_numbers, written_date
-from updown.data.reading.vendors import UNIT, folded, is_bar_field, roles_of
+from updown.data.reading.vendors import DESCRIBES, UNIT, folded, is_bar_field, roles_of
 
 HEAD_ROWS = 200
 # yfinance writes three header rows. A row of units or of group names makes a few more.
@@ -55,7 +55,11 @@ def find_header(head: Sequence[Row], options: ReadOptions) -> Header | None:
         if not re.search(r"\d\d", _at(head[start - 1], column)):
             break
         start -= 1
-    above = [index for index in filled if index < start][-HEADER_ROWS:]
+    above = [index for index in filled if index < start]
+    # Of files that were joined, only the later ones may have a header.
+    if len(above) > 3 and figures and all(_is_like(head[i], column, figures) for i in above[:-1]):
+        return Header((), (), column, above[0])
+    above = above[-HEADER_ROWS:]
     if not above:
         return Header((), (), column, start)
     in_use = {at for row in head[start:][:20] for at, cell in enumerate(row) if cell} - {column}
@@ -73,6 +77,8 @@ def find_header(head: Sequence[Row], options: ReadOptions) -> Header | None:
         # A title such as "Index Level :, Price" has a role too, but only one.
         is_fields = is_dated or (roles > 1 and 2 * covered >= len(in_use))
         is_attached = all(map(any, head[index : above[-1]]))
+        if DESCRIBES.fullmatch(_at(row, column)):
+            names = set()
         # Of two rows that are alike, the lower holds the units or codes of the upper.
         return roles if is_fields else 0, is_dated, covered, roles, len(names), is_attached, -index
 
@@ -120,6 +126,9 @@ def _under_a_date_header(
             # "Index" or "Year" beside real dates is a counter, a price or a part of them.
             is_vague = rank >= 2 and any(_written_dates(head[row], column) for row in below[:1])
             is_vague |= rank >= 2 and column > 0 and _are_date_numbers(head, below, 0)
+            # "Units, USD, Index" may stand above a row of publication dates.
+            if rank >= 2 and column and all(_is_a_value(head[row], column) for row in below[-2:]):
+                continue
             for row in below:
                 cell = _at(head[row], column)
                 is_number = is_date_number(cell) and not is_vague
@@ -134,6 +143,17 @@ def _under_a_date_header(
 
 def _is_data(row: Row, column: int) -> bool:
     return bool(_figures(row, column)) and not re.fullmatch(r"\D+", _at(row, column))
+
+
+def _is_like(row: Row, column: int, figures: list[int]) -> bool:
+    """Whether a row has a date, and figures in these columns only."""
+    cell = _at(row, column)
+    return _figures(row, column) == figures and bool(written_date(cell) or is_date_number(cell))
+
+
+def _is_a_value(row: Row, column: int) -> bool:
+    """Whether a cell is a figure on a row that begins with its date."""
+    return is_figure(_at(row, column)) and 0 in _written_dates(row)
 
 
 def _written_dates(row: Row, other_than: int = -1) -> list[int]:

@@ -1,6 +1,7 @@
 """The columns that every kind of file has: dates, tickers, and those that the user named."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 
@@ -16,10 +17,7 @@ from updown.data.reading.headers import is_figure
 from updown.data.reading.numbers import holds_numbers, is_blank
 from updown.data.reading.remarks import quoted
 from updown.data.reading.sheet import Sheet
-from updown.data.reading.vendors import (
-    best_named,
-    roles_of,
-)
+from updown.data.reading.vendors import best_named, roles_of
 
 
 @dataclass(frozen=True)
@@ -63,6 +61,9 @@ def own_date_columns(sheet: Sheet, first: int) -> list[int]:
     rows, as an expiry or an ex-dividend date does not.
     """
     own, last = [], len(sheet.columns) - 1
+    if _dates_follow_values(sheet, first):
+        dated = [at for at in range(last + 1) if at == first or holds_dates(sheet, at)]
+        return [dated[bisect_left(dated, column)] for column in range(last + 1)]
     current = first
     for column, header in enumerate(sheet.headers):
         is_other = {"vintage", "withdrawn", "known_on"} & set(roles_of(header))
@@ -75,6 +76,19 @@ def own_date_columns(sheet: Sheet, first: int) -> list[int]:
             current = column if is_new and 2 * len(sheet.coded(column)[1]) > rows else current
         own.append(current)
     return own
+
+
+def _dates_follow_values(sheet: Sheet, first: int) -> bool:
+    """As in SPX, Date, NKY, Date."""
+    last = len(sheet.columns) - 1
+    return (
+        0 < first < last
+        and roles_of(sheet.headers[last]).get("date") == roles_of(sheet.headers[first]).get("date")
+        and holds_dates(sheet, last)
+        and holds_numbers(sheet, first - 1)
+        and not is_counter(sheet, first - 1)
+        and 10 * len(sheet.coded(first - 1)[1]) > len(sheet)
+    )
 
 
 def ticker_column(sheet: Sheet, options: ReadOptions, dates: int) -> int | None:

@@ -45,7 +45,7 @@ _EITHER = r"^-?[1-9]\d{0,2}[.,]\d{3}(e\+\d)?$"
 def is_blank(cells: pa.ChunkedArray) -> Bools:
     """Which cells are empty, or say that a value is missing."""
     if cells.type != pa.string():
-        return _mask(cells.is_null(nan_is_null=True))
+        return np.array(cells.is_null(nan_is_null=True), bool)
     return _matches(cells, MISSING_TEXT)
 
 
@@ -158,8 +158,7 @@ def _decimal_mark(sheet: Sheet, wanted: dict[int, Bools], dates: set[int]) -> st
     if mark := _shown_by(_joined(_sample(sheet.columns[column], share) for column in columns)):
         return mark
     cells = _joined(sheet.columns[column].filter(wanted[column]) for column in columns)
-    is_either = _matches(cells, _EITHER)
-    if not is_either.any() or (mark := _shown_by(cells)):
+    if not _matches(cells, _EITHER).any() or (mark := _shown_by(cells)):
         return mark or "."
     unused = set(range(len(sheet.columns))) - set(wanted) - dates
     texts = (sheet.columns[column] for column in sorted(unused)[:100])
@@ -171,7 +170,7 @@ def _decimal_mark(sheet: Sheet, wanted: dict[int, Bools], dates: set[int]) -> st
         never_groups = sheet.separator != ";" and _matches(others, r"^\d{4,}$").any()
         if sheet.is_bare_csv or never_groups:
             return "."
-    raise _ambiguous(sheet, wanted, columns, int(is_either.argmax()))
+    raise _ambiguous(sheet, wanted, columns)
 
 
 def _shown_by(tidy: pa.Array) -> str | None:
@@ -190,20 +189,18 @@ def _smoother(tidy: pa.Array) -> str | None:
     return best if leaps[best] == 0 < max(leaps.values()) else None
 
 
-def _ambiguous(
-    sheet: Sheet, wanted: dict[int, Bools], columns: list[int], index: int
-) -> InputError:
+def _ambiguous(sheet: Sheet, wanted: dict[int, Bools], columns: list[int]) -> InputError:
     for column in columns:
-        positions = np.flatnonzero(wanted[column])
-        if index < len(positions):
+        is_either = wanted[column] & _matches(_tidy(sheet.columns[column]), _EITHER)
+        if is_either.any():
             break
-        index -= len(positions)
-    cell = sheet.columns[column][int(positions[index]) :][:1]
+    position = is_either.argmax()
+    cell = sheet.columns[column].take([position])
     choices = (
         f"for {_parse(cell, mark)[0][0]:g}, pass {setting('decimal', mark)}" for mark in ".,"
     )
     return InputError(
-        f"{sheet.place(column, positions[index])}, and no other cell shows whether that mark is "
+        f"{sheet.place(column, position)}, and no other cell shows whether that mark is "
         f"for decimals or thousands: {'; '.join(choices)}."
     )
 
@@ -214,13 +211,9 @@ def _joined(columns: Iterable[pa.ChunkedArray]) -> pa.Array:
 
 
 def _sample(cells: pa.ChunkedArray, size: int) -> pa.ChunkedArray:
-    filled = np.flatnonzero(_mask(pc.not_equal(cells, "")))
+    filled = np.flatnonzero(pc.not_equal(cells, ""))
     return cells.take(filled[:: max(1, len(filled) // size)])
 
 
 def _matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> Bools:
-    return _mask(pc.match_substring_regex(cells, pattern))
-
-
-def _mask(flags: pa.Array | pa.ChunkedArray) -> Bools:
-    return np.array(flags, dtype=bool)
+    return np.array(pc.match_substring_regex(cells, pattern), bool)

@@ -56,7 +56,8 @@ def are_rates(values: Floats, title: str) -> bool:
 def true_zeros(rates: Floats) -> Bools:
     """A rate of 0.00 after 0.03 is a value. After 3.70 it stands for a missing one."""
     others = pd.Series(rates).where(rates != 0)
-    reach = np.fmax(0.5, 3 * others.diff().abs().mean())
+    steps = others.diff().abs()
+    reach = np.fmax(0.5, 3 * steps[steps > 0].mean())
     return np.asarray((rates == 0) & (others.ffill().bfill().abs() <= reach))
 
 
@@ -112,27 +113,25 @@ def is_on_another_scale(values: dict[str, Floats]) -> bool:
     A bar that is merely misdated misses on both sides, and is left for the leak checks to name.
     """
     close = values["close"]
-    low, high, share = values.get("low", close), values.get("high", close), 0.05
     if "open" in values and not {"low", "high"} <= set(values):
         # An open may lie anywhere, but not beyond both closes around it on most rows.
         before = np.append(np.nan, close[:-1])
         close = np.where(close == before, np.nan, close)
-        is_under, is_over = (
-            values["open"] > np.maximum(close, before),
-            values["open"] < np.minimum(close, before),
-        )
+        is_under = values["open"] > np.maximum(close, before)
+        is_over = values["open"] < np.minimum(close, before)
         share = 0.4
     else:
-        is_under, is_over = close < low - 1e-6 * np.abs(low), close > high + 1e-6 * np.abs(high)
+        is_under, is_over = _under_and_over(values)
+        share = 0.05
     fewer, more = sorted((is_under.sum(), is_over.sum()))
     return bool(more > max(1, share * len(close), 4 * fewer))
 
 
-def outside_range(values: dict[str, Floats]) -> Bools:
-    """The closes above their high or below their low."""
+def _under_and_over(values: dict[str, Floats]) -> tuple[Bools, Bools]:
+    """The closes below their low, and those above their high."""
     close = values["close"]
     slack = 1e-6 * np.abs(close)
-    return (close > values.get("high", close) + slack) | (close < values.get("low", close) - slack)
+    return close < values.get("low", close) - slack, close > values.get("high", close) + slack
 
 
 def price_notes(
@@ -143,7 +142,7 @@ def price_notes(
     notes = remark(
         "outside-range",
         "On {rows}, the close lies outside the high and low. They were kept as they are.",
-        days[outside_range(bars)],
+        days[np.logical_or(*_under_and_over(bars))],
     )
     if not is_rate:
         message = "The close is below zero on {rows}."

@@ -7,7 +7,7 @@ import numpy as np
 
 from updown.data.assets import SUPPLIED_PREFIX, ReadOptions
 from updown.data.errors import InputError
-from updown.data.reading.dates import read_dates, time_column
+from updown.data.reading.dates import read_dates
 from updown.data.reading.headers import Row
 from updown.data.reading.layout import AssetColumns, is_counter, own_date_columns
 from updown.data.reading.numbers import holds_numbers, is_blank, numbers_or_gaps
@@ -15,6 +15,7 @@ from updown.data.reading.remarks import HOLDS_RETURNS, column_setting, listed, q
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.vendors import (
     BAR_ROLES,
+    LETTER_HEADERS,
     PRICE_ROLES,
     asset_and_field,
     best_named,
@@ -124,10 +125,11 @@ def _fields(sheet: Sheet, options: ReadOptions, dates: int) -> list[str]:
     if not sheet.header.names:
         bar = _bar_by_values(sheet, options, dates)
         return [bar.get(column, header) for column, header in enumerate(headers)]
-    # Alone, C or O is a ticker.
-    letters = {role[0]: role for role in BAR}
-    if set(letters) <= {header.lower() for header in headers} and len(headers) <= 12:
-        return [letters.get(header.lower(), header) for header in headers]
+    # Alone, C or P is a ticker.
+    names = [header.lower() for header in headers]
+    for letters, most_columns in LETTER_HEADERS:
+        if set(letters) <= set(names) and len(headers) <= most_columns:
+            return [letters.get(header.lower(), header) for header in headers]
     return headers
 
 
@@ -137,7 +139,9 @@ def _bar_by_values(sheet: Sheet, options: ReadOptions, dates: int) -> dict[int, 
     Of the two in the middle, the open is the one that lies near the other's last value.
     """
     after = range(dates + 1, min(dates + 9, len(sheet.columns)))
-    columns = [at for at in after if at != time_column(sheet, dates) and holds_numbers(sheet, at)]
+    columns = [at for at in after if holds_numbers(sheet, at)]
+    if columns and len(sheet) > 9 and len(sheet.columns[columns[0]][:2_000].unique()) < 3:
+        del columns[0]  # A time of day, such as 000000.
     if len(columns) < 4:
         return {}
     order = np.argsort(read_dates(sheet, dates, options).days[:2_000], kind="stable")
@@ -261,11 +265,6 @@ def _one_column_each(
     volumes = best_named(tuple(fields), "volume") if len(columns) == 1 else []
     volume = {"volume": volumes[0]} if volumes and volumes != columns else {}
     return [
-        AssetColumns(
-            headers[column],
-            UNDATED,
-            {"close": column} | volume,
-            is_guess=True,
-        )
+        AssetColumns(headers[column], UNDATED, {"close": column} | volume, is_guess=True)
         for column in columns
     ]

@@ -6,13 +6,13 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Floats
+from updown.data.arrays import Bools, Days, Floats
 from updown.data.assets import Prices
 from updown.data.errors import InputError
 from updown.data.notes import Frequency, Note, counted
 from updown.data.reading.bar_dates import bar_dating
 from updown.data.reading.filling import halted
-from updown.data.reading.periods import days_in_doubt, frequency_of
+from updown.data.reading.periods import days_in_doubt, frequency_of, usual_step
 from updown.data.reading.price_checks import (
     are_rates,
     are_returns,
@@ -43,7 +43,7 @@ from updown.data.reading.rows import (
     without_filled,
     without_repeats,
 )
-from updown.data.reading.vendors import PRICE_ROLES
+from updown.data.reading.vendors import PRICE_ROLES, SAYS_LOG
 
 RANGE = ("open", "high", "low")
 
@@ -184,11 +184,16 @@ def _with_a_close(
 def _compounded(rows: AssetRows, unit: str) -> Floats:
     """Returns of 10% and -5% give prices of 110 and 104.5."""
     returns = rows.values["close"] / (100 if unit == "percent" else 1)
+    if SAYS_LOG.search(rows.title):
+        returns = np.expm1(returns.clip(max=10))
     advice = f"Check whether returns = {quoted(unit)} is right for this column."
     for at in np.flatnonzero(returns <= -1)[:1]:
         raise Unusable(f"row {rows.numbers[at]} has a loss of 100% or more. {advice}")
     if np.median(returns) > 0.15 or np.abs(np.log1p(returns).cumsum()).max() > 200:
         raise Unusable(f"its values are too large to be returns. {advice}")
+    yearly_swing = returns.std() * np.sqrt(365 / usual_step(rows.days))
+    if unit == "percent" and len(rows) > 24 and (returns < 0).mean() > 0.2 and yearly_swing < 0.003:
+        raise Unusable(f"its gains and losses are too small to be percentages. {advice}")
     return 100 * np.cumprod(1 + returns)
 
 
@@ -197,12 +202,19 @@ def _traded(
 ) -> tuple[AssetRows, Frequency, list[Note]]:
     """Leave out halts and filled rows. Weekly values that were spread over days are weekly."""
     is_halted = halted(rows.values[used]) & (not is_rate)  # A rate can stand still for months.
-    message = "Left out {rows} in a long run of one price, as when trading is halted."
-    notes = remark("halted", message, rows.days[is_halted])
+    notes = _halt_note(rows.days, is_halted)
     if frequency != "daily":
         return rows[~is_halted], frequency, notes
     rows, filling = without_filled(rows[~is_halted], used)
     return rows, frequency_of(rows.days) or frequency, notes + filling
+
+
+def _halt_note(days: Days, is_halted: Bools) -> list[Note]:
+    """A halt that lasts to the end leaves no gap to flag, so it is a flag itself."""
+    message = "Left out {rows} in a long run of one price, as in a halt or under a fixed peg."
+    if is_halted[-1]:
+        message += f" The price has not moved since {days[~is_halted][-1]}, so the data end there."
+    return remark("halted", message, days[is_halted], is_flag=bool(is_halted[-1]))
 
 
 def _bars(rows: AssetRows) -> tuple[dict[str, Floats], list[Note]]:

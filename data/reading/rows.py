@@ -13,7 +13,7 @@ from updown.data.assets import ReadOptions
 from updown.data.errors import CheckFailed, InputError
 from updown.data.notes import Frequency, Note, counted
 from updown.data.reading.dates import Dates, Positions, read_dates, time_column, undated_rows
-from updown.data.reading.filling import filled
+from updown.data.reading.filling import filled, filled_from_later
 from updown.data.reading.layout import AssetColumns, rows_by_ticker
 from updown.data.reading.numbers import MARK_NAMES, is_blank, numbers_or_gaps, read_numbers
 from updown.data.reading.periods import (
@@ -79,7 +79,7 @@ class Body:
                 dates = self.dates[layout.date_column]
                 own = positions[~np.isnat(dates.days[positions])]
                 values = {role: self.values[column][own] for role, column in layout.roles.items()}
-                numbers = own + self.sheet.row_number(0)
+                numbers = self.sheet.row_numbers(own)
                 name = " ".join(filter(None, (ticker, layout.name if len(layouts) > 1 else "")))
                 parts = (dates.days[own], dates.clock[own], numbers, dates.swapped[own])
                 header = self.sheet.headers[layout.roles.get("close", layout.date_column)]
@@ -136,14 +136,13 @@ def unused_columns(
 ) -> tuple[Note, ...]:
     """A note that counts every column that is neither used nor blank and nameless."""
     used = {at for layout in layouts for at in (layout.date_column, *layout.roles.values())}
-    used |= {
-        at for at in (*also_used, time_column(sheet, layouts[0].date_column)) if at is not None
-    }
+    also_used = [*also_used, time_column(sheet, layouts[0].date_column)]
     is_in_parts = folded(sheet.headers[layouts[0].date_column]) == "year"
     names = [
         header or f"column {at + 1}"
         for at, header in enumerate(sheet.headers)
         if at not in used
+        and at not in also_used
         and not (is_in_parts and folded(header) in ("month", "day"))
         and (header or not is_blank(sheet.columns[at]).all())
     ]
@@ -183,8 +182,10 @@ def on_trading_dates(rows: AssetRows, close: Floats) -> tuple[AssetRows, Bools, 
 
 def without_filled(rows: AssetRows, close: str) -> tuple[AssetRows, list[Note]]:
     """Leave out the daily rows that were plainly filled in. `close` is the key of their value."""
-    is_filled = filled(rows.days, rows.values[close], rows.values)
-    message = "Left out {rows} filled with the value of the day before, as on weekends or holidays."
+    is_filled = filled_from_later(rows.days, rows.values[close])
+    kept = rows[~is_filled]
+    is_filled[~is_filled] = filled(kept.days, kept.values[close], kept.values)
+    message = "Left out {rows} filled in from the days around them, as on weekends or holidays."
     return rows[~is_filled], remark("filled-rows", message, rows.days[is_filled])
 
 

@@ -11,11 +11,7 @@ from updown.data.assets import OutsideSeries, ReadOptions
 from updown.data.errors import InputError
 from updown.data.notes import Note, counted
 from updown.data.reading.files import name_of, opened
-from updown.data.reading.layout import (
-    AssetColumns,
-    date_column,
-    ticker_column,
-)
+from updown.data.reading.layout import AssetColumns, date_column, ticker_column
 from updown.data.reading.periods import frequency_of, observation_ends
 from updown.data.reading.price_layout import price_layout, value_columns
 from updown.data.reading.remarks import column_setting, listed, remark
@@ -78,7 +74,7 @@ def read_series(
         if wide:
             rows, published = stacked(rows, list(wide.values()))
         elif vintage is not None:
-            published = publication_dates(sheet, options, body, dates, vintage, rows)
+            published = publication_dates(sheet, options, body.dates[dates], vintage, rows)
             rows, published = with_withdrawals(sheet, options, body.dates[dates], rows, published)
         ended = best_named(sheet.headers, "withdrawn")
         unused = unused_columns(sheet, [layout], [ticker, vintage, *ended])

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from updown.data.errors import InputError
-from updown.data.notes import Note, counted
+from updown.data.notes import Note
 from updown.data.reading.headers import Header
 from updown.data.reading.remarks import listed, quoted
 from updown.data.reading.stamps import SPREADSHEET_EPOCH
@@ -23,7 +23,8 @@ class Sheet:
 
     `spilled` lists the rows that have more cells than the header. `is_bare_csv` says that commas
     separate cells which have no quotes, so that the writer cannot have used decimal commas.
-    `epoch` is the day from which serial numbers count.
+    `epoch` is the day from which serial numbers count. If the rows were rearranged, `sources`
+    holds the position that each had in the file.
     """
 
     header: Header
@@ -34,6 +35,7 @@ class Sheet:
     spilled: tuple[int, ...] = ()
     notes: tuple[Note, ...] = ()
     epoch: datetime = SPREADSHEET_EPOCH
+    sources: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -48,7 +50,12 @@ class Sheet:
 
     def row_number(self, position: int | np.integer) -> int:
         """The number that a spreadsheet shows beside a row."""
-        return self.header.start + int(position) + 1
+        return int(self.row_numbers(np.array([position]))[0])
+
+    def row_numbers(self, positions: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The same for many rows."""
+        sources = np.array(self.sources)[positions] if self.sources else positions
+        return sources + self.header.start + 1
 
     def cell(self, column: int, position: int | np.integer) -> str:
         """One cell as text."""
@@ -84,34 +91,3 @@ class Sheet:
                 f"{option} names the column {quoted(name)}, but the columns are {listed(headers)}."
             )
         return found
-
-
-def with_whole_dates(sheet: Sheet) -> Sheet:
-    """Join columns of years, months and perhaps days into the column of years."""
-    names, year = [folded(header) for header in sheet.headers], sheet.header.date_column
-    if names[year] != "year" or "month" not in names:
-        return sheet
-    parts = (sheet.columns[names.index(name)] for name in ("year", "month", "day") if name in names)
-    texts = [part.cast(pa.string()).fill_null("") for part in parts]
-    return sheet.with_column(year, pc.utf8_trim(pc.binary_join_element_wise(*texts, "-"), "-"))
-
-
-def first_table(sheet: Sheet) -> Sheet:
-    """Ken French's files go on with other tables, each under a title and the same header."""
-    names, dates = sheet.header.names, sheet.columns[sheet.header.date_column]
-    if len(names) < 2 or names[0] or sheet.columns[1].type != pa.string():
-        return sheet
-    again = pc.index(sheet.columns[1], names[1]).as_py()
-    if not 0 < again < len(sheet) - 1 or dates.type != pa.string():
-        return sheet
-    first, following = dates[0].as_py(), dates[again + 1].as_py()
-    if not following.isdecimal() or (following != first and len(following) == len(first)):
-        return sheet  # The same table goes on.
-    message = (
-        f"Read the first table only, and left out {counted(len(sheet) - again, 'row')} from row "
-        f"{sheet.row_number(again)} on."
-    )
-    notes = (*sheet.notes, Note("second-table", message, len(sheet) - again))
-    columns = tuple(column[:again] for column in sheet.columns)
-    spilled = tuple(position for position in sheet.spilled if position < again)
-    return replace(sheet, columns=columns, spilled=spilled, notes=notes)

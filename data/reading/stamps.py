@@ -29,7 +29,7 @@ _COMPACT = re.compile(
     r"((?:1[89]|2[05])\d\d|1\d\d(?=\d{4}$))([01]\d)([0-3]\d)(?:[T ]?(\d\d)(\d\d)(\d\d)?)?"
 )
 _WEEK = re.compile(r"\d{4}-\d\d-\d\d/(\d{4})-(\d\d)-(\d\d)")
-_MONTH = re.compile(r"(?P<y>\d{4})(?:[-/]| ?M)(?P<m>\d\d?)|(?P<m2>\d\d?)[-/](?P<y2>\d{4})")
+_MONTH = re.compile(r"(?P<y>\d{4})(?:[-/]| ?[Mm])(?P<m>\d\d?)|(?P<m2>\d\d?)[-/](?P<y2>\d{4})")
 _QUARTER = re.compile(r"(?P<y>\d{4})[-:/ ]?Q(?P<q>[1-4])|Q(?P<q2>[1-4])[-/ ]?(?P<y2>\d{4})", re.I)
 _YEAR_OR_MONTH = re.compile(r"(1[7-9]\d\d|2[015]\d\d)(?:[.,]?(0[1-9]|1[0-2])|[.,](1))?(?:e0|\.0)?")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d{1,2})?")

@@ -29,7 +29,9 @@ ENCODINGS = [
     "cp1251", "cp1254", "cp874", "gb18030", "big5", "cp932", "cp949",
 ]  # fmt: skip
 # Cells of plain ASCII say nothing of the encoding, and would drown the few letters that do.
-_ASCII_CELLS = re.compile(rb"[\t-;|][\t-~]*[\t-;|]")
+# Those are weighed in lower case, as in the prose that chardet has learnt from.
+# A digit after a high byte may be part of a letter in GB18030.
+_ASCII_CELLS = re.compile(rb"(?:[\t-/:;|]|(?<![\x80-\xff])\d)[\t-~]*[\t-;|]")
 
 
 def read_text(file: IO[bytes], options: ReadOptions) -> Sheet:
@@ -94,7 +96,7 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     encoding = (
         encoding
         or chardet.detect(
-            _ASCII_CELLS.sub(b" ", content),
+            _ASCII_CELLS.sub(b"\t", content).lower(),
             include_encodings=ENCODINGS,
             max_bytes=limits.FILE_BYTES,
         )["encoding"]

@@ -49,7 +49,7 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
         """price, prc, dlyprc, mthprc, prccd, prccm, nav,
         preis, kurs, precio, preço, prix, cours, prezzo, fiyat, prijs, pris,
         hinta, harga, цена, τιμή, السعر, מחיר, שער, कीमत, 价格, ราคา""",
-        "value, obs value, index value, index level, level, valor, wert, valeur",
+        "value, altprc, obs value, index value, index level, level, valor, wert, valeur",
     ),
     "adjusted": (
         """adj close, adjusted close, close adj, close adjusted, adjusted, adj price,
@@ -92,7 +92,7 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
     # Prices are divided by this to adjust for splits.
     "factor": ("cfacpr, dlycumfacpr, mthcumfacpr, ajexdi, ajexm",),
     # CRSP puts a minus before a price that is the midpoint of the quotes.
-    "signed": ("prc, dlyprc, mthprc, openprc, askhi, bidlo",),
+    "signed": ("prc, altprc, dlyprc, mthprc, openprc, askhi, bidlo",),
     # A number that stays with a security when its ticker changes.
     "permanent": ("permno",),
     "known_on": ("label known on",),
@@ -108,6 +108,12 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
 }
 PRICE_ROLES = ("open", "high", "low", "close", "adjusted")
 BAR_ROLES = (*PRICE_ROLES, "volume")
+# Headers that have a role only all together, and the most columns that such a file has. The
+# second set is Shiller's, whose columns named "Price" are adjusted for inflation.
+LETTER_HEADERS = (
+    ({"o": "open", "h": "high", "l": "low", "c": "close"}, 12),
+    ({"p": "close", "d": "dividends", "e": "", "cpi": ""}, 30),
+)
 MISSING_CODES = (-99.99, -999.99, -9999, -99999)
 # These are true values in a column whose other values come anywhere near them.
 LONE_MISSING_CODES = (-999, -99, -88, -77, -66)
@@ -120,10 +126,16 @@ UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|%.{0,5}|percent|bps|\S{0,12}([$€£¥] ?/| per |=100).{0,12}"
     r"|(?-i:[A-Z]{3}/[a-z]+)"
 )
-SAYS_RATE = re.compile(
-    r"(?i)yield|yld|[le]u?r?ibor|sofr|t-?bill|treasury|(interest|policy|funds) rate|swap|spread"
-    r"|\b(dgs|dtb)\d|\b\d+ ?(mo|month|yr|year|wk|y)s?\b"
+# The first cell of a row that describes the columns, and does not name them.
+DESCRIBES = re.compile(
+    r"(?i)(source|units?|currency|frequency|type|multiplier|publication date)\W*"
 )
+SAYS_RATE = re.compile(
+    r"(?i)yield|yld|[le]u?r?ibor|sofr|t-?bill|treasury|(interest|policy|funds|bank|repo) rate|swap"
+    r"|spread|fedfunds|\b(dff|effr|estr|[es]onia|tnx|irx)\b|\b(dgs|dtb|usgg|gs|gt)\d"
+    r"|\b([a-z]{2})?\d+[ -]?(mo|month|yr|year|wk|y|yt)s?\b"
+)
+SAYS_LOG = re.compile(r"(?i)(?<![a-z])(log|ln)[ _.-]?ret")
 SAYS_RETURNS = re.compile(r"(?i)(?<![a-z])(returns?|ret|rf|rfree|risk.?free)(?![a-z])")
 # yfinance writes a column of splits beside prices that it has adjusted for them.
 SAYS_ADJUSTED = re.compile(

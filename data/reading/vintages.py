@@ -14,17 +14,10 @@ from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
 from updown.data.notes import Note
 from updown.data.reading.dates import Dates, read_dates
-from updown.data.reading.layout import (
-    given_column,
-)
+from updown.data.reading.layout import given_column
 from updown.data.reading.periods import observation_ends
 from updown.data.reading.remarks import column_setting, listed, quoted, remark
-from updown.data.reading.rows import (
-    AssetRows,
-    Body,
-    date_index,
-    known_by,
-)
+from updown.data.reading.rows import AssetRows, date_index, known_by
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.vendors import best_named
 
@@ -106,10 +99,8 @@ def with_withdrawals(
     for column in best_named(sheet.headers, "withdrawn")[:1]:
         texts = sheet.columns[column].cast(pa.string()).fill_null("")
         texts = pc.if_else(pc.match_substring(texts, "9999"), "", texts)
-        positions = rows.numbers - sheet.row_number(0)
-        ends = read_dates(sheet.with_column(column, texts), column, options, like=like).days[
-            positions
-        ]
+        ends = read_dates(sheet.with_column(column, texts), column, options, like=like).days
+        ends = ends[rows.numbers - sheet.row_number(0)]
         # Values that still stand end in 9999, or else on the day of the download.
         has_ended = ~np.isnat(ends) if np.isnat(ends).any() else ends < ends.max()
         starts = set(zip(rows.days.tolist(), published.tolist(), strict=True))
@@ -124,11 +115,11 @@ def with_withdrawals(
 
 
 def publication_dates(
-    sheet: Sheet, options: ReadOptions, body: Body, dates: int, column: int, rows: AssetRows
+    sheet: Sheet, options: ReadOptions, like: Dates, column: int, rows: AssetRows
 ) -> Days:
     """The date in `column` for each of the rows."""
     positions = rows.numbers - sheet.row_number(0)
-    days = read_dates(sheet, column, options, like=body.dates[dates]).days[positions]
+    days = read_dates(sheet, column, options, like=like).days[positions]
     is_unread = np.isnat(days) & ~np.isnan(rows.values["value"])
     if is_unread.any():
         raise InputError(

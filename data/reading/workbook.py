@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
 from itertools import zip_longest
-from pathlib import PurePosixPath
 from typing import IO, Any
 from xml.etree import ElementTree
 
@@ -27,6 +26,7 @@ from updown.data.reading import limits
 from updown.data.reading.headers import HEAD_ROWS, Header, find_header, no_table
 from updown.data.reading.remarks import listed, quoted, setting
 from updown.data.reading.sheet import Sheet
+from updown.data.reading.sheet_sizes import check_ods, check_xlsx, sheet_parts
 from updown.data.reading.stamps import SPREADSHEET_EPOCH
 
 OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
@@ -45,7 +45,6 @@ _COUNTS_FROM_1904 = {
     "xl/workbook.bin": rb"(?s)\x99\x01[\x0c-\x7f][\x01\x21\x41\x61\x81\xa1\xc1\xe1]",
     "content.xml": rb"null-date[^>]*1904",
 }
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,9})(\d{1,12})"[^>/]*>')
 _UNSAVED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>|</c>)')
 
 
@@ -111,11 +110,16 @@ def _tabs(content: bytes) -> tuple[list[Tab], bool]:
     unpacked = sum(member.file_size for member in archive.infolist())
     limits.within(unpacked, limits.WORKBOOK_BYTES, "bytes in an unpacked workbook")
     main = next(part for part in _COUNTS_FROM_1904 if part in archive.namelist())
-    parts = _sheet_parts(archive) if main == "xl/workbook.xml" else {}
+    parts = sheet_parts(archive) if main == "xl/workbook.xml" else {}
+    if main == "content.xml":
+        check_ods(archive.read(main))
     book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
 
     def load(title: str) -> tuple[list[list[Any]], tuple[Note, ...]]:
-        notes = _look_over(archive.read(parts[title])) if title in parts else ()
+        xml = archive.read(parts[title]) if title in parts else b""
+        check_xlsx(xml)
+        notes = (UNSAVED_FORMULAS,) if b"<f" in xml and _UNSAVED.search(xml) else ()
+        del xml
         sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         last_row, last_column = sheet.end or (0, 0)
         limits.grid_within(last_row + 1, last_column + 1, limits.WORKBOOK_CELLS)
@@ -128,37 +132,6 @@ def _tabs(content: bytes) -> tuple[list[Tab], bool]:
     sheets = [about for about in book.sheets_metadata if about.typ == grid]
     tabs = [Tab(s.name, s.visible == visible, partial(load, s.name)) for s in sheets]
     return tabs, bool(re.search(_COUNTS_FROM_1904[main], archive.read(main)))
-
-
-def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
-    """The file that holds each sheet of an .xlsx workbook."""
-    files = {PurePosixPath(name).name: name for name in archive.namelist()}
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    targets = {link.get("Id"): PurePosixPath(link.attrib["Target"]).name for link in links}
-    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-    return {
-        sheet.attrib["name"]: files[targets[link]]
-        for sheet in sheets
-        for key, link in sheet.items()
-        if key.endswith("}id") and targets.get(link) in files
-    }
-
-
-def _look_over(xml: bytes) -> tuple[Note, ...]:
-    """Check an .xlsx sheet's size first: calamine takes memory for the whole rectangle."""
-    cells = sum(xml.count(tag) for tag in (b"<c ", b"<c/", b"<c>"))
-    limits.within(cells, limits.WORKBOOK_CELLS, "cells")
-    rows, letters = 0, set()
-    for cell in _FILLED_CELL.finditer(xml):
-        rows = max(rows, int(cell[2]))
-        letters.add(cell[1])
-    columns = max(map(_column_number, letters), default=0)
-    limits.grid_within(rows, columns, limits.WORKBOOK_CELLS)
-    return (UNSAVED_FORMULAS,) if b"<f" in xml and _UNSAVED.search(xml) else ()
-
-
-def _column_number(letters: bytes) -> int:
-    return 26 * _column_number(letters[:-1]) + letters[-1] - ord("@") if letters else 0
 
 
 def _old_tabs(content: bytes) -> tuple[list[Tab], bool]:

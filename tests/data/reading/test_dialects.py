@@ -45,7 +45,7 @@ def exports(draw):
         [write_date(day), *(money.format(f"{value:,.2f}".translate(marks)) for value in bar)]
         for day, bar in zip(prices.index, prices.to_numpy(), strict=True)
     ][:: pick(1, -1)]
-    names = names if encoding == "cp1252" else pick(names, names.upper())
+    names = pick(names, names.upper())
     order = draw(st.permutations(range(5)))
     table = [[row[at] for at in order] for row in [names.split(), *rows]]
     table.insert(draw(st.integers(2, 40)), pick([], [""] * 5))
@@ -56,8 +56,8 @@ def exports(draw):
         quoting=pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL),
         lineterminator=pick("\n", "\r\n", "\r"),
     ).writerows([*pick([], [["History, 2024"], []]), *table, *pick([], [["Source: us"]])])
-    if encoding == "gb18030" and "é" in text.getvalue():
-        encoding = "utf-8"  # No vendor writes French months in a Chinese code page.
+    if encoding in ("cp1252", "gb18030") and set("éû") & set(text.getvalue()):
+        encoding = "utf-8"  # French months under another language's header show no code page.
     return prices, text.getvalue().encode(encoding)
 
 

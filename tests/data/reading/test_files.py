@@ -277,3 +277,18 @@ def test_a_fresh_process_in_an_ascii_locale(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env=locale, capture_output=True, text=True)
     assert done.stdout.startswith(f"{'ปตท'!a} 2024-01-31")
     assert sys.platform != "linux" or "PYTHONUTF8=1" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("cp1252", "FECHA,MÁXIMO,MÍNIMO,ÚLTIMO"),
+        ("cp1252", "DATA,MÁXIMA,MÍNIMA,ÚLTIMO"),
+        ("cp1252", "DATUM,HÖGST,LÄGST,STÄNGNING"),
+        ("cp1250", "DATA,NAJWYŻSZY,NAJNIŻSZY,ZAMKNIĘCIE"),
+        ("gb18030", "日期,最高,最低,收盘\xa0"),
+    ],
+)
+def test_headers_in_capitals_or_with_rare_letters(read, encoding, header):
+    asset = read(dated(weekdays(30), ["1.5,1.1,1.25"] * 30, header).encode(encoding))
+    assert asset.bars.iloc[0].to_dict() == {"high": 1.5, "low": 1.1, "close": 1.25}

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pandas.tseries import holiday
 
 from tests.data.reading.support import counts
 from updown.data.assets import ReadOptions
@@ -106,3 +107,42 @@ def test_a_filled_series_gives_the_clean_releases(tmp_path):
         frame.to_csv(path := tmp_path / "series.csv")
         found.append(read_series(path, ReadOptions(), lag_days=0, before_close=False, as_of=None))
     pd.testing.assert_frame_equal(found[0].releases, found[1].releases)
+
+
+@pytest.mark.parametrize("week", ["Mon Tue Wed Thu Fri", "Sun Mon Tue Wed Thu"])
+@pytest.mark.parametrize("decimals", [2, 6])
+def test_weekends_on_a_straight_line_are_left_out(read, week, decimals):
+    index = pd.bdate_range("2015-01-05", periods=900, freq="C", weekmask=week, name="date")
+    clean = (30 * market(index.delete(slice(13, None, 29)))[["close"]]).round(decimals)
+    bars = read(clean.asfreq("D").interpolate().round(decimals).to_csv()).bars
+    assert bars.index.isin(clean.index).all()
+    assert len(bars) >= len(clean) - 1  # An honest row may lie on a line too.
+
+
+def test_rows_filled_backward_do_not_date_a_close_early(read):
+    clean = market(DAYS.delete(slice(13, None, 29)))[["close"]]
+    bars = read(clean.asfreq("D").bfill().to_csv()).bars
+    pd.testing.assert_frame_equal(bars, clean, check_freq=False)
+
+
+def test_holidays_that_recur_are_found_at_a_coarse_tick(read):
+    rules = [
+        holiday.GoodFriday,
+        holiday.USMemorialDay,
+        holiday.USThanksgivingDay,
+        holiday.Holiday("Christmas", month=12, day=25),
+    ]
+    closed = [day for rule in rules for day in rule.dates(DAYS[0], DAYS[-1])]
+    clean = (market(DAYS.difference(closed))[["close"]] / 10).round(2)
+    assert (clean["close"].diff() == 0).mean() > 0.03
+    bars = read(clean.reindex(DAYS).ffill().to_csv()).bars
+    assert list(bars.loc["2018":].index) == list(clean.loc["2018":].index)
+
+
+def test_a_float_that_ends_in_a_peg_is_flagged(read):
+    close = market()["close"]
+    close.iloc[1000:] = close.iloc[1000]
+    asset = read(close.to_csv())
+    (note,) = (note for note in asset.notes if note.code == "halted")
+    assert (len(asset.bars), note.count, note.is_flag) == (1001, 499, True)
+    assert f"since {DAYS[1000]:%F}" in note.message
