@@ -1,7 +1,8 @@
 """Fits kept by a hash of all that determines them. The folder can be deleted at any time."""
 
 import hashlib
-import io
+import json
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from updown.study.compute.versions import fitting_versions
 from updown.study.store.hashing import value_hash
 
 _DIGEST_BYTES = 32
+# Part of the seal, so that an entry in any other layout counts as missing.
+_LAYOUT = b"json and arrays"
 
 
 def task_key(task: Task) -> str:
@@ -30,7 +33,27 @@ def task_key(task: Task) -> str:
 
 
 def _seal(key: str, body: bytes) -> bytes:
-    return hashlib.sha256(key.encode() + body).digest()
+    return hashlib.sha256(_LAYOUT + key.encode() + body).digest()
+
+
+def _packed(fitted: Fitted) -> bytes:
+    """A line of JSON, then the arrays' bytes. numpy's own format takes several times as long."""
+    scaler = fitted.scaler
+    arrays = [fitted.scores, fitted.calls, fitted.training_errors]
+    arrays += [scaler.centre, scaler.spread, scaler.kept]
+    head = json.dumps([fitted.caveats, [(array.dtype.str, array.shape) for array in arrays]])
+    return b"".join([head.encode(), b"\n", *(array.tobytes() for array in arrays)])
+
+
+def _unpacked(body: bytes) -> Fitted:
+    head, _, values = body.partition(b"\n")
+    caveats, layouts = json.loads(head)
+    arrays, start = [], 0
+    for kind, shape in layouts:
+        arrays.append(np.frombuffer(values, kind, math.prod(shape), start).reshape(shape).copy())
+        start += arrays[-1].nbytes
+    scores, calls, training_errors, centre, spread, kept = arrays
+    return Fitted(scores, calls, training_errors, Scaler(centre, spread, kept), tuple(caveats))
 
 
 @dataclass(frozen=True)
@@ -53,18 +76,10 @@ class Cache:
             return None
         if content[:_DIGEST_BYTES] != _seal(key, content[_DIGEST_BYTES:]):
             return None
-        body = io.BytesIO(content[_DIGEST_BYTES:])
-        scores, calls, training, centre, spread, kept, caveats = (np.load(body) for _ in range(7))
-        return Fitted(
-            scores, calls, training, Scaler(centre, spread, kept), tuple(caveats.tolist())
-        )
+        return _unpacked(content[_DIGEST_BYTES:])
 
     def put(self, key: str, fitted: Fitted) -> None:
         """Save an entry, sealed so that any later damage shows."""
-        body, scaler = io.BytesIO(), fitted.scaler
-        arrays = (fitted.scores, fitted.calls, fitted.training_errors)
-        for array in (*arrays, scaler.centre, scaler.spread, scaler.kept):
-            np.save(body, array)
-        np.save(body, np.array(fitted.caveats, dtype=str))
-        self.path(key).parent.mkdir(parents=True, exist_ok=True)
-        self.path(key).write_bytes(_seal(key, body.getvalue()) + body.getvalue())
+        path, body = self.path(key), _packed(fitted)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(_seal(key, body) + body)

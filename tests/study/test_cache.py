@@ -2,13 +2,19 @@
 
 import ast
 import shutil
+from dataclasses import asdict
 from datetime import date
 
+import numpy as np
 import pytest
 
 import updown
 from tests.support import make_run, random_prices
+from updown.models.families import BUILT_IN
+from updown.models.families.family import Family
+from updown.models.fitting import Preparation, Task, run_task
 from updown.study.compute import pruning, versions
+from updown.study.compute.cache import Cache, task_key
 
 WALK = random_prices(330)
 RIDGE = {"use": ["ridge"], "ridge": {"alpha": [1]}}
@@ -101,3 +107,15 @@ def test_the_hashed_files_import_no_other_code_that_could_decide_a_fit():
     hashed = {"families", *(file.stem for file in files)}
     outside = {name for name in imported if name.rpartition(".")[2] not in hashed}
     assert outside == {"updown.data.arrays", "updown.data.errors", "updown.data.own_code"}
+
+
+@pytest.mark.parametrize("with_training_error", [False, True])
+def test_an_entry_comes_back_as_it_was_put(tmp_path, with_training_error):
+    x = np.random.default_rng(0).standard_normal((30, 3))
+    family = Family("knn", BUILT_IN["knn"].scorer, ({"k": 3}, {"k": 99}))
+    rows, label = np.arange(30), 1.0 * (x[:, 0] > 0)
+    task = Task(family, Preparation(keep=2), x, label, rows[:20], rows[20:], with_training_error)
+    fitted, cache = run_task(task), Cache(tmp_path)
+    cache.put(task_key(task), fitted)
+    np.testing.assert_equal(asdict(cache.get(task_key(task))), asdict(fitted))
+    assert fitted.caveats == ("few-neighbours",)
