@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from benchmarks.markets import closes, monthly_averages, weekdays
-from benchmarks.simulation import BEFORE_TEST, Case, Events, Simulated, simulate
+from benchmarks.simulation import BEFORE_TEST, DAILY, Case, Events, Simulated, simulate
 from updown.data.arrays import Floats
 from updown.data.assets import Prices
 from updown.data.examples import Recipe
@@ -126,28 +126,34 @@ FAULTS: dict[str, Callable[[Generator], Prices]] = {
 }
 
 
-def verdict_events(run: Simulated) -> Events:
-    """Whether some model beat its rivals, and whether some model's win met every challenge."""
-    (group,), (verdicts,) = run.groups, run.judged().verdicts
+def _beats_baseline(run: Simulated) -> bool:
+    (verdicts,) = run.judged().verdicts
+    return any(each.verdict == "beats-baseline" for each in verdicts.values())
+
+
+def _events(asset: Prices, recipe: Recipe, calendar: Calendar = DAILY) -> Events:
+    """The checks on inputs are slow and can only take a win away, so they come last."""
+    run = partial(simulate, [asset], USE, recipe, calendar)
+    unchecked = run(checks_inputs=False)
+    (group,) = unchecked.groups
     every_date = Entrants(group.asset, replace(group.decisions, moved=None))
     return {
-        "A win, unchallenged": any(winners([every_date], len(verdicts))),
-        "`beats-baseline`": any(each.verdict == "beats-baseline" for each in verdicts.values()),
+        "A win, unchallenged": any(winners([every_date], len(USE))),
+        "`beats-baseline`": _beats_baseline(unchecked) and _beats_baseline(run()),
     }
 
 
 def _fault(make: Callable[[Generator], Prices], horizon: int, generator: Generator) -> Events:
-    return verdict_events(simulate([make(generator)], USE, Recipe(horizon)))
+    return _events(make(generator), Recipe(horizon))
 
 
 def _resampled(generator: Generator) -> Events:
-    asset = _interpolated(0.95, generator)
-    return verdict_events(simulate([asset], USE, Recipe(frequency="weekly")))
+    return _events(_interpolated(0.95, generator), Recipe(frequency="weekly"))
 
 
 def _monthly_averages(generator: Generator) -> Events:
     calendar = Calendar(date(1875, 1, 1), date(1878, 1, 1), "year")
-    return verdict_events(simulate([monthly_averages(1_800, generator)], USE, calendar=calendar))
+    return _events(monthly_averages(1_800, generator), Recipe(), calendar)
 
 
 CASES = [

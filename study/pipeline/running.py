@@ -180,6 +180,7 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
                 pooled_attempts=recorder.pooled(),
                 since=study_changes(plan, setup.runs, pooled),
                 since_approval=unreviewed,
+                as_of_was_given=request.as_of is not None,
             )
             (staged / RUN_FILE).write_bytes(record.model_dump_json(indent=1).encode())
             progress.stage("Writing the report")

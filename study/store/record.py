@@ -320,7 +320,8 @@ class LedgerMark(Saved):
 class Run(Saved):
     """`settings` is the resolved study, with base names for paths. `files` maps every file of
     the run to its SHA-256, but for `run.json`, `report.pdf` and `SHA256SUMS`, which lists those.
-    A run of several assets has `pooled` verdicts, from format 2 on.
+    A run of several assets has `pooled` verdicts, from format 2 on. Unless `as_of_was_given`, the
+    files were read whole, and `as_of` is the date of the last row that was kept.
     """
 
     format: int
@@ -343,3 +344,4 @@ class Run(Saved):
     pooled_attempts: list[AttemptSummary] = []
     since: StudyChanges | None = None
     since_approval: SinceApproval | None = None
+    as_of_was_given: bool = True

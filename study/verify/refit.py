@@ -131,10 +131,11 @@ def _refit_asset(
 
 def _from_inputs(run: SavedRun, study: Study, fitter: Fitter, progress: Progress) -> str:
     record = run.record
-    inputs = read_inputs(study, record.as_of)
+    as_of = record.as_of if record.as_of_was_given else None
+    inputs = read_inputs(study, as_of)
     # As its own history, the run supplies its calendar and any rows that it carried over.
     history = History(record.study, [run])
-    plan = make_plan(study, method_of(study), inputs, history, record.as_of, True, record.format)
+    plan = make_plan(study, method_of(study), inputs, history, as_of, True, record.format)
     planned = {asset.asset.name: asset for asset in plan.assets}
     for saved in record.assets:
         if saved.name not in planned:

@@ -108,3 +108,11 @@ def test_a_format_1_win_verifies_under_the_rules_that_made_it(tmp_path):
     assert updown("verify", run / "report.pdf").code == 0
     done = updown("verify", run, "--refit")
     assert (done.code, "A refit from the run's cleaned rows" in done.out) == (0, True)
+
+
+@pytest.mark.parametrize("dates", ["W-MON", "MS"])
+def test_a_run_that_left_out_its_unfinished_last_bar_refits(tmp_path, dates):
+    frame = random_prices(330, start="1995-01-01", freq=dates)[["close"]]
+    run = make_run(tmp_path, {"bars": frame}, models=RIDGE)
+    assert run.record.as_of < frame.index[-1].date()
+    assert "from the saved inputs" in refit(run, False, 1, Progress())
