@@ -70,6 +70,8 @@ def _axis(axis: Axis, is_vertical: bool) -> dict[str, Any]:
         most = _MOST_NAMES_DOWN if is_vertical else _MOST_NAMES_ACROSS
         places = list(range(0, len(axis.names), math.ceil(len(axis.names) / most)))
         ends = [-0.5, len(axis.names) - 0.5]
+        # A slanted name seems to belong to its neighbour.
+        layout["autotickangles"] = [0, 90]
         layout["tickvals"] = places
         layout["ticktext"] = [plain(axis.names[place], 36) for place in places]
         layout["range"] = ends[::-1] if is_vertical else ends

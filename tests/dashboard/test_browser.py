@@ -183,6 +183,7 @@ def test_a_phone_shows_a_universe_s_verdicts_and_reports_without_scrolling_sidew
         assert tab.chosen("Asset") == "All assets"
         for shown in ("runs a", "runs .badge", "changed-models .badge", "changed-assets .badge"):
             assert tab.cut_off(f"#table-{shown}") == []
+        assert "Made" in "".join(tab.cut_off("#table-runs .ag-header-cell"))
         tab.go_to("Overview")
         expect(page.get_by_role("heading", level=1)).to_have_text(answer)
 
