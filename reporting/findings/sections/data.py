@@ -1,5 +1,7 @@
 """The data that went in: its history, its repairs, and any asset that could not be used."""
 
+from pathlib import PurePath
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,7 @@ from updown.reporting.findings.chart import Axis, Boxes, Chart, Curve, Plot, pad
 from updown.reporting.findings.formats import day, listed, percent
 from updown.reporting.findings.parts import Paragraph, Part, Remark
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
-from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.sources import source_line, sources_of
 from updown.reporting.findings.table import (
     Caption,
     Cell,
@@ -17,7 +19,7 @@ from updown.reporting.findings.table import (
     count_cell,
     words,
 )
-from updown.study.store.record import AssetDetail, AssetSummary, Run
+from updown.study.store.record import AssetSummary, Run
 
 _MOST_PRINTED_POINTS = 500
 
@@ -50,7 +52,21 @@ def _history(subject: OneAsset) -> Chart:
     return Chart("history", caption, [[plot]], ["Validation", "Test"] if validation < test else [])
 
 
-def _repairs(detail: AssetDetail) -> Part:
+def _whose_notes(run: Run, asset: AssetSummary) -> str:
+    """A note on a series or a benchmark opens with its name, and any other is on the asset."""
+    files = [source.file for source in sources_of(run, asset) if source.role == "data"]
+    sentences = [
+        f"The series {entry.name or PurePath(entry.path).stem} is from {entry.path}."
+        for entry in run.settings.series
+    ]
+    if benchmark := run.settings.target.benchmark:
+        sentences.append(f"The benchmark is from {benchmark.path}.")
+    which = "A row that names no other input" if sentences else "Every row"
+    return " ".join([f"{which} is about {listed(files)}.", *sentences])
+
+
+def _repairs(subject: OneAsset) -> Part:
+    detail = subject.detail
     if not detail.notes:
         return Paragraph("The data needed no repair.")
     rows = [
@@ -66,7 +82,8 @@ def _repairs(detail: AssetDetail) -> Part:
         ColumnHead("Rows", True),
         *words("First cases"),
     ]
-    return ReportTable("Repairs and observations", columns, rows, key="repairs")
+    whose = _whose_notes(subject.run, subject.asset)
+    return ReportTable("Repairs and observations", columns, rows, whose, key="repairs")
 
 
 def _skipped(run: Run) -> list[Part]:
@@ -76,7 +93,7 @@ def _skipped(run: Run) -> list[Part]:
 
 
 def _of_asset(subject: OneAsset) -> list[Part]:
-    parts: list[Part] = [_history(subject), _repairs(subject.detail)]
+    parts: list[Part] = [_history(subject), _repairs(subject)]
     if carried := subject.detail.carried_rows:
         text = f"{counted(carried, 'early row')} came from the previous run's saved input."
         parts.append(Paragraph(text))

@@ -24,6 +24,7 @@ from updown.reporting.findings.sections import (
     checks,
     choice,
     classification,
+    data,
     features,
     ladder,
     slices,
@@ -243,3 +244,16 @@ def test_a_mean_over_assets_is_not_set_against_one_coin(many_asset_run):
     (chart,) = blocks.SECTION.parts(universe(many_asset_run))
     assert [marks.name for marks in chart.rows[0][0].marks] == ["Baseline", "Its error"]
     assert "coin" not in chart.caption.description
+
+
+def test_dates_in_doubt_are_said_and_each_repair_has_its_file(tmp_path):
+    months = pd.date_range("2011-01-01", periods=140, freq="MS", name="date")
+    pd.Series(np.sin(np.arange(140)), months, name="value").to_csv(tmp_path / "us.csv")
+    series = [{"path": "us.csv", "name": "CPI", "lag_days": 20}]
+    frames = {"weekly": random_prices(400, start="2012-01-03", freq="W-TUE")}
+    run = make_run(tmp_path, frames, series=series, models={"use": ["ridge"]})
+    table = keyed(data.SECTION.parts(one_asset(run)))["repairs"]
+    found = [row[0] for row in texts(table)]
+    assert any(text.startswith("The file does not show whether a date") for text in found)
+    assert any(text.startswith("The series CPI") and "20 days" in text for text in found)
+    assert table.note.endswith("is about weekly.csv. The series CPI is from us.csv.")
