@@ -123,16 +123,11 @@ def _under_a_date_header(
         ranks = [(_date_rank(cell, options), at) for at, cell in enumerate(head[index])]
         for rank, column in sorted((rank, at) for rank, at in ranks if rank is not None):
             below = filled[position + 1 : position + 1 + HEADER_ROWS]
-            # "Index" or "Year" beside real dates is a counter, a price or a part of them.
-            is_vague = rank >= 2 and any(_written_dates(head[row], column) for row in below[:1])
-            is_vague |= rank >= 2 and column > 0 and _are_date_numbers(head, below, 0)
-            # "Units, USD, Index" may stand above a row of publication dates.
-            if rank >= 2 and column and all(_is_a_value(head[row], column) for row in below[-2:]):
+            if rank >= 2 and _are_dated_elsewhere(head, below, column):
                 continue
             for row in below:
                 cell = _at(head[row], column)
-                is_number = is_date_number(cell) and not is_vague
-                if (is_number or written_date(cell)) and len(head[row]) > 1:
+                if _may_be_date(cell) and len(head[row]) > 1:
                     # A first row with a broken date is data too, and must be reported.
                     broken = (i for i in below if i < row and _is_data(head[i], column))
                     return next(broken, row), column
@@ -145,23 +140,25 @@ def _is_data(row: Row, column: int) -> bool:
     return bool(_figures(row, column)) and not re.fullmatch(r"\D+", _at(row, column))
 
 
+def _may_be_date(cell: str) -> bool:
+    return is_date_number(cell) or bool(written_date(cell))
+
+
 def _is_like(row: Row, column: int, figures: list[int]) -> bool:
     """Whether a row has a date, and figures in these columns only."""
-    cell = _at(row, column)
-    return _figures(row, column) == figures and bool(written_date(cell) or is_date_number(cell))
+    return _figures(row, column) == figures and _may_be_date(_at(row, column))
 
 
-def _is_a_value(row: Row, column: int) -> bool:
-    """Whether a cell is a figure on a row that begins with its date."""
-    return is_figure(_at(row, column)) and 0 in _written_dates(row)
+def _are_dated_elsewhere(head: Sequence[Row], rows: list[int], column: int) -> bool:
+    """Beside real dates, "Index" or "Year" heads a counter, a price or a part of them."""
+    numbered = [row for row in rows if is_figure(_at(head[row], column))]
+    return any(_written_dates(head[row]) for row in numbered) or (
+        column > 0 and _are_date_numbers(head, numbered, 0)
+    )
 
 
-def _written_dates(row: Row, other_than: int = -1) -> list[int]:
-    return [
-        column
-        for column, cell in enumerate(row[:50])
-        if column != other_than and not is_figure(cell) and written_date(cell)
-    ]
+def _written_dates(row: Row) -> list[int]:
+    return [at for at, cell in enumerate(row[:50]) if not is_figure(cell) and written_date(cell)]
 
 
 def _first_run_of_dates(head: Sequence[Row], filled: list[int]) -> tuple[int, int] | None:
