@@ -26,7 +26,7 @@ def _too_good(figures: Figures) -> str:
     named = [f"{leak['columns'][0]} (AUC {leak['value']:.2f})" for leak in figures["leaks"]]
     return (
         f"The calls of {listed(named, CALLERS_NAMED)} all but give the answer. They were almost "
-        "surely made after the moves that they are scored on. Ask what their dates mean."
+        "surely made after the moves that they are scored on."
     )
 
 
@@ -65,6 +65,7 @@ WORDS = {
         _rewritten,
         fixed("No call of an earlier delivery was changed, dropped or back-filled."),
         limit="It cannot see what was done to a record before its first delivery.",
+        remedy="Ask the caller why. If this is another record, start a new history with --name.",
     ),
 }
 # These codes are the models' too. A flag whose figures name `callers` takes its words from here.
@@ -89,5 +90,6 @@ WORDS_ABOUT_CALLERS = {
         fixed("No record is so accurate that it must have known the answer."),
         limit="A record that used hindsight sparingly looks exactly like skill, and passes.",
         doubt="the calls all but give away the answer",
+        remedy="Ask what the file's dates mean, and set dated to match.",
     ),
 }

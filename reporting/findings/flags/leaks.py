@@ -42,10 +42,7 @@ def _leak(figures: Figures) -> str:
         if unsaved := figures["found"] - len(figures["leaks"]):
             names.append(counted(unsaved, "other input"))
         sentences.append(f"The search also points to {listed(names)}.")
-    sentences.append(
-        "Such a value was almost surely not known on its row's date. Remove it, correct its "
-        "dates, or compute it from earlier rows only."
-    )
+    sentences.append("Such a value was almost surely not known on its row's date.")
     return " ".join(sentences)
 
 
@@ -68,5 +65,6 @@ WORDS = {
         _no_leak,
         limit="A weaker leak looks exactly like skill, and passes.",
         doubt="an input all but gives away the answer",
+        remedy="Remove it, correct its dates, or compute it from earlier rows only.",
     ),
 }
