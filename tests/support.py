@@ -31,7 +31,7 @@ def random_prices(rows=300, seed=0, start="2020-01-01", freq="B"):
     open_ = np.r_[100, close[:-1]] * np.exp(0.003 * noise[:, 1])
     high = np.maximum(open_, close) * np.exp(0.003 * np.abs(noise[:, 2]))
     low = np.minimum(open_, close) * np.exp(-0.003 * np.abs(noise[:, 3]))
-    index = pd.date_range(start, periods=rows, freq=freq, name="date")
+    index = pd.date_range(start, periods=rows, freq=freq, name="date", unit="us")
     return pd.DataFrame({"open": open_, "high": high, "low": low, "close": close}, index).round(4)
 
 

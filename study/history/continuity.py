@@ -13,6 +13,7 @@ from updown.study.history.fingerprint import SAME_DATA, agreement, directions_of
 from updown.study.history.rereading import Rereader
 from updown.study.history.row_differences import RowDifferences, compare_rows, under_new_names
 from updown.study.settings.schema import SeriesEntry
+from updown.study.store.dated_csv import read_dated_csv
 from updown.study.store.saved import SavedRun
 
 RELATED_DATA = 0.8
@@ -113,7 +114,7 @@ def saved_benchmark(benchmark: Prices, run: SavedRun) -> pd.DataFrame | None:
     """The closes that `run` kept of its benchmark, unless it had none or another market."""
     if BENCHMARK_FILE not in run.record.files or benchmark.bars.empty:
         return None
-    old = pd.read_csv(run.path(BENCHMARK_FILE), parse_dates=["date"], index_col="date")
+    old = read_dated_csv(run.path(BENCHMARK_FILE), ["date"]).set_index("date")
     found = compare_rows(old, benchmark.bars)
     return old if found.shared and _is_same_market(benchmark, old, found) else None
 

@@ -18,6 +18,7 @@ from updown.data.notes import Frequency
 from updown.study.history.row_differences import compare_rows
 from updown.study.pipeline.input_files import INPUTS_FOLDER, Inputs, read_inputs
 from updown.study.settings.schema import DataEntry, SeriesEntry, Study, Target
+from updown.study.store.dated_csv import read_dated_csv
 from updown.study.store.record import FORMAT, AssetSummary, Run
 from updown.study.store.saved import SavedRun
 
@@ -48,7 +49,7 @@ def releases_file(number: int) -> str:
 
 def saved_releases(run: SavedRun, number: int) -> pd.DataFrame:
     """The releases of one of a run's series, as the run saved them."""
-    return pd.read_csv(run.path(releases_file(number)), parse_dates=["period", "usable_from"])
+    return read_dated_csv(run.path(releases_file(number)), ["period", "usable_from"])
 
 
 def _as_stated_today(old: Entry, entries: Sequence[Entry]) -> Entry:

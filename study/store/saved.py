@@ -11,6 +11,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from updown.data.errors import InputError
+from updown.study.store.dated_csv import read_dated_csv
 from updown.study.store.record import (
     BASELINE_TO_DATE,
     FORMAT,
@@ -82,7 +83,7 @@ class SavedRun:
         name = f"{asset.folder}/rows.csv"
         dates = ["date", "label_known_on"] if asset.kind == "table" else ["date"]
         try:
-            return pd.read_csv(self.path(name), parse_dates=dates, index_col="date")
+            return read_dated_csv(self.path(name), dates).set_index("date")
         except ValueError as error:
             raise DamagedRun(f"{self.folder.name}/{name} is damaged: {error}") from error
 
@@ -116,7 +117,7 @@ def parse_predictions(content: bytes, where: str, *, has_header: bool) -> pd.Dat
             na_values={"actual": [""], "label_known_on": [""]},
         )
         for column in ("date", "label_known_on"):
-            frame[column] = pd.to_datetime(frame[column], format="%Y-%m-%d")
+            frame[column] = pd.to_datetime(frame[column], format="%Y-%m-%d").dt.as_unit("us")
     except ValueError as error:
         raise DamagedRun(f"{where}: predictions.csv is damaged: {error}") from error
     return frame

@@ -91,7 +91,7 @@ def test_as_of_gives_what_a_run_on_that_date_gave(january, tmp_path):
 
 def test_as_of_blanks_a_tables_later_labels(tmp_path):
     run = make_run(tmp_path, {"t": signal_table()}, date(2016, 6, 1), entry={"label": "up"})
-    assert calls(run).query("date == '2016-06-01'")["actual"].isna().all()
+    assert calls(run).set_index("date").loc["2016-06-01", "actual"].isna().all()
     assert run.record.assets[0].test.last == date(2016, 5, 31)
 
 

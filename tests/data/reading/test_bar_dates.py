@@ -10,7 +10,7 @@ from updown.data.assets import ReadOptions
 from updown.data.reading import read_series
 
 WEEKS = [f"W-{day}" for day in ("MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN")]
-DAY_NUMBERS = pd.Series(np.arange(1.0, 1501), pd.date_range("2019-01-01", periods=1500))
+DAY_NUMBERS = pd.Series(np.arange(1.0, 1501), pd.date_range("2019-01-01", periods=1500, unit="us"))
 
 
 def taken_on(values):

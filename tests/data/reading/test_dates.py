@@ -32,7 +32,7 @@ def test_one_day_in_many_spellings(read, cell):
 
 def test_index_is_zone_free_midnights(read):
     index = read(dated([f"{day} 16:00:00-04:00" for day in WEEK])).bars.index
-    pd.testing.assert_index_equal(index, pd.DatetimeIndex(WEEK, name="date"))
+    pd.testing.assert_index_equal(index, pd.DatetimeIndex(WEEK, name="date").as_unit("us"))
 
 
 def test_spanish_tuesday_is_not_march(read):

@@ -8,8 +8,8 @@ from updown.data.assets import ReadOptions
 from updown.data.examples import Recipe, build_examples
 from updown.data.reading import read_series
 
-DAYS = pd.bdate_range("2015-01-05", periods=1500, name="date")
-EVERY_DAY = pd.date_range("2015-01-05", periods=1500, name="date")
+DAYS = pd.bdate_range("2015-01-05", periods=1500, name="date").as_unit("us")
+EVERY_DAY = pd.date_range("2015-01-05", periods=1500, name="date", unit="us")
 PRICES = ["open", "high", "low", "close"]
 
 
@@ -45,6 +45,7 @@ def fill(clean, style):
 )
 def test_filled_weekends_and_holidays_give_the_clean_bars(read, week, columns, style, decimals):
     index = pd.bdate_range("2015-01-05", periods=1500, freq="C", weekmask=week, name="date")
+    index = index.as_unit("us")
     clean = market(index.delete(slice(13, None, 29)), decimals)[columns]
     asset = read(fill(clean, style).to_csv())
     pd.testing.assert_frame_equal(asset.bars, clean, check_freq=False)
