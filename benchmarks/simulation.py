@@ -9,6 +9,7 @@ import numpy as np
 
 from updown.data.assets import Asset, OutsideSeries
 from updown.data.examples import Recipe, build_examples
+from updown.models.built_in_callers import make_callers
 from updown.models.calendar import Calendar
 from updown.models.checks.catalogue import check_inputs, flags_of
 from updown.models.checks.evidence import Evidence, Statements
@@ -18,7 +19,6 @@ from updown.models.fitting import run_here
 from updown.models.judging import Challenger, Judgement, judge_run
 from updown.models.market import Market
 from updown.models.score_table import Method
-from updown.models.shared_fit import SharedFit
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
 
@@ -72,7 +72,7 @@ def simulate(
         Market(asset, build_examples(asset, series, recipe or Recipe()), calendar)
         for asset in assets
     ]
-    more = [SharedFit(markets)] if method.shared else []
+    more = make_callers(method.callers, markets)
     vouched = Statements("Simulated", never_revised=frozenset(each.name for each in series))
     evaluations, groups = [], []
     for market in markets:

@@ -55,6 +55,7 @@ class Address:
 # A page of many assets writes the same few names into hundreds of links.
 @lru_cache(maxsize=4_096)
 def pair(key: str, value: str) -> str:
+    """One key and its value, escaped for an address's query."""
     return f"{key}={quote_plus(value, errors='replace')}"
 
 

@@ -10,7 +10,7 @@ from updown.data.arrays import Floats
 from updown.data.assets import Asset, OutsideSeries, supplied_columns
 from updown.data.causality import Claim
 from updown.data.identity import Identity
-from updown.data.last_bar import moves_with_last_bar
+from updown.data.last_bar_columns import moves_with_last_bar
 from updown.data.notes import Note, counted
 from updown.data.outside import as_known, staleness
 from updown.data.price_features import WARM_UP, price_features

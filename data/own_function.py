@@ -13,7 +13,7 @@ from updown.data.assets import Asset, OutsideSeries, supplied_columns
 from updown.data.causality import Claim, Function
 from updown.data.errors import InputError
 from updown.data.feature_sources import FeatureColumn, Features, series_dates
-from updown.data.last_bar import moves_with_last_bar
+from updown.data.last_bar_columns import moves_with_last_bar
 from updown.data.notes import Note, counted
 from updown.data.outside import as_known
 from updown.data.own_code import OwnCode

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from updown.models.built_in_callers import make_callers
+from updown.models.callers import Caller
 from updown.models.contest import Entrants
 from updown.models.fitting import Runner
 from updown.models.last_bar import challenge_fitted, without_last_bar
 from updown.models.market import Market
 from updown.models.pooling import judge_pooled, pooled_winners
 from updown.models.results import Flag, ModelSummary, Pooled
-from updown.models.score_table import SHARED, Method
-from updown.models.shared_fit import SharedFit
+from updown.models.score_table import Method
 from updown.models.verdict import judge, winners
 
 
@@ -32,13 +33,13 @@ class Challenger:
         self._method, self._run = method, run
 
     @cached_property
-    def _shared_without_last_bar(self) -> SharedFit:
-        markets = self.markets.values()
-        return SharedFit([replace(m, examples=without_last_bar(m.examples)) for m in markets])
+    def _callers_without_last_bar(self) -> list[Caller]:
+        markets = [replace(m, examples=without_last_bar(m.examples)) for m in self.markets.values()]
+        return make_callers(self._method.callers, markets)
 
     def challenge(self, group: Entrants, models: Sequence[str]) -> Entrants:
         """The group with the calls that challenge `models` on its decisions."""
-        more = [self._shared_without_last_bar] if SHARED in models else []
+        more = self._callers_without_last_bar if set(models) & set(self._method.callers) else []
         calls = challenge_fitted(models, self.markets[group.asset], self._method, self._run, more)
         return replace(group, last_bar=calls)
 

@@ -233,6 +233,8 @@ class ClassRow:
 
 @dataclass(frozen=True)
 class Confusion:
+    """How many decisions had each pair of call and outcome."""
+
     called_up_went_up: int
     called_up_went_down: int
     called_down_went_up: int

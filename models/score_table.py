@@ -15,23 +15,20 @@ from updown.models.calendar import Block, Calendar
 from updown.models.families.family import Family
 from updown.models.fitting import Fitted, Preparation, Runner, Task
 
-SHARED = "shared"
-
 
 @dataclass(frozen=True)
 class Method:
-    """The models of a study. With `shared`, one more is fitted on every asset's rows."""
+    """The models of a study. `callers` names those that are neither a family nor an ensemble."""
 
     families: tuple[Family, ...]
     ensembles: tuple[str, ...]
     preparation: Preparation
-    shared: bool = False
+    callers: tuple[str, ...] = ()
 
     @property
     def models(self) -> list[str]:
         """Their names, in the order in which they are shown."""
-        own = [*(family.name for family in self.families), *self.ensembles]
-        return [*own, SHARED] if self.shared else own
+        return [*(family.name for family in self.families), *self.ensembles, *self.callers]
 
 
 @dataclass(frozen=True)

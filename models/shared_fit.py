@@ -23,8 +23,8 @@ from updown.models.calendar import Block, Calendar
 from updown.models.callers import Calls, Workings
 from updown.models.fitting import SCORE_DECIMALS, standardiser
 from updown.models.market import Market
-from updown.models.score_table import SHARED
 
+SHARED = "shared"
 # The middle of the ridge family's grid. Among so many rows it hardly matters, so it is not tuned.
 PENALTY = 100.0
 # Fewer rows than this cannot give an asset its scale.

@@ -25,7 +25,7 @@ from updown.reporting.findings.verdicts import Results, by_baseline, printed_gro
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.reporting.pdf_text import PaperText, comparable
 from updown.study.store.formula_escaping import as_text
-from updown.study.store.record import AssetSummary, Baseline
+from updown.study.store.record import AssetSummary, BaselineErrors
 from updown.study.store.saved import parse_predictions, predictions_of_group
 
 _CALENDAR_COLUMNS = (
@@ -67,7 +67,7 @@ def require_rows(printed: PaperText, rows: Sequence[ExpectedRow]) -> int:
     return sum(len(row.figures) for row in rows)
 
 
-def _errors(result: Baseline | ModelSummary) -> list[str]:
+def _errors(result: BaselineErrors | ModelSummary) -> list[str]:
     return [count(result.errors), percent(result.error_rate), percent_range(result.error_interval)]
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from updown.models.checks.catalogue import PRICE_FLAGS
 from updown.models.checks.leaks.answers import auc_of, gives_answer
 from updown.models.checks.leaks.search import BEYOND_OWN_PAST, Leak
-from updown.models.checks.leaks.windows import Window
+from updown.models.checks.leaks.windows import SearchedRows
 from updown.models.evaluation import Evaluation
 from updown.models.results import Check, Flag
 
@@ -26,7 +26,7 @@ def check_too_good(evaluations: Mapping[str, Evaluation]) -> Check:
     leaks = {}
     for name, evaluation in evaluations.items():
         called = evaluation.examples
-        whole = Window(0, len(called.dates), is_part=True)
+        whole = SearchedRows(0, len(called.dates), is_part=True)
         auc = auc_of(evaluation.calls[name].astype(float), called.label, whole)
         own_past = auc_of(called.last_move, called.label, whole)
         if gives_answer(auc, called.label, called.span, whole) and auc > own_past + BEYOND_OWN_PAST:

@@ -8,7 +8,7 @@ import pandas as pd
 from updown.data.notes import counted
 from updown.models.ensembles import ENSEMBLES
 from updown.models.results import BlockDates
-from updown.models.score_table import SHARED
+from updown.models.shared_fit import SHARED
 from updown.reporting.findings.formats import count, day, listed, period
 from updown.reporting.findings.updates import call_word
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name

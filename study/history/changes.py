@@ -19,7 +19,7 @@ from updown.study.history.row_differences import LABEL_COLUMNS, compare_rows, un
 from updown.study.history.summaries import DATES_SHOWN, VALUES_SHOWN, RestatedValue
 from updown.study.history.upgrades import dates_today, redated, upgrade_since
 from updown.study.ledger.summaries import Difference
-from updown.study.pipeline.planning import AssetPlan, Plan
+from updown.study.pipeline.plan import AssetPlan, Plan
 from updown.study.store.record import Restatement, Since, Tally
 
 # Gives how the attempt of an earlier run differs from the present one.
@@ -27,7 +27,7 @@ DifferencesFrom = Callable[[Earlier], list[Difference]]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class AssetChanges:
     """An asset against its previous report. `since` has no verdicts yet: those come last."""
 
     since: Since | None = None
@@ -162,7 +162,7 @@ def _compared(
     evaluation: Evaluation,
     previous: Earlier,
     compare: DifferencesFrom,
-) -> Comparison:
+) -> AssetChanges:
     record, differences = previous.run.record, compare(previous)
     calls = _calls_changed(previous, evaluation)
     restated, values = restatement(plan, asset, previous, differences, calls)
@@ -177,16 +177,16 @@ def _compared(
         differences=differences,
         upgrade=upgrade_since(plan, asset, previous, calls),
     )
-    return Comparison(since, _flags(since, calls), values)
+    return AssetChanges(since, _flags(since, calls), values)
 
 
 def since_last_report(
     plan: Plan, asset: AssetPlan, evaluation: Evaluation, compare: DifferencesFrom
-) -> Comparison:
+) -> AssetChanges:
     """Compare an asset's rows and calls with those of its previous report, if it had one."""
     previous = previous_report(asset, plan.as_of, compare)
     if previous is None:
-        return Comparison()
+        return AssetChanges()
     found, today = (
         _compared(plan, asset, evaluation, previous, compare),
         _first_today(asset, plan.as_of),

@@ -17,7 +17,7 @@ from updown.data.errors import InputError
 from updown.data.notes import Frequency
 from updown.study.history.row_differences import compare_rows
 from updown.study.pipeline.input_files import INPUTS_FOLDER, Inputs, read_inputs
-from updown.study.settings.schema import DataEntry, SeriesEntry, Study, Target
+from updown.study.settings.schema import DataEntry, SeriesEntry, Study, TargetSettings
 from updown.study.store.dated_csv import read_dated_csv
 from updown.study.store.record import FORMAT, AssetSummary, Run
 from updown.study.store.saved import SavedRun
@@ -178,7 +178,7 @@ class Rereader:
             ]
 
         data, series = self._entries(run)
-        target = Target(horizon=run.record.settings.target.horizon)
+        target = TargetSettings(horizon=run.record.settings.target.horizon)
         return Study(data=copied(data), series=copied(series), target=target)
 
 

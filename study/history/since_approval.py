@@ -12,7 +12,7 @@ from updown.study.history.summaries import AssetSinceApproval, SinceApproval
 from updown.study.ledger.chain import Line
 from updown.study.ledger.looks import Review
 from updown.study.ledger.reviews import standing_reviews
-from updown.study.pipeline.planning import AssetPlan, Plan
+from updown.study.pipeline.plan import AssetPlan, Plan
 from updown.study.settings.schema import Study
 from updown.study.store.record import Source
 from updown.study.store.saved import SavedRun

@@ -7,7 +7,7 @@ from pathlib import Path
 from updown.models.results import Pooled, Verdict
 from updown.study.history.rereading import as_of_beside
 from updown.study.history.summaries import AssetChange, StudyChanges
-from updown.study.pipeline.planning import AssetPlan, Plan
+from updown.study.pipeline.plan import AssetPlan, Plan
 from updown.study.store.record import AssetSummary, Run
 from updown.study.store.saved import SavedRun
 

@@ -9,7 +9,7 @@ from updown.study.history.earlier_runs import Earlier
 from updown.study.history.rereading import saved_releases
 from updown.study.history.row_differences import compare_rows
 from updown.study.history.summaries import Upgrade
-from updown.study.pipeline.planning import AssetPlan, Plan
+from updown.study.pipeline.plan import AssetPlan, Plan
 from updown.study.store.record import FORMAT
 
 

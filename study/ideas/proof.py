@@ -16,7 +16,7 @@ from updown.data.errors import UpdownError
 from updown.models.results import Check, Figures
 from updown.study.compute.cache import Cache
 from updown.study.compute.workers import Workers
-from updown.study.pipeline.planning import AssetPlan
+from updown.study.pipeline.plan import AssetPlan
 from updown.study.pipeline.preparation import Progress
 from updown.study.store.runs_folder import replace_file
 

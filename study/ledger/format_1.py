@@ -20,7 +20,7 @@ from updown.study.history.fingerprint import fingerprint
 from updown.study.ledger.identifying import column_samples, price_sample, series_identity
 from updown.study.ledger.identity import AttemptIdentity, Choices, SeriesIdentity
 from updown.study.ledger.looks import Format1Identity
-from updown.study.pipeline.planning import AssetPlan
+from updown.study.pipeline.plan import AssetPlan
 from updown.study.store.hashing import value_hash
 
 DIGEST_ROWS = 20

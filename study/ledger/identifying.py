@@ -13,7 +13,7 @@ from updown.models.evaluation import callers_of
 from updown.study.history.fingerprint import fingerprint
 from updown.study.ledger.identity import ASSETS, AttemptIdentity, Choices, SeriesIdentity
 from updown.study.ledger.samples import changes_of, sample_of
-from updown.study.pipeline.planning import AssetPlan, Plan
+from updown.study.pipeline.plan import AssetPlan, Plan
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import DataEntry, SeriesEntry, Study
 from updown.study.store.hashing import value_hash

@@ -35,7 +35,7 @@ from updown.study.ledger.summarising import (
     reuse_flags,
     try_summaries,
 )
-from updown.study.pipeline.planning import AssetPlan, Plan
+from updown.study.pipeline.plan import AssetPlan, Plan
 from updown.study.store.saved import DamagedRun, SavedRun
 
 # Enough days for twenty monthly rows, which is what it takes to recognise a market.

@@ -1,26 +1,22 @@
-"""All that is settled before any fit: each asset's rows, calendar and place in a history."""
+"""Making a study's plan: joining each asset to its history, and pinning its calendar."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
-from updown.data.arrays import Days, days
-from updown.data.assets import Asset, OutsideSeries, Prices
+from updown.data.arrays import days
+from updown.data.assets import Asset, OutsideSeries
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
-from updown.data.identity import Identity
 from updown.data.notes import counted
 from updown.models.calendar import Calendar, make_blocks
-from updown.models.evaluation import callers_of
-from updown.models.market import Market
 from updown.models.outside_calls.evaluating import calendar_for_calls
 from updown.models.outside_calls.placing import outcomes_only
-from updown.models.score_table import SHARED, Method, stretches_of
-from updown.models.shared_fit import SHARED_IDENTITY
+from updown.models.score_table import Method, stretches_of
 from updown.study.calls.naming import SentRecord, records_by_asset
-from updown.study.calls.planning import OutsidePlan, plan_callers
+from updown.study.calls.planning import plan_callers
 from updown.study.history.continuity import continue_benchmark, continue_rows, continue_series
 from updown.study.history.earlier_runs import Earlier, History
 from updown.study.history.fingerprint import directions_of
@@ -28,70 +24,10 @@ from updown.study.history.tickers import keep_tickers
 from updown.study.ideas.preparing import examples_with_test_closed
 from updown.study.pipeline.default_calendar import late_start, resolve_dates
 from updown.study.pipeline.input_files import Inputs
+from updown.study.pipeline.plan import AssetPlan, Plan
 from updown.study.settings.recipe import recipe_of
 from updown.study.settings.schema import CalendarSettings, DataEntry, Study
-from updown.study.store.record import FORMAT, Pin, Skipped, Source
-
-
-@dataclass(frozen=True)
-class AssetPlan:
-    """`earlier` holds this asset in the history's runs, newest first.
-
-    Where no model is fitted, the `examples` have no features and the calendar no training period.
-    """
-
-    asset: Asset
-    entry: DataEntry
-    examples: Examples
-    pin: Pin
-    calendar: Calendar
-    fits: int
-    directions: str
-    earlier: list[Earlier]
-    outside: OutsidePlan | None = None
-
-    @property
-    def market(self) -> Market:
-        """The part of the plan that the models need."""
-        return Market(self.asset, self.examples, self.calendar)
-
-    @property
-    def outside_identities(self) -> dict[str, Identity]:
-        """What each of the asset's outside callers tells the ledger."""
-        plans = self.outside.callers if self.outside else []
-        return {each.caller.name: each.caller.identity for each in plans}
-
-    @property
-    def tested_dates(self) -> Days:
-        """The dates with a known outcome that a fitted model or an outside caller is tested on."""
-        examples, plans = self.examples, self.outside.callers if self.outside else []
-        is_tested = ~np.isnan(examples.label) & (
-            examples.dates >= np.datetime64(self.pin.test_start)
-        )
-        fitted = examples.dates[is_tested & (self.fits > 0)]
-        return np.unique(np.concatenate([fitted, *(days(p.caller.scored["start"]) for p in plans)]))
-
-
-@dataclass(frozen=True)
-class Plan:
-    """A study, with the assets that it can evaluate and those that it has to skip."""
-
-    study: Study
-    method: Method
-    name: str
-    as_of: date
-    assets: list[AssetPlan]
-    series: list[OutsideSeries]
-    skipped: list[Skipped]
-    sources: list[Source]
-    benchmark: Prices | None = None
-
-    @property
-    def caller_identities(self) -> dict[str, Identity]:
-        """What each fitted model tells the ledger."""
-        _baseline, *own = callers_of(self.method)
-        identities = {caller.name: caller.identity for caller in own}
-        return identities | {SHARED: SHARED_IDENTITY} if self.method.shared else identities
+from updown.study.store.record import FORMAT, Pin, Skipped
 
 
 def _pins(earlier: Earlier, study: Study, asset: Asset) -> bool:

@@ -17,7 +17,8 @@ from updown.study.history.fingerprint import directions_of
 from updown.study.ideas.preparing import early_notes
 from updown.study.ledger.chain import Line, read_ledger
 from updown.study.pipeline.input_files import Inputs, read_inputs, with_base_names, with_names
-from updown.study.pipeline.planning import Plan, make_plan
+from updown.study.pipeline.plan import Plan
+from updown.study.pipeline.planning import make_plan
 from updown.study.pipeline.progress import Progress as Progress
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study

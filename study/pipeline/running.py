@@ -18,15 +18,11 @@ from updown.study.history.universe import study_changes
 from updown.study.ideas.proof import ProofMemory, prove_own_features
 from updown.study.ledger import chain
 from updown.study.ledger.recording import Recorder
-from updown.study.pipeline.assessment import (
-    Assessment,
-    assess,
-    common_to,
-    ladder_schemes,
-    summarise,
-)
+from updown.study.pipeline.assessment import Assessment, assess, ladder_schemes
+from updown.study.pipeline.asset_summary import summarise
 from updown.study.pipeline.input_files import with_base_names
 from updown.study.pipeline.preparation import Progress, Request, Setup, in_order, set_up
+from updown.study.pipeline.scoring import common_to
 from updown.study.settings.schema import Study
 from updown.study.store.hashing import bytes_hash, value_hash
 from updown.study.store.packed_decisions import pack_decisions

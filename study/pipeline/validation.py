@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from updown.data.errors import InputError
+from updown.models.built_in_callers import make_callers
 from updown.models.calendar import make_blocks
 from updown.models.callers import Baseline, Caller, Workings
 from updown.models.checks.catalogue import check_inputs, flags_of
@@ -17,16 +18,15 @@ from updown.models.decisions import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL, Decisi
 from updown.models.description import candidate_errors
 from updown.models.results import CandidateErrors, Check, Flag
 from updown.models.score_table import fill_table
-from updown.models.shared_fit import SharedFit
 from updown.models.statistics import detectable_edge
 from updown.study.compute.workers import Fitter
 from updown.study.ideas.proof import ProofMemory, prove_own_features
 from updown.study.ideas.scores import ValidationScore
 from updown.study.ledger.recording import Recorder, record_validation
 from updown.study.ledger.summaries import AttemptSummary
-from updown.study.pipeline.assessment import evidence_of
-from updown.study.pipeline.planning import AssetPlan, Plan
+from updown.study.pipeline.plan import AssetPlan, Plan
 from updown.study.pipeline.preparation import Progress, Request, in_order, set_up
+from updown.study.pipeline.scoring import evidence_of
 from updown.study.store.record import Saved, Skipped
 
 
@@ -163,9 +163,7 @@ def _validate_assets(
         raise InputError("The study fits no model, and outside calls have no validation dates.")
     closed = [_before_test(asset) for asset in plan.assets]
     proofs = prove_own_features(closed, memory, fitter.workers, progress)
-    callers: list[Caller] = [Baseline()]
-    if plan.method.shared:
-        callers.append(SharedFit([asset.market for asset in closed]))
+    callers = [Baseline(), *make_callers(plan.method.callers, [asset.market for asset in closed])]
     progress.start(sum(asset.fits for asset in closed) * len(plan.method.families))
     jobs = [
         partial(

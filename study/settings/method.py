@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from updown.data.errors import InputError
+from updown.models.built_in_callers import BUILT_IN_CALLERS
 from updown.models.ensembles import ENSEMBLES
 from updown.models.families import BUILT_IN
 from updown.models.families.custom import CustomScorer
 from updown.models.families.family import Family, expand
 from updown.models.fitting import Preparation
-from updown.models.score_table import SHARED, Method
+from updown.models.score_table import Method
 from updown.study.settings.code import fingerprint_of, identity_of, load_code
 from updown.study.settings.schema import FAMILIES, CustomFamily, Study
 from updown.study.settings.values import MAX_CANDIDATES
@@ -46,5 +47,5 @@ def method_of(study: Study) -> Method:
         (*built_in, *map(_custom_family, chosen.custom)),
         tuple(name for name in ENSEMBLES if name in chosen.use),
         Preparation(study.features.scale, study.features.keep),
-        shared=SHARED in chosen.use,
+        tuple(name for name in BUILT_IN_CALLERS if name in chosen.use),
     )

@@ -15,10 +15,10 @@ from pydantic import (
 
 from updown.data.notes import Frequency
 from updown.data.reading.files import name_of
+from updown.models.built_in_callers import BUILT_IN_CALLERS
 from updown.models.ensembles import ENSEMBLES
 from updown.models.families import BUILT_IN
 from updown.models.families.family import BuiltInFamily, Parameter
-from updown.models.score_table import SHARED
 from updown.study.settings.files import NamesCode, NamesFile
 from updown.study.settings.values import (
     Accuracy,
@@ -41,7 +41,7 @@ from updown.study.settings.values import (
 )
 
 FAMILIES = tuple(BUILT_IN)
-BUILT_IN_NAMES = ("baseline", *FAMILIES, *ENSEMBLES, SHARED)
+BUILT_IN_NAMES = ("baseline", *FAMILIES, *ENSEMBLES, *BUILT_IN_CALLERS)
 ModelName = Annotated[str, Folded, one_of(BUILT_IN_NAMES)]
 
 
@@ -117,7 +117,7 @@ class BenchmarkEntry(FileEntry):
     returns: ReturnUnit | None = None
 
 
-class Target(Section):
+class TargetSettings(Section):
     """`[target]`: what is called. Unset, the horizon is 1 and the frequency is the data's own."""
 
     horizon: Annotated[int, Field(ge=1, le=2_600), Number] | None = None
@@ -139,7 +139,7 @@ class CustomFeatures(Section):
     function: Annotated[Reference, NamesCode("features")]
 
 
-class Features(Section):
+class FeatureSettings(Section):
     """`[features]`: what the models are given, and how it is prepared inside each fit."""
 
     set: Annotated[Literal["relative", "levels", "none"], Folded] = "relative"
@@ -249,8 +249,8 @@ class Study(Section):
     data: Annotated[list[DataEntry], Field(min_length=1, max_length=2_000), Listed]
     series: Annotated[list[SeriesEntry], Field(max_length=50), Listed] = []
     calls: Annotated[list[CallsEntry], Field(max_length=50), Listed] = []
-    target: Target = Target()
-    features: Features = Features()
+    target: TargetSettings = TargetSettings()
+    features: FeatureSettings = FeatureSettings()
     calendar: CalendarSettings = CalendarSettings()
     models: Annotated[Models, Field(validate_default=True)] = Models()
     checks: Checks = Checks()
@@ -264,7 +264,8 @@ class Study(Section):
             return models.model_copy(update={"use": []})
         has_family = bool(models.custom or set(models.use) & set(FAMILIES))
         has_ensemble = bool(set(models.use) & set(ENSEMBLES))
-        if not has_family and (has_ensemble or not (has_calls or SHARED in models.use)):
+        has_caller = has_calls or bool(set(models.use) & set(BUILT_IN_CALLERS))
+        if not has_family and (has_ensemble or not has_caller):
             raise ValueError(f"use needs at least one of {', '.join(FAMILIES)}")
         return models
 

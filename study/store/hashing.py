@@ -6,14 +6,16 @@ from pathlib import Path
 
 
 def file_hash(path: Path) -> str:
+    """The SHA-256 of a file's content, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def bytes_hash(content: bytes) -> str:
+    """The SHA-256 of some bytes, in hexadecimal."""
     return hashlib.sha256(content).hexdigest()
 
 
 def value_hash(value: object) -> str:
-    """Of a JSON-like value, whatever the order of its keys."""
+    """The SHA-256 of a JSON-like value, whatever the order of its keys."""
     return bytes_hash(json.dumps(value, sort_keys=True, default=str).encode())

@@ -40,6 +40,8 @@ BASELINE_TO_DATE = "baseline-to-date"
 
 
 class Saved(BaseModel):
+    """A part of a saved run. It cannot be changed, and every number in it is finite."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
@@ -53,7 +55,9 @@ class TestPeriod(Saved):
     flats: int | None
 
 
-class Baseline(Saved):
+class BaselineErrors(Saved):
+    """How often the baseline was wrong over the test."""
+
     errors: int
     error_rate: float
     error_interval: Interval
@@ -70,10 +74,10 @@ def period_of(decisions: Decisions) -> TestPeriod:
     )
 
 
-def baseline_of(decisions: Decisions) -> Baseline:
+def baseline_of(decisions: Decisions) -> BaselineErrors:
     """The baseline's errors on some decisions."""
     score = decisions.score("baseline")
-    return Baseline(
+    return BaselineErrors(
         errors=score.errors, error_rate=score.error_rate, error_interval=score.error_interval
     )
 
@@ -146,7 +150,7 @@ class LiveRecord(Saved):
     """The calls that entered the ledger before any of their move was known, judged alone."""
 
     test: TestPeriod
-    baseline: Baseline
+    baseline: BaselineErrors
     result: ModelSummary
 
 
@@ -160,7 +164,7 @@ class CallerSummary(Saved):
     dated: CallDating
     timing_checked: str | None
     test: TestPeriod
-    baseline: Baseline
+    baseline: BaselineErrors
     overlap: int
     detectable_edge: float | None
     counts: CallCounts
@@ -191,7 +195,7 @@ class AssetSummary(Saved):
     horizon: int
     calendar: Pin
     test: TestPeriod
-    baseline: Baseline
+    baseline: BaselineErrors
     models: dict[str, ModelSummary]
     detectable_edge: float | None
     flags: list[Flag]
@@ -305,6 +309,8 @@ class Source(Saved):
 
 
 class Skipped(Saved):
+    """An asset or a file that could not be evaluated, and why."""
+
     name: str
     reason: str
 

@@ -22,11 +22,24 @@ def _flush(path: Path) -> None:
         os.fsync(file.fileno())
 
 
+def _flush_folder(folder: Path) -> None:
+    """A file's new name is on disk only once its folder is. Windows cannot open a folder."""
+    if os.name == "nt":
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 def replace_file(path: Path, content: bytes) -> None:
+    """Give a file new content in one step, so that a crash leaves the old or the new."""
     draft = path.with_name(f".{path.name}.draft")
     draft.write_bytes(content)
     _flush(draft)
     draft.replace(path)
+    _flush_folder(path.parent)
 
 
 @contextmanager
@@ -63,12 +76,17 @@ def staging(out: Path) -> Iterator[Path]:
 
 
 def sums_text(folder: Path) -> str:
+    """What SHA256SUMS holds for the run in this folder."""
     return "".join(f"{file_hash(folder / name)}  {name}\n" for name in (RUN_FILE, REPORT_FILE))
 
 
 def publish(staged: Path, target: Path) -> None:
+    """Move a staged run to its place, and return once it is all on disk."""
     (staged / SUMS_FILE).write_bytes(sums_text(staged).encode())
-    for path in staged.rglob("*"):
-        if path.is_file():
+    for path in [*staged.rglob("*"), staged]:
+        if path.is_dir():
+            _flush_folder(path)
+        else:
             _flush(path)
     staged.rename(target)
+    _flush_folder(target.parent)

@@ -45,6 +45,8 @@ class DamagedRun(InputError):
 
 @dataclass(frozen=True)
 class SavedRun:
+    """A run's folder and its `run.json`. The other files are read when they are asked for."""
+
     folder: Path
     record: Run
 
@@ -56,6 +58,7 @@ class SavedRun:
         return path
 
     def detail(self, asset: AssetSummary) -> AssetDetail:
+        """One asset's figures per block and per candidate, with its checks."""
         name = f"{asset.folder}/detail.json"
         return _parse(AssetDetail, self.path(name).read_bytes(), f"{self.folder.name}/{name}")
 
@@ -167,6 +170,7 @@ def _parse(kind: type[Record], content: bytes, where: str) -> Record:
 
 
 def parse_run(content: bytes, where: str) -> Run:
+    """The record in a `run.json`. Raises DamagedRun, naming `where`, if it is none."""
     try:
         version = json.loads(content)["format"]
     except (ValueError, KeyError, TypeError) as error:
@@ -182,6 +186,7 @@ def parse_run(content: bytes, where: str) -> Run:
 
 
 def open_run(folder: Path) -> SavedRun:
+    """The run that is saved in this folder. Its hashes are not checked."""
     try:
         content = (folder / RUN_FILE).read_bytes()
     except OSError as error:

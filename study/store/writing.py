@@ -11,7 +11,7 @@ from updown.study.calls.tables import call_rows
 from updown.study.history.continuity import BENCHMARK_FILE
 from updown.study.history.rereading import releases_file
 from updown.study.pipeline.input_files import Inputs
-from updown.study.pipeline.planning import AssetPlan, Plan
+from updown.study.pipeline.plan import AssetPlan, Plan
 from updown.study.settings.schema import Study
 from updown.study.store.csv_tables import calendar_columns, calendar_rows, csv_bytes
 from updown.study.store.hashing import file_hash
@@ -29,6 +29,7 @@ class Place:
 
 
 def asset_folder(number: int) -> str:
+    """The folder, within a run, of the asset at this place in the list, counting from zero."""
     return f"assets/{number + 1:03}"
 
 
@@ -88,5 +89,6 @@ def _write_calls(staged: Path, asset: AssetPlan) -> tuple[int, int]:
 
 
 def file_hashes(staged: Path) -> dict[str, str]:
+    """The SHA-256 of every file in a staged run, by its path within the run."""
     files = sorted(path for path in staged.rglob("*") if path.is_file())
     return {path.relative_to(staged).as_posix(): file_hash(path) for path in files}

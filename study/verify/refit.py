@@ -20,10 +20,11 @@ from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter, LocalWorkers
 from updown.study.history.earlier_runs import History
 from updown.study.ideas.proof import ProofMemory, prove_own_features
-from updown.study.pipeline.assessment import Common, Scored, check_what_was_given, common_to, score
 from updown.study.pipeline.input_files import read_inputs, saved_study
-from updown.study.pipeline.planning import AssetPlan, Plan, make_plan
+from updown.study.pipeline.plan import AssetPlan, Plan
+from updown.study.pipeline.planning import make_plan
 from updown.study.pipeline.preparation import Progress, in_order
+from updown.study.pipeline.scoring import AssetCalls, Common, check_what_was_given, common_to, score
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
 from updown.study.store.csv_tables import calendar_rows, prediction_rows
@@ -88,7 +89,7 @@ def _compare_calls(run: SavedRun, saved: AssetSummary, market: Market, predictio
     return len(after)
 
 
-def _compare_checks(saved: AssetSummary, plan: Plan, scored: Scored) -> None:
+def _compare_checks(saved: AssetSummary, plan: Plan, scored: AssetCalls) -> None:
     raised = flags_of(check_what_was_given(plan, scored))
     for caller in (None, *saved.callers):
         if missing := set(codes_on(raised, caller)) - set(codes_on(saved.flags, caller)):

@@ -13,7 +13,7 @@ from updown.data.benchmark import AgainstBenchmark
 from updown.data.errors import InputError
 from updown.data.examples import Recipe, build_examples
 from updown.data.hurdle import AboveHurdle, yields_in
-from updown.data.last_bar import moves_with_last_bar
+from updown.data.last_bar_columns import moves_with_last_bar
 from updown.data.notes import Note
 from updown.data.outside import as_known
 from updown.data.series_pace import change_since_last_decision

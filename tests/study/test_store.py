@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import EVERY_MODEL, random_prices, run_file, stand_in_report, updown, write_study
+from updown.study.store.runs_folder import publish, replace_file
 from updown.study.store.saved import list_runs
 from updown.study.verify.integrity import check_hashes, check_ledger
 
@@ -146,3 +147,20 @@ def test_two_runs_at_once_both_count(tmp_path):
         _, err = process.communicate(timeout=300)
         assert process.returncode == 0, err
     assert sorted(run.record.assets[0].attempts for run in whole_runs(tmp_path / "runs")) == [1, 2]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot open a folder")
+def test_the_runs_folder_is_synced_after_each_rename(tmp_path, monkeypatch):
+    staged, names_when_synced = tmp_path / "staged", []
+    staged.mkdir()
+    for name in ("run.json", "report.pdf"):
+        (staged / name).write_text(name)
+
+    def record(descriptor):
+        if os.path.samestat(os.fstat(descriptor), tmp_path.stat()):
+            names_when_synced.append(sorted(path.name for path in tmp_path.iterdir()))
+
+    monkeypatch.setattr(os, "fsync", record)
+    replace_file(tmp_path / "ledger.jsonl", b"{}")
+    publish(staged, tmp_path / "run")
+    assert names_when_synced == [["ledger.jsonl", "staged"], ["ledger.jsonl", "run"]]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from updown.data.arrays import Floats
-from updown.models.checks.leaks.windows import Window
+from updown.models.checks.leaks.windows import SearchedRows
 from updown.models.classification import area
 
 # Above the two-signal example's honest columns, and below the open-to-close change of the day
@@ -16,7 +16,7 @@ ERRORS, ERRORS_IN_A_PART = 2.0, 3.0
 FEWEST_OF_A_KIND, FEWEST_OF_A_KIND_IN_A_PART = 5, 20
 
 
-def auc_of(values: Floats, label: Floats, window: Window) -> float:
+def auc_of(values: Floats, label: Floats, window: SearchedRows) -> float:
     """The AUC on the window's known labels, of the values or their opposite: at least 0.5."""
     values, label = values[window.rows], label[window.rows]
     known = ~np.isnan(label) & ~np.isnan(values)
@@ -27,7 +27,7 @@ def auc_of(values: Floats, label: Floats, window: Window) -> float:
     return min(1.0, max(auc, 1 - auc))
 
 
-def gives_answer(auc: float, label: Floats, span: int, window: Window) -> bool:
+def gives_answer(auc: float, label: Floats, span: int, window: SearchedRows) -> bool:
     """Whether an AUC, less some standard errors (Hanley and McNeil, 1982), is still high."""
     ups, downs = (np.sum(label[window.rows] == kind) / span for kind in (1, 0))
     fewest = FEWEST_OF_A_KIND_IN_A_PART if window.is_part else FEWEST_OF_A_KIND

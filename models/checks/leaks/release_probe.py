@@ -14,7 +14,7 @@ import numpy as np
 from updown.data.arrays import Floats, Rows
 from updown.models.checks.leaks.moves import Moves
 from updown.models.checks.leaks.timing_probe import ERRORS, ERRORS_IN_A_PART, exceeds
-from updown.models.checks.leaks.windows import Window
+from updown.models.checks.leaks.windows import SearchedRows
 
 SHORTEST_STEP = 3
 FEWEST_RELEASES = 24
@@ -23,7 +23,7 @@ FEWEST_RELEASES = 24
 TRUE_SHARE_OF_A_ROW, MOST_TRUE_SHARE = 0.12, 0.50
 
 
-def period_share(columns: Floats, moves: Moves, window: Window) -> Floats:
+def period_share(columns: Floats, moves: Moves, window: SearchedRows) -> Floats:
     """For each column, the share that the coming period explains if it is a leak's, else 0."""
     found, rows = np.zeros(columns.shape[1]), window.rows
     values, path = columns[rows], np.cumsum(moves.last[rows])

@@ -21,7 +21,7 @@ from updown.models.checks.leaks.suspects import (
     twin_differences,
 )
 from updown.models.checks.leaks.timing_probe import later_share
-from updown.models.checks.leaks.windows import Window
+from updown.models.checks.leaks.windows import SearchedRows
 from updown.models.results import Check
 
 # Margins of AUC: over what the asset's own past gives, and over the same column on time.
@@ -98,7 +98,7 @@ def _strongest(leaks: Iterable[Leak]) -> list[Leak]:
 
 
 def _leak(
-    suspects: Suspects, number: int, measure: LeakMeasure, value: float, window: Window
+    suspects: Suspects, number: int, measure: LeakMeasure, value: float, window: SearchedRows
 ) -> Leak:
     first, last = (str(day) for day in suspects.dates[window.rows][[0, -1]])
     return Leak(suspects.source, suspects.names[number], measure, float(value), first, last)
@@ -106,7 +106,7 @@ def _leak(
 
 def _first_answer(
     values: Floats, rivals: Iterable[Floats], margin: float, suspects: Suspects
-) -> tuple[float, Window] | None:
+) -> tuple[float, SearchedRows] | None:
     """The AUC in the first window where it is a leak's, and `margin` above each rival's."""
     label = suspects.label
     for window in suspects.windows:

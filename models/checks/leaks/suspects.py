@@ -12,7 +12,7 @@ from updown.data.examples import Examples
 from updown.data.price_features import filled, ratio
 from updown.models.checks.evidence import Evidence
 from updown.models.checks.leaks.moves import Moves, moves_of_closes, moves_to_probe
-from updown.models.checks.leaks.windows import Window, windows
+from updown.models.checks.leaks.windows import SearchedRows, windows
 from updown.models.evaluation import Evaluation
 from updown.models.fitting import standardiser
 
@@ -38,7 +38,7 @@ class Suspects:
     dates: Days
     label: Floats
     span: int
-    windows: list[Window]
+    windows: list[SearchedRows]
     moves: Sequence[Moves]
     honest: Sequence[Floats]
 

@@ -16,7 +16,7 @@ from scipy import fft, linalg
 from updown.data.arrays import Bools, Floats
 from updown.data.price_features import ratio
 from updown.models.checks.leaks.moves import Moves
-from updown.models.checks.leaks.windows import Window
+from updown.models.checks.leaks.windows import SearchedRows
 
 FEWEST_ROWS = 60
 # How many moves are looked at on each side: so many at most, and one for every so many rows.
@@ -39,7 +39,7 @@ OUTLIER_SHARE = 0.01
 ROUNDING = 1e-9
 
 
-def later_share(columns: Floats, moves: Moves, window: Window) -> Floats:
+def later_share(columns: Floats, moves: Moves, window: SearchedRows) -> Floats:
     """For each column, the share that later moves explain if it is a leak's, and otherwise 0.
 
     The share is of what earlier moves leave unexplained. It is taken of the column's value and of

@@ -9,7 +9,7 @@ FEWEST_ROWS_IN_A_PART = 100
 
 
 @dataclass(frozen=True)
-class Window:
+class SearchedRows:
     """The rows from `start` up to `stop`. Parts are many, so a finding in one must be plainer."""
 
     start: int
@@ -22,19 +22,19 @@ class Window:
         return slice(self.start, self.stop)
 
 
-def windows(rows: int, first_test_row: int) -> list[Window]:
+def windows(rows: int, first_test_row: int) -> list[SearchedRows]:
     """All rows; the test's; each half, quarter and eighth; and the last 16th and 32nd.
 
     >>> [(window.start, window.stop) for window in windows(300, first_test_row=200)]
     [(0, 300), (200, 300), (0, 150), (150, 300)]
     """
-    found = [Window(0, rows)]
+    found = [SearchedRows(0, rows)]
     if 0 < first_test_row < rows:
-        found.append(Window(first_test_row, rows))
+        found.append(SearchedRows(first_test_row, rows))
     parts = [
-        Window(rows * part // count, rows * (part + 1) // count, is_part=True)
+        SearchedRows(rows * part // count, rows * (part + 1) // count, is_part=True)
         for count in PARTS
         for part in range(count)
     ]
-    parts += [Window(rows - rows // count, rows, is_part=True) for count in LAST_PARTS]
+    parts += [SearchedRows(rows - rows // count, rows, is_part=True) for count in LAST_PARTS]
     return found + [part for part in parts if part.stop - part.start >= FEWEST_ROWS_IN_A_PART]

@@ -28,7 +28,7 @@ from updown.reporting.findings.verdicts import (
     result_cell,
 )
 from updown.reporting.findings.vocabulary import model_name
-from updown.study.store.record import AssetSummary, Baseline
+from updown.study.store.record import AssetSummary, BaselineErrors
 
 SCORES_NOTE = (
     "Error is the share of calls that were wrong. Edge is the baseline's error minus the model's, "
@@ -49,7 +49,7 @@ _COLUMNS = [
 ]
 
 
-def _errors(name: str, result: Baseline | ModelSummary) -> list[Cell]:
+def _errors(name: str, result: BaselineErrors | ModelSummary) -> list[Cell]:
     return [
         Cell(model_name(name)),
         count_cell(result.errors),

@@ -1,0 +1,75 @@
+"""An asset's entry in `run.json`."""
+
+from collections.abc import Mapping
+from datetime import date
+
+from updown.models.results import ModelSummary
+from updown.models.verdict import last_bar_flags
+from updown.study.calls.assessing import (
+    summarise_caller,
+)
+from updown.study.history.changes import tally
+from updown.study.pipeline.assessment import Assessment
+from updown.study.pipeline.plan import AssetPlan
+from updown.study.store.record import (
+    AssetSummary,
+    Since,
+    baseline_of,
+    period_of,
+)
+from updown.study.store.writing import Place
+
+
+def _reported_until(asset: AssetPlan, since: Since | None, caller: str) -> date | None:
+    """The last decision of this caller in the previous report, whatever it was called then."""
+    if since is None:
+        return None
+    before = asset.as_in_run(since.run).asset
+    return before.callers[caller].test.last if caller in before.callers else since.new.after
+
+
+def summarise(
+    assessment: Assessment,
+    models: dict[str, ModelSummary],
+    live_verdicts: Mapping[tuple[str, str], ModelSummary],
+    tests: int,
+    place: Place,
+) -> AssetSummary:
+    """An asset's entry in `run.json`, once its `models` have their verdicts."""
+    plan, since = assessment.plan, assessment.since
+    decisions = assessment.groups[0].decisions
+    if since:
+        before = plan.as_in_run(since.run).asset.models
+        pairs = {m: (before[m].verdict, now.verdict) for m, now in models.items() if m in before}
+        changed = {model: pair for model, pair in pairs.items() if pair[0] != pair[1]}
+        since = since.model_copy(update={"verdicts": changed})
+    entered = next(attempt.opened for attempt in assessment.attempts if attempt.is_current)
+    callers = {
+        each.name: summarise_caller(
+            each, assessment.fitted, live_verdicts, tests, _reported_until(plan, since, each.name)
+        )
+        for each in assessment.callers
+    }
+    return AssetSummary(
+        name=plan.asset.name,
+        kind=plan.asset.kind,
+        frequency=plan.examples.frequency,
+        horizon=plan.examples.span,
+        calendar=plan.pin,
+        test=period_of(decisions),
+        baseline=baseline_of(decisions),
+        models=models,
+        detectable_edge=decisions.smallest_win(tests),
+        flags=last_bar_flags(models) + assessment.flags,
+        attempts=len(assessment.attempts),
+        newest=assessment.newest,
+        live=tally(decisions, entered.date()),
+        since=since,
+        folder=place.folder,
+        prediction_bytes=place.prediction_bytes,
+        up_means=plan.examples.up_means,
+        timing_checked=plan.entry.timing_checked,
+        closes_checked=plan.entry.closes_checked,
+        callers=callers,
+        call_bytes=place.call_bytes,
+    )
