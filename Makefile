@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start many processes, and each would compile these again if it may not save bytecode.
+PACKAGES := updown dashboard reporting study models data templates
 
 .PHONY: demo test test-deployment lint benchmarks install system browser
 
@@ -7,6 +9,7 @@ demo: install system
 	$(BIN)/updown demo $(ARGS)
 
 test: install browser
+	@$(BIN)/python -m compileall -q $(PACKAGES)
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 test-deployment: install system

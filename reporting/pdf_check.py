@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,46 +21,66 @@ from updown.reporting.pdf_text import UNTAGGED, PaperText, read_text, squashed
 from updown.study.store.record import AssetSummary, Run
 from updown.study.store.saved import RUN_FILE, attached_files, parse_run
 
+# pypdf lets ordinary errors out of a file whose structure is broken.
+_BROKEN = (PyPdfError, ValueError, LookupError, TypeError, AttributeError, RuntimeError)
 _NOT_COMPARED = (
     "The PDF's charts, its sentences and other tables after page 1, names in scripts other than "
     "Latin, and whether an altered font, or a picture laid over the text, shows something else."
 )
 
 
-@contextmanager
-def _reading(pdf: Path) -> Iterator[PdfReader]:
-    try:
-        yield PdfReader(pdf)
-    except OSError as error:
-        raise InputError(f"{pdf} cannot be read: {error.strerror}.") from error
-    # pypdf lets ordinary errors out of a file whose structure is broken.
-    except (PyPdfError, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
-        raise InputError(
-            f"{pdf.name} is not a readable updown PDF ({error}). Ask for the original report."
-        ) from error
+class PdfFile:
+    """A PDF that is being checked. It is parsed once, since that takes most of a check's time."""
 
+    def __init__(self, path: Path) -> None:
+        self.path, self.name = path, path.name
+        with self._reading():
+            self._reader = PdfReader(path)
 
-def _attached(pdf: Path, name: str) -> bytes | None:
-    with _reading(pdf) as reader:
-        copies = set(reader.attachments.get(name, []))
-    if len(copies) > 1:
-        raise CheckFailed(f"{pdf.name} has different files attached under the name {name}.")
-    return copies.pop() if copies else None
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"{self.path} cannot be read: {error.strerror}.") from error
+        except _BROKEN as error:
+            raise InputError(
+                f"{self.name} is not a readable updown PDF ({error}). Ask for the original report."
+            ) from error
 
+    def attached(self, name: str) -> bytes | None:
+        """The attachment of this name, if there is one."""
+        with self._reading():
+            copies = set(self._reader.attachments.get(name, []))
+        if len(copies) > 1:
+            raise CheckFailed(f"{self.name} has different files attached under the name {name}.")
+        return copies.pop() if copies else None
 
-def _required(pdf: Path, name: str) -> bytes:
-    if (content := _attached(pdf, name)) is None:
-        raise InputError(
-            f"{pdf.name} is not an updown report: it has no {name} attached. Printing or "
-            "merging a PDF drops its attachments, so ask for the original."
-        )
-    return content
+    def _required(self, name: str) -> bytes:
+        if (content := self.attached(name)) is None:
+            raise InputError(
+                f"{self.name} is not an updown report: it has no {name} attached. Printing or "
+                "merging a PDF drops its attachments, so ask for the original."
+            )
+        return content
 
+    @cached_property
+    def record(self) -> Run:
+        """The attached `run.json`."""
+        return parse_run(self._required(RUN_FILE), f"The attached {RUN_FILE}")
 
-def read_attachments(pdf: Path) -> dict[str, bytes]:
-    """The files of its run that a PDF carries, by name."""
-    run = parse_run(_required(pdf, RUN_FILE), f"The attached {RUN_FILE}")
-    return {name: _required(pdf, name) for name in attached_files(run)}
+    def run_files(self) -> dict[str, bytes]:
+        """The files of its run that the PDF carries, by name."""
+        return {name: self._required(name) for name in attached_files(self.record)}
+
+    def text(self) -> PaperText:
+        """All that the PDF prints."""
+        with self._reading():
+            if "/StructTreeRoot" not in self._reader.root_object:
+                raise CheckFailed(
+                    f"{self.name} has lost its tags, so it is not as updown wrote it."
+                )
+            return read_text(self._reader)
 
 
 def _check_pages(printed: PaperText, run: Run) -> None:
@@ -84,9 +105,9 @@ def _anchored(printed: PaperText, run: Run, prefix: str) -> list[AssetSummary]:
     return [assets[name] for name in printed.anchors if name in assets]
 
 
-def _printing(pdf: Path, run: Run, printed: PaperText) -> Printing:
+def _printing(pdf: PdfFile, run: Run, printed: PaperText) -> Printing:
     """Release 0.1.0 attached none, and marked a paper on one asset by giving it no ranking."""
-    content = _attached(pdf, PAPER_FILE)
+    content = pdf.attached(PAPER_FILE)
     if content is None and run.format == 1:
         assets = [] if _anchored(printed, run, "rank") else _anchored(printed, run, "asset")
         return Printing(asset=assets[0].name if assets else None)
@@ -120,13 +141,10 @@ def _expected_rows(
     return lists
 
 
-def compare_visible(pdf: Path, attachments: dict[str, bytes]) -> tuple[str, list[str]]:
+def compare_visible(pdf: PdfFile, attachments: dict[str, bytes]) -> tuple[str, list[str]]:
     """What was compared with the attachments, and what was not. A difference is `CheckFailed`."""
     run = parse_run(attachments[RUN_FILE], f"The attached {RUN_FILE}")
-    with _reading(pdf) as reader:
-        if "/StructTreeRoot" not in reader.root_object:
-            raise CheckFailed(f"{pdf.name} has lost its tags, so it is not as updown wrote it.")
-        printed = read_text(reader)
+    printed = pdf.text()
     _check_pages(printed, run)
     printing = _printing(pdf, run, printed)
     asset = next((asset for asset in run.assets if asset.name == printing.asset), None)

@@ -1,9 +1,11 @@
 """Real saved runs, shared by all tests. Copy one before changing it. Their PDFs are stand-ins."""
 
+import gc
 from datetime import date
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from tests.support import EVERY_MODEL, make_run, random_prices, run_file, signal_table
 from updown.cli.demo import STUDIES
@@ -11,6 +13,15 @@ from updown.data.samples import two_signal
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def as_frugal_as_the_command():
+    """Tests run side by side, where spare threads and eager garbage searches only waste time."""
+    gc.freeze()
+    gc.set_threshold(100_000)
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")

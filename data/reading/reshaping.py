@@ -54,9 +54,11 @@ def _first_table(sheet: Sheet) -> Sheet:
 def _with_months_stacked(sheet: Sheet) -> Sheet:
     """A manager's record has a row for each year, and a column for each month."""
     year, headers = sheet.header.date_column, sheet.headers
+    if len(headers) <= 12 or not re.fullmatch(r"\d{4}", sheet.cell(year, 0)):
+        return sheet
     stamps = {at: written_date(f"{text} 2000") for at, text in enumerate(headers[:20])}
     months = {at: stamp.fields[1] for at, stamp in stamps.items() if stamp and stamp.months == 1}
-    if len(set(months.values())) != 12 or not re.fullmatch(r"\d{4}", sheet.cell(year, 0)):
+    if len(set(months.values())) != 12:
         return sheet
     limits.within(12 * len(sheet), limits.DISTINCT_DATES, "different dates")
     rows = []

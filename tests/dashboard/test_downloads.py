@@ -52,7 +52,7 @@ def test_a_file_is_named_for_what_it_holds(client, many_asset_run):
     one_block = f"blocks?asset=BBB&model=knn&block={block}&"
     for page, key, name in (
         ("?", "assets", "all assets assets"),
-        ("blocks?model=knn&", "blocks", "all assets blocks"),
+        ("blocks?model=knn&", "blocks", "all assets knn blocks"),
         (one_block, "blocks", "BBB blocks"),
         (one_block, f"calls-{block}", f"BBB knn calls-{block}"),
     ):

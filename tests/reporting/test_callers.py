@@ -9,7 +9,7 @@ from updown.reporting.findings.sections import SECTIONS
 from updown.reporting.findings.summary import summarise
 from updown.reporting.paper import chapters, render_html
 from updown.reporting.pdf import render_pdf
-from updown.reporting.pdf_check import compare_visible, read_attachments
+from updown.reporting.pdf_check import PdfFile, compare_visible
 from updown.reporting.workbook import render_workbook
 from updown.study.calls import planning
 
@@ -108,5 +108,6 @@ def test_every_section_can_be_shown(name, request):
 def test_the_paper_verifies(name, request, tmp_path):
     run, pdf = request.getfixturevalue(name), tmp_path / "paper.pdf"
     pdf.write_bytes(render_pdf(run))
-    assert "calls.csv" in read_attachments(pdf)
-    assert "word for word" in compare_visible(pdf, read_attachments(pdf))[0]
+    opened = PdfFile(pdf)
+    assert "calls.csv" in opened.run_files()
+    assert "word for word" in compare_visible(opened, opened.run_files())[0]

@@ -13,7 +13,7 @@ from updown.models.results import Flag
 from updown.reporting import pdf_text
 from updown.reporting.findings.parts import Remark
 from updown.reporting.pdf import render_pdf
-from updown.reporting.pdf_check import compare_visible, read_attachments
+from updown.reporting.pdf_check import PdfFile, compare_visible
 from updown.study.store.saved import attached_files
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "papers"
@@ -41,7 +41,8 @@ def compare(tmp_path, monkeypatch, read_once):
     def compared(pdf, replaced=None):
         path = tmp_path / "paper.pdf"
         path.write_bytes(pdf)
-        return compare_visible(path, read_attachments(path) | (replaced or {}))
+        opened = PdfFile(path)
+        return compare_visible(opened, opened.run_files() | (replaced or {}))
 
     return compared
 
@@ -222,4 +223,4 @@ def test_what_is_no_updown_pdf_is_bad_input(kind, overview_pdf, tmp_path):
         writer.add_blank_page(100, 100)
         writer.write(path)
     with pytest.raises(InputError, match=r"other\.pdf"):
-        read_attachments(path)
+        PdfFile(path).run_files()

@@ -11,7 +11,7 @@ from updown.api.host import as_guest
 from updown.api.locating import locate_run
 from updown.data.errors import CheckFailed, InputError
 from updown.reporting.findings import review
-from updown.reporting.pdf_check import compare_visible, read_attachments
+from updown.reporting.pdf_check import PdfFile, compare_visible
 from updown.study.ledger.afterwards import afterwards, afterwards_of_paper
 from updown.study.ledger.chain import LEDGER_FILE
 from updown.study.pipeline.progress import Progress
@@ -21,7 +21,6 @@ from updown.study.store.saved import (
     DamagedRun,
     SavedRun,
     attached_files,
-    parse_run,
 )
 from updown.study.verify import integrity
 from updown.study.verify.recount import recount, recount_details
@@ -76,9 +75,8 @@ def _damage_fails() -> Iterator[None]:
         raise CheckFailed(f"The run's tables are damaged: {error}") from error
 
 
-def _verify_pdf(pdf: Path) -> tuple[list[str], list[str]]:
-    files = read_attachments(pdf)
-    record = parse_run(files[RUN_FILE], f"The attached {RUN_FILE}")
+def _verify_pdf(pdf: PdfFile) -> tuple[list[str], list[str]]:
+    record, files = pdf.record, pdf.run_files()
     proved = [
         integrity.check_attachments(record, files),
         integrity.check_extract(record, files[LEDGER_FILE]),
@@ -100,10 +98,11 @@ def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
         unproved.append("That the ledger is complete: the run's own ledger is not beside it.")
     sentences, decisions = recount(run.record, files)
     proved += [*sentences, recount_details(run, decisions)]
-    for name, content in read_attachments(run.path(REPORT_FILE)).items():
+    pdf = PdfFile(run.path(REPORT_FILE))
+    for name, content in pdf.run_files().items():
         if files.get(name) != content:
             raise CheckFailed(f"{REPORT_FILE} has another {name} attached than the run holds.")
-    compared, not_compared = compare_visible(run.path(REPORT_FILE), files)
+    compared, not_compared = compare_visible(pdf, files)
     return [*proved, compared], [*unproved, *not_compared]
 
 
@@ -121,9 +120,8 @@ def _since_run(run: SavedRun) -> list[str]:
     return review.sentences(run.record, later)
 
 
-def _since_paper(pdf: Path) -> list[str]:
-    record = parse_run(read_attachments(pdf)[RUN_FILE], f"The attached {RUN_FILE}")
-    return review.sentences(record, afterwards_of_paper(record, pdf))
+def _since_paper(pdf: PdfFile) -> list[str]:
+    return review.sentences(pdf.record, afterwards_of_paper(pdf.record, pdf.path))
 
 
 @as_guest()
@@ -149,8 +147,11 @@ def verify(
     signed, not_signed = _verify_signature(target, trust) if is_pdf else ([], [])
     with _without_pypdf_log(), _damage_fails():
         run = None if is_pdf else locate_run(target, progress)
-        proved, unproved = _verify_run(run) if run else _verify_pdf(target)
-        since = _since_run(run) if run else _since_paper(target)
+        if run:
+            (proved, unproved), since = _verify_run(run), _since_run(run)
+        else:
+            pdf = PdfFile(target)
+            (proved, unproved), since = _verify_pdf(pdf), _since_paper(pdf)
     if run and refit:
         from updown.study.verify.refit import refit as refit_run
 
