@@ -1,4 +1,8 @@
-"""The confusion matrix, the classification report and the ROC curve."""
+"""The confusion matrix, the classification report and the ROC curve.
+
+The tests hold these equal to `sklearn.metrics`. Importing that would add a fifth to the time of a
+small study, and to `verify`, which otherwise needs no scikit-learn.
+"""
 
 from collections.abc import Sequence
 
@@ -12,10 +16,14 @@ ROC_STEPS = np.linspace(0, 1, 41)
 
 def confusion(calls: Bools, actual: Bools) -> Confusion:
     """How often each call met each outcome."""
-    from sklearn.metrics import confusion_matrix  # scikit-learn takes a second to import
+    pairs = (calls & actual, calls & ~actual, ~calls & actual, ~calls & ~actual)
+    return Confusion(*(int(pair.sum()) for pair in pairs))
 
-    matrix = confusion_matrix(actual, calls, labels=[True, False])
-    return Confusion(*matrix.T.ravel().tolist())
+
+def _ratios(called: Bools, happened: Bools) -> Floats:
+    """One direction's precision, recall and F1. NaN where there is nothing to divide by."""
+    counts = np.array([called.sum(), happened.sum(), (called.sum() + happened.sum()) / 2])
+    return np.asarray((called & happened).sum() / np.where(counts > 0, counts, np.nan))
 
 
 def class_report(calls: Bools, actual: Bools) -> list[ClassRow]:
@@ -23,12 +31,8 @@ def class_report(calls: Bools, actual: Bools) -> list[ClassRow]:
 
     A ratio with nothing to divide by is None, and counts as 0 in the averages.
     """
-    from sklearn.metrics import precision_recall_fscore_support
-
-    *by_ratio, supports = precision_recall_fscore_support(
-        actual, calls, labels=[False, True], zero_division=np.nan
-    )
-    down, up = np.transpose(by_ratio)
+    down, up = _ratios(~calls, ~actual), _ratios(calls, actual)
+    supports = [int((~actual).sum()), int(actual.sum())]
     known = np.nan_to_num([down, up])
     return [
         _class_row("down", down, supports[0]),
@@ -45,11 +49,9 @@ def _class_row(name: ClassName, ratios: Floats, support: int) -> ClassRow:
 
 def balanced_accuracy(calls: Bools, actual: Bools) -> float | None:
     """The mean of the hit rates on rises and on falls; None unless there were both."""
-    from sklearn.metrics import balanced_accuracy_score
-
     if actual.all() or not actual.any():
         return None
-    return float(balanced_accuracy_score(actual, calls))
+    return float(calls[actual].mean() + (~calls[~actual]).mean()) / 2
 
 
 def roc_points(scores: Floats, actual: Bools) -> tuple[Floats, Floats]:
