@@ -4,14 +4,12 @@ python -m benchmarks.speed [MEASURE ...]
 """
 
 import argparse
-import importlib
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
@@ -21,7 +19,6 @@ from benchmarks.commands import (
     JOBS,
     UPDOWN,
     Row,
-    Timed,
     fastest,
     require,
     timed,
@@ -30,6 +27,12 @@ from benchmarks.commands import (
     write_study,
 )
 from benchmarks.earlier_release import second_validation, small_study, twenty_years
+from benchmarks.many_assets import (
+    assets,
+    cluster,
+    large_paper,
+    workers,
+)
 from benchmarks.markets import walk
 from benchmarks.peer import grid_search_calls
 from benchmarks.skforecast_peer import skforecast
@@ -46,9 +49,6 @@ from updown.study.pipeline.default_calendar import resolve_dates
 from updown.study.settings.schema import CalendarSettings, Models
 
 ROWS, BLOCK, TEST_BLOCKS, FOLDS = 1_540, 63, 8, 4
-# Four years of daily rows: the shortest history that gets the default quarterly calendar.
-UNIVERSE_ROWS = 1_050
-CLUSTER_ASSETS = 100
 
 
 def _standard_work(feature_set: str) -> tuple[Examples, Calendar]:
@@ -136,62 +136,6 @@ def audit_share(folder: Path) -> Iterator[Row]:
     yield "The future audit on 20 years, as a share of the evaluation", found
 
 
-def _universe(folder: Path, assets: int) -> Path:
-    generator = np.random.default_rng(0)
-    frames = {f"a{n}": walk("clusters", UNIVERSE_ROWS, generator).bars for n in range(assets)}
-    return write_study(folder / str(assets), frames)
-
-
-def workers(folder: Path) -> Iterator[Row]:
-    """What a second core brings."""
-    study = _universe(folder, 20)
-    one, two = timed_run(study, "one", "--jobs", "1"), timed_run(study, "two", "--jobs", "2")
-    require(one.predictions == two.predictions, "predictions")
-    found = (
-        f"{one.seconds / two.seconds:.2f} times: {two.seconds:.0f} s against {one.seconds:.0f} s"
-    )
-    yield "2 workers against 1, 20 assets", found
-
-
-def _require_same_start(few: Timed, many: Timed) -> None:
-    for one, other in zip(few.record["assets"], many.record["assets"], strict=False):
-        for model, found in one["models"].items():
-            require(found["errors"] == other["models"][model]["errors"], "errors")
-
-
-def assets(folder: Path) -> Iterator[Row]:
-    """How time and memory grow with the number of assets."""
-    few, many = (timed_run(_universe(folder, count), "runs") for count in (10, 100))
-    _require_same_start(few, many)
-    yield (
-        "100 assets against 10",
-        f"{many.seconds / few.seconds:.1f} times the time: {many.seconds:.0f} s against "
-        f"{few.seconds:.0f} s; {many.megabytes / few.megabytes:.2f} times the memory: "
-        f"{many.megabytes:.0f} MB against {few.megabytes:.0f} MB",
-    )
-
-
-def cluster(folder: Path) -> Iterator[Row]:
-    """The cluster is on this machine, so its scheduler and the client share the workers' cores."""
-    distributed: Any = importlib.import_module("distributed")
-    study = _universe(folder, CLUSTER_ASSETS)
-    here = timed_run(study, "here", "--jobs", str(JOBS))
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=JOBS, **options) as local:
-        there = timed_run(study, "there", "--scheduler", local.scheduler_address)
-    require(here.predictions == there.predictions, "predictions")
-    blocks = len((Path(there.record["run"]) / "calendar.csv").read_bytes().splitlines()) - 1
-    yield (
-        f"{CLUSTER_ASSETS} assets on two Dask workers, against two local ones",
-        f"{there.seconds / here.seconds:.2f} times the time: {there.seconds:.0f} s against "
-        f"{here.seconds:.0f} s",
-    )
-    yield (
-        "The Dask client's processor time in that run, start and PDF included",
-        f"{there.own_seconds / blocks:.3f} s a block: {there.own_seconds:.0f} s for {blocks:,}",
-    )
-
-
 def history(folder: Path) -> Iterator[Row]:
     """Every block trains on a full window, of 500 rows so that ten times as many fit in a run."""
     bars, per_block = walk("clusters", 520 + 160 * BLOCK, np.random.default_rng(0)).bars, []
@@ -229,6 +173,7 @@ MEASURES = {
         workers,
         assets,
         cluster,
+        large_paper,
         history,
     )
 }

@@ -1,0 +1,113 @@
+"""What a run of many assets costs: in time, in memory, on a cluster and in the size of its PDF."""
+
+import importlib
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import updown
+from benchmarks.commands import (
+    JOBS,
+    Row,
+    Timed,
+    require,
+    timed,
+    timed_run,
+    write_study,
+)
+from benchmarks.markets import walk
+from updown.models.pooling import judge_pooled, pooled_winners
+from updown.study.store.packed_decisions import unpack_decisions
+from updown.study.store.saved import DECISIONS_FILE, REPORT_FILE
+
+# Four years of daily rows: the shortest history that gets the default quarterly calendar.
+UNIVERSE_ROWS = 1_050
+CLUSTER_ASSETS = 100
+LARGE_ASSETS, TWENTY_YEARS = 500, 5_220
+
+
+def _universe(folder: Path, assets: int, rows: int = UNIVERSE_ROWS, **settings: Any) -> Path:
+    generator = np.random.default_rng(0)
+    frames = {f"a{n}": walk("clusters", rows, generator).bars for n in range(assets)}
+    return write_study(folder / str(assets), frames, **settings)
+
+
+def workers(folder: Path) -> Iterator[Row]:
+    """What a second core brings."""
+    study = _universe(folder, 20)
+    one, two = timed_run(study, "one", "--jobs", "1"), timed_run(study, "two", "--jobs", "2")
+    require(one.predictions == two.predictions, "predictions")
+    found = (
+        f"{one.seconds / two.seconds:.2f} times: {two.seconds:.0f} s against {one.seconds:.0f} s"
+    )
+    yield "2 workers against 1, 20 assets", found
+
+
+def _require_same_start(few: Timed, many: Timed) -> None:
+    for one, other in zip(few.record["assets"], many.record["assets"], strict=False):
+        for model, found in one["models"].items():
+            require(found["errors"] == other["models"][model]["errors"], "errors")
+
+
+def assets(folder: Path) -> Iterator[Row]:
+    """How time and memory grow with the number of assets."""
+    few, many = (timed_run(_universe(folder, count), "runs") for count in (10, 100))
+    _require_same_start(few, many)
+    yield (
+        "100 assets against 10",
+        f"{many.seconds / few.seconds:.1f} times the time: {many.seconds:.0f} s against "
+        f"{few.seconds:.0f} s; {many.megabytes / few.megabytes:.2f} times the memory: "
+        f"{many.megabytes:.0f} MB against {few.megabytes:.0f} MB",
+    )
+    groups = unpack_decisions((Path(many.record["run"]) / DECISIONS_FILE).read_bytes())
+    tests = many.record["pooled"]["tests"]
+    _, seconds = timed(
+        lambda: (pooled_winners(groups, tests), judge_pooled(groups, tests, ["quarter"]))
+    )
+    yield "Pooling, as a share of that run", f"{seconds / many.seconds:.1%}: {seconds:.1f} s"
+
+
+def cluster(folder: Path) -> Iterator[Row]:
+    """The cluster is on this machine, so its scheduler and the client share the workers' cores."""
+    distributed: Any = importlib.import_module("distributed")
+    study = _universe(folder, CLUSTER_ASSETS)
+    here = timed_run(study, "here", "--jobs", str(JOBS))
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=JOBS, **options) as local:
+        there = timed_run(study, "there", "--scheduler", local.scheduler_address)
+    require(here.predictions == there.predictions, "predictions")
+    blocks = len((Path(there.record["run"]) / "calendar.csv").read_bytes().splitlines()) - 1
+    yield (
+        f"{CLUSTER_ASSETS} assets on two Dask workers, against two local ones",
+        f"{there.seconds / here.seconds:.2f} times the time: {there.seconds:.0f} s against "
+        f"{here.seconds:.0f} s",
+    )
+    yield (
+        "The Dask client's processor time in that run, start and PDF included",
+        f"{there.own_seconds / blocks:.3f} s a block: {there.own_seconds:.0f} s for {blocks:,}",
+    )
+
+
+def large_paper(folder: Path) -> Iterator[Row]:
+    """The PDF of a large universe with eight models, which must verify alone.
+
+    The default fits would take many hours, and do not change the paper's size. So the models are
+    frozen, and coins stand in for the three slow families: no calls compress worse than theirs.
+    """
+    coin = {"estimator": "sklearn.dummy:DummyClassifier", "grid": {"strategy": ["stratified"]}}
+    models = {
+        "use": ["knn", "ridge", "vote", "stack", "shared"],
+        "custom": [coin | {"name": f"coin{number}"} for number in range(3)],
+    }
+    study = _universe(
+        folder, LARGE_ASSETS, TWENTY_YEARS, models=models, calendar={"refit": "never"}
+    )
+    pdf = Path(timed_run(study, "runs").record["run"]) / REPORT_FILE
+    updown.verify(shutil.copy(pdf, folder))
+    yield (
+        f"The PDF of {LARGE_ASSETS} assets, 20 years and eight models",
+        f"{pdf.stat().st_size / 1e6:.1f} MB, and it verifies alone",
+    )
