@@ -12,7 +12,7 @@ from updown.data.arrays import Bools, Days, Floats
 from updown.data.spacing import FRIDAY, SATURDAY, SUNDAY, month_ends, weekdays
 
 MOVES_WEIGHED = 500
-HALF_YEAR = 182
+HALF_YEAR, FOUR_YEARS = 182, 1_000
 HALT_FACTOR = 5
 
 
@@ -131,7 +131,7 @@ def _too_often_for_chance(close: Floats, is_idle: Bools, has_range: Bools) -> Bo
         comebacks[lag:] += prices[lag:] == prices[:-lag]
     by_chance = _recent(comebacks, window)
     flat_runs = _recent(np.logical_or.reduceat(is_idle, starts), window)
-    is_plain = flat_runs >= by_chance + 3
+    is_plain = flat_runs >= by_chance + 4
     if is_plain.any():
         # A rounded accrual never comes back, but its steps are all of about one size.
         steps = pd.Series(prices).diff().abs().bfill().rolling(window)
@@ -145,6 +145,7 @@ def _idle_every_year(days: Days, is_idle: Bools) -> Bools:
     """Holidays that a coarse tick hides: one day of the calendar is idle a third time running.
 
     That day is a date, a month's first to fourth or last Monday and so on, or one near Easter.
+    Honest flat closes fall so now and then, so there must be clearly more such days than that.
     """
     found = np.zeros(len(days), bool)
     if is_idle.sum() < 3:
@@ -154,13 +155,16 @@ def _idle_every_year(days: Days, is_idle: Bools) -> Bools:
     years, which = np.unique(dates.year, return_inverse=True)
     sundays = [pd.Timestamp(year, 1, 1) + pd.offsets.Easter() for year in years.tolist()]
     easters = np.array(sundays, "datetime64[D]")[which]
-    for place in (
+    places = (
         32 * month + day,
         100 * month + 10 * weekday + (day - 1) // 7,
         100 * month + 10 * weekday + (month_ends(days) - days).astype(int) // 7,
         (days - easters).astype(int),
-    ):
+    )
+    for place in places:
         order = np.argsort(place, kind="stable")
         idle, is_same = is_idle[order], np.diff(place[order]) == 0
         found[order[2:]] |= idle[:-2] & idle[1:-1] & idle[2:] & is_same[:-1] & is_same[1:]
-    return found & (_recent(is_idle, MOVES_WEIGHED) < 0.12 * MOVES_WEIGHED)
+    idle_share = _recent(is_idle, FOUR_YEARS) / min(FOUR_YEARS, len(days))
+    by_chance = len(places) * idle_share**3 * MOVES_WEIGHED
+    return np.asarray(found & (_recent(found, MOVES_WEIGHED) >= 3 + 3 * by_chance))

@@ -223,8 +223,8 @@ def _bars(rows: AssetRows) -> tuple[dict[str, Floats], list[Note]]:
     factor = np.divide(close, values["close"], out=np.ones(len(close)), where=values["close"] != 0)
     bars = {role: values[role] * factor for role in RANGE if role in values}
     notes = []
-    if "adjusted" in values:
-        moved = rows.days[close != values["close"]]
+    moved = rows.days[close != values["close"]]
+    if "adjusted" in values and len(moved):
         scaled = ", and scaled the open, high and low to match" if bars else ""
         message = (
             f"Used the adjusted close{scaled}. It differs from the plain close on "

@@ -147,3 +147,16 @@ def test_a_float_that_ends_in_a_peg_is_flagged(read):
     (note,) = (note for note in asset.notes if note.code == "halted")
     assert (len(asset.bars), note.count, note.is_flag) == (1001, 499, True)
     assert f"since {DAYS[1000]:%F}" in note.message
+
+
+@pytest.mark.parametrize("share_flat", [0.03, 0.06, 0.1])
+def test_honest_flat_closes_that_recur_by_chance_are_kept(read, share_flat):
+    """Thirty years of a tick so coarse that many closes are flat, on days of no meaning."""
+    days, generator = (
+        pd.bdate_range("1990-01-01", periods=7_800, name="date"),
+        np.random.default_rng(0),
+    )
+    ticks = generator.normal(0, 0.4 / share_flat, len(days)).cumsum().round()
+    close = pd.Series((ticks - ticks.min() + 5_000) / 100, days, name="close")
+    assert (close.diff() == 0).mean() > 0.8 * share_flat
+    assert len(read(close.to_csv()).bars) == len(days)

@@ -160,3 +160,8 @@ def test_gross_returns_are_refused_but_a_price_near_one_is_not(read, refusal):
 def test_later_rows_do_not_unseat_the_adjusted_close(read):
     text = lines("Date,Close,Adj Close", f"{A},10,9", f"{B},11,-1")
     assert closes(read(text, as_of=date.fromisoformat(A))) == [9]
+
+
+def test_an_adjusted_close_that_changes_nothing_is_no_repair(read):
+    asset = read("Date,Close,Adj Close\n2024-01-02,10,10\n2024-01-03,11,11\n2024-01-04,12,12\n")
+    assert counts(asset) == {}
