@@ -113,7 +113,7 @@ def build_examples(source: Asset, series: Sequence[OutsideSeries], recipe: Recip
     parts = [each.features(asset, series) for each in recipe.sources]
     columns = _named_apart([column for part in parts for column in part.columns])
     notes = [*asset.notes, *(note for part in parts for note in part.notes)]
-    if not any(part.claims for part in parts):
+    if columns and not any(part.claims for part in parts):
         notes += _unused_volume(source)
 
     x = np.column_stack([np.empty((len(index), 0)), *(v for part in parts for v in part.values)])

@@ -150,6 +150,12 @@ def family_sentence(run: Run) -> str:
     return f"The adjusted p allows for {counted(run.ledger.tests, 'test')} in all."
 
 
+def _verdict_then(attempt: AttemptSummary) -> str:
+    if attempt.is_current:
+        return "As in this report"
+    return verdict_words(attempt.verdicts).strip("“”") if attempt.verdicts else ""
+
+
 def summaries_table(title: str, key: str, attempts: Sequence[AttemptSummary]) -> ReportTable:
     """One row for each attempt, with its time and a link to its run."""
     rows = [
@@ -164,11 +170,7 @@ def summaries_table(title: str, key: str, attempts: Sequence[AttemptSummary]) ->
             date_cell(attempt.first),
             date_cell(attempt.last),
             Cell(difference_words(attempt)),
-            Cell(
-                verdict_words(attempt.verdicts).strip("“”")
-                if attempt.verdicts and not attempt.is_current
-                else ""
-            ),
+            Cell(_verdict_then(attempt)),
         ]
         for attempt in attempts
     ]

@@ -1,6 +1,6 @@
 """What a validation-only try shows: its scores, what the test could find, and the other tries."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from updown.data.notes import counted
 from updown.models.decisions import is_too_little
@@ -75,13 +75,13 @@ def outlook(asset: AssetValidation) -> str:
     return f"{reach} The edge of {best.model} is that large here."
 
 
-def tries_table(tries: Sequence[AttemptSummary]) -> ReportTable:
-    """Each try's best model, and how its settings differed from those in hand."""
+def tries_table(tries: Sequence[AttemptSummary], name: Callable[[str], str] = str) -> ReportTable:
+    """Each try's best model, under its `name`, and how its settings differed from those in hand."""
     rows = []
     for number, tried in enumerate(tries, 1):
         scored = [Cell(formats.MISSING), *[Cell("")] * 3]
         if score := tried.score:
-            scored = [Cell(score.model), percent_cell(score.error_rate), *_edge_cells(score)]
+            scored = [Cell(name(score.model)), percent_cell(score.error_rate), *_edge_cells(score)]
         dates = tried.score or tried
         rows.append(
             [

@@ -1,7 +1,7 @@
 """An asset's outside callers before anything is scored: their records, placed in time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 
 import pandas as pd
@@ -33,11 +33,15 @@ OPENING_CALLS = 20
 
 @dataclass(frozen=True)
 class CallerPlan:
-    """A caller's record as first delivered, and how this run's file departs from it, if it does."""
+    """A caller's record as first delivered, and how this run's file departs from it, if it does.
+
+    `former_name` is what the caller was called in the run that this record continues.
+    """
 
     caller: OutsideCaller
     entry: CallsEntry
     notes: list[Note]
+    former_name: str | None = None
     rewriting: Rewriting | None = None
     rewritten: list[RewrittenCall] = field(default_factory=list)
 
@@ -167,6 +171,7 @@ def plan_caller(
         notes.append(Note("calls-held-back", message))
     if kept is None:
         return CallerPlan(caller, sent.entry, notes)
+    plan = CallerPlan(caller, sent.entry, notes, former_name=kept["caller"].iloc[0])
     rewrites, last = (
         deliveries.rewritten(kept, calls, sent.starts, as_of),
         deliveries.last_stated(kept),
@@ -175,8 +180,8 @@ def plan_caller(
     if deliveries.is_only_shorter(rewrites, sent.starts, before):
         if carried := int((kept.index < sent.starts).sum()):
             message = f"Carried {counted(carried, 'older call')} over from the earlier deliveries."
-            notes.append(Note("carried-calls", message, carried))
-        return CallerPlan(caller, sent.entry, notes)
+            return replace(plan, notes=[*notes, Note("carried-calls", message, carried)])
+        return plan
     now = rightness(placed(deliveries.extended(None, calls, delivery)), examples).loc[:last]
     rewriting = rewriting_of(rewrites, before, now)
-    return CallerPlan(caller, sent.entry, notes, rewriting, rewritten_calls(rewrites, before, now))
+    return replace(plan, rewriting=rewriting, rewritten=rewritten_calls(rewrites, before, now))

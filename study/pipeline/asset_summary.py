@@ -24,8 +24,8 @@ def _reported_until(asset: AssetPlan, since: Since | None, caller: str) -> date 
     """The last decision of this caller in the previous report, whatever it was called then."""
     if since is None:
         return None
-    before = asset.as_in_run(since.run).asset
-    return before.callers[caller].test.last if caller in before.callers else since.new.after
+    before = asset.as_in_run(since.run).asset.callers.get(asset.former_name(caller))
+    return before.test.last if before else since.new.after
 
 
 def summarise(
@@ -39,9 +39,11 @@ def summarise(
     plan, since = assessment.plan, assessment.since
     decisions = assessment.groups[0].decisions
     if since:
-        before = plan.as_in_run(since.run).asset.models
-        pairs = {m: (before[m].verdict, now.verdict) for m, now in models.items() if m in before}
-        changed = {model: pair for model, pair in pairs.items() if pair[0] != pair[1]}
+        earlier, changed = plan.as_in_run(since.run).asset.models, {}
+        for model, now in models.items():
+            before = earlier.get(plan.former_name(model))
+            if before and before.verdict != now.verdict:
+                changed[model] = (before.verdict, now.verdict)
         since = since.model_copy(update={"verdicts": changed})
     entered = next(attempt.opened for attempt in assessment.attempts if attempt.is_current)
     callers = {

@@ -46,6 +46,11 @@ class AssetPlan:
         """This asset as one of its earlier runs had it."""
         return next(each for each in self.earlier if each.run.record.id == run_id)
 
+    def former_name(self, model: str) -> str:
+        """What a model or an outside caller was called in the run before."""
+        plans = self.outside.callers if self.outside else []
+        return next((p.former_name for p in plans if p.caller.name == model), None) or model
+
     @property
     def outside_identities(self) -> dict[str, Identity]:
         """What each of the asset's outside callers tells the ledger."""

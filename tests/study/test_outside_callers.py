@@ -69,6 +69,17 @@ def test_a_win_is_suspect_until_vouched_for_and_that_is_no_new_attempt(tmp_path)
     assert (asset.models["acme"].verdict, asset.attempts) == ("beats-baseline", 1)
 
 
+def test_a_verdict_is_followed_through_a_change_of_the_callers_name(tmp_path):
+    run_calls(tmp_path, calls_of(), entry={})
+    asset = run_calls(tmp_path, calls_of(), entry=VOUCHED | {"name": "Acme Ltd"}).record.assets[0]
+    assert asset.since.verdicts == {"Acme Ltd": ("suspect", "beats-baseline")}
+
+
+def test_nothing_is_said_of_the_models_inputs_where_none_is_fitted(tmp_path):
+    run = run_calls(tmp_path, calls_of(), PRICES.assign(volume=np.arange(1, len(PRICES) + 1)))
+    assert run.detail(run.record.assets[0]).notes == []
+
+
 def test_the_other_reading_of_the_dates_is_a_second_attempt(tmp_path):
     by_outcome = calls_of().set_axis(PRICES.index[1:])
     assert run_calls(tmp_path, by_outcome).record.assets[0].models["acme"].verdict == "no-evidence"

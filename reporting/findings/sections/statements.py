@@ -54,7 +54,7 @@ def statements(run: Run, asset: AssetSummary | None) -> list[str]:
     return [
         *_quoted("The closes are true prices", closes, asset is None),
         *(
-            f"What {listed(files, 3)} supplied was known in time: “{statement}”"
+            f"Nothing in {listed(files, 3)} was made with hindsight: “{statement}”"
             for statement, files in timing.items()
         ),
         *filter(None, map(_series_statement, run.settings.series)),

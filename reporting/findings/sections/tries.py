@@ -6,6 +6,7 @@ from updown.data.notes import counted
 from updown.reporting.findings.bench import tries_table
 from updown.reporting.findings.parts import Paragraph, Part
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
+from updown.reporting.findings.vocabulary import model_name
 
 MOST_PRINTED = 30
 _WHY = (
@@ -21,7 +22,7 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     settings = counted(len(tries), "set")
     return [
         Paragraph(f"The ledger holds validation scores for {settings} of settings. {_WHY}"),
-        replace(tries_table(tries), printed_rows=MOST_PRINTED),
+        replace(tries_table(tries, model_name), printed_rows=MOST_PRINTED),
     ]
 
 
@@ -32,7 +33,9 @@ def _of_universe(subject: Universe) -> list[Part]:
     if not tries[name]:
         return []
     assets = counted(sum(map(bool, tries.values())), "asset")
-    table = replace(tries_table(tries[name]), title=f"Tries on {name}", printed_rows=MOST_PRINTED)
+    table = replace(
+        tries_table(tries[name], model_name), title=f"Tries on {name}", printed_rows=MOST_PRINTED
+    )
     return [
         Paragraph(f"Settings were tried on {assets}, and on none more than {name}. {_WHY}"),
         table,
