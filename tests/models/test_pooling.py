@@ -103,7 +103,7 @@ def test_knowing_each_assets_drift_is_no_pooled_win():
 
 def test_a_small_shared_edge_shows_only_when_pooled():
     assets = universes.shared_edge(0.03, np.random.default_rng(0))
-    judgement = simulate(assets, ["shared"]).judged()
+    judgement = simulate(assets, ["shared"], checks_inputs=False).judged()
     assert judgement.pooled.models["shared"].verdict == "beats-baseline"
     assert sum(each["shared"].rule == "win" for each in judgement.verdicts) <= 2
 

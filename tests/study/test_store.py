@@ -23,10 +23,10 @@ UPDOWN = str(Path(sys.executable).with_name("updown"))
 KILLER = """
 import os, signal, sys
 from pathlib import Path
-import sklearn.ensemble
 from tests.support import run_file
 
 study, folder, moments = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]
+run_file(study, study.parent / f"warm-up-{len(moments)}")
 for moment in moments:
     if child := os.fork():
         os.waitpid(child, 0)
