@@ -94,8 +94,8 @@ def cluster(folder: Path) -> Iterator[Row]:
 def large_paper(folder: Path) -> Iterator[Row]:
     """The PDF of a large universe with eight models, which must verify alone.
 
-    The default fits would take many hours, and do not change the paper's size. So the models are
-    frozen, and coins stand in for the three slow families: no calls compress worse than theirs.
+    The default fits would take many hours, and a call is one bit whoever makes it. So the models
+    are frozen, and a coin stands in for each of the three slow families.
     """
     coin = {"estimator": "sklearn.dummy:DummyClassifier", "grid": {"strategy": ["stratified"]}}
     models = {
