@@ -25,7 +25,6 @@ from updown.study.store.saved import DECISIONS_FILE, REPORT_FILE
 
 # Four years of daily rows: the shortest history that gets the default quarterly calendar.
 UNIVERSE_ROWS = 1_050
-CLUSTER_ASSETS = 100
 LARGE_ASSETS, TWENTY_YEARS = 500, 5_220
 
 
@@ -53,8 +52,9 @@ def _require_same_start(few: Timed, many: Timed) -> None:
 
 
 def assets(folder: Path) -> Iterator[Row]:
-    """How time and memory grow with the number of assets."""
-    few, many = (timed_run(_universe(folder, count), "runs") for count in (10, 100))
+    """How time and memory grow with the number of assets, and what pooling and Dask cost."""
+    studies = [_universe(folder, count) for count in (10, 100)]
+    few, many = (timed_run(study, "runs", "--jobs", str(JOBS)) for study in studies)
     _require_same_start(few, many)
     yield (
         "100 assets against 10",
@@ -68,20 +68,19 @@ def assets(folder: Path) -> Iterator[Row]:
         lambda: (pooled_winners(groups, tests), judge_pooled(groups, tests, ["quarter"]))
     )
     yield "Pooling, as a share of that run", f"{seconds / many.seconds:.1%}: {seconds:.1f} s"
+    yield from _on_a_cluster(studies[-1], many)
 
 
-def cluster(folder: Path) -> Iterator[Row]:
+def _on_a_cluster(study: Path, here: Timed) -> Iterator[Row]:
     """The cluster is on this machine, so its scheduler and the client share the workers' cores."""
     distributed: Any = importlib.import_module("distributed")
-    study = _universe(folder, CLUSTER_ASSETS)
-    here = timed_run(study, "here", "--jobs", str(JOBS))
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=JOBS, **options) as local:
         there = timed_run(study, "there", "--scheduler", local.scheduler_address)
     require(here.predictions == there.predictions, "predictions")
     blocks = len((Path(there.record["run"]) / "calendar.csv").read_bytes().splitlines()) - 1
     yield (
-        f"{CLUSTER_ASSETS} assets on two Dask workers, against two local ones",
+        "100 assets on two Dask workers, against two local ones",
         f"{there.seconds / here.seconds:.2f} times the time: {there.seconds:.0f} s against "
         f"{here.seconds:.0f} s",
     )

@@ -29,7 +29,6 @@ from benchmarks.commands import (
 from benchmarks.earlier_release import second_validation, small_study, twenty_years
 from benchmarks.many_assets import (
     assets,
-    cluster,
     large_paper,
     workers,
 )
@@ -172,7 +171,6 @@ MEASURES = {
         audit_share,
         workers,
         assets,
-        cluster,
         large_paper,
         history,
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import typer.main
 
+from tests.study.test_outside_callers import calls_of
 from tests.support import random_prices, updown
 from updown.cli.app import app
 from updown.study.settings.loading import _keys, load_study
@@ -29,6 +30,7 @@ def blocks(page, language):
 def test_the_commands_run_in_the_order_that_a_user_meets_them(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     random_prices(225).to_csv("prices.csv")
+    calls_of(random_prices(225)).to_csv("manager.csv")
     lines = [
         line
         for page in dict.fromkeys(["README.md", "monthly.md", *PAGES])
@@ -42,6 +44,14 @@ def test_the_commands_run_in_the_order_that_a_user_meets_them(tmp_path, monkeypa
             line = line.replace("runs/RUN", str(run_folders(Path("runs"))[0]))
         done = updown(*shlex.split(line, comments=True)[1:])
         assert done.code == 0, (line, done.err)
+
+
+def test_the_readme_tries_the_idea_that_the_manual_shows(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    random_prices(420).assign(volume=range(1, 421)).to_csv("prices.csv")
+    Path("ideas.py").write_text(blocks("own-ideas.md", "python")[0])
+    exec(*blocks("README.md", "python"), {})
+    assert "Proved: ideas.py:features" in capsys.readouterr().out
 
 
 def test_the_python_page_runs_from_top_to_bottom(tmp_path, monkeypatch, capsys):
