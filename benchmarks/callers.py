@@ -68,9 +68,8 @@ def judge_records(
         SentRecord(n, prices.name, entry, CallRecord("", "", r), r.index[0])
         for n, r in records.items()
     ]
-    plans = [
-        plan_caller(each, (kept or {}).get(each.name), prices, examples, None) for each in sent
-    ]
+    named = {name: record.assign(caller=name) for name, record in (kept or {}).items()}
+    plans = [plan_caller(each, named.get(each.name), prices, examples, None) for each in sent]
     market = Market(prices, examples, calendar_for_calls(days(prices.bars.index)))
     callers = assess_callers(OutsidePlan(examples, plans, []), market, closes_checked=False)
     flags = flags_of(check_records(callers))

@@ -12,6 +12,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
@@ -169,8 +170,19 @@ def _own_file(spec: ModuleSpec | None) -> Path | None:
     file = Path(spec.origin)
     installed = [sysconfig.get_path("stdlib"), *site.getsitepackages()]
     is_installed = "site-packages" in file.parts or any(map(file.is_relative_to, installed))
-    is_ours = spec.name.partition(".")[0] == "updown"
-    return file if file.is_file() and not is_installed and not is_ours else None
+    if is_installed or spec.name.partition(".")[0] == "updown" or not file.is_file():
+        return None
+    return None if _is_put_there_by_pip(file) else file
+
+
+@cache
+def _is_put_there_by_pip(file: Path) -> bool:
+    """Whether an installer's record lists the file, as in a folder of `pip install --target`."""
+    return any(
+        f"\n{file.relative_to(folder).as_posix()},".encode() in b"\n" + record.read_bytes()
+        for folder in file.parents
+        for record in folder.glob("*.dist-info/RECORD")
+    )
 
 
 def _in_effect(source: bytes, name: str) -> str:

@@ -33,6 +33,7 @@ def dates_today(earlier: Earlier) -> dict[pd.Timestamp, pd.Timestamp]:
 def redated(frame: pd.DataFrame, dates: dict[pd.Timestamp, pd.Timestamp]) -> pd.DataFrame:
     """A saved table under today's `dates`. A last row that today's reader lacks gives way."""
     renamed = frame.rename(index=dates)
+    renamed.index = renamed.index.astype(frame.index.dtype)  # pandas 2 changes the unit
     return renamed[~renamed.index.duplicated()]
 
 

@@ -56,3 +56,13 @@ def test_an_installed_module_is_copied_afresh_too(tmp_path, monkeypatch):
     assert [installed.load()(0), installed.load()(0), installed.load_afresh()(0)] == [4, 5, 4]
     assert installed.digest == code().digest
     del sys.modules["my_installed_ideas"]
+
+
+def test_a_library_installed_into_a_plain_folder_is_not_the_quants_own(tmp_path, monkeypatch):
+    (tmp_path / "targeted-1.0.dist-info").mkdir()
+    (tmp_path / "targeted-1.0.dist-info/RECORD").write_text("targeted.py,,\n")
+    for name in ("targeted", "beside_it"):
+        (tmp_path / f"{name}.py").write_text(SOURCE)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert OwnCode.read("targeted:features").source is None
+    assert OwnCode.read("beside_it:features").source == SOURCE.encode()

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -132,7 +133,9 @@ def test_validation_figures_ignore_the_test_period(tmp_path):
     upset["2020-09-02":] *= 0.8
     target = {"horizon": 10}
     found = [validate(tmp_path / n, f, target=target) for n, f in (("a", WALK), ("b", upset))]
-    assert found[0].assets == found[1].assets
+    assets = [each.assets[0] for each in found]
+    untimed = [replace(asset, tries=[each.score for each in asset.tries]) for asset in assets]
+    assert untimed[0] == untimed[1]
 
 
 def test_validation_only_never_drifts_into_the_usual_test(tmp_path):
