@@ -25,6 +25,7 @@ from updown.study.store.saved import DECISIONS_FILE, REPORT_FILE
 
 # Four years of daily rows: the shortest history that gets the default quarterly calendar.
 UNIVERSE_ROWS = 1_050
+FEW_ASSETS = 5
 LARGE_ASSETS, TWENTY_YEARS = 500, 5_220
 
 
@@ -53,11 +54,11 @@ def _require_same_start(few: Timed, many: Timed) -> None:
 
 def assets(folder: Path) -> Iterator[Row]:
     """How time and memory grow with the number of assets, and what pooling and Dask cost."""
-    studies = [_universe(folder, count) for count in (10, 100)]
+    studies = [_universe(folder, count) for count in (FEW_ASSETS, 10 * FEW_ASSETS)]
     few, many = (timed_run(study, "runs", "--jobs", str(JOBS)) for study in studies)
     _require_same_start(few, many)
     yield (
-        "100 assets against 10",
+        f"{10 * FEW_ASSETS} assets against {FEW_ASSETS}",
         f"{many.seconds / few.seconds:.1f} times the time: {many.seconds:.0f} s against "
         f"{few.seconds:.0f} s; {many.megabytes / few.megabytes:.2f} times the memory: "
         f"{many.megabytes:.0f} MB against {few.megabytes:.0f} MB",
@@ -80,7 +81,7 @@ def _on_a_cluster(study: Path, here: Timed) -> Iterator[Row]:
     require(here.predictions == there.predictions, "predictions")
     blocks = len((Path(there.record["run"]) / "calendar.csv").read_bytes().splitlines()) - 1
     yield (
-        "100 assets on two Dask workers, against two local ones",
+        f"{10 * FEW_ASSETS} assets on two Dask workers, against two local ones",
         f"{there.seconds / here.seconds:.2f} times the time: {there.seconds:.0f} s against "
         f"{here.seconds:.0f} s",
     )

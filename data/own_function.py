@@ -22,6 +22,10 @@ from updown.data.reading.remarks import first_examples
 BAR_COLUMNS = ("open", "high", "low", "close", "volume", "benchmark")
 
 
+class EmptyColumn(InputError):
+    """An own function gave a column with no value on any date that it was shown."""
+
+
 @dataclass(frozen=True)
 class OwnFunction:
     """The function is shown no bar from `closed_from` on, and later rows repeat its last values."""
@@ -39,7 +43,7 @@ class OwnFunction:
         claim = Claim(self.code, bars, Function(self.code, warns=True)(bars))
         values = claim.values
         for name in values.columns[values.isna().all()]:
-            raise InputError(
+            raise EmptyColumn(
                 f"the column “{name}” of {self.code.label} has no value on any of the "
                 f"{len(bars):,} dates. Shorten its look-back, or check what it reads."
             )

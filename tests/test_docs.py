@@ -48,7 +48,7 @@ def test_the_commands_run_in_the_order_that_a_user_meets_them(tmp_path, monkeypa
 
 def test_the_readme_tries_the_idea_that_the_manual_shows(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    random_prices(420).assign(volume=range(1, 421)).to_csv("prices.csv")
+    random_prices(1_100).assign(volume=range(1, 1_101)).to_csv("prices.csv")
     Path("ideas.py").write_text(blocks("own-ideas.md", "python")[0])
     exec(*blocks("README.md", "python"), {})
     assert "Proved: ideas.py:features" in capsys.readouterr().out

@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
+
 from updown.data.assets import Asset, OutsideSeries
+from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
 from updown.data.notes import counted
-from updown.data.own_function import OwnFunction
+from updown.data.own_function import EmptyColumn, OwnFunction
 
 # Notes that may make a quant stop the run and change the study.
 SAID_BEFORE_FITTING = frozenset(
@@ -35,8 +38,24 @@ def examples_with_test_closed(
     examples, closed_from = built([]), date.min
     while own and closed_from < test_start_of(examples):
         closed_from = test_start_of(examples)
-        examples = built(replace(function, closed_from=closed_from) for function in own)
+        try:
+            examples = built(replace(function, closed_from=closed_from) for function in own)
+        except EmptyColumn:
+            # A look-back that is still filling leaves only later dates, from which the test moves.
+            later = examples.dates[examples.dates >= np.datetime64(closed_from)]
+            examples = replace(examples, dates=later)
+            if not _is_test_after(closed_from, examples, test_start_of):
+                raise
     return examples
+
+
+def _is_test_after(
+    day: date, examples: Examples, test_start_of: Callable[[Examples], date]
+) -> bool:
+    try:
+        return test_start_of(examples) > day
+    except InputError:
+        return False
 
 
 def early_notes(assets: Iterable[tuple[str, Examples]]) -> list[str]:

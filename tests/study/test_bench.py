@@ -103,3 +103,14 @@ def test_what_the_models_will_not_see_is_said_before_fitting(tmp_path):
         library.run(study, tmp_path / "runs", jobs=1, progress=Listener())
     assert "rsi" in heard[0]
     assert heard[1].startswith("walk: The first 83 of 400 rows were left out, since the series vix")
+
+
+@pytest.mark.parametrize("look_back", [200, 400])
+def test_a_look_back_past_the_usual_test_start_needs_only_a_later_one(tmp_path, look_back):
+    (tmp_path / "ideas.py").write_text(f"features = lambda b: b.close.pct_change({look_back})")
+    features = {"custom": [{"function": "ideas.py:features"}]}
+    study = write_study(tmp_path, {"walk": random_prices(600)}, features=features, models=RIDGE)
+    with pytest.raises(library.InputError, match="Set test_start"):
+        tried(study)
+    calendar = {"test_start": date(2022, 1, 1)}
+    assert not library.validate(study, tmp_path / "runs", calendar=calendar).scores.empty
