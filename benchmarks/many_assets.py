@@ -2,7 +2,7 @@
 
 import importlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ from updown.study.store.saved import DECISIONS_FILE, REPORT_FILE
 
 # Four years of daily rows: the shortest history that gets the default quarterly calendar.
 UNIVERSE_ROWS = 1_050
-FEW_ASSETS = 5
+FEW_ASSETS = 10
 LARGE_ASSETS, TWENTY_YEARS = 500, 5_220
 
 
@@ -69,25 +69,32 @@ def assets(folder: Path) -> Iterator[Row]:
         lambda: (pooled_winners(groups, tests), judge_pooled(groups, tests, ["quarter"]))
     )
     yield "Pooling, as a share of that run", f"{seconds / many.seconds:.1%}: {seconds:.1f} s"
-    yield from _on_a_cluster(studies[-1], many)
+    yield from _on_a_cluster(studies, many)
 
 
-def _on_a_cluster(study: Path, here: Timed) -> Iterator[Row]:
+def _blocks(run: Timed) -> int:
+    return len((Path(run.record["run"]) / "calendar.csv").read_bytes().splitlines()) - 1
+
+
+def _on_a_cluster(studies: Sequence[Path], here: Timed) -> Iterator[Row]:
     """The cluster is on this machine, so its scheduler and the client share the workers' cores."""
     distributed: Any = importlib.import_module("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=JOBS, **options) as local:
-        there = timed_run(study, "there", "--scheduler", local.scheduler_address)
-    require(here.predictions == there.predictions, "predictions")
-    blocks = len((Path(there.record["run"]) / "calendar.csv").read_bytes().splitlines()) - 1
+        address = local.scheduler_address
+        # The larger goes first, so that it pays for the workers' imports as the local run did.
+        many, few = (timed_run(each, "there", "--scheduler", address) for each in studies[::-1])
+    require(here.predictions == many.predictions, "predictions")
     yield (
         f"{10 * FEW_ASSETS} assets on two Dask workers, against two local ones",
-        f"{there.seconds / here.seconds:.2f} times the time: {there.seconds:.0f} s against "
+        f"{many.seconds / here.seconds:.2f} times the time: {many.seconds:.0f} s against "
         f"{here.seconds:.0f} s",
     )
+    further = (many.own_seconds - few.own_seconds) / (_blocks(many) - _blocks(few))
     yield (
-        "The Dask client's processor time in that run, start and PDF included",
-        f"{there.own_seconds / blocks:.3f} s a block: {there.own_seconds:.0f} s for {blocks:,}",
+        "The Dask client's processor time for each further block, from reading to the PDF",
+        f"{further:.4f} s: {many.own_seconds:.1f} s for {_blocks(many):,} blocks against "
+        f"{few.own_seconds:.1f} s for {_blocks(few):,}",
     )
 
 

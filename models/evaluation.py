@@ -1,18 +1,22 @@
 """The walk-forward evaluation of one asset."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from updown.data.arrays import Bools, Floats, Rows
 from updown.data.examples import Examples
 from updown.models.calendar import Block, Calendar, make_blocks
-from updown.models.callers import Baseline, Caller, ChosenCandidate, Workings
+from updown.models.callers import Baseline, Caller, Calls, ChosenCandidate, Workings
 from updown.models.decisions import Decisions, decisions_on
 from updown.models.ensembles import Ensemble
 from updown.models.fitting import Runner, run_here
 from updown.models.score_table import Method, ScoreTable, fill_table
+
+CallsByName = dict[str, Calls]
 
 
 @dataclass(frozen=True)
@@ -55,26 +59,35 @@ def callers_of(method: Method) -> list[Caller]:
     return [Baseline(), *families, *map(Ensemble, method.ensembles)]
 
 
+def _calls_of(callers: Sequence[Caller], workings: Workings) -> CallsByName:
+    return {caller.name: caller.calls(workings) for caller in callers}
+
+
 def evaluate(
     examples: Examples,
     calendar: Calendar,
     method: Method,
     run: Runner = run_here,
     more_callers: Sequence[Caller] = (),
+    hand_over: Callable[[Callable[[], CallsByName]], CallsByName] = operator.call,
 ) -> Evaluation:
-    """Fit the method's families block by block, and collect every caller's test calls."""
+    """Fit the method's families block by block, and collect every caller's test calls.
+
+    `hand_over` may make the method's own calls elsewhere. `more_callers` are asked here, since
+    they may need other assets' rows.
+    """
     blocks = make_blocks(examples, calendar)
     table = fill_table(examples, blocks, calendar, method, run)
     workings = Workings(examples, table.test_stretches, table)
-    callers = [*callers_of(method), *more_callers]
-    made = {caller.name: caller.calls(workings) for caller in callers}
+    own_callers = callers_of(method)
+    made = hand_over(partial(_calls_of, own_callers, workings)) | _calls_of(more_callers, workings)
     return Evaluation(
         examples,
         calendar,
         method,
         blocks,
         table,
-        callers,
+        [*own_callers, *more_callers],
         workings.rows,
         scores={name: calls.scores for name, calls in made.items()},
         calls={name: calls.up for name, calls in made.items()},

@@ -1,7 +1,7 @@
 """One unit of work: a family's grid, fitted on one window. It runs anywhere and is cached."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,6 +48,11 @@ class Task:
     query: Rows
     with_training_error: bool = False
 
+    @property
+    def rows_id(self) -> tuple[int, ...]:
+        """The same for tasks that hold the very same arrays, as all those of one block do."""
+        return id(self.x), id(self.label), id(self.train), id(self.query)
+
     def alone(self) -> "Task":
         """The same task holding only its own rows, and no label of a row that it scores."""
         rows = np.arange(len(self.train) + len(self.query))
@@ -71,6 +76,18 @@ class Fitted:
     training_errors: Floats
     scaler: Scaler
     caveats: tuple[str, ...]
+
+
+def each_alone(tasks: Sequence[Task]) -> list[Task]:
+    """The tasks cut down for travel. Those on the same rows share one copy, which is sent once."""
+    copies: dict[tuple[int, ...], Task] = {}
+    travellers = []
+    for task in tasks:
+        if task.rows_id not in copies:
+            copies[task.rows_id] = task.alone()
+        own = copies[task.rows_id]
+        travellers.append(replace(task, x=own.x, label=own.label, train=own.train, query=own.query))
+    return travellers
 
 
 Runner = Callable[[Sequence[Task]], list[Fitted]]

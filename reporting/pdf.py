@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
-from datetime import UTC
 from importlib.metadata import version
 from itertools import pairwise
 from typing import Any
@@ -24,6 +23,7 @@ from updown.reporting.paper import (
     logo_url,
     write_paper,
 )
+from updown.reporting.pdf_attachments import Attachments
 from updown.study.store.record import Run
 from updown.study.store.saved import SavedRun, attached_files
 
@@ -141,28 +141,16 @@ def _print(
     run: SavedRun, printing: Printing, contents: Sequence[Chapter]
 ) -> tuple[bytes, set[str]]:
     """The PDF, and the characters in it that no font has."""
-    from weasyprint import Attachment
-
-    document, printing = _typeset(run, printing, contents)
     files = {name: run.path(name).read_bytes() for name in attached_files(run.record)}
-    files[PAPER_FILE] = printing.model_dump_json().encode()
-    created = run.record.created.astimezone(UTC)
-    attachments = [
-        Attachment(
-            file_obj=io.BytesIO(files[name]),
-            name=name,
-            description=f"{name} of run {run.record.id}",
-            created=created,
-            modified=created,
-            relationship="Data",
-        )
-        # A PDF's list of attachments must be in order of name.
-        for name in sorted(files)
-    ]
+    attachments = Attachments(run.record, files)
+    document, printing = _typeset(run, printing, contents)
+    listed = attachments.listed({PAPER_FILE: printing.model_dump_json().encode()})
     missing, renderer_log = _MissingGlyphs(), logging.getLogger("weasyprint")
     renderer_log.addHandler(missing)
     try:
-        pdf = document.write_pdf(pdf_variant="pdf/a-3b", pdf_tags=True, attachments=attachments)
+        pdf = document.write_pdf(
+            pdf_variant="pdf/a-3b", pdf_tags=True, attachments=listed, finisher=attachments.finish
+        )
     finally:
         renderer_log.removeHandler(missing)
     return pdf, missing.characters

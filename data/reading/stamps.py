@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -67,8 +67,11 @@ def split_clock(text: str) -> tuple[str, int]:
 
 def written_date(cell: str) -> Stamp | None:
     """A date in a form that no price has."""
-    if not 5 <= len(cell) <= 80:
-        return None
+    return _written_date(cell) if 5 <= len(cell) <= 80 else None
+
+
+@lru_cache(maxsize=20_000)  # the files of a universe hold the same dates
+def _written_date(cell: str) -> Stamp | None:
     text, clock = split_clock(unicodedata.normalize("NFKC", cell).strip(" '=\"\u200e\u200f*"))
     text = re.sub(r" ?\(\D{1,9}\)$", "", text)  # A weekday, as in Japan.
     if found := _THREE_NUMBERS.fullmatch(text):

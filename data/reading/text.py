@@ -124,7 +124,7 @@ def _find_separator(text: str, options: ReadOptions) -> tuple[str, list[Row], He
         # A space also parts the date from the time in a file that has no table.
         if separator == " " and any(len(row) > 1 for row in head[1:]):
             break
-        if header := find_header(rows, options):
+        if any(len(row) > 1 for row in rows) and (header := find_header(rows, options)):
             return separator, rows, header
         head = max(head, rows, key=lambda found: sum(map(len, found))) if separator != " " else head
     raise no_table(head)

@@ -46,12 +46,14 @@ class BuiltInFamily:
     """All that declares a family that comes with updown.
 
     `shares_threads` says that its time goes on compiled code that lets other threads run.
+    Settings that differ in the key `splits_on` share no work, so idle workers may divide them.
     """
 
     name: str
     scorer: Scorer
     grid: Mapping[str, Parameter]
     shares_threads: bool = False
+    splits_on: str | None = None
 
 
 @dataclass(frozen=True)

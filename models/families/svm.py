@@ -16,8 +16,11 @@ from updown.models.families.family import (
 )
 from updown.models.families.linear_svm import fit_planes
 
-# Two matrices of this size take 256 MB. Above it libsvm computes kernel values as it needs them.
+# The matrices for this many rows take 200 MB. Above it libsvm computes kernel values as needed.
 MAX_MATRIX_ROWS = 4_000
+BAND_ROWS = 64
+# libsvm's cache changes no result. Beside a ready matrix, a large one costs more than it saves.
+CACHE_MEGABYTES, CACHE_MEGABYTES_WITH_MATRIX = 200, 6
 MAX_ITERATIONS = 10_000_000
 KERNELS = ("linear", "rbf", "sigmoid")
 
@@ -29,9 +32,28 @@ def _base(kernel: str, a: Floats, b: Floats) -> Floats:
     return np.asarray(-cdist(a, b, "sqeuclidean") if kernel == "rbf" else np.einsum("ik,jk", a, b))
 
 
-def _kernel(kernel: str, base: Floats, gamma: float, out: Floats | None = None) -> Floats:
-    values = np.multiply(base, gamma, out=out)
+def _kernel(kernel: str, base: Floats, gamma: float) -> Floats:
+    values = base * gamma
     return np.asarray((np.exp if kernel == "rbf" else np.tanh)(values, out=values))
+
+
+def _matrices(kernel: str, x: Floats, gammas: list[float]) -> Iterator[Floats | None]:
+    """Each gamma's kernel matrix, written over the last one, or None if it would be too large.
+
+    It is symmetric, so each band of rows is computed from the diagonal on, and mirrored.
+    """
+    if len(x) > MAX_MATRIX_ROWS:
+        yield from [None] * len(gammas)
+        return
+    starts = range(0, len(x), BAND_ROWS)
+    bases = [_base(kernel, x[start : start + BAND_ROWS], x[start:]) for start in starts]
+    matrix = np.empty((len(x), len(x)))
+    for gamma in gammas:
+        for start, base in zip(starts, bases, strict=True):
+            band = _kernel(kernel, base, gamma)
+            matrix[start : start + BAND_ROWS, start:] = band
+            matrix[start:, start : start + BAND_ROWS] = band.T
+        yield matrix
 
 
 def _margins(values: Floats, converged: bool) -> Scores:
@@ -46,16 +68,14 @@ def _score_kernel(
     # libsvm groups rows by class. Given in that order, it reads the matrix straight through.
     order = np.argsort(y, kind="stable")
     x, y = x[order], y[order]
-    base = _base(kernel, x, x) if len(x) <= MAX_MATRIX_ROWS else None
-    matrix = None
-    for gamma in dict.fromkeys(gamma for gamma, _ in settings.values()):
-        if base is not None:
-            matrix = _kernel(kernel, base, gamma, out=matrix)
+    gammas = list(dict.fromkeys(gamma for gamma, _ in settings.values()))
+    for gamma, matrix in zip(gammas, _matrices(kernel, x, gammas), strict=True):
         models = {
             number: SVC(
                 C=c,
                 kernel=kernel if matrix is None else "precomputed",
                 gamma=gamma,
+                cache_size=CACHE_MEGABYTES if matrix is None else CACHE_MEGABYTES_WITH_MATRIX,
                 max_iter=MAX_ITERATIONS,
                 random_state=SEED,  # unused, but it would otherwise draw on the caller's generator
             ).fit(x if matrix is None else matrix, y)
@@ -101,4 +121,5 @@ SVM = BuiltInFamily(
         "kernel": Parameter(KERNELS, choices=KERNELS),
     },
     shares_threads=True,
+    splits_on="kernel",
 )

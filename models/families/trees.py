@@ -37,5 +37,7 @@ def score_boosting(x: Floats, y: Bools, query: Floats, settings: Settings) -> li
     return [Scores(shares[number]) for number in rounds]
 
 
-FOREST = BuiltInFamily("forest", score_forest, {"min_leaf": Parameter([50, 10])})
+FOREST = BuiltInFamily(
+    "forest", score_forest, {"min_leaf": Parameter([50, 10])}, splits_on="min_leaf"
+)
 BOOSTING = BuiltInFamily("boosting", score_boosting, {"rounds": Parameter([50, 150], most=10_000)})

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,26 +11,36 @@ import numpy as np
 
 from updown.models.fitting import Fitted, Scaler, Task
 from updown.study.compute.versions import fitting_versions
-from updown.study.store.hashing import value_hash
+from updown.study.store.hashing import bytes_hash, value_hash
 
 _DIGEST_BYTES = 32
 # Part of the seal, so that an entry in any other layout counts as missing.
 _LAYOUT = b"json and arrays"
 
 
-def task_key(task: Task) -> str:
-    """A hash of all that decides a task's result."""
-    family, own = task.family, task.alone()
-    settings = [
-        fitting_versions(),
-        family.fingerprint or family.name,
-        repr(family.candidates),
-        repr(task.preparation),
-        [own.x.shape, len(own.train), task.with_training_error],
+def _rows_hash(task: Task) -> str:
+    own = task.alone()
+    sizes = f"{own.x.shape} {len(own.train)}"
+    return bytes_hash(sizes.encode() + own.x.tobytes() + own.label.tobytes())
+
+
+def task_keys(tasks: Sequence[Task]) -> list[str]:
+    """For each task, a hash of all that decides its result."""
+    with_distinct_rows = {task.rows_id: task for task in tasks}
+    rows = {rows_id: _rows_hash(task) for rows_id, task in with_distinct_rows.items()}
+    return [
+        value_hash(
+            [
+                fitting_versions(),
+                task.family.fingerprint or task.family.name,
+                repr(task.family.candidates),
+                repr(task.preparation),
+                task.with_training_error,
+                rows[task.rows_id],
+            ]
+        )
+        for task in tasks
     ]
-    return hashlib.sha256(
-        value_hash(settings).encode() + own.x.tobytes() + own.label.tobytes()
-    ).hexdigest()
 
 
 def _seal(key: str, body: bytes) -> bytes:

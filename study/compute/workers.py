@@ -14,8 +14,9 @@ import joblib
 
 from updown.data.errors import InputError
 from updown.models.families import BUILT_IN
-from updown.models.fitting import Fitted, Runner, Task, run_here
-from updown.study.compute.cache import Cache, task_key
+from updown.models.fitting import Fitted, Runner, Task, each_alone, run_here
+from updown.study.compute.cache import Cache, task_keys
+from updown.study.compute.pieces import split
 
 THREAD_FRIENDLY = frozenset(name for name, family in BUILT_IN.items() if family.shares_threads)
 # Each process must import the libraries again, which a handful of tasks does not repay.
@@ -24,6 +25,8 @@ IDLE_SECONDS = 30
 # Each message to a cluster costs milliseconds, here and in its scheduler.
 MAX_TASKS_PER_MESSAGE = 15
 TASKS_AHEAD_PER_WORKER = 12
+# With no more tasks than this, the slowest one decides the time, as in a monthly rerun.
+FEW_TASKS_PER_WORKER = 4
 Pending = Callable[[], list[Fitted]]
 Result = TypeVar("Result")
 
@@ -143,14 +146,25 @@ class Fitter:
         self._lock = threading.Lock()
 
     def _stream(self, tasks: Sequence[Task]) -> Iterator[Fitted]:
-        """Results in order, with only a few tasks' rows copied at any time."""
+        """Results in order. A few tasks are split, so that no worker stands idle."""
         self.workers.expect(tasks)
+        count = self.workers.count
+        if count == 1 or len(tasks) > FEW_TASKS_PER_WORKER * count:
+            yield from self._send(tasks)
+            return
+        divided = [split(task) for task in tasks]
+        results = self._send([task for pieces in divided for task in pieces.tasks])
+        for pieces in divided:
+            yield pieces.join([next(results) for _ in pieces.tasks])
+
+    def _send(self, tasks: Sequence[Task]) -> Iterator[Fitted]:
+        """Results in order, with only a few tasks' rows copied at any time."""
         size, count = 1, self.workers.count
         if self.workers.is_remote:
             size = max(1, min(MAX_TASKS_PER_MESSAGE, math.ceil(len(tasks) / count)))
         waiting: deque[Pending] = deque()
         for start in range(0, len(tasks), size):
-            waiting.append(self.workers.submit([t.alone() for t in tasks[start : start + size]]))
+            waiting.append(self.workers.submit(each_alone(tasks[start : start + size])))
             if len(waiting) >= max(2, TASKS_AHEAD_PER_WORKER // size) * count:
                 yield from waiting.popleft()()
         while waiting:
@@ -160,17 +174,20 @@ class Fitter:
         """Fit afresh, as the audit must. These fits are not counted."""
         return list(self._stream(tasks))
 
-    def hand_over(self, work: Callable[[Runner], Result]) -> Result:
-        """Do some work on a cluster if there is one, so that this process does not hold it back.
+    def hand_over(self, job: Callable[[], Result]) -> Result:
+        """Do a job on a cluster if there is one, so that this process does not hold it back.
 
-        The work must read no file. It is given a way to fit afresh.
+        The job must read no file.
         """
-        if self.workers.is_remote:
-            return self.workers.call(partial(work, run_here))()
-        return work(self.uncached)
+        return self.workers.call(job)() if self.workers.is_remote else job()
+
+    @property
+    def afresh(self) -> Runner:
+        """How a job that is handed over can fit afresh, wherever it is done."""
+        return run_here if self.workers.is_remote else self.uncached
 
     def __call__(self, tasks: Sequence[Task]) -> list[Fitted]:
-        keys = [task_key(task) for task in tasks]
+        keys = task_keys(tasks)
         cached = [self._cache.get(key) if self._cache else None for key in keys]
         fresh = self._stream([task for task, hit in zip(tasks, cached, strict=True) if not hit])
         results = []

@@ -31,11 +31,13 @@ from updown.study.pipeline.scoring import (
     evidence_of,
     score,
 )
+from updown.study.store.csv_tables import input_rows
 from updown.study.store.record import (
     AssetDetail,
     Newest,
     Since,
 )
+from updown.study.store.writing import AssetFiles
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,8 @@ def _examine(common: Common, scored: AssetCalls, since: Since | None) -> Examina
     if fitted is None:
         return None
     evidence = evidence_of(common.plan, asset, fitted.rows[0], fitted)
-    work = partial(examine, fitted, evidence, _audited_until(asset, since), common.tests)
-    return common.fitter.hand_over(work)
+    fitter, until = common.fitter, _audited_until(asset, since)
+    return fitter.hand_over(partial(examine, fitted, evidence, until, common.tests, fitter.afresh))
 
 
 def _checks(common: Common, scored: AssetCalls, examined: Examination | None) -> list[Check]:
@@ -105,10 +107,8 @@ def _checks(common: Common, scored: AssetCalls, examined: Examination | None) ->
     ]
 
 
-def assess(
-    common: Common, asset: AssetPlan, ledger: AssetLedger
-) -> tuple[Assessment, AssetDetail, bytes]:
-    """The assessment, the detail and the rows of predictions.csv."""
+def assess(common: Common, asset: AssetPlan, ledger: AssetLedger) -> tuple[Assessment, AssetFiles]:
+    """The assessment, and what is saved of the asset."""
     plan, fitter, examples = common.plan, common.fitter, asset.examples
     scored = score(common, asset)
     comparison = since_last_report(plan, asset, scored.first, ledger.differences_from)
@@ -154,4 +154,5 @@ def assess(
         asset, fitted, scored.callers, flags, ledger.attempts, detail.blocks, newest, since
     )
     fitted_rows = examined.predictions if examined else b""
-    return assessment, detail, fitted_rows + scored.outside_predictions
+    rows = examined.rows if examined else input_rows(asset.asset)
+    return assessment, AssetFiles(detail, rows, fitted_rows + scored.outside_predictions)

@@ -13,17 +13,18 @@ from updown.models.checks.split import check_split
 from updown.models.evaluation import Evaluation
 from updown.models.fitting import Runner
 from updown.models.results import Check
-from updown.study.store.csv_tables import prediction_rows
+from updown.study.store.csv_tables import input_rows, prediction_rows
 
 
 @dataclass(frozen=True)
 class Examination:
-    """The checks by kind, the models' fields of `AssetDetail`, and their predictions.csv rows."""
+    """The checks by kind, the models' fields of `AssetDetail`, and the asset's rows as CSV."""
 
     safeguards: list[Check]
     inputs: list[Check]
     outcomes: list[Check]
     detail: dict[str, object]
+    rows: bytes
     predictions: bytes
 
 
@@ -54,5 +55,6 @@ def examine(
             "overlap": description.overlap(evaluation),
             "features": description.feature_profiles(evaluation),
         },
+        rows=input_rows(asset),
         predictions=prediction_rows(asset.name, evaluation),
     )

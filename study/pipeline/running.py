@@ -24,7 +24,7 @@ from updown.study.pipeline.input_files import with_base_names
 from updown.study.pipeline.preparation import Progress, Request, Setup, in_order, set_up
 from updown.study.pipeline.scoring import common_to
 from updown.study.settings.schema import Study
-from updown.study.store.hashing import bytes_hash, value_hash
+from updown.study.store.hashing import frame_hash, value_hash
 from updown.study.store.packed_decisions import pack_decisions
 from updown.study.store.record import FORMAT, AssetSummary, LedgerMark, Run
 from updown.study.store.runs_folder import publish, staging
@@ -61,7 +61,7 @@ def _run_id(setup: Setup, settings: Study, recorder: Recorder) -> str:
             run_versions(),
             [source.sha256 for source in setup.inputs.sources],
             [each.name for each in plan.skipped],
-            [bytes_hash(each.asset.rows.to_csv().encode()) for each in plan.assets],
+            [frame_hash(each.asset.rows) for each in plan.assets],
             [each.pin.model_dump() for each in plan.assets],
             [look.tests, look.pooled_tests, [len(each.attempts) for each in recorder.assets]],
             len(recorder.incomplete_flags),
@@ -98,8 +98,8 @@ def _evaluate(
     ]
     done: list[Assessment] = []
     places = []
-    for number, (assessment, detail, predictions) in enumerate(in_order(jobs, fitter.workers)):
-        places.append(write_asset(staged, number, assessment.plan, detail, predictions))
+    for number, (assessment, files) in enumerate(in_order(jobs, fitter.workers)):
+        places.append(write_asset(staged, number, assessment.plan, files))
         done.append(assessment)
     groups = [group for each in done for group in each.groups]
     challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)

@@ -88,9 +88,11 @@ def evidence_of(
 
 def score(common: Common, asset: AssetPlan) -> AssetCalls:
     """Fit what the study asks for, and set every call beside its outcome."""
-    method, fitted = common.plan.method, None
+    method, fitter, fitted = common.plan.method, common.fitter, None
     if method.models:
-        fitted = evaluate(asset.examples, asset.calendar, method, common.fitter, common.callers)
+        fitted = evaluate(
+            asset.examples, asset.calendar, method, fitter, common.callers, fitter.hand_over
+        )
     callers = assess_callers(asset.outside, asset.market, bool(asset.entry.closes_checked))
     return AssetCalls(asset, fitted, callers)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from updown.data.assets import Asset
 from updown.models.evaluation import Evaluation
 from updown.models.results import BlockDates
 from updown.study.store.formula_escaping import as_text
@@ -58,3 +59,8 @@ def prediction_rows(asset: str, evaluation: Evaluation) -> bytes:
         for n, day in enumerate(dates.tolist())
         for model, scores, calls in models
     )
+
+
+def input_rows(asset: Asset) -> bytes:
+    """The asset's rows.csv: its rows as the run used them."""
+    return asset.rows.to_csv(lineterminator="\n").encode()

@@ -28,6 +28,15 @@ class Place:
     call_bytes: tuple[int, int]
 
 
+@dataclass(frozen=True)
+class AssetFiles:
+    """An asset's detail.json, its rows.csv, and its lines of predictions.csv."""
+
+    detail: AssetDetail
+    rows: bytes
+    predictions: bytes
+
+
 def asset_folder(number: int) -> str:
     """The folder, within a run, of the asset at this place in the list, counting from zero."""
     return f"assets/{number + 1:03}"
@@ -62,18 +71,15 @@ def write_inputs(staged: Path, inputs: Inputs, plan: Plan, settings: Study) -> N
     _write(staged / "calendar.csv", csv_bytes([calendar_columns()]))
 
 
-def write_asset(
-    staged: Path, number: int, asset: AssetPlan, detail: AssetDetail, predictions: bytes
-) -> Place:
+def write_asset(staged: Path, number: int, asset: AssetPlan, files: AssetFiles) -> Place:
     """Write one asset's files, and add its rows to the run's tables."""
     folder, start = staged / asset_folder(number), (staged / "predictions.csv").stat().st_size
-    _write(folder / "detail.json", detail.model_dump_json().encode())
-    _write(folder / "rows.csv", asset.asset.rows.to_csv(lineterminator="\n").encode())
-    _write(staged / "calendar.csv", calendar_rows(asset.asset.name, detail.blocks))
-    _write(staged / "predictions.csv", predictions)
-    return Place(
-        asset_folder(number), (start, start + len(predictions)), _write_calls(staged, asset)
-    )
+    _write(folder / "detail.json", files.detail.model_dump_json().encode())
+    _write(folder / "rows.csv", files.rows)
+    _write(staged / "calendar.csv", calendar_rows(asset.asset.name, files.detail.blocks))
+    _write(staged / "predictions.csv", files.predictions)
+    stop = start + len(files.predictions)
+    return Place(asset_folder(number), (start, stop), _write_calls(staged, asset))
 
 
 def _write_calls(staged: Path, asset: AssetPlan) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from updown.models.families import BUILT_IN
 from updown.models.families.family import Family
 from updown.models.fitting import Preparation, Task, run_task
 from updown.study.compute import pruning, versions
-from updown.study.compute.cache import Cache, task_key
+from updown.study.compute.cache import Cache, task_keys
 
 WALK = random_prices(330)
 RIDGE = {"use": ["ridge"], "ridge": {"alpha": [1]}}
@@ -116,6 +116,7 @@ def test_an_entry_comes_back_as_it_was_put(tmp_path, with_training_error):
     rows, label = np.arange(30), 1.0 * (x[:, 0] > 0)
     task = Task(family, Preparation(keep=2), x, label, rows[:20], rows[20:], with_training_error)
     fitted, cache = run_task(task), Cache(tmp_path)
-    cache.put(task_key(task), fitted)
-    np.testing.assert_equal(asdict(cache.get(task_key(task))), asdict(fitted))
+    (key,) = task_keys([task])
+    cache.put(key, fitted)
+    np.testing.assert_equal(asdict(cache.get(key)), asdict(fitted))
     assert fitted.caveats == ("few-neighbours",)
