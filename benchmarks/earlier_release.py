@@ -15,7 +15,7 @@ from updown.data.samples import nasdaq
 
 COMMIT = "055b431"
 SMALL_ROWS = 2_000
-REPEATS = 5
+REPEATS, COLD_REPEATS = 5, 2
 
 
 def _earlier_command(folder: Path) -> list[str]:
@@ -59,13 +59,16 @@ def twenty_years(folder: Path) -> Iterator[Row]:
     """The default study from cold, and then with one more month."""
     earlier = _earlier_command(folder)
     study = write_study(folder, {"nasdaq": nasdaq()[:"2018-11"]})
-    cold = timed_run(study, "now"), timed_run(study, "before", command=earlier)
-    yield _compared("A cold default run on 20 years, against 0.1.0", [cold])
+    cold = [
+        (timed_run(study, f"now-cold{n}"), timed_run(study, f"before-cold{n}", command=earlier))
+        for n in range(COLD_REPEATS)
+    ]
+    yield _compared("A cold default run on 20 years, against 0.1.0", cold)
     write_study(folder, {"nasdaq": nasdaq()})
     pairs = []
     for n in range(REPEATS):
         for side in ("now", "before"):
-            shutil.copytree(folder / side, folder / f"{side}{n}")
+            shutil.copytree(folder / f"{side}-cold0", folder / f"{side}{n}")
         pairs.append((timed_run(study, f"now{n}"), timed_run(study, f"before{n}", command=earlier)))
     yield _compared("One more month on those 20 years, against 0.1.0", pairs)
 
