@@ -24,7 +24,8 @@ class Entry:
     """A readable run. `name` is its folder's, and `results` goes by asset, then by model.
 
     `winners` counts the assets on which some model won. For a run of one asset, `continues` is
-    the id of the run in which it found that asset's data.
+    the id of the run in which it found that asset's data. `renames` holds the former and the
+    present name of each caller who was called something else in that run.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Entry:
     id: str
     ledger_hash: str
     continues: str | None
+    renames: frozenset[tuple[str, str]]
 
     @property
     def is_universe(self) -> bool:
@@ -130,4 +132,10 @@ def _read(folder: Path, stamp: Stamp) -> Entry:
         id=run.id,
         ledger_hash=run.ledger.hash,
         continues=since.run if since else None,
+        renames=frozenset(
+            (caller.former_name, name)
+            for asset in run.assets
+            for name, caller in asset.callers.items()
+            if caller.former_name
+        ),
     )

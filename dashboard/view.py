@@ -110,9 +110,32 @@ class View:
         """Another run's results for what is in view: this asset's, or the pooled ones."""
         return other.results.get(self.asset_in(other) or "", {}) if self.asset else other.pooled
 
+    @cached_property
+    def _aliases(self) -> dict[str, set[str]]:
+        """Every name that each renamed caller has had in this study."""
+        aliases: dict[str, set[str]] = {}
+        for old, new in {pair for entry in self.history for pair in entry.renames}:
+            names = aliases.get(old, {old}) | aliases.get(new, {new})
+            aliases |= dict.fromkeys(names, names)
+        return aliases
+
+    def renamed(self, one: Entry, other: Entry) -> dict[str, str]:
+        """What `other` calls each caller who goes by another name in `one`."""
+        here, there = self.results_in(one), self.results_in(other)
+        return {
+            name: alias
+            for name in here
+            for alias in there
+            if name not in there and alias not in here and alias in self._aliases.get(name, ())
+        }
+
+    def name_in(self, other: Entry, model: str) -> str:
+        """What another run calls one of this run's models."""
+        return self.renamed(self.entry, other).get(model, model)
+
     def link_to(self, other: Entry) -> dict[str, str]:
         """The changes of address that keep this page, asset and model, if another run has them."""
-        model = self.address.model
+        model = self.name_in(other, self.address.model)
         return {
             "run": other.name,
             "asset": (self.asset_in(other) or "") if other.is_universe else "",

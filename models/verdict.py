@@ -1,7 +1,7 @@
 """From calls and outcomes to one word per model."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from updown.data.errors import CheckFailed
 from updown.models import challenges
@@ -156,3 +156,10 @@ def last_bar_flags(models: Mapping[str, ModelSummary]) -> list[Flag]:
     """The flag that names the models whose win rests on the last bar, if there are any."""
     names = [name for name, model in models.items() if model.rule == "last-bar"]
     return [Flag(LAST_BAR_FLAG, figures={"models": names})] if names else []
+
+
+def against_benchmark(flag: Flag) -> Flag:
+    """The flag as it stands in a study whose benchmark may close at another time."""
+    if flag.code != LAST_BAR_FLAG:
+        return flag
+    return replace(flag, figures={**flag.figures, "times_may_differ": True})

@@ -37,7 +37,7 @@ def _milestone(view: View, entry: Entry) -> Milestone:
     return Milestone(
         label=view.labels[entry.name],
         created=entry.created,
-        result=view.results_in(entry).get(view.model),
+        result=view.results_in(entry).get(view.name_in(entry, view.model)),
         link=view.link_to(entry),
         report=Cell(words.DAMAGED) if report_fault(entry.folder) else report,
         review=review_label(review_of(entry)),
@@ -65,7 +65,7 @@ def _changes(view: View) -> list[Child]:
         body.append(chooser("choose-against", words.COMPARE_WITH, options, links[other.name]))
     body.append(html.H3(words.from_run_to_run(view.labels[before.name], view.labels[after.name])))
     try:
-        found = compare(_subject(view, before), _subject(view, after))
+        found = compare(_subject(view, before), _subject(view, after), view.renamed(before, after))
     except InputError as error:
         return [*body, notice(str(error), serious=True)]
     sentences = html.Ul([html.Li(sentence) for sentence in found.sentences])

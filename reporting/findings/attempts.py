@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from updown.data.notes import counted
 from updown.reporting.findings.flags.history import verdict_words
 from updown.reporting.findings.formats import day, listed
+from updown.reporting.findings.setting_names import setting_name
 from updown.reporting.findings.table import Cell, ReportTable, date_cell, words
 from updown.reporting.findings.vocabulary import model_name
 from updown.study.ledger.summaries import AttemptSummary, Difference, Purpose
@@ -18,19 +19,6 @@ _PURPOSES: dict[Purpose, str] = {
     "test": "Test",
     "validation": "Validation only",
     "ladder": "Ladder",
-}
-# The settings whose keys are not already plain words.
-_SETTING_NAMES = {
-    "data_start": "data from",
-    "validation_start": "validation from",
-    "test_start": "test from",
-    "max_train_rows": "most training rows",
-    "set": "feature set",
-    "keep": "features kept",
-    "scale": "scaling",
-    "lag_days": "lag in days",
-    "before_close": "used before the close",
-    "dated": "dates marking",
 }
 # Labels are bound to differ where one of these does, so that is not said as well.
 _LABEL_SETTINGS = {"horizon", "frequency", "dated", "benchmark", "hurdle"}
@@ -65,16 +53,6 @@ def _model_names(names: str) -> list[str]:
     return [model_name(name) for name in names.split(", ") if name]
 
 
-def _setting_name(key: str) -> str:
-    """
-    >>> _setting_name("test_start"), _setting_name("knn.k"), _setting_name("cpi.lag_days")
-    ('test from', 'Nearest neighbours: k', 'cpi: lag in days')
-    """
-    owner, _, name = key.rpartition(".")
-    name = _SETTING_NAMES.get(name, name.replace("_", " "))
-    return f"{model_name(owner)}: {name}" if owner else name
-
-
 def _single_words(found: Difference) -> list[str]:
     there, here = found.there or "not set", found.here or "not set"
     match found.code:
@@ -87,7 +65,7 @@ def _single_words(found: Difference) -> list[str]:
         case "setting" if found.name.endswith(".calls"):
             return [f"another record of calls by {found.name.removesuffix('.calls')}"]
         case "setting":
-            return [f"{_setting_name(found.name)} {there} in place of {here}"]
+            return [f"{setting_name(found.name)} {there} in place of {here}"]
         case "models":
             return _with_or_without(
                 ("model", "models"), _model_names(found.there), _model_names(found.here)

@@ -10,6 +10,7 @@ from updown.models.results import Flag
 from updown.reporting.findings.formats import count, day, listed
 from updown.reporting.findings.history import ABSENT
 from updown.reporting.findings.section import OneAsset, Subject
+from updown.reporting.findings.setting_names import study_key_name
 from updown.reporting.findings.sources import sources_of
 from updown.reporting.findings.table import (
     Cell,
@@ -39,9 +40,16 @@ class Comparison:
     tables: list[ReportTable]
 
 
-def compare(before: Subject, after: Subject) -> Comparison:
-    """From an earlier run to a later one. Both subjects are of one kind."""
-    old_models, new_models = _models(before), _models(after)
+def compare(
+    before: Subject, after: Subject, renamed: Mapping[str, str] | None = None
+) -> Comparison:
+    """From an earlier run to a later one. Both subjects are of one kind.
+
+    `renamed` gives the later name of each caller whom the earlier run called something else.
+    """
+    renamed = renamed or {}
+    old_models = {renamed.get(name, name): model for name, model in _models(before).items()}
+    new_models = _models(after)
     tables = [_models_table(old_models, new_models)] if old_models and new_models else []
     if isinstance(before, OneAsset) and isinstance(after, OneAsset):
         pairs = [(before.asset, after.asset)]
@@ -49,14 +57,18 @@ def compare(before: Subject, after: Subject) -> Comparison:
             _size_sentence(
                 "test", before.asset.test.decisions, after.asset.test.decisions, "decision"
             ),
-            *_verdict_sentences(before.asset.models, after.asset.models, ""),
-            _calls_sentence(_calls(before), _calls(after)),
+            *_verdict_sentences(old_models, new_models, ""),
+            _calls_sentence(_calls(before).replace({"model": renamed}), _calls(after)),
         ]
     else:
         old, new = ({asset.name: asset for asset in side.run.assets} for side in (before, after))
         pairs = [(old[name], asset) for name, asset in new.items() if name in old]
-        sentences = [*_pooled_sentences(before.run, after.run), *_asset_sentences(old, new)]
+        sentences = [
+            *_pooled_sentences(before.run, after.run, old_models),
+            *_asset_sentences(old, new),
+        ]
         tables.append(_assets_table(old, new))
+    sentences += [f"{old} is now called {new}." for old, new in renamed.items()]
     settings = _setting_differences(before.run, after.run, pairs)
     sentences.append(
         f"{counted(len(settings), 'setting')} changed, so the runs are not like for like."
@@ -103,13 +115,13 @@ def _verdict_sentences(before: Results, after: Results, where: str) -> list[str]
     return sentences
 
 
-def _pooled_sentences(before: Run, after: Run) -> list[str]:
+def _pooled_sentences(before: Run, after: Run, old_models: Results) -> list[str]:
     if before.pooled is None or after.pooled is None:
         who = "Only one of the runs" if before.pooled or after.pooled else "Neither run"
         return [f"{who} has a test over all its assets together."]
     return [
         _size_sentence("pooled test", before.pooled.dates, after.pooled.dates, "date"),
-        *_verdict_sentences(before.pooled.models, after.pooled.models, " over all the assets"),
+        *_verdict_sentences(old_models, after.pooled.models, " over all the assets"),
     ]
 
 
@@ -220,7 +232,7 @@ def _setting_differences(
     found = _differences(_study_settings(before), _study_settings(after))
     for old, new in pairs:
         found += _differences(_asset_settings(before, old), _asset_settings(after, new))
-    return list(dict.fromkeys(found))
+    return [(study_key_name(key), old, new) for key, old, new in dict.fromkeys(found)]
 
 
 def _study_settings(run: Run) -> dict[str, str]:

@@ -180,4 +180,5 @@ def summarise_caller(
         brier=brier,
         live=live,
         against=figures.head_to_head(decisions, name, fitted),
+        former_name=None if caller.plan.former_name == name else caller.plan.former_name,
     )

@@ -84,6 +84,7 @@ def settings_key(study: Study) -> str:
     """Equal for two studies that ask the same of their files, whatever those are called."""
     study = with_paths(study, lambda path: "")
     asked = study.model_dump(include={"target", "features", "calendar", "models"})
+    del asked["target"]["same_time_checked"]
     asked["target"]["horizon"] = study.target.horizon or 1
     asked["target"]["frequency"] = study.target.frequency or "daily"
     asked["models"]["use"] = sorted(study.models.use)

@@ -22,7 +22,14 @@ from updown.study.verify.integrity import is_whole
 BLOCK_FACTS = (
     "role", "first", "train_first", "train_last", "train_rows", "last_label_known_on", "purged_rows"
 )  # fmt: skip
-STATEMENTS = {"timing_checked", "closes_checked", "revised", "claimed_accuracy", "up_means"}
+STATEMENTS = {
+    "timing_checked",
+    "closes_checked",
+    "same_time_checked",
+    "revised",
+    "claimed_accuracy",
+    "up_means",
+}
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,7 @@ def _files(sources: Sequence[Source]) -> dict[str, str]:
 def _statements(study: Study) -> dict[str, str]:
     """The author's statements by key. Data files are renamed monthly, so theirs go together."""
     found: dict[str, set[str]] = {}
-    entries = [("", entry) for entry in study.data]
+    entries = [("", entry) for entry in (*study.data, study.target)]
     for name, entry in [*entries, *((e.name or "", e) for e in (*study.series, *study.calls))]:
         for key, value in entry.model_dump(include=STATEMENTS, exclude_none=True).items():
             text = str(value).lower() if isinstance(value, bool) else str(value)

@@ -45,6 +45,7 @@ class Assessment:
     """What an asset's summary needs, small enough to keep while the other assets are evaluated."""
 
     plan: AssetPlan
+    is_vouched: bool
     fitted: Decisions | None
     callers: list[AssessedCaller]
     flags: list[Flag]
@@ -59,8 +60,8 @@ class Assessment:
         groups = [caller.flagged(self.flags)[0] for caller in self.callers]
         if self.fitted is None:
             return groups
-        name, is_vouched = self.plan.asset.name, bool(self.plan.entry.closes_checked)
-        return [Entrants(name, self.fitted, codes_on(self.flags, None), is_vouched), *groups]
+        name, codes = self.plan.asset.name, codes_on(self.flags, None)
+        return [Entrants(name, self.fitted, codes, self.is_vouched), *groups]
 
     @property
     def live_groups(self) -> list[Entrants]:
@@ -151,7 +152,15 @@ def assess(common: Common, asset: AssetPlan, ledger: AssetLedger) -> tuple[Asses
     )
     fitted = scored.fitted.decisions() if scored.fitted else None
     assessment = Assessment(
-        asset, fitted, scored.callers, flags, ledger.attempts, detail.blocks, newest, since
+        asset,
+        plan.vouches_for_last_bar(asset),
+        fitted,
+        scored.callers,
+        flags,
+        ledger.attempts,
+        detail.blocks,
+        newest,
+        since,
     )
     fitted_rows = examined.predictions if examined else b""
     rows = examined.rows if examined else input_rows(asset.asset)

@@ -34,6 +34,7 @@ def summarise(
     live_verdicts: Mapping[tuple[str, str], ModelSummary],
     tests: int,
     place: Place,
+    times_may_differ: bool,
 ) -> AssetSummary:
     """An asset's entry in `run.json`, once its `models` have their verdicts."""
     plan, since = assessment.plan, assessment.since
@@ -72,6 +73,7 @@ def summarise(
         up_means=plan.examples.up_means,
         timing_checked=plan.entry.timing_checked,
         closes_checked=plan.entry.closes_checked,
+        times_may_differ=times_may_differ,
         callers=callers,
         call_bytes=place.call_bytes,
     )

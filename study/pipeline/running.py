@@ -10,6 +10,7 @@ from pathlib import Path
 from updown.models.judging import Challenger, judge_run
 from updown.models.outside_calls.contesting import judge_live
 from updown.models.results import Flag, ModelSummary, Pooled
+from updown.models.verdict import against_benchmark
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
 from updown.study.history.since_approval import last_approved, since_approval
@@ -21,6 +22,7 @@ from updown.study.ledger.recording import Recorder
 from updown.study.pipeline.assessment import Assessment, assess, ladder_schemes
 from updown.study.pipeline.asset_summary import summarise
 from updown.study.pipeline.input_files import with_base_names
+from updown.study.pipeline.plan import Plan
 from updown.study.pipeline.preparation import Progress, Request, Setup, in_order, set_up
 from updown.study.pipeline.scoring import common_to
 from updown.study.settings.schema import Study
@@ -111,9 +113,11 @@ def _evaluate(
     verdicts: dict[str, dict[str, ModelSummary]] = {}
     for group, models in zip(judgement.groups, judgement.verdicts, strict=True):
         verdicts.setdefault(group.asset, {}).update(models)
-    live_verdicts = judge_live(live, tests)
+    live_verdicts, times_may_differ = judge_live(live, tests), plan.study.target.times_may_differ
     assets = [
-        summarise(each, verdicts[each.plan.asset.name], live_verdicts, tests, place)
+        summarise(
+            each, verdicts[each.plan.asset.name], live_verdicts, tests, place, times_may_differ
+        )
         for each, place in zip(done, places, strict=True)
     ]
     pooled = judgement.pooled
@@ -124,7 +128,9 @@ def _evaluate(
     return assets, pooled, since_approval(plan, approved, [each.blocks for each in done], comparers)
 
 
-def _worded(flags: list[Flag], reporter: Reporter) -> list[Flag]:
+def _worded(flags: list[Flag], plan: Plan, reporter: Reporter) -> list[Flag]:
+    if plan.study.target.times_may_differ:
+        flags = [*map(against_benchmark, flags)]
     return [replace(flag, message=reporter.word(flag)) for flag in flags]
 
 
@@ -162,7 +168,7 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
                 fits=fitter.fits,
                 fits_reused=fitter.reused,
                 assets=[
-                    asset.model_copy(update={"flags": _worded(asset.flags, reporter)})
+                    asset.model_copy(update={"flags": _worded(asset.flags, plan, reporter)})
                     for asset in assets
                 ],
                 skipped=plan.skipped,
@@ -172,7 +178,7 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
                 command=f"updown verify {run_id} --refit",
                 versions=run_versions(),
                 files=file_hashes(staged),
-                pooled=pooled and replace(pooled, flags=_worded(pooled.flags, reporter)),
+                pooled=pooled and replace(pooled, flags=_worded(pooled.flags, plan, reporter)),
                 pooled_attempts=recorder.pooled(),
                 since=study_changes(plan, setup.runs, pooled),
                 since_approval=unreviewed,

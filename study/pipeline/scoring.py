@@ -93,7 +93,7 @@ def score(common: Common, asset: AssetPlan) -> AssetCalls:
         fitted = evaluate(
             asset.examples, asset.calendar, method, fitter, common.callers, fitter.hand_over
         )
-    callers = assess_callers(asset.outside, asset.market, bool(asset.entry.closes_checked))
+    callers = assess_callers(asset.outside, asset.market, common.plan.vouches_for_last_bar(asset))
     return AssetCalls(asset, fitted, callers)
 
 

@@ -123,6 +123,7 @@ class TargetSettings(Section):
     horizon: Annotated[int, Field(ge=1, le=2_600), Number] | None = None
     frequency: Annotated[Frequency, Folded] | None = None
     benchmark: Annotated[BenchmarkEntry | None, PathAsEntry] = None
+    same_time_checked: Line | None = None
     hurdle: Hurdle = None
     hurdle_unit: ReturnUnit | None = None
 
@@ -130,7 +131,14 @@ class TargetSettings(Section):
     def _one_meaning_of_up(self) -> Self:
         if self.benchmark is not None and self.hurdle is not None:
             raise ValueError("has both benchmark and hurdle. Keep one of them")
+        if self.same_time_checked and self.benchmark is None:
+            raise ValueError("has same_time_checked, which is about a benchmark, but no benchmark")
         return self
+
+    @property
+    def times_may_differ(self) -> bool:
+        """Whether there is a benchmark, and nobody has said that it closes when the asset does."""
+        return self.benchmark is not None and not self.same_time_checked
 
 
 class CustomFeatures(Section):

@@ -159,6 +159,7 @@ class CallerSummary(Saved):
 
     `overlap` is how many calls share a call's move, itself included. `new` scores the decisions
     since the last report, and `against` compares the caller with each fitted model.
+    `former_name` is set if the last report called it something else.
     """
 
     dated: CallDating
@@ -175,6 +176,7 @@ class CallerSummary(Saved):
     brier: Brier | None
     live: LiveRecord | None
     against: dict[str, HeadToHead]
+    former_name: str | None = None
 
 
 class AssetSummary(Saved):
@@ -184,6 +186,7 @@ class AssetSummary(Saved):
     None if no edge could have been a win. `live` scores the decisions dated after these settings
     entered the ledger. `attempts` counts the settings tried on these test dates, this one too.
     `up_means` completes "Up means ...", and the two fields after it are the study's statements.
+    If `times_may_differ`, a benchmark may close at another hour, so true closes prove too little.
 
     Outside `callers` are among the `models`, but each has its own dates: see `group_of`. Where no
     model is fitted, the dates here are the first caller's, and `calendar` has no training period.
@@ -208,6 +211,7 @@ class AssetSummary(Saved):
     up_means: str | None = None
     timing_checked: str | None = None
     closes_checked: str | None = None
+    times_may_differ: bool = False
     callers: dict[str, CallerSummary] = {}
     call_bytes: tuple[int, int] = (0, 0)
 

@@ -100,7 +100,7 @@ def saved_groups(record: Run, files: Mapping[str, bytes]) -> list[Entrants]:
         replace(
             group,
             flags=codes_on(each.flags, next(iter(each.callers), None)),
-            closes_checked=bool(each.closes_checked),
+            closes_checked=bool(each.closes_checked) and not each.times_may_differ,
         )
         for group, each in zip(groups, stated, strict=True)
     ]

@@ -6,6 +6,7 @@ import pytest
 
 from tests.dashboard.conftest import LONG_NAME
 from tests.dashboard.viewing import Shown, client_of, copy_of, gather, record_review
+from tests.study.test_outside_callers import PRICES, VOUCHED, calls_of, run_calls
 from tests.support import make_run, random_prices
 from updown.dashboard.catalogue import Catalogue
 from updown.dashboard.pages import PAGES
@@ -32,6 +33,20 @@ def test_it_follows_a_renamed_file_but_not_other_data_under_the_study_s_name(tmp
     shown = Shown(client, "history")
     assert [text == "not tested" for text in column(shown, "Verdict")] == [0, 0, 0, 1]
     assert " on may" in Shown(client, list(shown.options("run").values())[2]).text
+
+
+def test_it_follows_a_caller_through_two_new_names(tmp_path):
+    for name, rows in (("acme", -40), ("apex", -20), ("zenith", None)):
+        prices = PRICES[:rows]
+        calls = calls_of()[: prices.index[-1]]
+        run_calls(tmp_path, calls, prices, entry=VOUCHED | {"name": name})
+    first = min((tmp_path / "runs").glob("study-*")).name
+    shown = Shown(client_of(tmp_path / "runs"), f"history?against={first}")
+    assert len(column(shown, "Verdict")) == 3
+    assert "not tested" not in column(shown, "Verdict")
+    assert "acme is now called zenith." in shown.text
+    assert "calls that both runs made are the same" in shown.text
+    assert len(shown.table("changed-models")) == 1
 
 
 def test_a_month_that_was_added_later_is_compared_from_both_sides(tmp_path):

@@ -13,10 +13,12 @@ from types import ModuleType
 import pytest
 
 from tests.study.test_custom_models import NEIGHBOURS, own_models
+from tests.study.test_own_ideas import own
 from tests.support import EVERY_MODEL, random_prices, run_file, stand_in_report, write_study
-from updown.data.errors import InputError
+from updown.data.errors import CheckFailed, InputError
 from updown.reporting.findings.flags import flag_sentence
 from updown.study.compute import cluster as cluster_module
+from updown.study.ideas import proof
 from updown.study.pipeline.preparation import Progress, Request
 from updown.study.pipeline.running import Reporter, run_study
 from updown.study.settings.loading import load_study
@@ -106,6 +108,23 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_calls(cluster, study, tmp_
     assert remote.path("predictions.csv").read_bytes() == local.path("predictions.csv").read_bytes()
     there, here = (run.detail(run.record.assets[0]) for run in (remote, local))
     assert (there.checks, there.models) == (here.checks, here.models)
+
+
+def test_own_features_are_proved_on_the_workers(cluster, tmp_path, monkeypatch):
+    """Only the workers see this function look ahead, since it knows which process it is in."""
+    monkeypatch.setattr(proof, "WORKER_SECONDS", 0)
+    cluster.add_workers(2)
+
+    def run_with(body):
+        features = own(tmp_path, body, top="import os")
+        study = write_study(tmp_path, {"walk": random_prices(400)}, features=features)
+        return run_on(cluster.address, study)
+
+    run = run_with("move=c.pct_change()")
+    checks = {check.code: check.status for check in run.detail(run.record.assets[0]).checks}
+    assert checks[proof.CODE] == "passed"
+    with pytest.raises(CheckFailed, match="move"):
+        run_with(f"move=c.pct_change() + (os.getpid() != {os.getpid()}) * c.mean()")
 
 
 def test_a_cluster_with_no_worker_left_is_explained(cluster, study, tmp_path, monkeypatch):

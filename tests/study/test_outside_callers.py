@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from tests.support import flag_codes, random_prices, run_file, write_study
+from updown.api.summaries import run_summary
 from updown.data.errors import CheckFailed, InputError
 from updown.study.calls import planning
 from updown.study.pipeline.progress import Progress
@@ -48,6 +49,10 @@ def verify(run):
 def vouched(tmp_path_factory):
     entry = VOUCHED | {"claimed_accuracy": 0.62}
     return run_calls(tmp_path_factory.mktemp("calls"), calls_of(), entry=entry)
+
+
+def test_the_terminal_does_not_call_a_caller_a_model(vouched):
+    assert run_summary(vouched.record)[1].columns[0].label == "Caller"
 
 
 def test_every_call_is_scored_and_nothing_is_fitted(vouched):

@@ -9,12 +9,15 @@ import pandas as pd
 import pytest
 
 from tests.data.test_own_function import source_of
+from tests.study.test_outside_callers import files_of
 from tests.support import flag_codes, make_run, random_prices, run_file, updown, write_study
 from updown.data.errors import CheckFailed, InputError
 from updown.reporting.findings.flags import check_sentence
+from updown.reporting.findings.sections.statements import statements
 from updown.study.ideas import proof
 from updown.study.pipeline.progress import Progress
 from updown.study.store.saved import open_run
+from updown.study.verify.recount import recount
 from updown.study.verify.refit import refit
 
 RIDGE = {"use": ["ridge"], "ridge": {"alpha": [10]}}
@@ -163,9 +166,13 @@ def test_a_study_needs_some_feature(tmp_path):
         make_run(tmp_path, {"walk": random_prices(300)}, features={"set": "none"})
 
 
-def against(folder, asset, benchmark, **settings):
+def against(folder, asset, benchmark, closes_checked=None, same_time_checked=None, **settings):
     closes_from(benchmark).to_csv(folder / "index.csv")
     target = {"benchmark": "index.csv"}
+    if same_time_checked:
+        target["same_time_checked"] = same_time_checked
+    if closes_checked:
+        settings["data"] = [{"path": "fund.csv", "closes_checked": closes_checked}]
     frames = {"fund": closes_from(asset)}
     return make_run(folder, frames, target=target, models=RIDGE, calendar=YEARLY, **settings)
 
@@ -176,6 +183,31 @@ def test_markets_that_close_at_different_hours_end_as_suspect(tmp_path, asset_cl
     early, late = np.roll(evening, 1) + morning + noise(3) / 2, morning + evening + noise(4) / 2
     run = against(tmp_path, *((early, late) if asset_closes_first else (late, early)))
     assert (verdict(run), flag_codes(run)) == ("suspect", {"rests-on-last-bar"})
+
+
+def test_true_closes_do_not_clear_markets_that_close_minutes_apart(tmp_path):
+    day, last_minutes = noise(1), noise(2) / 8
+    early, late = np.roll(last_minutes, 1) + day, day + last_minutes
+    run = against(tmp_path, early, late, closes_checked="Closing auction")
+    (flag,) = run.record.assets[0].flags
+    assert (verdict(run), flag.code) == ("suspect", "rests-on-last-bar")
+    assert "taken at the same time" in flag.message
+    assert recount(run.record, files_of(run))
+
+
+def test_a_one_day_edge_over_a_benchmark_needs_both_statements(tmp_path):
+    excess = noise(2) - np.roll(noise(2), 1) / 2
+    prices, same_time = (noise(1) + excess, noise(1)), "One auction sets both"
+    assert verdict(against(tmp_path, *prices, same_time_checked=same_time)) == "suspect"
+    run = against(tmp_path, *prices, "Closing auction", same_time)
+    assert (verdict(run), run.record.assets[0].attempts) == ("beats-baseline", 1)
+    assert same_time in " ".join(statements(run.record, run.record.assets[0]))
+    assert recount(run.record, files_of(run))
+
+
+def test_the_statement_on_times_needs_a_benchmark(tmp_path):
+    with pytest.raises(InputError, match="about a benchmark, but no benchmark"):
+        make_run(tmp_path, {"walk": random_prices(300)}, target={"same_time_checked": "Yes"})
 
 
 def test_a_benchmark_that_is_dated_two_rows_late_ends_as_suspect(tmp_path):

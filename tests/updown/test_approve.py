@@ -210,3 +210,13 @@ def test_the_password_comes_from_the_environment(run, tmp_path, monkeypatch):
     for _ in range(2):
         assert updown("approve", run, "--by", "Zoë", "--certificate", keys).code == 0
     assert len(list(run.parent.glob("*-signed*.pdf"))) == 2
+
+
+def test_a_terminal_is_asked_for_the_password(run, tmp_path, monkeypatch):
+    keys, _ = write_keys(tmp_path / "keys")
+    monkeypatch.delenv(PASSWORD_VARIABLE, raising=False)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("updown.cli.approve.getpass", lambda prompt: PASSWORD)
+    done = updown("approve", run, "--by", "Zoë", "--certificate", keys)
+    assert (done.code, PASSWORD in done.out + done.err) == (0, False)
+    assert len(list(tmp_path.rglob("*signed*.pdf"))) == 1

@@ -31,6 +31,13 @@ def test_text_shows_the_reading_the_repairs_and_the_history(output):
     assert "enough history" in output(random_prices().to_csv(), "text")
 
 
+def test_a_note_on_every_asset_is_said_once(output):
+    wide = random_prices()[["close", "open"]].set_axis(["AAA", "BBB"], axis=1)[::-1]
+    text = output(wide.to_csv(), "text")
+    assert text.count("newest-first") == 1
+    assert text.index("All 2 assets:") < text.index("newest-first") < text.index("AAA: ")
+
+
 def test_json_has_printed_dates_and_plain_closes(output):
     text = "Date,Close,Adj Close\n2024-01-01,10,9\n2024-02-01,11,10\n2024-03-01,12,11.5\n"
     found = json.loads(output(text, "json"))

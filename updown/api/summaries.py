@@ -6,11 +6,12 @@ from typing import TypeAlias
 
 from updown.data.notes import counted
 from updown.models.results import Flag, ModelSummary, Pooled
-from updown.reporting.findings.answer import run_answer
+from updown.reporting.findings.answer import kind_of_entrant, run_answer
 from updown.reporting.findings.bench import TEST_CLOSED, bench_parts
 from updown.reporting.findings.flags import flag_message
 from updown.reporting.findings.table import (
     Cell,
+    ColumnHead,
     ReportTable,
     count_cell,
     edge_cell,
@@ -26,7 +27,6 @@ from updown.study.store.record import AssetSummary, Run, Skipped
 
 Summary: TypeAlias = list[str | ReportTable]
 ASSETS_NAMED = 5
-_MODEL_COLUMNS = [*words("Model"), *figures("Error", "Edge", "Adjusted p"), *words("Verdict")]
 
 
 def cautions(flags: Mapping[str, Sequence[Flag]], skipped: Sequence[Skipped]) -> list[str]:
@@ -60,6 +60,11 @@ def validation_cautions(record: Validation) -> list[str]:
     return cautions({asset.name: asset.flags for asset in record.assets}, record.skipped)
 
 
+def _model_columns(assets: Sequence[AssetSummary]) -> list[ColumnHead]:
+    entrant = kind_of_entrant(assets).capitalize()
+    return [*words(entrant), *figures("Error", "Edge", "Adjusted p"), *words("Verdict")]
+
+
 def _model_cells(name: str, model: ModelSummary) -> list[Cell]:
     measures = [percent_cell(model.error_rate), edge_cell(model.edge), p_cell(model.p_adjusted)]
     return [Cell(name), *measures, Cell(model.verdict)]
@@ -75,7 +80,9 @@ def _asset_table(asset: AssetSummary) -> ReportTable:
         call = calls[newest.calls[name]] if newest.date == asset.newest.date else ""
         rows.append([*_model_cells(name, model), Cell(call)])
     title = f"{asset.name}: {counted(test.decisions, 'test decision')}, {test.first} to {test.last}"
-    return ReportTable(title, [*_MODEL_COLUMNS, *words(f"Call on {asset.newest.date}")], rows)
+    return ReportTable(
+        title, [*_model_columns([asset]), *words(f"Call on {asset.newest.date}")], rows
+    )
 
 
 def _table_with_own_dates(asset: AssetSummary) -> ReportTable:
@@ -89,11 +96,11 @@ def _table_with_own_dates(asset: AssetSummary) -> ReportTable:
         for group in asset.groups
         for name, model in group.models.items()
     ]
-    columns = [*_MODEL_COLUMNS, *figures("Decisions", "Baseline's error")]
+    columns = [*_model_columns([asset]), *figures("Decisions", "Baseline's error")]
     return ReportTable(f"{asset.name}: each on its own dates", columns, rows)
 
 
-def _pooled_table(pooled: Pooled) -> ReportTable:
+def _pooled_table(pooled: Pooled, assets: Sequence[AssetSummary]) -> ReportTable:
     rows = [
         [*_model_cells(name, model), Cell(f"{model.assets_ahead:,} of {model.assets:,}")]
         for name, model in pooled.models.items()
@@ -102,7 +109,7 @@ def _pooled_table(pooled: Pooled) -> ReportTable:
         f"All {pooled.assets:,} assets together: {counted(pooled.dates, 'test date')}, "
         f"{pooled.first} to {pooled.last}"
     )
-    return ReportTable(title, [*_MODEL_COLUMNS, *figures("Assets ahead")], rows)
+    return ReportTable(title, [*_model_columns(assets), *figures("Assets ahead")], rows)
 
 
 def _assets_table(assets: Sequence[AssetSummary]) -> ReportTable:
@@ -128,7 +135,7 @@ def run_summary(record: Run) -> Summary:
     answer = run_answer(record)
     summary: Summary = [f"{answer.sentence} {answer.detail}".strip()]
     if record.pooled:
-        summary.append(_pooled_table(record.pooled))
+        summary.append(_pooled_table(record.pooled, record.assets))
     is_alone = len(record.assets) == 1
     summary.append(_asset_table(record.assets[0]) if is_alone else _assets_table(record.assets))
     if (changes := run_since_sentences(record)) != [FIRST_REPORT]:

@@ -58,6 +58,11 @@ def _describe(path: Path, reading: Reading) -> None:
     width = max(map(len, reading.understood))
     for what, how in reading.understood.items():
         show(f"  {what.capitalize():{width}}  {how}")
+    shared = _shared_notes(reading)
+    if shared:
+        show(f"\nAll {counted(len(reading.assets), 'asset')}:")
+    for line in shared:
+        show(f"  {line}")
     for asset in reading.assets:
         printed = reading.printed[asset.name]
         extent = f"{printed.first_date} to {printed.last_date}"
@@ -65,13 +70,22 @@ def _describe(path: Path, reading: Reading) -> None:
         if printed.first_close is not None:
             show(f"  First close {printed.first_close:.10g}, last close {printed.last_close:.10g}.")
         for line in map(_worded, asset.notes):
-            show(f"  {line}")
+            if line not in shared:
+                show(f"  {line}")
         if not asset.notes:
             show("  Nothing needed repair.")
         lack = shortage(asset)
         show(f"  Cannot be run: {lack}" if lack else "  There is enough history for a run.")
     for name, reason in reading.unreadable.items():
         show(f"\n{name}: left out. {reason}")
+
+
+def _shared_notes(reading: Reading) -> list[str]:
+    """What holds for every one of several assets, and so is said once."""
+    if len(reading.assets) < 2:
+        return []
+    first, *others = ([*map(_worded, asset.notes)] for asset in reading.assets)
+    return [line for line in first if all(line in lines for lines in others)]
 
 
 def _worded(note: Note) -> str:

@@ -51,8 +51,11 @@ def statements(run: Run, asset: AssetSummary | None) -> list[str]:
     for source in sources_of(run, asset):
         if source.timing_checked:
             timing.setdefault(source.timing_checked, []).append(source.file)
+    stated = _quoted("The closes are true prices", closes, asset is None)
+    if same_time := run.settings.target.same_time_checked:
+        stated.append(f"The benchmark's closes are true prices of the same moment: “{same_time}”")
     return [
-        *_quoted("The closes are true prices", closes, asset is None),
+        *stated,
         *(
             f"Nothing in {listed(files, 3)} was made with hindsight: “{statement}”"
             for statement, files in timing.items()

@@ -51,7 +51,7 @@ def test_a_setting_is_a_change_and_a_title_or_file_name_is_not(tmp_path):
     )
     found = compare(side(before), side(after))
     setting, *files = texts(found.tables[-1])
-    assert setting == ["calendar.gap", "0", "3"]
+    assert setting == ["Calendar: gap", "0", "3"]
     assert [row[0] for row in files] == ["File may.csv", "File june.csv"]
     assert "1 setting changed, so the runs are not like for like." in found.sentences
     assert "Newly flagged: “Test used more than once”." in found.sentences
@@ -63,7 +63,7 @@ def test_another_hurdle_is_another_setting(tmp_path):
         for rate in (0.02, 0.04)
     )
     assert texts(compare(side(before), side(after)).tables[-1]) == [
-        ["target.hurdle", "0.02", "0.04"]
+        ["Target: hurdle", "0.02", "0.04"]
     ]
 
 
