@@ -1,6 +1,7 @@
 """Soft-margin SVMs. One matrix of distances or products serves every gamma and C."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -19,10 +20,13 @@ from updown.models.families.linear_svm import fit_planes
 # The matrices for this many rows take 200 MB. Above it libsvm computes kernel values as needed.
 MAX_MATRIX_ROWS = 4_000
 BAND_ROWS = 64
-# libsvm's cache changes no result. Beside a ready matrix, a large one costs more than it saves.
-CACHE_MEGABYTES, CACHE_MEGABYTES_WITH_MATRIX = 200, 6
+# libsvm's cache changes no result. Beside a ready matrix, more than this many bytes for each of
+# its entries take longer to fill than they save.
+CACHE_BYTES_PER_ENTRY, CACHE_MEGABYTES_WITHOUT_MATRIX = 1.4, 200
 MAX_ITERATIONS = 10_000_000
 KERNELS = ("linear", "rbf", "sigmoid")
+# (gamma, C) by the number of the setting.
+KernelSettings = dict[int, tuple[float, float]]
 
 
 def _base(kernel: str, a: Floats, b: Floats) -> Floats:
@@ -32,9 +36,10 @@ def _base(kernel: str, a: Floats, b: Floats) -> Floats:
     return np.asarray(-cdist(a, b, "sqeuclidean") if kernel == "rbf" else np.einsum("ik,jk", a, b))
 
 
-def _kernel(kernel: str, base: Floats, gamma: float) -> Floats:
-    values = base * gamma
-    return np.asarray((np.exp if kernel == "rbf" else np.tanh)(values, out=values))
+def _kernel(kernel: str, base: Floats, gamma: float, out: Floats) -> Floats:
+    """Written into `out`, since fresh memory is slow to get on a Dask worker."""
+    np.multiply(base, gamma, out=out)
+    return np.asarray((np.exp if kernel == "rbf" else np.tanh)(out, out=out))
 
 
 def _matrices(kernel: str, x: Floats, gammas: list[float]) -> Iterator[Floats | None]:
@@ -50,9 +55,9 @@ def _matrices(kernel: str, x: Floats, gammas: list[float]) -> Iterator[Floats | 
     matrix = np.empty((len(x), len(x)))
     for gamma in gammas:
         for start, base in zip(starts, bases, strict=True):
-            band = _kernel(kernel, base, gamma)
-            matrix[start : start + BAND_ROWS, start:] = band
-            matrix[start:, start : start + BAND_ROWS] = band.T
+            stop = start + BAND_ROWS
+            _kernel(kernel, base, gamma, out=matrix[start:stop, start:])
+            matrix[stop:, start:stop] = matrix[start:stop, stop:].T
         yield matrix
 
 
@@ -60,39 +65,61 @@ def _margins(values: Floats, converged: bool) -> Scores:
     return Scores(values, is_margin=True, caveat=None if converged else "not-converged")
 
 
-def _score_kernel(
-    kernel: str, x: Floats, y: Bools, query: Floats, settings: dict[int, tuple[float, float]]
-) -> Iterator[tuple[int, Scores]]:
+def _fit(kernel: str, x: Floats, y: Bools, settings: KernelSettings) -> dict[int, Any]:
+    """scikit-learn's model for each setting, by the setting's number."""
     from sklearn.svm import SVC
 
-    # libsvm groups rows by class. Given in that order, it reads the matrix straight through.
-    order = np.argsort(y, kind="stable")
-    x, y = x[order], y[order]
+    models: dict[int, Any] = {}
     gammas = list(dict.fromkeys(gamma for gamma, _ in settings.values()))
     for gamma, matrix in zip(gammas, _matrices(kernel, x, gammas), strict=True):
-        models = {
+        shared = {"kernel": kernel, "cache_size": CACHE_MEGABYTES_WITHOUT_MATRIX}
+        if matrix is not None:
+            shared = {
+                "kernel": "precomputed",
+                "cache_size": CACHE_BYTES_PER_ENTRY * matrix.size / 1e6,
+            }
+        models |= {
             number: SVC(
                 C=c,
-                kernel=kernel if matrix is None else "precomputed",
                 gamma=gamma,
-                cache_size=CACHE_MEGABYTES if matrix is None else CACHE_MEGABYTES_WITH_MATRIX,
                 max_iter=MAX_ITERATIONS,
                 random_state=SEED,  # unused, but it would otherwise draw on the caller's generator
+                **shared,
             ).fit(x if matrix is None else matrix, y)
             for number, (its_gamma, c) in settings.items()
             if its_gamma == gamma
         }
-        duals = np.zeros((len(models), len(x)))
-        for row, model in zip(duals, models.values(), strict=True):
-            row[model.support_] = model.dual_coef_[0]
-        sums = np.hstack(
-            [
-                np.einsum("ck,qk->cq", duals, _kernel(kernel, _base(kernel, chunk, x), gamma))
-                for chunk in in_chunks(query, len(x))
-            ]
-        )
-        for (number, model), values in zip(models.items(), sums, strict=True):
-            yield number, _margins(values + model.intercept_[0], model.fit_status_ == 0)
+    return models
+
+
+def _sums(kernel: str, x: Floats, query: Floats, duals: dict[float, Floats]) -> Floats:
+    """The kernel's values weighted by each row of each gamma's `duals`, for every query row."""
+    base = _base(kernel, query, x)
+    values = np.empty_like(base)
+    return np.vstack(
+        [
+            np.einsum("ck,qk->cq", weights, _kernel(kernel, base, gamma, out=values))
+            for gamma, weights in duals.items()
+        ]
+    )
+
+
+def _score_kernel(
+    kernel: str, x: Floats, y: Bools, query: Floats, settings: KernelSettings
+) -> Iterator[tuple[int, Scores]]:
+    # libsvm groups rows by class. Given in that order, it reads the matrix straight through.
+    order = np.argsort(y, kind="stable")
+    x, y = x[order], y[order]
+    models = _fit(kernel, x, y, settings)
+    by_gamma: dict[float, list[Floats]] = {}
+    for model in models.values():
+        weights = np.zeros(len(x))
+        weights[model.support_] = model.dual_coef_[0]
+        by_gamma.setdefault(model.gamma, []).append(weights)
+    duals = {gamma: np.array(rows) for gamma, rows in by_gamma.items()}
+    sums = np.hstack([_sums(kernel, x, chunk, duals) for chunk in in_chunks(query, len(x))])
+    for (number, model), values in zip(models.items(), sums, strict=True):
+        yield number, _margins(values + model.intercept_[0], model.fit_status_ == 0)
 
 
 def score_svm(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Scores]:
