@@ -62,6 +62,7 @@ class Family:
 
     `code` and `fingerprint` are empty unless the scorer is the quant's own. `code` identifies it
     in the ledger and survives an upgrade of its library. `fingerprint`, for the cache, does not.
+    `effect` survives a change to its comments or layout too.
     """
 
     name: str
@@ -69,6 +70,7 @@ class Family:
     candidates: tuple[dict[str, Any], ...]
     code: str = ""
     fingerprint: str = ""
+    effect: str = ""
 
 
 def expand(grid: Mapping[str, Sequence[Any]]) -> tuple[dict[str, Any], ...]:

@@ -1,6 +1,6 @@
 """From a planned run to the identity of each of its assets' attempts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 import numpy as np
@@ -10,6 +10,7 @@ from updown.data.assets import supplied_columns
 from updown.data.examples import Examples
 from updown.data.identity import Identity
 from updown.models.evaluation import callers_of
+from updown.models.families.family import Family
 from updown.study.history.fingerprint import fingerprint
 from updown.study.ledger.identity import ASSETS, AttemptIdentity, Choices, SeriesIdentity
 from updown.study.ledger.samples import changes_of, sample_of
@@ -123,10 +124,16 @@ def _universe(plan: Plan) -> tuple[str, str]:
     return f"{len(names)} {value_hash(names)[:16]}", value_hash(openings)[:16]
 
 
-def _callers(given: Mapping[str, Identity], usual: Mapping[str, Identity]) -> dict[str, Choices]:
+def _callers(
+    given: Mapping[str, Identity], usual: Mapping[str, Identity], families: Sequence[Family]
+) -> dict[str, Choices]:
+    effects: dict[str, Identity] = {
+        each.name: {"code": each.effect} for each in families if each.effect
+    }
+
     def choices(name: str, identity: Identity) -> Choices:
         defaults = [key for key, value in identity.items() if usual.get(name, {}).get(key) == value]
-        return Choices(values=identity, defaults=defaults)
+        return Choices(values=identity, defaults=defaults, effects=effects.get(name, {}))
 
     return {name: choices(name, identity) for name, identity in given.items()}
 
@@ -164,7 +171,7 @@ class Identifier:
             values[ASSETS], effects[ASSETS] = self._universe
         return AttemptIdentity(
             settings=Choices(values=values, effects=effects),
-            callers=_callers(callers, self._usual),
+            callers=_callers(callers, self._usual, self.plan.method.families),
             labels=fingerprint(examples.dates, examples.label),
             columns=column_samples(asset.asset.rows) if is_fitted else {},
             computed=_computed_samples(examples) if is_fitted else {},

@@ -36,6 +36,11 @@ def identity_of(code: OwnCode) -> str:
     return f"{code.name} {bytes_hash(text)[:16]}"
 
 
+def effect_of(code: OwnCode) -> str:
+    """For the ledger too: two texts of the quant's that agree in it are one attempt."""
+    return "" if code.source is None else code.digest[:16]
+
+
 def fingerprint_of(code: OwnCode) -> str:
     """For the cache. It also changes with an installed package's version or its module's text."""
     if code.source is not None:

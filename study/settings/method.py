@@ -12,7 +12,7 @@ from updown.models.families.custom import CustomScorer
 from updown.models.families.family import Family, expand
 from updown.models.fitting import Preparation
 from updown.models.score_table import Method
-from updown.study.settings.code import fingerprint_of, identity_of, load_code
+from updown.study.settings.code import effect_of, fingerprint_of, identity_of, load_code
 from updown.study.settings.schema import FAMILIES, CustomFamily, Study
 from updown.study.settings.values import MAX_CANDIDATES
 
@@ -31,7 +31,12 @@ def _custom_family(custom: CustomFamily) -> Family:
     code = load_code(custom.estimator)
     candidates = _candidates(custom.name, custom.grid)
     return Family(
-        custom.name, CustomScorer(code), candidates, identity_of(code), fingerprint_of(code)
+        custom.name,
+        CustomScorer(code),
+        candidates,
+        identity_of(code),
+        fingerprint_of(code),
+        effect_of(code),
     )
 
 

@@ -45,6 +45,12 @@ def test_a_custom_family_gets_the_same_calendar_and_correction(tmp_path, estimat
     assert "models" not in sys.modules
 
 
+def test_a_new_comment_is_no_new_attempt(tmp_path):
+    run_with(tmp_path)
+    second = run_with(tmp_path, f"# Reviewed in May.\n\n{NEIGHBOURS}")
+    assert second.record.assets[0].attempts == 1
+
+
 def test_editing_the_file_is_a_new_attempt_and_refits_it(tmp_path):
     first = run_with(tmp_path)
     second = run_with(tmp_path, NEIGHBOURS + "EDITED = True\n")
