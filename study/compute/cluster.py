@@ -18,6 +18,8 @@ from updown.study.compute.workers import Pending, Result
 CONNECT_SECONDS = 4
 # A nanny restarts a dead worker well within this.
 NO_WORKER_SECONDS = 30
+# How often in that time a waiting job asks the scheduler. Each question costs this process time.
+LOOKS_FOR_WORKERS = 5
 
 
 def _versions() -> dict[str, str]:
@@ -125,7 +127,9 @@ class ClusterWorkers:
             try:
                 while time.monotonic() - last_seen < NO_WORKER_SECONDS:
                     try:
-                        result: Result = future.result(timeout=2)
+                        result: Result = future.result(
+                            timeout=NO_WORKER_SECONDS / LOOKS_FOR_WORKERS
+                        )
                     except TimeoutError:
                         if self._client.status == "running" and self._client.nthreads():
                             last_seen = time.monotonic()
