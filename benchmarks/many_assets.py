@@ -27,6 +27,11 @@ from updown.study.store.saved import DECISIONS_FILE, REPORT_FILE
 UNIVERSE_ROWS = 1_050
 FEW_ASSETS = 10
 LARGE_ASSETS, TWENTY_YEARS = 500, 5_220
+# The two settings with which docs/performance.md starts a cluster.
+CLUSTER_SETTINGS = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+}
 
 
 def _universe(folder: Path, assets: int, rows: int = UNIVERSE_ROWS, **settings: Any) -> Path:
@@ -68,7 +73,7 @@ def assets(folder: Path) -> Iterator[Row]:
     _, seconds = timed(
         lambda: (pooled_winners(groups, tests), judge_pooled(groups, tests, ["quarter"]))
     )
-    yield "Pooling, as a share of that run", f"{seconds / many.seconds:.1%}: {seconds:.1f} s"
+    yield "Pooling, as a share of that run", f"{seconds / many.seconds:.2%}: {seconds:.1f} s"
     yield from _on_a_cluster(studies, many)
 
 
@@ -78,9 +83,13 @@ def _blocks(run: Timed) -> int:
 
 def _on_a_cluster(studies: Sequence[Path], here: Timed) -> Iterator[Row]:
     """The cluster is on this machine, so its scheduler and the client share the workers' cores."""
+    dask: Any = importlib.import_module("dask")
     distributed: Any = importlib.import_module("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=JOBS, **options) as local:
+    with (
+        dask.config.set(CLUSTER_SETTINGS),
+        distributed.LocalCluster(n_workers=JOBS, **options) as local,
+    ):
         address = local.scheduler_address
         # The larger goes first, so that it pays for the workers' imports as the local run did.
         many, few = (timed_run(each, "there", "--scheduler", address) for each in studies[::-1])
