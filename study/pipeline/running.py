@@ -113,7 +113,8 @@ def _evaluate(
     verdicts: dict[str, dict[str, ModelSummary]] = {}
     for group, models in zip(judgement.groups, judgement.verdicts, strict=True):
         verdicts.setdefault(group.asset, {}).update(models)
-    live_verdicts, times_may_differ = judge_live(live, tests), plan.study.target.times_may_differ
+    live_verdicts = judge_live(live, tests)
+    times_may_differ = plan.study.target.times_may_differ
     assets = [
         summarise(
             each, verdicts[each.plan.asset.name], live_verdicts, tests, place, times_may_differ
@@ -129,6 +130,7 @@ def _evaluate(
 
 
 def _worded(flags: list[Flag], plan: Plan, reporter: Reporter) -> list[Flag]:
+    """The flags as they are saved. The verdict that raised them knows nothing of a benchmark."""
     if plan.study.target.times_may_differ:
         flags = [*map(against_benchmark, flags)]
     return [replace(flag, message=reporter.word(flag)) for flag in flags]
