@@ -13,15 +13,15 @@ from updown.data.arrays import Bools, Floats, days
 from updown.data.assets import Prices
 from updown.data.call_records import DOWN, NEUTRAL, UP, CallRecord
 from updown.data.examples import Recipe
-from updown.models.checks.catalogue import flags_of
+from updown.models.callers.outside_caller import calendar_for_calls
+from updown.models.callers.placing import outcomes_only
+from updown.models.checks.input_checks import flags_of
 from updown.models.market import Market
-from updown.models.outside_calls.evaluating import calendar_for_calls
-from updown.models.outside_calls.placing import outcomes_only
 from updown.models.results import ModelSummary
-from updown.models.verdict import WINNING_RULES, judge
-from updown.study.calls.assessing import assess_callers, check_records
-from updown.study.calls.naming import SentRecord
-from updown.study.calls.planning import OutsidePlan, plan_caller
+from updown.models.scoring.verdict import WINNING_RULES, judge
+from updown.study.plan.caller_names import SentRecord
+from updown.study.plan.caller_plans import OutsidePlan, plan_caller
+from updown.study.run.caller_findings import assess_callers, check_records
 from updown.study.settings.schema import CallsEntry
 
 Generator = np.random.Generator

@@ -25,12 +25,13 @@ from benchmarks.markets import walk
 from updown.dashboard.address import OVERVIEW
 from updown.dashboard.pages import PAGES
 from updown.reporting.findings.flags import flag_sentence
-from updown.study.pipeline.preparation import Progress, Request
-from updown.study.pipeline.running import Reporter, run_study
+from updown.study.hashing import file_hash
+from updown.study.progress import Progress
+from updown.study.run.full_run import Reporter, run_study
+from updown.study.run.setup import Request
 from updown.study.settings.loading import load_study
-from updown.study.store.hashing import file_hash
 from updown.study.store.runs_folder import publish
-from updown.study.store.saved import REPORT_FILE, RUN_FILE, SavedRun
+from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SavedRun
 
 RUNS, ASSETS, VIEWERS, ROWS, REPEATS = 60, 100, 30, 1_600, 25
 _SERVE = (

@@ -19,9 +19,9 @@ from benchmarks.commands import (
     write_study,
 )
 from benchmarks.markets import walk
-from updown.models.pooling import judge_pooled, pooled_winners
-from updown.study.store.packed_decisions import unpack_decisions
-from updown.study.store.saved import DECISIONS_FILE, REPORT_FILE
+from updown.models.scoring.pooling import judge_pooled, pooled_winners
+from updown.study.format.packed_decisions import unpack_decisions
+from updown.study.store.saved_run import DECISIONS_FILE, REPORT_FILE
 
 # Four years of daily rows: the shortest history that gets the default quarterly calendar.
 UNIVERSE_ROWS = 1_050

@@ -9,9 +9,9 @@ import numpy as np
 from benchmarks.markets import walk
 from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
 from updown.data.examples import Recipe
-from updown.models.contest import Entrants
-from updown.models.decisions import Decisions
-from updown.models.verdict import winners
+from updown.models.scoring.contest import Entrants
+from updown.models.scoring.decisions import Decisions
+from updown.models.scoring.verdict import winners
 
 QUICK = ("knn", "ridge", "vote", "stack")
 EVERY = ("knn", "svm", "ridge", "forest", "boosting", "vote", "stack")

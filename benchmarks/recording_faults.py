@@ -15,8 +15,8 @@ from updown.data.arrays import Floats
 from updown.data.assets import Prices
 from updown.data.examples import Recipe
 from updown.models.calendar import Calendar
-from updown.models.contest import Entrants
-from updown.models.verdict import winners
+from updown.models.scoring.contest import Entrants
+from updown.models.scoring.verdict import winners
 
 ROWS = BEFORE_TEST + 1_500
 USE = ("knn", "ridge")

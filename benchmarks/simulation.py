@@ -9,16 +9,16 @@ import numpy as np
 
 from updown.data.assets import Asset, OutsideSeries
 from updown.data.examples import Recipe, build_examples
-from updown.models.built_in_callers import make_callers
 from updown.models.calendar import Calendar
-from updown.models.checks.catalogue import check_inputs, flags_of
+from updown.models.callers.built_in import make_callers
 from updown.models.checks.evidence import Evidence, Statements
-from updown.models.contest import Entrants
+from updown.models.checks.input_checks import check_inputs, flags_of
 from updown.models.evaluation import Evaluation, evaluate
 from updown.models.fitting import run_here
-from updown.models.judging import Challenger, Judgement, judge_run
 from updown.models.market import Market
 from updown.models.score_table import Method
+from updown.models.scoring.contest import Entrants
+from updown.models.scoring.run_verdicts import Challenger, Judgement, judge_run
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
 

@@ -44,7 +44,7 @@ from updown.models.evaluation import Evaluation
 from updown.models.families.linear_svm import fit_planes, objective
 from updown.models.fitting import Preparation, fit_scaler
 from updown.study.compute.workers import Fitter, LocalWorkers
-from updown.study.pipeline.default_calendar import resolve_dates
+from updown.study.plan.default_calendar import resolve_dates
 from updown.study.settings.schema import CalendarSettings, Models
 
 ROWS, BLOCK, TEST_BLOCKS, FOLDS = 1_540, 63, 8, 4

@@ -10,7 +10,7 @@ from benchmarks.markets import VOLATILITY, closes, planted
 from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
 from updown.data.assets import Asset
 from updown.data.examples import Recipe
-from updown.study.verify.rules import RULES
+from updown.study.old_formats.old_rules import RULES
 
 ROWS = BEFORE_TEST + 2_500
 USE = ("knn", "ridge")

@@ -12,7 +12,7 @@ from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
 from updown.data.arrays import Floats
 from updown.data.assets import Asset, Table
 from updown.data.examples import Recipe
-from updown.models.verdict import WINNING_RULES
+from updown.models.scoring.verdict import WINNING_RULES
 
 ASSETS = 30
 USE = ("ridge", "shared")

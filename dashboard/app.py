@@ -24,7 +24,7 @@ from updown.dashboard.parts import attributes
 from updown.dashboard.screen import screen
 from updown.data.errors import InputError
 from updown.reporting.findings import dashboard_words as words
-from updown.study.store.saved import REPORT_FILE
+from updown.study.store.saved_run import REPORT_FILE
 
 LARGEST_REQUEST = 65_536
 HEALTH_ROUTE = "health"

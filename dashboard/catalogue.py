@@ -10,13 +10,13 @@ from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 
-from updown.dashboard.run_files import Stamp, open_checked, stamp_of
 from updown.data.errors import InputError
-from updown.reporting.findings.history import ModelResult, asset_results, pooled_results
+from updown.reporting.findings.run_by_run import ModelResult, asset_results, pooled_results
 from updown.reporting.findings.verdicts import asset_verdict
+from updown.study.hashing import value_hash
 from updown.study.ledger.chain import LEDGER_FILE
-from updown.study.store.hashing import value_hash
-from updown.study.store.saved import RUN_FILE, SUMS_FILE, run_folders
+from updown.study.store.checked_files import Stamp, open_checked, stamp_of
+from updown.study.store.saved_run import RUN_FILE, SUMS_FILE, run_folders
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,10 +12,16 @@ from updown.dashboard.address import parse_address
 from updown.dashboard.catalogue import Catalogue, Entry
 from updown.dashboard.grids import as_csv
 from updown.dashboard.pages import PAGES
-from updown.dashboard.run_files import CheckedFiles, Stamp, open_checked, report_path, stamp_of
 from updown.dashboard.view import View, resolve
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.logo import logo_png
+from updown.study.store.checked_files import (
+    CheckedFiles,
+    Stamp,
+    open_checked,
+    report_path,
+    stamp_of,
+)
 
 
 def report(catalogue: Catalogue) -> Response:

@@ -19,7 +19,7 @@ from updown.reporting.findings.palette import VERDICT_MARKS, shade_colour
 from updown.reporting.findings.table import Cell, ReportTable
 from updown.reporting.findings.vocabulary import GLOSSARY
 from updown.reporting.sketches import VIEW_BOX, sketch_paths
-from updown.study.store.formula_escaping import as_text
+from updown.study.format.formula_escaping import as_text
 
 CSV_ROUTE = "table.csv"
 ROWS_WITHOUT_SCROLLING = 20

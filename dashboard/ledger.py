@@ -5,19 +5,19 @@ from functools import lru_cache
 from pathlib import Path
 
 from updown.dashboard.catalogue import Entry
-from updown.dashboard.run_files import (
+from updown.data.errors import CheckFailed, InputError
+from updown.study.format.looks import Review
+from updown.study.ledger.afterwards import Afterwards, afterwards
+from updown.study.ledger.chain import LEDGER_FILE, read_ledger
+from updown.study.ledger.reviews import standing_reviews
+from updown.study.store.checked_files import (
     Stamp,
     current_hash,
     open_checked,
     report_fault,
     stamp_of,
 )
-from updown.data.errors import CheckFailed, InputError
-from updown.study.ledger.afterwards import Afterwards, afterwards
-from updown.study.ledger.chain import LEDGER_FILE, read_ledger
-from updown.study.ledger.looks import Review
-from updown.study.ledger.reviews import standing_reviews
-from updown.study.store.saved import REPORT_FILE
+from updown.study.store.saved_run import REPORT_FILE
 
 
 def since_saved(entry: Entry) -> Afterwards:

@@ -22,7 +22,6 @@ from updown.dashboard.parts import (
     note,
     notice,
 )
-from updown.dashboard.run_files import CheckedFiles, open_checked
 from updown.dashboard.view import View
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings.chart import Chart
@@ -40,6 +39,7 @@ from updown.reporting.findings.parts import (
 from updown.reporting.findings.section import OneAsset, Picked, ReportSection, Subject, Universe
 from updown.reporting.findings.sections import SECTIONS
 from updown.reporting.findings.table import ReportTable
+from updown.study.store.checked_files import CheckedFiles, open_checked
 
 Composed = list[tuple[ReportSection, Sequence[Part]]]
 _PLOT_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}

@@ -7,17 +7,17 @@ from functools import cached_property
 from updown.dashboard.address import Address
 from updown.dashboard.catalogue import Entry, Listing
 from updown.dashboard.ledger import since_saved
-from updown.dashboard.run_files import open_checked
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import review
-from updown.reporting.findings.history import ModelResult, run_labels
+from updown.reporting.findings.page_one import PageOne, summarise
 from updown.reporting.findings.palette import legible
-from updown.reporting.findings.summary import PageOne, summarise
+from updown.reporting.findings.run_by_run import ModelResult, run_labels
 from updown.reporting.findings.verdicts import Results, leader
 from updown.reporting.findings.vocabulary import model_name
+from updown.study.format.run_json import Run, SavedAsset
 from updown.study.ledger.afterwards import Afterwards
-from updown.study.store.record import AssetSummary, Run
-from updown.study.store.saved import SavedRun
+from updown.study.store.checked_files import open_checked
+from updown.study.store.saved_run import SavedRun
 
 _PAGES_ABOUT_A_MODEL = ("blocks", "calendar", "models", "history")
 _PAGES_ABOUT_A_POOLED_MODEL = ("blocks", "history")
@@ -37,7 +37,7 @@ class View:
     history: list[Entry]
     entry: Entry
     saved: SavedRun
-    asset: AssetSummary | None
+    asset: SavedAsset | None
     notices: list[str]
 
     @property
@@ -151,7 +151,7 @@ class View:
         return self.address.href(**changes | {"run": ""})
 
 
-def _models_of(run: Run, asset: AssetSummary | None) -> Results:
+def _models_of(run: Run, asset: SavedAsset | None) -> Results:
     if asset:
         return asset.models
     return run.pooled.models if run.pooled else {}

@@ -10,11 +10,11 @@ import numpy as np
 from updown.data.arrays import Bools, Floats, Rows
 from updown.data.examples import Examples
 from updown.models.calendar import Block, Calendar, make_blocks
-from updown.models.callers import Baseline, Caller, Calls, ChosenCandidate, Workings
-from updown.models.decisions import Decisions, decisions_on
-from updown.models.ensembles import Ensemble
+from updown.models.callers.ensembles import Ensemble
+from updown.models.callers.fitted import Baseline, Caller, Calls, ChosenCandidate, Workings
 from updown.models.fitting import Runner, run_here
 from updown.models.score_table import Method, ScoreTable, fill_table
+from updown.models.scoring.decisions import Decisions, decisions_on
 
 CallsByName = dict[str, Calls]
 

@@ -12,14 +12,14 @@ from updown.data.errors import InputError
 from updown.reporting.columns import measure
 from updown.reporting.drawing import WIDTH, draw
 from updown.reporting.findings import formats, palette, vocabulary
+from updown.reporting.findings.page_one import summarise
 from updown.reporting.findings.parts import Part, Remark
 from updown.reporting.findings.section import OneAsset, Subject, Universe
 from updown.reporting.findings.sections import SECTIONS
-from updown.reporting.findings.summary import summarise
 from updown.reporting.logo import logo_png
 from updown.reporting.sketches import VIEW_BOX, sketch_paths
-from updown.study.store.record import AssetSummary, Run, Saved
-from updown.study.store.saved import SavedRun
+from updown.study.format.run_json import Run, Saved, SavedAsset
+from updown.study.store.saved_run import SavedRun
 
 # From this step of `squeeze` on, page 1 gives its remarks in brief.
 BRIEF = 3
@@ -50,7 +50,7 @@ class Chapter:
     is_appendix: bool
 
 
-def choose_asset(run: SavedRun, name: str | None) -> AssetSummary | None:
+def choose_asset(run: SavedRun, name: str | None) -> SavedAsset | None:
     """The asset that gets a full paper, or None for the overview of many."""
     everything = run.record.assets
     if name is None:
@@ -65,7 +65,7 @@ def choose_asset(run: SavedRun, name: str | None) -> AssetSummary | None:
     raise InputError(f"Run {run.record.id} has no asset named {name!r}. Choose from {names}.")
 
 
-def chapters(run: SavedRun, asset: AssetSummary | None) -> list[Chapter]:
+def chapters(run: SavedRun, asset: SavedAsset | None) -> list[Chapter]:
     """The sections that have something to say about one asset or, given None, the universe."""
     subject: Subject = OneAsset(run.record, asset, run) if asset else Universe(run.record, run)
     return [

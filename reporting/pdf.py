@@ -13,8 +13,8 @@ from itertools import pairwise
 from typing import Any
 
 from updown.data.errors import InputError
+from updown.reporting.findings.page_one import summarise
 from updown.reporting.findings.parts import Remark
-from updown.reporting.findings.summary import summarise
 from updown.reporting.paper import (
     Chapter,
     Printing,
@@ -24,8 +24,8 @@ from updown.reporting.paper import (
     write_paper,
 )
 from updown.reporting.pdf_attachments import Attachments
-from updown.study.store.record import Run
-from updown.study.store.saved import SavedRun, attached_files
+from updown.study.format.run_json import Run
+from updown.study.store.saved_run import SavedRun, attached_files
 
 PAPER_FILE = "paper.json"
 BODY_PAGES = 6

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC
 from typing import Any
 
-from updown.study.store.record import Run
+from updown.study.format.run_json import Run
 
 _BEST_COMPRESSION = 9
 

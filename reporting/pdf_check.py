@@ -18,8 +18,8 @@ from updown.reporting.findings.vocabulary import BOUNDARY
 from updown.reporting.paper import Printing
 from updown.reporting.pdf import PAPER_FILE
 from updown.reporting.pdf_text import UNTAGGED, PaperText, read_text, squashed
-from updown.study.store.record import AssetSummary, Run
-from updown.study.store.saved import RUN_FILE, attached_files, parse_run
+from updown.study.format.run_json import Run, SavedAsset
+from updown.study.store.saved_run import RUN_FILE, attached_files, parse_run
 
 # pypdf lets ordinary errors out of a file whose structure is broken.
 _BROKEN = (PyPdfError, ValueError, LookupError, TypeError, AttributeError, RuntimeError)
@@ -99,7 +99,7 @@ def _check_pages(printed: PaperText, run: Run) -> None:
             raise CheckFailed(f"Page {number} has added text: “{texts[UNTAGGED][:80]}”.")
 
 
-def _anchored(printed: PaperText, run: Run, prefix: str) -> list[AssetSummary]:
+def _anchored(printed: PaperText, run: Run, prefix: str) -> list[SavedAsset]:
     """The assets that the paper says it shows, in its order. Anchors hold an asset's number."""
     assets = {f"{prefix}-{number}": asset for number, asset in enumerate(run.assets)}
     return [assets[name] for name in printed.anchors if name in assets]
@@ -125,7 +125,7 @@ def _printing(pdf: PdfFile, run: Run, printed: PaperText) -> Printing:
 
 
 def _expected_rows(
-    printed: PaperText, run: Run, asset: AssetSummary | None, attachments: dict[str, bytes]
+    printed: PaperText, run: Run, asset: SavedAsset | None, attachments: dict[str, bytes]
 ) -> list[list[pdf_rows.ExpectedRow]]:
     """Each list of rows must be printed in its order."""
     scored = [asset] if asset else _anchored(printed, run, "asset")

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from updown.data.errors import CheckFailed
 from updown.models.results import Verdict
 from updown.reporting.findings.answer import asset_answer, run_answer
-from updown.reporting.findings.assets import ranked
+from updown.reporting.findings.asset_ranking import ranked
 from updown.reporting.findings.formats import count, p_value, percent, signed
 from updown.reporting.findings.verdicts import asset_verdict, baseline_error, leading_model
 from updown.reporting.findings.vocabulary import CONTENTS, VERDICT_LABELS
@@ -21,7 +21,7 @@ from updown.reporting.findings.warnings import is_serious
 from updown.reporting.paper import Printing, write_paper
 from updown.reporting.pdf_rows import ExpectedRow
 from updown.reporting.pdf_text import PaperText, comparable, squashed
-from updown.study.store.record import AssetSummary, Run
+from updown.study.format.run_json import Run, SavedAsset
 
 _OPENINGS: dict[Verdict, tuple[str, ...]] = {
     "beats-baseline": ("Yes, for direction only",),
@@ -67,7 +67,7 @@ def check_word_for_word(printed: PaperText, run: Run, printing: Printing) -> Non
         raise CheckFailed("Page 1 has text outside its headings, paragraphs and tables.")
 
 
-def check_answer(printed: PaperText, run: Run, asset: AssetSummary | None) -> None:
+def check_answer(printed: PaperText, run: Run, asset: SavedAsset | None) -> None:
     """The answer must open as its verdict does, and quote only rates that the run has."""
     verdict = (asset_answer(asset) if asset else run_answer(run)).verdict
     if not squashed(printed.answer).startswith(tuple(map(squashed, _OPENINGS[verdict]))):
@@ -84,14 +84,14 @@ def check_answer(printed: PaperText, run: Run, asset: AssetSummary | None) -> No
             raise CheckFailed(f"Page 1 gives {text} in its answer, which is no model's figure.")
 
 
-def _period_row(asset: AssetSummary) -> ExpectedRow:
+def _period_row(asset: SavedAsset) -> ExpectedRow:
     pin, test = asset.calendar, asset.test
     dates = map(str, (pin.data_start, pin.validation_start, test.first, test.last))
     figures = [*dates, count(test.decisions), VERDICT_LABELS[asset_verdict(asset)]]
     return ExpectedRow(f"the test dates and verdict of {asset.name}", asset.name, figures)
 
 
-def _ranking_row(asset: AssetSummary) -> ExpectedRow:
+def _ranking_row(asset: SavedAsset) -> ExpectedRow:
     model = asset.models[leading_model(asset)]
     figures = [
         count(asset.test.decisions),
@@ -105,7 +105,7 @@ def _ranking_row(asset: AssetSummary) -> ExpectedRow:
     return ExpectedRow(f"the ranking figures of {asset.name}", asset.name, figures)
 
 
-def check_first_release(printed: PaperText, run: Run, asset: AssetSummary | None) -> None:
+def check_first_release(printed: PaperText, run: Run, asset: SavedAsset | None) -> None:
     """Release 0.1.0 also put the verdict in a heading, and printed each serious flag's code."""
     first_page = [passage.text for passage in printed.passages if passage.page == 1]
     if asset:
@@ -118,6 +118,6 @@ def check_first_release(printed: PaperText, run: Run, asset: AssetSummary | None
                 raise CheckFailed(f"Page 1 does not show the flag {flag.code} of {each.name}.")
 
 
-def first_release_rows(run: Run, asset: AssetSummary | None) -> list[ExpectedRow]:
+def first_release_rows(run: Run, asset: SavedAsset | None) -> list[ExpectedRow]:
     """The table that only release 0.1.0 had on page 1: one asset's dates, or the ranking."""
     return [_period_row(asset)] if asset else [_ranking_row(each) for each in ranked(run)]

@@ -24,9 +24,9 @@ from updown.reporting.findings.formats import (
 from updown.reporting.findings.verdicts import Results, by_baseline, printed_groups
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.reporting.pdf_text import PaperText, comparable
-from updown.study.store.formula_escaping import as_text
-from updown.study.store.record import AssetSummary, BaselineErrors
-from updown.study.store.saved import parse_predictions, predictions_of_group
+from updown.study.format.formula_escaping import as_text
+from updown.study.format.run_json import BaselineErrors, SavedAsset
+from updown.study.store.saved_run import parse_predictions, predictions_of_group
 
 _CALENDAR_COLUMNS = (
     "first", "last", "rows", "train_first", "train_last", "train_rows", "last_label_known_on",
@@ -89,7 +89,7 @@ def model_rows(models: Results, where: str) -> list[ExpectedRow]:
     ]
 
 
-def asset_rows(asset: AssetSummary) -> list[ExpectedRow]:
+def asset_rows(asset: SavedAsset) -> list[ExpectedRow]:
     """The baseline's errors on one asset, and then each model's row."""
     subject, rows = f"the baseline's errors on {asset.name}", []
     for group, models in by_baseline(asset):
@@ -98,7 +98,7 @@ def asset_rows(asset: AssetSummary) -> list[ExpectedRow]:
     return rows
 
 
-def block_rows(asset: AssetSummary, predictions: bytes) -> list[ExpectedRow]:
+def block_rows(asset: SavedAsset, predictions: bytes) -> list[ExpectedRow]:
     """Each test block's size and errors, counted afresh from the calls."""
     calls = parse_predictions(predictions[slice(*asset.prediction_bytes)], "PDF", has_header=False)
     return [
@@ -108,7 +108,7 @@ def block_rows(asset: AssetSummary, predictions: bytes) -> list[ExpectedRow]:
     ]
 
 
-def _block_rows(asset: AssetSummary, calls: pd.DataFrame) -> list[ExpectedRow]:
+def _block_rows(asset: SavedAsset, calls: pd.DataFrame) -> list[ExpectedRow]:
     rows = []
     for block, scored in calls.dropna(subset="actual").groupby("block", sort=False):
         errors = (scored["predicted"] != scored["actual"]).groupby(scored["model"]).mean()
@@ -118,7 +118,7 @@ def _block_rows(asset: AssetSummary, calls: pd.DataFrame) -> list[ExpectedRow]:
     return rows
 
 
-def calendar_rows(assets: Sequence[AssetSummary], calendar: bytes) -> list[ExpectedRow]:
+def calendar_rows(assets: Sequence[SavedAsset], calendar: bytes) -> list[ExpectedRow]:
     """The dates and counts of every block of these assets."""
     blocks: dict[str, list[dict[str, str]]] = {as_text(asset.name): [] for asset in assets}
     for row in csv.DictReader(io.StringIO(calendar.decode(), newline="")):

@@ -14,16 +14,16 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
-from updown.reporting.findings.assets import ranked
+from updown.reporting.findings.asset_ranking import ranked
+from updown.reporting.findings.page_one import summarise
 from updown.reporting.findings.palette import legible
 from updown.reporting.findings.parts import Remark
-from updown.reporting.findings.summary import summarise
 from updown.reporting.findings.verdicts import model_reason
 from updown.reporting.findings.vocabulary import BOUNDARY, CAVEATS, VERDICT_LABELS, model_name
 from updown.reporting.paper import choose_asset
-from updown.study.store.formula_escaping import as_text
-from updown.study.store.record import AssetSummary
-from updown.study.store.saved import CALL_COLUMNS, SavedRun
+from updown.study.format.formula_escaping import as_text
+from updown.study.format.run_json import SavedAsset
+from updown.study.store.saved_run import CALL_COLUMNS, SavedRun
 
 # A sheet holds 1,048,576 rows. Any more go on a further sheet.
 SHEET_ROWS = 1_000_000
@@ -53,7 +53,7 @@ def _scores(result: Any) -> list[object]:
     return [result.errors, result.error_rate, *result.error_interval, *(100 * e for e in edges)]
 
 
-def _summary(assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
+def _summary(assets: list[SavedAsset]) -> tuple[Layout, Iterator[Row]]:
     def rows() -> Iterator[Row]:
         for asset in (group for whole in assets for group in whole.groups):
             base, test = asset.baseline, (asset.test.first, asset.test.last, asset.test.decisions)
@@ -76,7 +76,7 @@ def _summary(assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
     return layout, rows()
 
 
-def _blocks(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
+def _blocks(run: SavedRun, assets: list[SavedAsset]) -> tuple[Layout, Iterator[Row]]:
     def rows() -> Iterator[Row]:
         for asset in assets:
             detail = run.detail(asset)
@@ -99,7 +99,7 @@ def _blocks(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator
     return layout, rows()
 
 
-def _calendar(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
+def _calendar(run: SavedRun, assets: list[SavedAsset]) -> tuple[Layout, Iterator[Row]]:
     rows = (
         [asset.name, *(getattr(block, field) for field in _CALENDAR)]
         for asset in assets
@@ -108,7 +108,7 @@ def _calendar(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterat
     return [_ASSET, *((label, 12, None) for label in _CALENDAR.values())], rows
 
 
-def _calls(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
+def _calls(run: SavedRun, assets: list[SavedAsset]) -> tuple[Layout, Iterator[Row]]:
     """The outside callers' rows of calls.csv."""
 
     def rows() -> Iterator[Row]:
@@ -123,7 +123,7 @@ def _calls(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator[
     return [_ASSET, *((label, 13, None) for label in labels)], rows()
 
 
-def _predictions(run: SavedRun, assets: list[AssetSummary]) -> tuple[Layout, Iterator[Row]]:
+def _predictions(run: SavedRun, assets: list[SavedAsset]) -> tuple[Layout, Iterator[Row]]:
     """One row a date, with the models side by side: an eighth of the rows of the CSV."""
     baselines = [asset.callers_baseline for asset in assets if asset.callers]
     names = (name for asset in assets for name in asset.models)
@@ -185,7 +185,7 @@ def _add_sheet(
         sheet.append([_cell(sheet, v, column[2]) for v, column in zip(row, layout, strict=False)])
 
 
-def _preface(run: SavedRun, asset: AssetSummary | None, later: Sequence[Remark]) -> list[str]:
+def _preface(run: SavedRun, asset: SavedAsset | None, later: Sequence[Remark]) -> list[str]:
     record, summary = run.record, summarise(run.record, asset, later)
     return [
         record.title,

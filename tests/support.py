@@ -3,6 +3,7 @@
 import contextlib
 import io
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,12 @@ import tomli_w
 
 from updown.cli.app import main
 from updown.reporting.findings.flags import flag_message
-from updown.study.pipeline.preparation import Progress, Request
-from updown.study.pipeline.running import Reporter, run_study
+from updown.study.progress import Progress
+from updown.study.run.full_run import Reporter, run_study
+from updown.study.run.setup import Request
 from updown.study.settings.loading import load_study
 
+ROOT = Path(__file__).parents[1]
 QUICK_MODELS = {"use": ["knn", "ridge", "vote", "stack"], "knn": {"k": [3, 9]}}
 EVERY_MODEL = {
     "knn": {"k": [3, 9]},

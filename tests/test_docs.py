@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 import typer.main
 
-from tests.study.test_outside_callers import calls_of
+from tests.outside_callers import calls_of
 from tests.support import random_prices, updown
 from updown.cli.app import app
 from updown.study.settings.loading import _keys, load_study
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
-from updown.study.store.saved import run_folders
+from updown.study.store.saved_run import run_folders
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

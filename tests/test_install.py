@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.study.test_custom_models import NEIGHBOURS, own_models
+from tests.own_code import NEIGHBOURS, own_models
 from tests.support import EVERY_MODEL, random_prices, write_study
 
 ROOT = Path(__file__).parents[1]

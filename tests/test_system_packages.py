@@ -2,11 +2,12 @@
 
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-SCRIPT = Path(__file__).parents[1] / "scripts/system-packages.sh"
+from tests.support import ROOT
+
+SCRIPT = ROOT / "scripts/system-packages.sh"
 RECORD = 'echo "${0##*/} $*" >> calls'
 SNAP_STUB = "echo 'This command requires the chromium snap to be installed.'; exit 1"
 

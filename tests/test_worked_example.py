@@ -1,11 +1,10 @@
 """The manual's worked example runs, and prints what the page says."""
 
 import re
-from pathlib import Path
 
-from tests.support import stand_in_report
+from tests.support import ROOT, stand_in_report
 
-PAGE = (Path(__file__).parents[1] / "docs" / "worked-example.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "worked-example.md").read_text(encoding="utf-8")
 
 
 def blocks(language):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from updown.api.running import run, validate
     from updown.api.verifying import Verification, verify
     from updown.data.errors import CheckFailed, InputError, UpdownError
-    from updown.study.pipeline.progress import Progress
+    from updown.study.progress import Progress
 
 __all__ = [
     "Approval",
@@ -40,7 +40,7 @@ _HOMES = {
     "Approval": "api.approving",
     "CheckFailed": "data.errors",
     "InputError": "data.errors",
-    "Progress": "study.pipeline.progress",
+    "Progress": "study.progress",
     "RunResult": "api.results",
     "UpdownError": "data.errors",
     "ValidationResult": "api.results",

@@ -6,17 +6,17 @@ from updown.dashboard.catalogue import Entry
 from updown.dashboard.ledger import review_of
 from updown.dashboard.pages.topic import opening
 from updown.dashboard.parts import Child, card, chooser, notice
-from updown.dashboard.run_files import CheckedFiles, open_checked, report_fault
 from updown.dashboard.sections import components, section_cards
 from updown.dashboard.view import View
 from updown.data.errors import InputError
 from updown.reporting.findings import dashboard_words as words
-from updown.reporting.findings.comparison import compare
-from updown.reporting.findings.history import Milestone, history_chart, history_table
 from updown.reporting.findings.review import review_label
+from updown.reporting.findings.run_by_run import Milestone, history_chart, history_table
 from updown.reporting.findings.section import OneAsset, Subject, Universe
 from updown.reporting.findings.table import Cell
-from updown.study.store.saved import REPORT_FILE
+from updown.reporting.findings.two_runs import compare
+from updown.study.store.checked_files import CheckedFiles, open_checked, report_fault
+from updown.study.store.saved_run import REPORT_FILE
 
 
 def page(view: View) -> list[Child]:

@@ -6,12 +6,12 @@ from dash.development.base_component import Component
 from updown.dashboard.address import Address
 from updown.dashboard.grids import grid
 from updown.dashboard.parts import Child, badge, box, card, facts, note, notice
-from updown.dashboard.run_files import report_fault
 from updown.dashboard.sections import remark, section_cards
 from updown.dashboard.view import View
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import vocabulary
-from updown.study.store.saved import REPORT_FILE
+from updown.study.store.checked_files import report_fault
+from updown.study.store.saved_run import REPORT_FILE
 
 
 def page(view: View) -> list[Child]:

@@ -12,9 +12,9 @@ from updown.data.assets import Asset
 from updown.data.errors import CheckFailed
 from updown.data.examples import Examples
 from updown.models.calendar import Block, make_blocks
+from updown.models.callers.shared_fit import SharedFit, cutoff_of, fit_shared
 from updown.models.results import Check
 from updown.models.score_table import stretches_of
-from updown.models.shared_fit import SharedFit, cutoff_of, fit_shared
 
 CODE = "across-assets"
 PROBES = 3

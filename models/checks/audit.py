@@ -14,7 +14,7 @@ from updown.data.causality import differs, tolerance
 from updown.data.errors import CheckFailed
 from updown.data.examples import Examples, build_examples
 from updown.models.calendar import Block, make_blocks
-from updown.models.callers import Workings
+from updown.models.callers.fitted import Workings
 from updown.models.evaluation import Evaluation
 from updown.models.fitting import Runner, Task
 from updown.models.results import Check, Figures

@@ -1,8 +1,8 @@
 """Checks on how the fits went and on what the test can bear."""
 
-from updown.models.decisions import Decisions, is_too_little
 from updown.models.evaluation import Evaluation
 from updown.models.results import Check, Flag
+from updown.models.scoring.decisions import Decisions, is_too_little
 
 CONSTANT_SHARE = 0.99
 

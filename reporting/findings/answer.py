@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from updown.data.notes import counted
-from updown.models.decisions import is_too_little
 from updown.models.results import Flag, Pooled, Verdict
-from updown.reporting.findings.assets import by_verdict
+from updown.models.scoring.decisions import is_too_little
+from updown.reporting.findings.asset_ranking import by_verdict
 from updown.reporting.findings.formats import count, listed, percent, period, points, signed
 from updown.reporting.findings.verdicts import (
     Results,
@@ -20,7 +20,7 @@ from updown.reporting.findings.verdicts import (
 )
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.reporting.findings.warnings import doubt
-from updown.study.store.record import AssetSummary, Run
+from updown.study.format.run_json import Run, SavedAsset
 
 _PERIODS = {"daily": "trading day", "weekly": "week", "monthly": "month"}
 _ASSETS_NAMED = 3
@@ -41,21 +41,21 @@ class Answer:
     detail: str
 
 
-def _horizon(asset: AssetSummary) -> str:
+def _horizon(asset: SavedAsset) -> str:
     if asset.kind == "table":
         return ""
     unit = _PERIODS[asset.frequency]
     return f" over the next {unit if asset.horizon == 1 else counted(asset.horizon, unit)}"
 
 
-def kind_of_entrant(assets: Sequence[AssetSummary]) -> str:
+def kind_of_entrant(assets: Sequence[SavedAsset]) -> str:
     """What to call whoever is judged on these assets: a model, a caller, or either."""
     if not any(asset.callers for asset in assets):
         return "model"
     return "entrant" if any(asset.fitted_models for asset in assets) else "caller"
 
 
-def _asked(assets: Sequence[AssetSummary]) -> str:
+def _asked(assets: Sequence[SavedAsset]) -> str:
     names = {name for asset in assets for name in asset.models}
     kind = kind_of_entrant(assets)
     if kind == "caller" and len(names) == 1:
@@ -67,7 +67,7 @@ def _asked(assets: Sequence[AssetSummary]) -> str:
     }[kind]
 
 
-def question(run: Run, asset: AssetSummary | None) -> str:
+def question(run: Run, asset: SavedAsset | None) -> str:
     """What was asked of one asset or, given None, of all of them. It says what "up" means."""
     assets = [asset] if asset else run.assets
     what = asset.name if asset else counted(len(assets), "asset")
@@ -179,7 +179,7 @@ def _answer(
     return Answer(verdict, sentence, f"{rates} {more}".strip())
 
 
-def asset_answer(asset: AssetSummary) -> Answer:
+def asset_answer(asset: SavedAsset) -> Answer:
     """The answer for one asset."""
     group = asset.group_of(leading_model(asset))
     test = group.test

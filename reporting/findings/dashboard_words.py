@@ -5,7 +5,7 @@ from datetime import date
 from updown.data.notes import counted
 from updown.reporting.findings.formats import day, listed
 from updown.reporting.findings.vocabulary import model_name, not_here
-from updown.study.store.record import AssetSummary, Run
+from updown.study.format.run_json import Run, SavedAsset
 
 EMPTY_TITLE = "There is no run to show yet"
 EMPTY_LEAD = (
@@ -102,6 +102,6 @@ def scroll_hint(rows: int) -> str:
     return f"Scroll within the table to see all {counted(rows, 'row')}."
 
 
-def model_on(model: str, asset: AssetSummary | None) -> str:
+def model_on(model: str, asset: SavedAsset | None) -> str:
     """Names the model that a page is about, and its asset or, given None, all of them."""
     return f"{model_name(model)} {f'on {asset.name}' if asset else 'over all the assets'}"

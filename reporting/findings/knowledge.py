@@ -6,13 +6,13 @@ from datetime import date
 import pandas as pd
 
 from updown.data.notes import counted
-from updown.models.ensembles import ENSEMBLES
+from updown.models.callers.ensembles import ENSEMBLES
+from updown.models.callers.shared_fit import SHARED
 from updown.models.results import BlockDates
-from updown.models.shared_fit import SHARED
 from updown.reporting.findings.formats import count, day, listed, period
 from updown.reporting.findings.updates import call_word
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
-from updown.study.store.record import AssetDetail, AssetSummary, Run
+from updown.study.format.run_json import AssetDetail, Run, SavedAsset
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,12 @@ class Knowledge:
     later: date | None = None
 
 
-def families(asset: AssetSummary, detail: AssetDetail) -> list[str]:
+def families(asset: SavedAsset, detail: AssetDetail) -> list[str]:
     """The models that have settings to choose: not the baseline, nor the ensembles."""
     return [name for name in asset.models if detail.models[name].candidates]
 
 
-def pending_outcome(asset: AssetSummary, block: BlockDates, called: date) -> str:
+def pending_outcome(asset: SavedAsset, block: BlockDates, called: date) -> str:
     """Why a call has no outcome. One that is older than a scored call will never have one."""
     is_lost = any(first <= called <= last for first, last in block.never_known)
     return "Can never be known" if is_lost or called < asset.test.last else "Not yet known"
@@ -39,7 +39,7 @@ def pending_outcome(asset: AssetSummary, block: BlockDates, called: date) -> str
 
 def knowledge_on(
     run: Run,
-    asset: AssetSummary,
+    asset: SavedAsset,
     detail: AssetDetail,
     predictions: pd.DataFrame,
     model: str,
@@ -83,7 +83,7 @@ def knowledge_on(
 
 
 def block_facts(
-    run: Run, asset: AssetSummary, detail: AssetDetail, block: BlockDates, model: str
+    run: Run, asset: SavedAsset, detail: AssetDetail, block: BlockDates, model: str
 ) -> dict[str, str]:
     """What holds for every date of a block."""
     fitted_on = fit_date(run, detail, block)
@@ -131,7 +131,7 @@ def _last_outcome(block: BlockDates, fitted_on: date, model: str) -> date:
     return fitted_on if block.gap_rows else block.last_label_known_on
 
 
-def _before_any_block(asset: AssetSummary, detail: AssetDetail, when: date) -> str:
+def _before_any_block(asset: SavedAsset, detail: AssetDetail, when: date) -> str:
     start = asset.calendar.data_start
     if when < start:
         return f"{day(when)} is before the data, which starts on {day(start)}."
@@ -162,7 +162,7 @@ def _has_settings(detail: AssetDetail, model: str) -> bool:
     return bool(detail.models[model].candidates) or model in ENSEMBLES
 
 
-def _settings(asset: AssetSummary, detail: AssetDetail, block: BlockDates, model: str) -> str:
+def _settings(asset: SavedAsset, detail: AssetDetail, block: BlockDates, model: str) -> str:
     if chosen := detail.models[model].chosen.get(block.name):
         return f"{chosen}."
     members = [
@@ -172,7 +172,7 @@ def _settings(asset: AssetSummary, detail: AssetDetail, block: BlockDates, model
     return f"Those of its members. {'; '.join(members)}."
 
 
-def _outcome(asset: AssetSummary, block: BlockDates, called: date, row: "pd.Series[float]") -> str:
+def _outcome(asset: SavedAsset, block: BlockDates, called: date, row: "pd.Series[float]") -> str:
     if pd.isna(row["actual"]):
         return f"{pending_outcome(asset, block, called)}, so the call is not scored."
     result = "right" if row["actual"] == row["predicted"] else "wrong"

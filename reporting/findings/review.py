@@ -6,16 +6,16 @@ from datetime import datetime
 
 from updown.data.notes import counted
 from updown.models.results import ModelSummary
-from updown.reporting.findings.attempts import difference_words, summaries_table
+from updown.reporting.findings.attempt_words import difference_words, summaries_table
 from updown.reporting.findings.flags.history import verdict_words
 from updown.reporting.findings.formats import day, listed
 from updown.reporting.findings.parts import Remark
 from updown.reporting.findings.table import ReportTable
 from updown.reporting.findings.vocabulary import model_name
+from updown.study.format.attempt_summary import AttemptSummary
+from updown.study.format.looks import Review
+from updown.study.format.run_json import Run, SavedAsset
 from updown.study.ledger.afterwards import Afterwards, LaterLooks
-from updown.study.ledger.looks import Review
-from updown.study.ledger.summaries import AttemptSummary
-from updown.study.store.record import AssetSummary, Run
 
 NOT_REVIEWED = "Not reviewed"
 TYPED_NAME = "A typed name proves no identity."
@@ -128,7 +128,7 @@ def _universe_remarks(run: Run, later: Afterwards, when: str) -> list[Remark]:
     return [*remarks, Remark("Assets tested since", " ".join(sentences), is_serious=True)]
 
 
-def later_remarks(run: Run, asset: AssetSummary | None, later: Afterwards) -> list[Remark]:
+def later_remarks(run: Run, asset: SavedAsset | None, later: Afterwards) -> list[Remark]:
     """The attempts made since the run, and whether its verdict would still stand."""
     when = f"By {day(later.read_on)}"
     if asset is None and len(run.assets) > 1:
@@ -139,7 +139,7 @@ def later_remarks(run: Run, asset: AssetSummary | None, later: Afterwards) -> li
     )
 
 
-def remarks(run: Run, asset: AssetSummary | None, later: Afterwards) -> list[Remark]:
+def remarks(run: Run, asset: SavedAsset | None, later: Afterwards) -> list[Remark]:
     """For page 1 and the dashboard: of one asset or, given None, of the whole run."""
     if later.has_ledger:
         return [*later_remarks(run, asset, later), review_remark(later)]
@@ -156,7 +156,7 @@ def sentences(run: Run, later: Afterwards) -> list[str]:
     return [f"{remark.title}. {remark.text}" for remark in remarks(run, None, later)]
 
 
-def later_table(asset: AssetSummary | None, later: Afterwards) -> ReportTable:
+def later_table(asset: SavedAsset | None, later: Afterwards) -> ReportTable:
     """The later attempts on one asset's test dates or, given None, on the pooled test's."""
     found = later.assets.get(asset.name, LaterLooks()) if asset else later.pooled
     title = f"Attempts made after this run, by {day(later.read_on)}"

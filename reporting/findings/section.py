@@ -9,8 +9,8 @@ import pandas as pd
 
 from updown.reporting.findings.parts import Part, Remark
 from updown.reporting.findings.verdicts import best_first, leading_model, printed_groups
-from updown.study.store.record import AssetDetail, AssetSummary, Run
-from updown.study.store.saved import predictions_of_group
+from updown.study.format.run_json import AssetDetail, Run, SavedAsset
+from updown.study.store.saved_run import predictions_of_group
 
 Page = Literal["overview", "blocks", "calendar", "models", "data", "checks", "history"]
 
@@ -18,16 +18,16 @@ Page = Literal["overview", "blocks", "calendar", "models", "data", "checks", "hi
 class RunFiles(Protocol):
     """The files of a saved run that lie beside its `run.json`."""
 
-    def detail(self, asset: AssetSummary) -> AssetDetail:
+    def detail(self, asset: SavedAsset) -> AssetDetail:
         """The asset's blocks, checks and features."""
 
-    def predictions(self, asset: AssetSummary) -> pd.DataFrame:
+    def predictions(self, asset: SavedAsset) -> pd.DataFrame:
         """The asset's test calls, one row for each date and model."""
 
-    def calls(self, asset: AssetSummary) -> pd.DataFrame:
+    def calls(self, asset: SavedAsset) -> pd.DataFrame:
         """The records of the asset's outside callers, one row for each caller and date."""
 
-    def rows(self, asset: AssetSummary) -> pd.DataFrame:
+    def rows(self, asset: SavedAsset) -> pd.DataFrame:
         """The asset's cleaned input, by date."""
 
 
@@ -49,10 +49,10 @@ class OneAsset:
     """
 
     run: Run
-    asset: AssetSummary
+    asset: SavedAsset
     files: RunFiles
     picked: Picked | None = None
-    whole: AssetSummary | None = None
+    whole: SavedAsset | None = None
 
     @cached_property
     def detail(self) -> AssetDetail:
@@ -129,7 +129,7 @@ class ReportSection:
     of_asset: Callable[[OneAsset], Sequence[Part]] = _nothing
     of_universe: Callable[[Universe], Sequence[Part]] = _nothing
     place: Literal["body", "appendix"] | None = "body"
-    for_page_one: Callable[[Run, AssetSummary | None], Sequence[Remark]] = _nothing
+    for_page_one: Callable[[Run, SavedAsset | None], Sequence[Remark]] = _nothing
     about: Literal["asset", "group", "fitted"] = "asset"
 
     def parts(self, subject: Subject) -> Sequence[Part]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from updown.data.notes import counted
 from updown.models.results import Verdict
-from updown.reporting.findings.attempts import differences_in_words
+from updown.reporting.findings.attempt_words import differences_in_words
 from updown.reporting.findings.flags.history import verdict_words
 from updown.reporting.findings.formats import count, day, listed
 from updown.reporting.findings.table import (
@@ -20,8 +20,8 @@ from updown.reporting.findings.table import (
 from updown.reporting.findings.upgrade import upgrade_sentences
 from updown.reporting.findings.verdicts import leading_model
 from updown.reporting.findings.vocabulary import BOUNDARY, VERDICT_LABELS, model_name
-from updown.study.history.summaries import DATES_SHOWN, VALUES_SHOWN, AssetChange
-from updown.study.store.record import AssetDetail, AssetSummary, Restatement, Run, Since, Tally
+from updown.study.format.changes import DATES_SHOWN, VALUES_SHOWN, AssetChange
+from updown.study.format.run_json import AssetDetail, Restatement, Run, SavedAsset, Since, Tally
 
 FIRST_REPORT = "This is the first report of this study, so there is nothing to compare."
 _SETTINGS_CHANGED = "The settings have changed, so the two reports are not like for like."
@@ -77,13 +77,13 @@ def _settings_sentence(since: Since) -> str:
     return _SETTINGS_CHANGED
 
 
-def _first_report(assets: Sequence[AssetSummary]) -> str:
+def _first_report(assets: Sequence[SavedAsset]) -> str:
     if any(flag.code == "later-dates-scored" for asset in assets for flag in asset.flags):
         return "No report has an earlier date than this one, but a later one was made before it."
     return FIRST_REPORT
 
 
-def since_sentences(asset: AssetSummary) -> list[str]:
+def since_sentences(asset: SavedAsset) -> list[str]:
     """One asset against the last report that had it."""
     since = asset.since
     if since is None:
@@ -214,7 +214,7 @@ def restated_table(detail: AssetDetail) -> ReportTable:
     return ReportTable("Values that the vendor changed", heads, rows, note, "restated", DATES_SHOWN)
 
 
-def live_sentence(asset: AssetSummary) -> str:
+def live_sentence(asset: SavedAsset) -> str:
     """The score on the decisions made after these settings were fixed."""
     live = asset.live
     fixed = f"These settings entered the ledger on {day(live.after)}."
@@ -226,7 +226,7 @@ def live_sentence(asset: AssetSummary) -> str:
     )
 
 
-def newest_table(asset: AssetSummary) -> ReportTable:
+def newest_table(asset: SavedAsset) -> ReportTable:
     """The newest calls, each beside its model's verdict, and its recent errors if there are any."""
     tallies = {
         f"Wrong {when}, of {count(tally.decisions)}": tally
@@ -259,7 +259,7 @@ def newest_table(asset: AssetSummary) -> ReportTable:
     return ReportTable(f"Calls made on {day(asset.newest.date)}", columns, rows, note)
 
 
-def newest_sentence(asset: AssetSummary, model: str | None = None) -> str:
+def newest_sentence(asset: SavedAsset, model: str | None = None) -> str:
     """One model's newest call, with its verdict."""
     name = model or leading_model(asset)
     newest = asset.group_of(name).newest

@@ -6,8 +6,8 @@ from updown.data.notes import counted
 from updown.models.results import Rule
 from updown.reporting.findings.formats import listed
 from updown.reporting.findings.vocabulary import model_name
-from updown.study.history.summaries import Upgrade
-from updown.study.store.record import AssetSummary
+from updown.study.format.changes import Upgrade
+from updown.study.format.run_json import SavedAsset
 
 NAMES_LISTED = 5
 # The rules that this release added or tightened. Each completes "... because".
@@ -20,7 +20,7 @@ _NEW_RULES: dict[Rule, str] = {
 }
 
 
-def _verdict_reasons(assets: Sequence[AssetSummary]) -> list[str]:
+def _verdict_reasons(assets: Sequence[SavedAsset]) -> list[str]:
     holders: dict[str, list[str]] = {}
     for asset in assets:
         for name in asset.since.verdicts if asset.since else []:
@@ -51,7 +51,7 @@ def _reading_changes(upgrades: Sequence[Upgrade]) -> list[str]:
     ]
 
 
-def upgrade_sentences(assets: Sequence[AssetSummary]) -> list[str]:
+def upgrade_sentences(assets: Sequence[SavedAsset]) -> list[str]:
     """Nothing, unless an older release made the previous report of some of these assets."""
     upgraded = [asset for asset in assets if asset.since and asset.since.upgrade]
     upgrades = [asset.since.upgrade for asset in upgraded if asset.since and asset.since.upgrade]

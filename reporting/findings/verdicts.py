@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from updown.data.notes import counted
-from updown.models.decisions import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL
 from updown.models.results import Challenge, Flag, ModelSummary, Verdict
+from updown.models.scoring.decisions import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL
 from updown.reporting.findings import formats
 from updown.reporting.findings.formats import signed
 from updown.reporting.findings.table import Cell
 from updown.reporting.findings.vocabulary import PRECEDENCE, VERDICT_LABELS
 from updown.reporting.findings.warnings import doubt
-from updown.study.store.record import AssetSummary, Run
+from updown.study.format.run_json import Run, SavedAsset
 
 Results = Mapping[str, ModelSummary]
 
@@ -33,29 +33,29 @@ def best_first(models: Results) -> list[str]:
     return sorted(models, key=lambda n: (PRECEDENCE.index(models[n].verdict), -models[n].edge))
 
 
-def printed_groups(asset: AssetSummary) -> list[AssetSummary]:
+def printed_groups(asset: SavedAsset) -> list[SavedAsset]:
     """The groups that a paper follows block by block: the leading caller, and the fitted models."""
     callers = [name for name in best_first(asset.models) if name in asset.callers]
     return [asset.group_of(name) for name in (*callers[:1], *asset.fitted_models[:1])]
 
 
-def by_baseline(asset: AssetSummary) -> list[tuple[AssetSummary, Results]]:
+def by_baseline(asset: SavedAsset) -> list[tuple[SavedAsset, Results]]:
     """The asset's models in order, parted wherever their dates or their baseline change."""
     parts = [list(same) for _, same in groupby(asset.groups, lambda g: (g.test, g.baseline))]
     return [(same[0], {n: m for g in same for n, m in g.models.items()}) for same in parts]
 
 
-def asset_verdict(asset: AssetSummary) -> Verdict:
+def asset_verdict(asset: SavedAsset) -> Verdict:
     """The overall verdict of one asset's models."""
     return overall_verdict(asset.models)
 
 
-def leading_model(asset: AssetSummary) -> str:
+def leading_model(asset: SavedAsset) -> str:
     """The leader among one asset's models."""
     return leader(asset.models)
 
 
-def decisions_of(asset: AssetSummary, name: str) -> int:
+def decisions_of(asset: SavedAsset, name: str) -> int:
     """How many decisions a model was scored on. An outside caller need not call every date."""
     return asset.models[name].decisions or asset.test.decisions
 
@@ -65,7 +65,7 @@ def baseline_error(model: ModelSummary) -> float:
     return model.error_rate + model.edge
 
 
-def calls_gained(asset: AssetSummary, name: str) -> int:
+def calls_gained(asset: SavedAsset, name: str) -> int:
     """A model's right calls, minus the baseline's on the same dates."""
     return round(asset.models[name].edge * decisions_of(asset, name))
 
@@ -138,7 +138,7 @@ def flags_on(run: Run, model: str) -> list[Flag]:
     return [flag for asset in called for flag in asset.group_of(model).flags]
 
 
-def model_reason(asset: AssetSummary, name: str) -> str:
+def model_reason(asset: SavedAsset, name: str) -> str:
     """Why one model on one asset got its verdict."""
     lead = f"It made {against_baseline(calls_gained(asset, name))}"
     return reason(asset.models[name], lead, asset.group_of(name).flags)

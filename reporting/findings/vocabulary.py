@@ -1,8 +1,8 @@
 """The fixed words: the boundary, the names of models and verdicts, the glossary, the papers."""
 
 from updown.data.notes import counted
-from updown.models.decisions import WIN_LEVEL
 from updown.models.results import Verdict
+from updown.models.scoring.decisions import WIN_LEVEL
 from updown.reporting.findings.formats import count, listed
 
 BOUNDARY = "Direction accuracy does not imply portfolio profit."

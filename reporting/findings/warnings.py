@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from updown.models.checks.catalogue import DOUBTS, LEAKS
+from updown.models.checks.input_checks import DOUBTS, LEAKS
 from updown.models.results import Check, Flag, ModelSummary
-from updown.models.verdict import LAST_BAR_FLAG
+from updown.models.scoring.verdict import LAST_BAR_FLAG
 from updown.reporting.findings.flags import WORDS, flag_sentence, words_of
 from updown.reporting.findings.formats import listed
 from updown.reporting.findings.parts import Remark
-from updown.study.store.record import AssetSummary, Run
+from updown.study.format.run_json import Run, SavedAsset
 
 _ASSETS_NAMED = 3
 # These change no verdict, but the test was not untouched, or a record was tampered with.
@@ -50,13 +50,13 @@ def _remark(flag: Flag, text: str) -> Remark:
     return Remark(flag_title(flag), text, is_serious(flag.code), brief)
 
 
-def _said(asset: AssetSummary) -> list[Flag]:
+def _said(asset: SavedAsset) -> list[Flag]:
     """An answer of "too little data" has already said that the test is small."""
     has_said = all(model.verdict == "no-evidence" for model in asset.models.values())
     return [flag for flag in asset.flags if not (has_said and flag.code == "small-sample")]
 
 
-def _shared(assets: Sequence[AssetSummary], is_pooled: bool) -> list[Remark]:
+def _shared(assets: Sequence[SavedAsset], is_pooled: bool) -> list[Remark]:
     """Each kind of flag once, with the assets that have it.
 
     One asset's test may be small while the pooled one is not, and the answer speaks of that.
@@ -76,7 +76,7 @@ def _shared(assets: Sequence[AssetSummary], is_pooled: bool) -> list[Remark]:
     return remarks
 
 
-def flag_remarks(run: Run, asset: AssetSummary | None) -> list[Remark]:
+def flag_remarks(run: Run, asset: SavedAsset | None) -> list[Remark]:
     """The open flags of one asset or, given None, of the whole run."""
     if asset:
         remarks = [_remark(flag, flag_sentence(flag)) for flag in _said(asset)]

@@ -11,7 +11,7 @@ import numpy as np
 
 from updown.models.fitting import Fitted, Scaler, Task
 from updown.study.compute.versions import fitting_versions
-from updown.study.store.hashing import bytes_hash, value_hash
+from updown.study.hashing import bytes_hash, value_hash
 
 _DIGEST_BYTES = 32
 # Part of the seal, so that an entry in any other layout counts as missing.

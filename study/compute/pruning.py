@@ -12,8 +12,8 @@ from typing import Literal
 
 from updown.study.compute.cache import Cache
 from updown.study.compute.versions import fitting_versions
-from updown.study.store.hashing import value_hash
-from updown.study.store.record import Run
+from updown.study.format.run_json import Run
+from updown.study.hashing import value_hash
 from updown.study.store.runs_folder import replace_file
 
 MAX_TRIES = 20

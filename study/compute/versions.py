@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from updown import data, models, study
-from updown.study.store.hashing import value_hash
+from updown.study.hashing import value_hash
 
 FITTING_LIBRARIES = ("numpy", "scipy", "scikit-learn", "clarabel")
 _FITTING_CODE = ("fitting.py", "conditions.py", "families/*.py")

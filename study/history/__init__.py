@@ -1,1 +1,1 @@
-"""How a run continues the earlier runs of its study."""
+"""The runs of a folder, and what differs between two of them."""

@@ -5,12 +5,12 @@ import pandas as pd
 
 from updown.data.outside import as_known
 from updown.data.series_pace import change_since_last_decision
-from updown.study.history.earlier_runs import Earlier
-from updown.study.history.rereading import saved_releases
-from updown.study.history.row_differences import compare_rows
-from updown.study.history.summaries import Upgrade
-from updown.study.pipeline.plan import AssetPlan, Plan
-from updown.study.store.record import FORMAT
+from updown.study.format.changes import Upgrade
+from updown.study.format.run_json import FORMAT
+from updown.study.plan.earlier_runs import Earlier
+from updown.study.plan.plan import AssetPlan, Plan
+from updown.study.plan.rereading import saved_releases
+from updown.study.plan.row_differences import compare_rows
 
 
 def dates_today(earlier: Earlier) -> dict[pd.Timestamp, pd.Timestamp]:

@@ -11,9 +11,13 @@ from pathlib import Path
 from pydantic import Field
 
 from updown.data.errors import CheckFailed, InputError
-from updown.models.decisions import WIN_LEVEL
 from updown.models.results import ModelSummary
-from updown.models.statistics import holm
+from updown.models.scoring.decisions import WIN_LEVEL
+from updown.models.scoring.statistics import holm
+from updown.study.format.attempt_summary import AttemptSummary, Difference
+from updown.study.format.looks import AssetLook, Format1Identity, Look, Review
+from updown.study.format.run_json import Run, Saved
+from updown.study.hashing import file_hash
 from updown.study.ledger.attempts import (
     Attempt,
     attempts_in,
@@ -28,18 +32,14 @@ from updown.study.ledger.chain import (
     read_ledger,
     with_old_results,
 )
-from updown.study.ledger.looks import AssetLook, Format1Identity, Look, Review
-from updown.study.ledger.reviews import standing_reviews
-from updown.study.ledger.summaries import AttemptSummary, Difference
-from updown.study.ledger.summarising import (
+from updown.study.ledger.other_attempts import (
     differences_between,
     furthest_beyond,
     pooled_summaries,
     summary_of,
 )
-from updown.study.store.hashing import file_hash
-from updown.study.store.record import Run, Saved
-from updown.study.store.saved import REPORT_FILE, RUN_FILE, SavedRun, list_runs
+from updown.study.ledger.reviews import standing_reviews
+from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SavedRun, list_runs
 
 
 class LaterLooks(Saved):

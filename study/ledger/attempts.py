@@ -6,9 +6,9 @@ from datetime import date
 
 import numpy as np
 
-from updown.study.history.fingerprint import SAME_DATA, agreement
-from updown.study.ledger.looks import AssetLook, Format1Identity, Look, Ranges
-from updown.study.ledger.summaries import Purpose
+from updown.study.format.attempt_summary import Purpose
+from updown.study.format.fingerprint import SAME_DATA, agreement
+from updown.study.format.looks import AssetLook, Format1Identity, Look, Ranges
 
 # The most telling purpose comes first.
 PURPOSES: tuple[Purpose, ...] = ("test", "validation", "ladder")

@@ -12,11 +12,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from updown.data.errors import CheckFailed
-from updown.study.ledger.looks import Look, Review
-from updown.study.store.hashing import value_hash
-from updown.study.store.record import Saved
+from updown.study.format.looks import Look, Review
+from updown.study.format.run_json import Saved
+from updown.study.hashing import value_hash
 from updown.study.store.runs_folder import replace_file
-from updown.study.store.saved import SavedRun
+from updown.study.store.saved_run import SavedRun
 
 LEDGER_FILE = "ledger.jsonl"
 NO_PREVIOUS = "0" * 64

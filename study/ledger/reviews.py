@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from updown.study.format.looks import Review
 from updown.study.ledger.chain import Line
-from updown.study.ledger.looks import Review
 
 
 def standing_reviews(lines: Sequence[Line]) -> dict[str, Review]:

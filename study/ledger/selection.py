@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from updown.models.results import Flag
+from updown.study.format.looks import AssetLook, Look
 from updown.study.ledger.attempts import Attempt, is_pooled
-from updown.study.ledger.looks import AssetLook, Look
 
 # The choice is in doubt if it accounts for more than this share of the mean edge that was seen.
 CHOSEN_SHARE = 0.25

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from updown.data.errors import InputError
 from updown.data.own_code import OwnCode
-from updown.study.store.hashing import bytes_hash, file_hash, value_hash
+from updown.study.hashing import bytes_hash, file_hash, value_hash
 
 
 def load_code(reference: str) -> OwnCode:

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from updown.data.errors import InputError
 from updown.data.own_code import code_file
-from updown.study.settings.files import with_code, with_paths
+from updown.study.settings.named_files import with_code, with_paths
 from updown.study.settings.schema import Section, Study
 from updown.study.settings.study_file import read_settings, refuse_escapes_in_paths
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from updown.data.errors import InputError
-from updown.models.built_in_callers import BUILT_IN_CALLERS
-from updown.models.ensembles import ENSEMBLES
+from updown.models.callers.built_in import BUILT_IN_CALLERS
+from updown.models.callers.ensembles import ENSEMBLES
 from updown.models.families import BUILT_IN
 from updown.models.families.custom import CustomScorer
 from updown.models.families.family import Family, expand

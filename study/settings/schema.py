@@ -15,11 +15,11 @@ from pydantic import (
 
 from updown.data.notes import Frequency
 from updown.data.reading.files import name_of
-from updown.models.built_in_callers import BUILT_IN_CALLERS
-from updown.models.ensembles import ENSEMBLES
+from updown.models.callers.built_in import BUILT_IN_CALLERS
+from updown.models.callers.ensembles import ENSEMBLES
 from updown.models.families import BUILT_IN
 from updown.models.families.family import BuiltInFamily, Parameter
-from updown.study.settings.files import NamesCode, NamesFile
+from updown.study.settings.named_files import NamesCode, NamesFile
 from updown.study.settings.values import (
     Accuracy,
     Count,

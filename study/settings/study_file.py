@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from updown.data.errors import InputError
-from updown.study.settings.files import named_files
+from updown.study.settings.named_files import named_files
 from updown.study.settings.schema import Study
 
 MAX_STUDY_BYTES = 1_000_000

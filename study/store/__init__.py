@@ -1,1 +1,1 @@
-"""The format of a saved run, and reading and writing one."""
+"""Reading and writing a folder of runs."""

@@ -10,8 +10,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from updown.data.errors import InputError
-from updown.study.store.hashing import file_hash
-from updown.study.store.saved import REPORT_FILE, RUN_FILE, SUMS_FILE
+from updown.study.hashing import file_hash
+from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SUMS_FILE
 
 STAGING_FOLDER = ".staging"
 CACHE_FOLDER = ".cache"

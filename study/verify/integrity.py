@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from datetime import date
 
 from updown.data.errors import CheckFailed
+from updown.study.format.run_json import Run, SavedAsset
+from updown.study.hashing import bytes_hash, file_hash
 from updown.study.ledger.attempts import attempts_in, family_size, pooled_family_size
 from updown.study.ledger.chain import ledger_beside, parse_ledger
-from updown.study.store.hashing import bytes_hash, file_hash
-from updown.study.store.record import AssetSummary, Run
-from updown.study.store.saved import REPORT_FILE, RUN_FILE, SUMS_FILE, DamagedRun, SavedRun
+from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SUMS_FILE, DamagedRun, SavedRun
 
 
 def _require_hash(name: str, found: str, recorded: str | None, keeper: str) -> None:
@@ -48,7 +48,7 @@ def check_attachments(record: Run, attachments: Mapping[str, bytes]) -> str:
     return f"The attachments have the SHA-256 that {RUN_FILE} records."
 
 
-def _test_dates(asset: AssetSummary) -> tuple[date, date]:
+def _test_dates(asset: SavedAsset) -> tuple[date, date]:
     tests = [group.test for group in asset.groups]
     return min(test.first for test in tests), max(test.last for test in tests)
 

@@ -9,34 +9,34 @@ import pandas as pd
 
 from updown.data.arrays import Bools, Days
 from updown.data.errors import CheckFailed
-from updown.models.classification import confusion
-from updown.models.contest import Entrants
-from updown.models.decisions import Decisions
-from updown.models.outside_calls.hindsight import codes_on
-from updown.models.pooling import judge_pooled
-from updown.models.verdict import LAST_BAR_FLAG
-from updown.study.history.changes import tally
-from updown.study.store.csv_tables import calendar_columns, calendar_rows, csv_bytes
-from updown.study.store.packed_decisions import unpack_decisions
-from updown.study.store.record import AssetDetail, AssetSummary, Run
-from updown.study.store.saved import (
+from updown.models.checks.hindsight import codes_on
+from updown.models.scoring.classification import confusion
+from updown.models.scoring.contest import Entrants
+from updown.models.scoring.decisions import Decisions
+from updown.models.scoring.pooling import judge_pooled
+from updown.models.scoring.verdict import LAST_BAR_FLAG
+from updown.study.format.csv_tables import calendar_columns, calendar_rows, csv_bytes
+from updown.study.format.packed_decisions import unpack_decisions
+from updown.study.format.run_json import AssetDetail, Run, SavedAsset
+from updown.study.history.asset_comparison import tally
+from updown.study.old_formats.old_rules import RULES, Rules
+from updown.study.store.saved_run import (
     DECISIONS_FILE,
     SavedRun,
     parse_predictions,
     predictions_of_group,
 )
-from updown.study.verify import tables
-from updown.study.verify.callers import check_brier, check_callers
-from updown.study.verify.comparing import require_equal, require_same_lines
-from updown.study.verify.rules import RULES, Rules
+from updown.study.verify import time_rules as tables
+from updown.study.verify.equality import require_equal, require_same_lines
+from updown.study.verify.outside_records import check_brier, check_callers
 
 
-def _groups_of(record: Run) -> list[AssetSummary]:
+def _groups_of(record: Run) -> list[SavedAsset]:
     """Each asset once for its fitted models, and once for each outside caller."""
     return [group for asset in record.assets for group in asset.groups]
 
 
-def _span(group: AssetSummary) -> int:
+def _span(group: SavedAsset) -> int:
     return next((caller.overlap for caller in group.callers.values()), group.horizon)
 
 
@@ -106,7 +106,7 @@ def saved_groups(record: Run, files: Mapping[str, bytes]) -> list[Entrants]:
     ]
 
 
-def _check_totals(asset: AssetSummary, decisions: Decisions, tests: int, rules: Rules) -> None:
+def _check_totals(asset: SavedAsset, decisions: Decisions, tests: int, rules: Rules) -> None:
     baseline = rules.score(decisions, "baseline")
     test = {
         "first": decisions.dates[0].item(),
@@ -190,7 +190,7 @@ def _parts_by_block(detail: AssetDetail, dates: Days) -> dict[str, Bools]:
 
 
 def _check_detail(
-    asset: AssetSummary, detail: AssetDetail, decisions: Decisions, rules: Rules
+    asset: SavedAsset, detail: AssetDetail, decisions: Decisions, rules: Rules
 ) -> None:
     parts = _parts_by_block(detail, decisions.dates).items()
     found = [rules.score_block(name, decisions.part(part)) for name, part in parts if part.any()]

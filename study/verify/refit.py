@@ -7,38 +7,39 @@ from functools import partial
 from updown.data.call_records import EMPTY
 from updown.data.errors import CheckFailed, InputError
 from updown.models.block_dates import block_dates
-from updown.models.checks.catalogue import flags_of
-from updown.models.contest import Entrants
+from updown.models.checks.hindsight import codes_on
+from updown.models.checks.input_checks import flags_of
 from updown.models.evaluation import Evaluation, evaluate
-from updown.models.judging import Challenger, judge_run
 from updown.models.market import Market
-from updown.models.outside_calls.hindsight import codes_on
 from updown.models.results import BlockDates
-from updown.study.calls.planning import OutsidePlan
-from updown.study.calls.tables import call_rows
+from updown.models.scoring.contest import Entrants
+from updown.models.scoring.run_verdicts import Challenger, judge_run
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter, LocalWorkers
-from updown.study.history.earlier_runs import History
-from updown.study.ideas.proof import ProofMemory, prove_own_features
-from updown.study.pipeline.input_files import read_inputs, saved_study
-from updown.study.pipeline.plan import AssetPlan, Plan
-from updown.study.pipeline.planning import make_plan
-from updown.study.pipeline.preparation import Progress, in_order
-from updown.study.pipeline.scoring import AssetCalls, Common, check_what_was_given, common_to, score
+from updown.study.format.csv_tables import calendar_rows, prediction_rows
+from updown.study.format.packed_decisions import pack_decisions, unpack_decisions
+from updown.study.format.run_json import FORMAT, SavedAsset
+from updown.study.old_formats.format_1_rows import saved_markets
+from updown.study.plan.asset_plans import make_plan
+from updown.study.plan.caller_plans import OutsidePlan
+from updown.study.plan.earlier_runs import History
+from updown.study.plan.input_files import read_inputs, saved_study
+from updown.study.plan.plan import AssetPlan, Plan
+from updown.study.progress import Progress
+from updown.study.run.asset_calls import AssetCalls, Common, check_what_was_given, common_to, score
+from updown.study.run.call_tables import call_rows
+from updown.study.run.feature_proof import ProofMemory, prove_own_features
+from updown.study.run.setup import in_order
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
-from updown.study.store.csv_tables import calendar_rows, prediction_rows
-from updown.study.store.packed_decisions import pack_decisions, unpack_decisions
-from updown.study.store.record import FORMAT, AssetSummary
-from updown.study.store.saved import (
+from updown.study.store.saved_run import (
     CALLS_FILE,
     DECISIONS_FILE,
     SavedRun,
     parse_calls,
     parse_predictions,
 )
-from updown.study.verify.comparing import require_same_lines
-from updown.study.verify.format_1_rows import saved_markets
+from updown.study.verify.equality import require_same_lines
 
 
 def _comparable(block: BlockDates, run_format: int) -> BlockDates:
@@ -49,9 +50,7 @@ def _comparable(block: BlockDates, run_format: int) -> BlockDates:
     return replace(block, purged_rows=block.purged_rows + never_labelled)
 
 
-def _compare_calendar(
-    run: SavedRun, saved: AssetSummary, market: Market, found: Evaluation
-) -> None:
+def _compare_calendar(run: SavedRun, saved: SavedAsset, market: Market, found: Evaluation) -> None:
     run_format = run.record.format
     blocks = [_comparable(block, run_format) for block in block_dates(found, market.asset)]
     require_same_lines(
@@ -62,7 +61,7 @@ def _compare_calendar(
     )
 
 
-def _compare_outside_calls(run: SavedRun, saved: AssetSummary, outside: OutsidePlan) -> None:
+def _compare_outside_calls(run: SavedRun, saved: SavedAsset, outside: OutsidePlan) -> None:
     before = run.calls(saved)
     after = parse_calls(call_rows(saved.name, outside), "refit", has_header=False)
     # A blank row after the last call is stamped anew by every run.
@@ -72,7 +71,7 @@ def _compare_outside_calls(run: SavedRun, saved: AssetSummary, outside: OutsideP
     require_same_lines(CALLS_FILE, next(lines), next(lines), "the refit")
 
 
-def _compare_calls(run: SavedRun, saved: AssetSummary, market: Market, predictions: bytes) -> int:
+def _compare_calls(run: SavedRun, saved: SavedAsset, market: Market, predictions: bytes) -> int:
     before = run.predictions(saved)
     after = parse_predictions(predictions, "refit", has_header=False)
     # Scores may differ in their last digits from one processor to another. Calls may not.
@@ -89,7 +88,7 @@ def _compare_calls(run: SavedRun, saved: AssetSummary, market: Market, predictio
     return len(after)
 
 
-def _compare_checks(saved: AssetSummary, plan: Plan, scored: AssetCalls) -> None:
+def _compare_checks(saved: SavedAsset, plan: Plan, scored: AssetCalls) -> None:
     raised = flags_of(check_what_was_given(plan, scored))
     for caller in (None, *saved.callers):
         if missing := set(codes_on(raised, caller)) - set(codes_on(saved.flags, caller)):
@@ -115,7 +114,7 @@ def _compare_challenges(run: SavedRun, groups: list[Entrants], challenger: Chall
 
 
 def _refit_asset(
-    run: SavedRun, saved: AssetSummary, common: Common, asset: AssetPlan
+    run: SavedRun, saved: SavedAsset, common: Common, asset: AssetPlan
 ) -> tuple[int, list[Entrants]]:
     scored = score(common, asset)
     groups = [caller.whole for caller in scored.callers]

@@ -9,13 +9,9 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from tests.dashboard.browsing import Tab
-from tests.dashboard.viewing import client_of, gather, served
+from tests.dashboard.viewing import ACCENT, FORMULA, LONG_NAME, MARKUP, client_of, gather, served
 from tests.support import make_run, random_prices, run_file, signal_table, write_study
 
-MARKUP = '<img src=x onerror="window.hit=1"><a href="/x">R&D</a> ไทย'
-FORMULA = "=HYPERLINK(1)"
-LONG_NAME = "Global Emerging Markets Small Cap Equity Total Return Index (hedged)"
-ACCENT = "#7a1f3d"
 PATIENCE_MS = 90_000
 QUIET = [
     "--disable-background-networking",

@@ -9,8 +9,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.dashboard.conftest import FORMULA, LONG_NAME, MARKUP
-from tests.dashboard.viewing import gather, record_review, served
+from tests.dashboard.viewing import FORMULA, LONG_NAME, MARKUP, gather, record_review, served
 from tests.support import make_run, random_prices
 from updown.dashboard import shell
 from updown.dashboard.access import Access

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from tests.dashboard.viewing import Shown, client_of, gather
-from updown.dashboard import run_files
 from updown.dashboard.catalogue import Catalogue
+from updown.study.store import checked_files as run_files
 
 
 def edit(path, old, new):

@@ -4,8 +4,7 @@ import io
 import pytest
 from werkzeug.http import parse_options_header
 
-from tests.dashboard.conftest import FORMULA, MARKUP
-from tests.dashboard.viewing import Shown, client_of, gather
+from tests.dashboard.viewing import FORMULA, MARKUP, Shown, client_of, gather
 
 
 def rows_of(client, link):

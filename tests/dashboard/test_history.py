@@ -4,9 +4,8 @@ from datetime import date
 
 import pytest
 
-from tests.dashboard.conftest import LONG_NAME
-from tests.dashboard.viewing import Shown, client_of, copy_of, gather, record_review
-from tests.study.test_outside_callers import PRICES, VOUCHED, calls_of, run_calls
+from tests.dashboard.viewing import LONG_NAME, Shown, client_of, copy_of, gather, record_review
+from tests.outside_callers import PRICES, VOUCHED, calls_of, run_calls
 from tests.support import make_run, random_prices
 from updown.dashboard.catalogue import Catalogue
 from updown.dashboard.pages import PAGES

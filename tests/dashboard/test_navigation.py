@@ -5,8 +5,7 @@ import io
 import pytest
 from PIL import Image
 
-from tests.dashboard.conftest import ACCENT, LONG_NAME
-from tests.dashboard.viewing import Shown, client_of, copy_of, gather
+from tests.dashboard.viewing import ACCENT, LONG_NAME, Shown, client_of, copy_of, gather
 from tests.support import make_run, random_prices
 from updown.dashboard.pages import PAGES
 

@@ -1,20 +1,20 @@
 """What each page says, read from the components that the app returns."""
 
 import json
-from pathlib import Path
 from urllib.parse import quote_plus
 
 import plotly.graph_objects as go
 import pytest
 
 from tests.dashboard.viewing import Shown, client_of
+from tests.support import ROOT
 from updown.dashboard.pages import PAGES
 from updown.reporting.findings.answer import run_answer
 from updown.reporting.findings.flags import WORDS
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
-from updown.study.store.saved import list_runs
+from updown.study.store.saved_run import list_runs
 
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "runs"
+FIXTURES = ROOT / "fixtures" / "runs"
 
 
 def show(client, run, page="", **values):

@@ -10,9 +10,9 @@ from benchmarks.dashboard import page_request
 from updown.dashboard.access import Access
 from updown.dashboard.app import create_app
 from updown.dashboard.server import create_server, listen
+from updown.study.format.looks import Review
+from updown.study.hashing import file_hash
 from updown.study.ledger.chain import append, read_ledger
-from updown.study.ledger.looks import Review
-from updown.study.store.hashing import file_hash
 
 
 def gather(folder, *runs):
@@ -135,3 +135,9 @@ def _walk(node):
         yield node
         if isinstance(node, dict):
             yield from _walk(node["props"].get("children"))
+
+
+MARKUP = '<img src=x onerror="window.hit=1"><a href="/x">R&D</a> ไทย'
+FORMULA = "=HYPERLINK(1)"
+LONG_NAME = "Global Emerging Markets Small Cap Equity Total Return Index (hedged)"
+ACCENT = "#7a1f3d"

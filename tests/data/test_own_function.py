@@ -1,7 +1,6 @@
 """Own functions: what is proved, what is refused, and what each column is found to read."""
 
 import sys
-import textwrap
 from dataclasses import replace
 from datetime import date
 
@@ -10,6 +9,7 @@ import pandas as pd
 import pytest
 
 from tests.models.support import table
+from tests.own_code import source_of
 from tests.support import random_prices, signal_table
 from updown.data.assets import OutsideSeries, Prices
 from updown.data.errors import CheckFailed, InputError
@@ -18,15 +18,6 @@ from updown.data.own_code import OwnCode
 from updown.data.own_function import OwnFunction
 
 ROWS = 300
-
-
-def source_of(body, top=""):
-    """A file of ideas. A `body` of one line is the keywords of a dict of columns."""
-    if "return" not in body:
-        body = f"return pd.DataFrame(dict({body}), index=bars.index)"
-    body = textwrap.indent(textwrap.dedent(body), "    ")
-    head = f"import numpy as np\nimport pandas as pd\n{top}\n"
-    return f"{head}def features(bars):\n    c = bars.get('close')\n{body}\n"
 
 
 def market(rows=ROWS):

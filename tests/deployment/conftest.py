@@ -5,7 +5,6 @@ These tests need nginx, Firefox and openssl. `make test-deployment` runs them.
 
 import http.client
 import re
-import socket
 import ssl
 import subprocess
 import time
@@ -18,13 +17,12 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.dashboard.viewing import served
+from tests.deployment.site import HOST, PASSWORD, VIEWER, free_port
+from tests.support import ROOT
 from updown.dashboard.access import read_access
 from updown.dashboard.app import read_prefix
 
-# Firefox resolves this name itself, and updown does not take it for loopback.
-HOST = "updown.localhost"
-VIEWER, PASSWORD = "member", "open-sesame"
-MANUAL = (Path(__file__).parents[2] / "docs" / "deployment.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs" / "deployment.md").read_text(encoding="utf-8")
 AROUND_THE_SITE = """
 daemon off;
 master_process off;
@@ -62,11 +60,6 @@ class Proxy:
             return response, response.read()
         finally:
             connection.close()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def localised(text, folder):

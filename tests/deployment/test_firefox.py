@@ -7,7 +7,7 @@ import warnings
 import pytest
 
 from tests.dashboard.browsing import IS_DRAWN
-from tests.deployment.conftest import HOST, PASSWORD, VIEWER, free_port
+from tests.deployment.site import HOST, PASSWORD, VIEWER, free_port
 
 # Mozilla's driver leaves files open, and calls much that Python has deprecated.
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")

@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 import pytest
 
 from benchmarks.dashboard import page_request
-from tests.deployment.conftest import HOST
+from tests.deployment.site import HOST
 
 
 @pytest.mark.parametrize(

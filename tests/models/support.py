@@ -3,8 +3,10 @@
 from datetime import date
 
 import numpy as np
+import pandas as pd
 
 from tests.support import QUICK_MODELS, random_prices
+from updown.data import price_features
 from updown.data.assets import Prices, Table
 from updown.data.examples import Recipe, build_examples
 from updown.models.calendar import Calendar
@@ -38,3 +40,10 @@ def table_examples(frame, **keys):
 
 def day(text):
     return np.datetime64(text, "D")
+
+
+def centred_mean(monkeypatch):
+    def leaky(values):
+        return pd.Series(values).rolling(10, center=True, min_periods=1).mean().to_numpy()
+
+    monkeypatch.setattr(price_features, "_mean", leaky)

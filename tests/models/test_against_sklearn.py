@@ -14,11 +14,11 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 
 from tests.models.support import examples, method
-from updown.models import classification
 from updown.models.calendar import Calendar
 from updown.models.evaluation import evaluate
 from updown.models.families import linear_svm, svm
 from updown.models.families.family import expand
+from updown.models.scoring import classification
 
 BLOCK, FIRST_VALIDATION, FIRST_TEST = 30, 120, 180
 KERNELS = {"C": [0.1, 1, 10, 100], "gamma": [1, 0.01], "kernel": ["rbf", "sigmoid"]}

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.models.support import CALENDAR, day, method, prices, table
+from tests.models.support import CALENDAR, centred_mean, day, method, prices, table
 from tests.support import EVERY_MODEL, QUICK_MODELS, signal_table
-from updown.data import price_features as features
 from updown.data.assets import OutsideSeries, Prices
 from updown.data.benchmark import AgainstBenchmark, BenchmarkColumns
 from updown.data.errors import CheckFailed
@@ -17,7 +16,8 @@ from updown.data.hurdle import AboveHurdle, Yields
 from updown.data.outside import as_known
 from updown.data.own_code import OwnCode
 from updown.data.own_function import OwnFunction
-from updown.models import calendar, callers, score_table
+from updown.models import calendar, score_table
+from updown.models.callers import fitted as callers
 from updown.models.checks.audit import audit_future
 from updown.models.evaluation import evaluate
 from updown.models.fitting import run_here
@@ -73,13 +73,6 @@ def scaler_on_all_rows(monkeypatch):
 
     monkeypatch.setattr(score_table, "task_for", leaky)
     monkeypatch.setattr("updown.models.checks.audit.task_for", leaky)
-
-
-def centred_mean(monkeypatch):
-    def leaky(values):
-        return pd.Series(values).rolling(10, center=True, min_periods=1).mean().to_numpy()
-
-    monkeypatch.setattr(features, "_mean", leaky)
 
 
 def no_purge(monkeypatch):

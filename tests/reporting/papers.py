@@ -10,11 +10,11 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.generic import ByteStringObject, ContentStream
 
 from updown.models.results import Flag
-from updown.models.verdict import VERDICTS
+from updown.models.scoring.verdict import VERDICTS
 from updown.reporting.findings.chart import Chart
 from updown.reporting.findings.section import OneAsset, Picked, Universe
 from updown.reporting.findings.table import ReportTable
-from updown.study.store.saved import SavedRun
+from updown.study.store.saved_run import SavedRun
 
 SERIOUS_FLAGS = ("likely-leak", "timing-unverified", "revised-series", "test-reused")
 

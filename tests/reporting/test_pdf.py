@@ -29,7 +29,7 @@ from updown.reporting import pdf as printing
 from updown.reporting.findings.answer import asset_answer
 from updown.reporting.findings.warnings import flag_title
 from updown.reporting.pdf import render_pdf, require_renderer
-from updown.study.store.saved import SavedRun, attached_files
+from updown.study.store.saved_run import SavedRun, attached_files
 
 BOUNDARY = "Direction accuracy does not imply portfolio profit."
 THAI_AND_CHINESE = "ตลาด 上证指数"

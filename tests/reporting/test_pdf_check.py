@@ -1,6 +1,5 @@
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from pypdf import PdfWriter
@@ -8,15 +7,16 @@ from pypdf.annotations import Text
 from pypdf.generic import ContentStream
 
 from tests.reporting.papers import changed, edited, judged, page_texts, retyped, with_record
+from tests.support import ROOT
 from updown.data.errors import CheckFailed, InputError
 from updown.models.results import Flag
 from updown.reporting import pdf_text
 from updown.reporting.findings.parts import Remark
 from updown.reporting.pdf import render_pdf
 from updown.reporting.pdf_check import PdfFile, compare_visible
-from updown.study.store.saved import attached_files
+from updown.study.store.saved_run import attached_files
 
-RELEASED = Path(__file__).parents[1] / "fixtures" / "papers"
+RELEASED = ROOT / "fixtures" / "papers"
 
 
 @pytest.fixture(scope="module")

@@ -12,13 +12,13 @@ from updown.api.locating import locate_run
 from updown.api.verifying import verify
 from updown.data.errors import CheckFailed, InputError
 from updown.reporting.findings.review import TYPED_NAME, decision_words, later_remarks
+from updown.study.format.looks import Review
+from updown.study.hashing import bytes_hash
 from updown.study.ledger import chain
 from updown.study.ledger.afterwards import afterwards
-from updown.study.ledger.looks import Review
-from updown.study.pipeline.progress import Progress
-from updown.study.store.hashing import bytes_hash
+from updown.study.progress import Progress
 from updown.study.store.runs_folder import holding, replace_file
-from updown.study.store.saved import REPORT_FILE, SavedRun
+from updown.study.store.saved_run import REPORT_FILE, SavedRun
 
 MAX_NAME, MAX_COMMENT = 120, 1_000
 

@@ -12,9 +12,9 @@ import pandas as pd
 from updown.api.frames import FRAME_TYPES, Frame, FrameFiles
 from updown.data.errors import InputError
 from updown.data.reading.files import name_of
+from updown.study.hashing import bytes_hash
 from updown.study.settings.loading import anchored, load_study, validate
 from updown.study.settings.schema import DataEntry, Study
-from updown.study.store.hashing import bytes_hash
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Entry: TypeAlias = "PathLike | Frame | Mapping[str, Any]"

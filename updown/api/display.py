@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from updown.api.summaries import Summary
+from updown.api.terminal_summary import Summary
 from updown.reporting.findings.table import ReportTable
 from updown.reporting.findings.vocabulary import BOUNDARY
 

@@ -6,9 +6,9 @@ from updown.api.arguments import PathLike
 from updown.api.host import as_guest
 from updown.api.results import RunResult
 from updown.data.errors import InputError
-from updown.study.pipeline.progress import Progress
-from updown.study.store import saved
-from updown.study.store.saved import REPORT_FILE, RUN_FILE, SUMS_FILE, SavedRun
+from updown.study.progress import Progress
+from updown.study.store import saved_run as saved
+from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SUMS_FILE, SavedRun
 
 DEFAULT_FOLDER = Path("runs")
 

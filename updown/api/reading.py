@@ -12,7 +12,7 @@ from updown.api.host import as_guest
 from updown.data.assets import SUPPLIED_PREFIX, Asset
 from updown.data.errors import InputError
 from updown.data.reading import VintageFile, read_assets, read_series
-from updown.study.pipeline.input_files import read_options
+from updown.study.plan.input_files import read_options
 
 
 def _rows(asset: Asset) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from updown.api.display import as_html, as_text
-from updown.api.summaries import (
+from updown.api.terminal_summary import (
     Summary,
     run_cautions,
     run_summary,
@@ -15,10 +15,10 @@ from updown.api.summaries import (
 )
 from updown.models.results import ModelSummary
 from updown.reporting.findings.flags import flag_message
-from updown.study.pipeline.validation import Validation
-from updown.study.store.formula_escaping import as_text as as_saved_text
-from updown.study.store.record import Run
-from updown.study.store.saved import REPORT_FILE, DamagedRun, SavedRun
+from updown.study.format.formula_escaping import as_text as as_saved_text
+from updown.study.format.run_json import Run
+from updown.study.run.validation import Validation
+from updown.study.store.saved_run import REPORT_FILE, DamagedRun, SavedRun
 
 _FIGURES = ["error_rate", "edge", "p_adjusted", "verdict"]
 _ISO_DATE = r"\d{4}-\d\d-\d\d"

@@ -11,10 +11,10 @@ from updown.api.frames import frame_files
 from updown.api.host import as_guest
 from updown.api.results import RunResult, ValidationResult
 from updown.reporting.findings.flags import flag_message
-from updown.study.pipeline.preparation import Request
-from updown.study.pipeline.progress import Progress
-from updown.study.pipeline.running import Reporter, run_study
-from updown.study.pipeline.validation import validate_study
+from updown.study.progress import Progress
+from updown.study.run.full_run import Reporter, run_study
+from updown.study.run.setup import Request
+from updown.study.run.validation import validate_study
 
 
 @contextmanager

@@ -14,14 +14,8 @@ from updown.reporting.findings import review
 from updown.reporting.pdf_check import PdfFile, compare_visible
 from updown.study.ledger.afterwards import afterwards, afterwards_of_paper
 from updown.study.ledger.chain import LEDGER_FILE
-from updown.study.pipeline.progress import Progress
-from updown.study.store.saved import (
-    REPORT_FILE,
-    RUN_FILE,
-    DamagedRun,
-    SavedRun,
-    attached_files,
-)
+from updown.study.progress import Progress
+from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, DamagedRun, SavedRun, attached_files
 from updown.study.verify import integrity
 from updown.study.verify.recount import recount, recount_details
 

@@ -12,8 +12,8 @@ from updown.cli.terminal import plain, say, show
 from updown.data.assets import Asset, OutsideSeries, Prices, ReadOptions
 from updown.data.notes import Note, counted
 from updown.data.reading import Reading, VintageFile, read_assets, read_series
-from updown.study.pipeline.default_calendar import shortage
-from updown.study.store.formula_escaping import as_text
+from updown.study.format.formula_escaping import as_text
+from updown.study.plan.default_calendar import shortage
 
 BAR = ["open", "high", "low", "close"]
 Output = Literal["text", "json", "csv"]

@@ -14,8 +14,8 @@ from updown.data.assets import Asset, ReadOptions
 from updown.data.errors import InputError
 from updown.data.reading import read_assets
 from updown.data.reading.files import name_of
-from updown.models.shared_fit import SHARED
-from updown.study.pipeline.default_calendar import shortage
+from updown.models.callers.shared_fit import SHARED
+from updown.study.plan.default_calendar import shortage
 from updown.study.settings.loading import validate
 from updown.study.settings.schema import FAMILIES, Study
 

@@ -11,7 +11,7 @@ from updown.reporting.paper import choose_asset, render_html
 from updown.reporting.pdf import render_pdf
 from updown.reporting.workbook import render_workbook
 from updown.study.ledger.afterwards import afterwards
-from updown.study.store.saved import RUN_FILE, SUMS_FILE, SavedRun
+from updown.study.store.saved_run import RUN_FILE, SUMS_FILE, SavedRun
 
 
 def _slug(name: str) -> str:

@@ -9,9 +9,14 @@ from typing import Any
 
 import updown
 from updown.api.display import as_text
-from updown.api.summaries import run_cautions, run_summary, validation_cautions, validation_summary
+from updown.api.terminal_summary import (
+    run_cautions,
+    run_summary,
+    validation_cautions,
+    validation_summary,
+)
 from updown.cli.terminal import progress_bar, say, show
-from updown.study.ideas.preparing import SAID_BEFORE_FITTING
+from updown.study.plan.closed_test import SAID_BEFORE_FITTING
 
 
 def _as_json(result: updown.RunResult) -> str:

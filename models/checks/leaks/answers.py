@@ -6,7 +6,7 @@ import numpy as np
 
 from updown.data.arrays import Floats
 from updown.models.checks.leaks.windows import SearchedRows
-from updown.models.classification import area
+from updown.models.scoring.classification import area
 
 # Above the two-signal example's honest columns, and below the open-to-close change of the day
 # being called. The tests hold both sides.

@@ -1,7 +1,7 @@
 """The words for a win that did not meet its challenges."""
 
 from updown.models.results import Figures
-from updown.models.verdict import LAST_BAR_FLAG
+from updown.models.scoring.verdict import LAST_BAR_FLAG
 from updown.reporting.findings.flags.words import FlagWords
 from updown.reporting.findings.formats import listed
 from updown.reporting.findings.vocabulary import model_name

@@ -2,8 +2,8 @@
 
 from updown.data.notes import counted
 from updown.models.checks.outcomes import CONSTANT_SHARE
-from updown.models.decisions import MIN_INDEPENDENT_DECISIONS
 from updown.models.results import Figures
+from updown.models.scoring.decisions import MIN_INDEPENDENT_DECISIONS
 from updown.reporting.findings.flags.words import FlagWords, Wording, fixed
 from updown.reporting.findings.vocabulary import model_name
 

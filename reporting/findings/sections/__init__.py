@@ -23,7 +23,6 @@ from updown.reporting.findings.sections import (
     live,
     probabilities,
     reasons,
-    record,
     rewrites,
     settings,
     since_approval,
@@ -34,6 +33,7 @@ from updown.reporting.findings.sections import (
     statements,
     tries,
 )
+from updown.reporting.findings.sections import outside_records as record
 
 SECTIONS = (
     commentary.SECTION,

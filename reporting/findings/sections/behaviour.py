@@ -15,10 +15,10 @@ from updown.reporting.findings.table import (
 )
 from updown.reporting.findings.verdicts import baseline_error
 from updown.reporting.findings.vocabulary import model_name
-from updown.study.store.record import AssetDetail, AssetSummary
+from updown.study.format.run_json import AssetDetail, SavedAsset
 
 
-def _behaviour_table(asset: AssetSummary, detail: AssetDetail) -> ReportTable:
+def _behaviour_table(asset: SavedAsset, detail: AssetDetail) -> ReportTable:
     has_moves = any(record.move_when_right is not None for record in detail.models.values())
     rows = []
     for name in asset.models:
@@ -46,7 +46,7 @@ def _behaviour_table(asset: AssetSummary, detail: AssetDetail) -> ReportTable:
     return ReportTable("Habits over the whole test", columns, rows, note.strip(), key="behaviour")
 
 
-def _finding(asset: AssetSummary, detail: AssetDetail, name: str, result: Combining) -> str:
+def _finding(asset: SavedAsset, detail: AssetDetail, name: str, result: Combining) -> str:
     """Beating members that are themselves worse than the baseline is no help."""
     model, same = asset.models[name], detail.models[name].share_same_as_baseline
     low, high = result.gain_interval
@@ -63,7 +63,7 @@ def _finding(asset: AssetSummary, detail: AssetDetail, name: str, result: Combin
     return "It did better than its average member, but its verdict is not a win."
 
 
-def combining_sentence(asset: AssetSummary, detail: AssetDetail, name: str) -> str:
+def combining_sentence(asset: SavedAsset, detail: AssetDetail, name: str) -> str:
     """Whether one ensemble gained from combining its members, with the hit rates."""
     assert detail.overlap is not None
     result, model = detail.overlap.ensembles[name], asset.models[name]

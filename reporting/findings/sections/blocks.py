@@ -20,7 +20,7 @@ from updown.reporting.findings.chart import (
 from updown.reporting.findings.formats import percent
 from updown.reporting.findings.parts import Paragraph, Part
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
-from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import Caption, Link
 from updown.reporting.findings.verdicts import against_baseline, calls_gained, leader
 from updown.reporting.findings.vocabulary import model_name

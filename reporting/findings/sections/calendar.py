@@ -12,9 +12,9 @@ from updown.reporting.findings.palette import Tone
 from updown.reporting.findings.parts import Paragraph, Part
 from updown.reporting.findings.section import OneAsset, ReportSection
 from updown.reporting.findings.sections.known_on_date import picked_date
-from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import Caption
-from updown.study.store.record import AssetSummary, Run
+from updown.study.format.run_json import Run, SavedAsset
 
 _DAY = timedelta(days=1)
 _TONES: dict[str, Tone] = {
@@ -33,7 +33,7 @@ _LEFT_OUT: dict[RowUse, str] = {
 }
 
 
-def calendar_sentence(run: Run, asset: AssetSummary) -> str:
+def calendar_sentence(run: Run, asset: SavedAsset) -> str:
     """When each period starts, and when the models are fitted."""
     pin, settings = asset.calendar, run.settings.calendar
     size = counted(pin.block, "row") if isinstance(pin.block, int) else f"one {pin.block}"

@@ -1,8 +1,8 @@
 """How each win met its challenges."""
 
 from updown.data.notes import counted
-from updown.models import challenges as limits
 from updown.models.results import Challenge, ModelSummary, PooledModel
+from updown.models.scoring import challenges as limits
 from updown.reporting.findings.formats import day, percent, signed
 from updown.reporting.findings.parts import Paragraph, Part
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe

@@ -8,7 +8,7 @@ from updown.reporting.findings.chart import Axis, Chart, Curve, Plot, in_rows
 from updown.reporting.findings.formats import count, percent, ratio
 from updown.reporting.findings.parts import Part
 from updown.reporting.findings.section import OneAsset, ReportSection
-from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import (
     Caption,
     Cell,

@@ -10,7 +10,7 @@ from updown.reporting.findings.chart import Axis, Boxes, Chart, Curve, Plot, pad
 from updown.reporting.findings.formats import day, listed, percent
 from updown.reporting.findings.parts import Paragraph, Part, Remark
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
-from updown.reporting.findings.sources import source_line, sources_of
+from updown.reporting.findings.source_line import source_line, sources_of
 from updown.reporting.findings.table import (
     Caption,
     Cell,
@@ -19,7 +19,7 @@ from updown.reporting.findings.table import (
     count_cell,
     words,
 )
-from updown.study.store.record import AssetSummary, Run
+from updown.study.format.run_json import Run, SavedAsset
 
 _MOST_PRINTED_POINTS = 500
 
@@ -52,7 +52,7 @@ def _history(subject: OneAsset) -> Chart:
     return Chart("history", caption, [[plot]], ["Validation", "Test"] if validation < test else [])
 
 
-def _whose_notes(run: Run, asset: AssetSummary) -> str:
+def _whose_notes(run: Run, asset: SavedAsset) -> str:
     """A note on a series or a benchmark opens with its name, and any other is on the asset."""
     files = [source.file for source in sources_of(run, asset) if source.role == "data"]
     sentences = [
@@ -115,7 +115,7 @@ def _of_universe(subject: Universe) -> list[Part]:
     return [table if rows else Paragraph("The data needed no repair."), *_skipped(subject.run)]
 
 
-def _for_page_one(run: Run, _asset: AssetSummary | None) -> list[Remark]:
+def _for_page_one(run: Run, _asset: SavedAsset | None) -> list[Remark]:
     if not run.skipped:
         return []
     names = listed([skipped.name for skipped in run.skipped], 6)

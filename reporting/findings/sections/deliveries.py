@@ -10,7 +10,7 @@ from updown.reporting.findings.chart import Axis, Boxes, Chart, Dots, Plot
 from updown.reporting.findings.formats import count, period
 from updown.reporting.findings.parts import Part
 from updown.reporting.findings.section import OneAsset, ReportSection
-from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import (
     Caption,
     Cell,

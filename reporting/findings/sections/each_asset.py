@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from updown.reporting.findings import updates
 from updown.reporting.findings.answer import asset_answer
-from updown.reporting.findings.assets import ranked
+from updown.reporting.findings.asset_ranking import ranked
 from updown.reporting.findings.formats import count, signed
 from updown.reporting.findings.palette import VERDICT_MARKS
 from updown.reporting.findings.parts import Paragraph, Part
@@ -15,14 +15,14 @@ from updown.reporting.findings.table import Cell, ReportTable, figures, words
 from updown.reporting.findings.verdicts import leading_model
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.reporting.findings.warnings import flag_remarks
-from updown.study.store.record import AssetSummary, Run
+from updown.study.format.run_json import Run, SavedAsset
 
 MOST_PRINTED = 30
 # A scale fitted to a run of pure noise would paint that noise in full colour.
 _FULL_SHADE_EDGE = 0.1
 
 
-def _edge_cell(asset: AssetSummary, name: str) -> Cell:
+def _edge_cell(asset: SavedAsset, name: str) -> Cell:
     if (model := asset.models.get(name)) is None:
         return Cell("")
     mark = "" if model.verdict == "no-evidence" else f"{VERDICT_MARKS[model.verdict]} "
@@ -48,7 +48,7 @@ def _edges_table(run: Run) -> ReportTable:
     return ReportTable("Every model's edge on every asset", columns, rows, note, key="edges")
 
 
-def _one_asset(run: Run, asset: AssetSummary, number: int) -> ReportTable:
+def _one_asset(run: Run, asset: SavedAsset, number: int) -> ReportTable:
     """The key holds the asset's number, by which `verify` knows whose figures these are."""
     sentences = [asset_answer(asset).sentence, period_sentence(asset)]
     sentences += [f"{remark.title}: {remark.text}" for remark in flag_remarks(run, asset)]

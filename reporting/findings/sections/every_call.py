@@ -3,7 +3,7 @@
 import pandas as pd
 
 from updown.data.call_records import UP
-from updown.models.outside_calls.placing import ABSTAINED, AWAITED, NO_PRICE, REPLACED, SCORED
+from updown.models.callers.placing import ABSTAINED, AWAITED, NO_PRICE, REPLACED, SCORED
 from updown.reporting.findings.formats import percent
 from updown.reporting.findings.parts import Part, SignOff
 from updown.reporting.findings.section import OneAsset, ReportSection

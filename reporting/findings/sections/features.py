@@ -10,7 +10,7 @@ from updown.reporting.findings.chart import Axis, Boxes, Chart, Plot
 from updown.reporting.findings.formats import listed, quantity, ratio
 from updown.reporting.findings.parts import Chooser, Part, Remark
 from updown.reporting.findings.section import OneAsset, ReportSection
-from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import (
     Caption,
     Cell,
@@ -21,7 +21,7 @@ from updown.reporting.findings.table import (
     words,
 )
 from updown.reporting.findings.vocabulary import not_here
-from updown.study.store.record import AssetSummary, Run
+from updown.study.format.run_json import Run, SavedAsset
 
 MOST_PRINTED = 40
 MOST_CORRELATED_ON_PAPER, MOST_CORRELATED_ON_SCREEN = 16, 60
@@ -130,7 +130,7 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     ]
 
 
-def _for_page_one(run: Run, asset: AssetSummary | None) -> list[Remark]:
+def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
     settings, kinds = run.settings, {one.kind for one in ([asset] if asset else run.assets)}
     if not settings.models.use and not settings.models.custom:
         return []

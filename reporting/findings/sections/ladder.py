@@ -5,7 +5,7 @@ from updown.reporting.findings.chart import Axis, Boxes, Chart, Plot
 from updown.reporting.findings.formats import percent
 from updown.reporting.findings.parts import Paragraph, Part
 from updown.reporting.findings.section import OneAsset, ReportSection
-from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import (
     Caption,
     Cell,

@@ -1,10 +1,10 @@
 """The attempts that the ledger had seen on these test dates."""
 
 from updown.data.notes import counted
-from updown.reporting.findings import attempts
+from updown.reporting.findings import attempt_words as attempts
 from updown.reporting.findings.parts import Paragraph, Part, Remark
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
-from updown.study.store.record import AssetSummary, Run
+from updown.study.format.run_json import Run, SavedAsset
 
 
 def _of_asset(subject: OneAsset) -> list[Part]:
@@ -27,7 +27,7 @@ def _of_universe(subject: Universe) -> list[Part]:
     return [Paragraph(sentence), attempts.summaries_table(title, "attempts", run.pooled_attempts)]
 
 
-def _for_page_one(run: Run, asset: AssetSummary | None) -> list[Remark]:
+def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
     if asset or len(run.pooled_attempts) < 2:
         return []
     text = (

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from updown.data.notes import counted
-from updown.models.outside_calls.figures import Brier, ReliabilityBin
+from updown.models.scoring.probabilities import Brier, ReliabilityBin
 from updown.reporting.findings.chart import Axis, Boxes, Chart, Curve, Dots, Plot
 from updown.reporting.findings.formats import percent
 from updown.reporting.findings.parts import Part
 from updown.reporting.findings.section import OneAsset, ReportSection
-from updown.reporting.findings.sources import source_line
+from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import Caption, Cell, ReportTable, figures, words
 
 _HALF_WIDTH = 0.004

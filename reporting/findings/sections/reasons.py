@@ -1,8 +1,8 @@
 """The figures behind each verdict, and the rule that decided it."""
 
 from updown.data.notes import counted
-from updown.models.decisions import WIN_LEVEL
 from updown.models.results import ModelSummary
+from updown.models.scoring.decisions import WIN_LEVEL
 from updown.reporting.findings import formats
 from updown.reporting.findings.answer import kind_of_entrant
 from updown.reporting.findings.formats import count, signed
@@ -28,7 +28,7 @@ from updown.reporting.findings.verdicts import (
     result_cell,
 )
 from updown.reporting.findings.vocabulary import model_name
-from updown.study.store.record import AssetSummary, BaselineErrors
+from updown.study.format.run_json import BaselineErrors, SavedAsset
 
 SCORES_NOTE = (
     "Error is the share of calls that were wrong. Edge is the baseline's error minus the model's, "
@@ -71,7 +71,7 @@ def _model_rows(models: Results) -> list[list[Cell]]:
     ]
 
 
-def scores_table(asset: AssetSummary) -> ReportTable:
+def scores_table(asset: SavedAsset) -> ReportTable:
     """The baseline's errors, then each model's with its edge, p and verdict."""
     parts, rows = by_baseline(asset), []
     for group, models in parts:
@@ -81,7 +81,7 @@ def scores_table(asset: AssetSummary) -> ReportTable:
     return ReportTable("Errors over the whole test", columns, rows, note, key="scores")
 
 
-def period_sentence(asset: AssetSummary) -> str:
+def period_sentence(asset: SavedAsset) -> str:
     """The test's dates, and how its outcomes fell."""
     name = leading_model(asset)
     test = asset.group_of(name).test

@@ -6,8 +6,8 @@ from updown.reporting.findings.formats import percent
 from updown.reporting.findings.parts import Part
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
 from updown.reporting.findings.table import Cell, ReportTable, date_cell, words
-from updown.study.calls.rewrites import REWRITES_SAVED, RewrittenCall
-from updown.study.store.record import AssetDetail, AssetSummary
+from updown.study.format.run_json import AssetDetail, SavedAsset
+from updown.study.plan.rewrites import REWRITES_SAVED, RewrittenCall
 
 _MOST_PRINTED_ROWS, _MOST_PRINTED_TABLES = 25, 4
 _OUTCOMES = {True: "Up", False: "Down", None: "Not known"}
@@ -28,7 +28,7 @@ def _effect(each: RewrittenCall) -> str:
     return "Flatters" if gain > 0 else "Harms"
 
 
-def _tables(asset: AssetSummary, detail: AssetDetail) -> list[ReportTable]:
+def _tables(asset: SavedAsset, detail: AssetDetail) -> list[ReportTable]:
     found = next(flag.figures["callers"] for flag in asset.flags if flag.code == "calls-rewritten")
     tables: list[ReportTable] = []
     for name, totals in found.items():
@@ -56,7 +56,7 @@ def _tables(asset: AssetSummary, detail: AssetDetail) -> list[ReportTable]:
     return tables
 
 
-def _is_rewritten(asset: AssetSummary) -> bool:
+def _is_rewritten(asset: SavedAsset) -> bool:
     return any(flag.code == "calls-rewritten" for flag in asset.flags)
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from updown.data.notes import counted
-from updown.reporting.findings.attempts import differences_in_words
+from updown.reporting.findings.attempt_words import differences_in_words
 from updown.reporting.findings.formats import day, listed
 from updown.reporting.findings.parts import Facts, Paragraph, Part
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
-from updown.study.history.summaries import AssetSinceApproval, SinceApproval
+from updown.study.format.changes import AssetSinceApproval, SinceApproval
 
 NAMES_LISTED, HASH_SHOWN = 6, 12
 Assets = Sequence[AssetSinceApproval]

@@ -3,7 +3,7 @@
 from updown.reporting.findings import updates
 from updown.reporting.findings.parts import Part, Remark
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
-from updown.study.store.record import AssetSummary, Run
+from updown.study.format.run_json import Run, SavedAsset
 
 
 def _of_universe(subject: Universe | OneAsset) -> list[Part]:
@@ -18,7 +18,7 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return parts
 
 
-def _for_page_one(run: Run, asset: AssetSummary | None) -> list[Remark]:
+def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
     if asset and len(run.assets) > 1:
         sentences = updates.since_sentences(asset)
     else:

@@ -3,7 +3,7 @@
 from updown.reporting.findings.formats import day, listed
 from updown.reporting.findings.parts import Paragraph, Part, Subheading
 from updown.reporting.findings.section import OneAsset, ReportSection, Subject
-from updown.reporting.findings.sources import sources_of
+from updown.reporting.findings.source_line import sources_of
 from updown.reporting.findings.table import (
     Cell,
     ReportTable,

@@ -17,7 +17,7 @@ from updown.reporting.findings.table import (
     date_cell,
     words,
 )
-from updown.study.store.hashing import value_hash
+from updown.study.hashing import value_hash
 
 # About eight pages. Assets on one exchange share a calendar, so most universes print in full.
 MOST_PRINTED_BLOCKS = 500

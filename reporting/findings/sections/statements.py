@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from updown.data.notes import counted
-from updown.models.verdict import rests_on_last_bar
+from updown.models.scoring.verdict import rests_on_last_bar
 from updown.reporting.findings.formats import listed
 from updown.reporting.findings.parts import Paragraph, Part, Remark
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
-from updown.reporting.findings.sources import sources_of
+from updown.reporting.findings.source_line import sources_of
 from updown.reporting.findings.verdicts import Results
 from updown.reporting.findings.vocabulary import model_name
+from updown.study.format.run_json import Run, SavedAsset
 from updown.study.settings.schema import SeriesEntry
-from updown.study.store.record import AssetSummary, Run
 
 _TITLE = "What the author vouches for"
 # Statements of this many characters stay on page 1, however full it is.
@@ -41,7 +41,7 @@ def _quoted(claim: str, holders: dict[str, list[str]], is_universe: bool) -> lis
     ]
 
 
-def statements(run: Run, asset: AssetSummary | None) -> list[str]:
+def statements(run: Run, asset: SavedAsset | None) -> list[str]:
     """The statements on closes, timing, lags and revisions, for one asset or for all."""
     closes: dict[str, list[str]] = {}
     for one in [asset] if asset else run.assets:
@@ -64,7 +64,7 @@ def statements(run: Run, asset: AssetSummary | None) -> list[str]:
     ]
 
 
-def _for_page_one(run: Run, asset: AssetSummary | None) -> list[Remark]:
+def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
     groups: list[Results] = [one.models for one in ([asset] if asset else run.assets)]
     if run.pooled and not asset:
         groups.append(run.pooled.models)
@@ -95,7 +95,7 @@ def _parts(stated: Sequence[str], is_on_page_one: bool) -> list[Part]:
     return [] if is_on_page_one else [Paragraph(statement) for statement in stated]
 
 
-def _is_on_page_one(run: Run, asset: AssetSummary | None) -> bool:
+def _is_on_page_one(run: Run, asset: SavedAsset | None) -> bool:
     return any(remark.title == _TITLE for remark in _for_page_one(run, asset))
 
 

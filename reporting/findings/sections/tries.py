@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from updown.data.notes import counted
-from updown.reporting.findings.bench import tries_table
 from updown.reporting.findings.parts import Paragraph, Part
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
+from updown.reporting.findings.validation import tries_table
 from updown.reporting.findings.vocabulary import model_name
 
 MOST_PRINTED = 30

@@ -1,10 +1,10 @@
 """Small files written on the spot, and what the readers make of them."""
 
-from pathlib import Path
-
 import pandas as pd
 
-FILES = Path(__file__).parents[2] / "fixtures" / "files"
+from tests.support import ROOT
+
+FILES = ROOT / "fixtures" / "files"
 
 
 def lines(header, *rows):

@@ -1,0 +1,1 @@
+"""Who makes calls: the baseline, fitted models, and outside callers."""

@@ -1,1 +1,0 @@
-"""Scoring somebody else's calls, which come with their own dates and need no training."""

@@ -1,0 +1,1 @@
+"""From calls and outcomes to scorecards: the tests, the challenges and the verdict."""

@@ -1,0 +1,1 @@
+"""The types and tables that runs and ledgers are saved as."""

@@ -1,0 +1,111 @@
+"""What a line of the ledger holds.
+
+A *look* is one occasion on which dates were scored: a run, or a validation. An *attempt* is one
+identity on one market, over all the looks that repeated it. A *review* is a decision on a run.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import Field
+
+from updown.models.results import Pooled, Verdict
+from updown.study.format.attempt_identity import AttemptIdentity, SeriesIdentity
+from updown.study.format.attempt_summary import Purpose
+from updown.study.format.run_json import Saved, SavedAsset
+from updown.study.format.scores import ValidationScore
+
+Ranges = dict[Purpose, tuple[date, date]]
+
+
+class Format1Identity(Saved):
+    """An attempt as release 0.1.0 wrote it: settings as text, and a shape for each series."""
+
+    version: Literal[1] = 1
+    settings: dict[str, str]
+    series: dict[str, list[float]]
+
+
+class AssetLook(Saved):
+    """One asset in one look. `ranges` holds the first and last date scored for each purpose.
+
+    `attempt` is the line and place at which its attempt first appeared, as in "3.1", and
+    `same_data` lists the other attempts that were then found to be on the same market. A run
+    records its `verdicts` and `edges` by model, and a validation its `score`.
+    """
+
+    asset: str
+    attempt: str
+    identity: Annotated[AttemptIdentity | Format1Identity, Field(discriminator="version")]
+    directions: str
+    models: list[str]
+    ranges: Ranges
+    same_data: list[str] = Field(default_factory=list)
+    verdicts: dict[str, Verdict] = Field(default_factory=dict)
+    edges: dict[str, float] = Field(default_factory=dict)
+    score: ValidationScore | None = None
+
+
+class Look(Saved):
+    """`tests` and `pooled_tests` are the sizes of the two families that it was corrected for.
+
+    `series` belongs to every asset's identity, and is written once.
+    """
+
+    opened: datetime
+    study: str
+    as_of: date
+    assets: list[AssetLook]
+    series: dict[str, SeriesIdentity] = Field(default_factory=dict)
+    tests: int = 0
+    pooled_tests: int = 0
+    run: str | None = None
+    pooled_verdicts: dict[str, Verdict] = Field(default_factory=dict)
+
+    def identity_of(self, asset: AssetLook) -> AttemptIdentity | Format1Identity:
+        """The whole identity of one of this look's assets."""
+        if isinstance(asset.identity, Format1Identity):
+            return asset.identity
+        return asset.identity.model_copy(update={"series": self.series})
+
+    def with_results(
+        self, run: str, summaries: Sequence[SavedAsset], pooled: Pooled | None
+    ) -> Self:
+        """The look with the id and the results of its run."""
+        models = {summary.name: summary.models for summary in summaries}
+        results = [
+            {
+                "verdicts": {name: model.verdict for name, model in found.items()},
+                "edges": {name: round(model.edge, 4) for name, model in found.items()},
+            }
+            for found in (models.get(each.asset, {}) for each in self.assets)
+        ]
+        together = {name: model.verdict for name, model in pooled.models.items()} if pooled else {}
+        return self._updated(results).model_copy(update={"run": run, "pooled_verdicts": together})
+
+    def with_scores(self, scores: Sequence[ValidationScore]) -> Self:
+        """The look with the score that a validation gave on each of its assets."""
+        return self._updated([{"score": score} for score in scores])
+
+    def _updated(self, updates: Sequence[Mapping[str, object]]) -> Self:
+        pairs = zip(self.assets, updates, strict=True)
+        return self.model_copy(
+            update={"assets": [asset.model_copy(update=update) for asset, update in pairs]}
+        )
+
+
+class Review(Saved):
+    """A reviewer's decision on the run that made the ledger's line with the hash `run_line`.
+
+    `by` is a typed name. `signed_sha256` is the hash of the signed copy, if one was made.
+    """
+
+    decided: datetime
+    run: str
+    run_line: str
+    decision: Literal["approved", "rejected"]
+    by: str
+    comment: str | None = None
+    report_sha256: str
+    signed_sha256: str | None = None

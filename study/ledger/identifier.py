@@ -1,0 +1,181 @@
+"""From a planned run to the identity of each of its assets' attempts."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from updown.data.assets import supplied_columns
+from updown.data.examples import Examples
+from updown.data.identity import Identity
+from updown.models.evaluation import callers_of
+from updown.models.families.family import Family
+from updown.study.format.attempt_identity import ASSETS, AttemptIdentity, Choices, SeriesIdentity
+from updown.study.format.column_samples import changes_of, sample_of
+from updown.study.format.fingerprint import fingerprint
+from updown.study.hashing import value_hash
+from updown.study.plan.plan import AssetPlan, Plan
+from updown.study.settings.method import method_of
+from updown.study.settings.schema import DataEntry, SeriesEntry, Study
+
+PRICE_SAMPLE_DATES = 64
+# A dividend shows in every return over this many rows that spans it.
+PRICE_SAMPLE_SPAN = 21
+# Enough of an asset's first outcomes to tell it from any other.
+OPENING_OUTCOMES = 100
+# Enough of a series' first releases to show what its timing comes to.
+OPENING_RELEASES = 12
+# The key by which a caller says that its calls depend on the run's other assets.
+ACROSS_ASSETS = "across assets"
+
+
+def series_identity(releases: pd.DataFrame, entry: SeriesEntry) -> SeriesIdentity:
+    """A series is sampled as first published, which later vintages leave as it is."""
+    first = releases.dropna(subset="value").drop_duplicates("period")
+    first = first.set_index("period").sort_index()
+    timing: Identity = {
+        "lag_days": "none" if entry.lag_days is None else entry.lag_days,
+        "before_close": entry.before_close,
+        "dated": entry.dated or "",
+    }
+    effect = value_hash(first["usable_from"].head(OPENING_RELEASES).astype(str).tolist())[:16]
+    return SeriesIdentity(
+        timing=Choices(values=timing, effects=dict.fromkeys(timing, effect)),
+        changes=sample_of(changes_of(first["value"])),
+        ranks=sample_of(first["value"].rank()),
+    )
+
+
+def column_samples(rows: pd.DataFrame) -> dict[str, str]:
+    """A sample of each column that came ready-made in an asset's `rows`."""
+    columns = supplied_columns(rows)
+    return {name: sample_of(changes_of(columns[name])) for name in columns.columns}
+
+
+def price_sample(prices: pd.DataFrame) -> str:
+    """One sample that every price column has a part in. It is empty if there are none."""
+    if prices.empty:
+        return ""
+    before = prices["close"].shift(PRICE_SAMPLE_SPAN)
+    return sample_of(prices.mean(axis=1) / before - 1, PRICE_SAMPLE_DATES)
+
+
+def price_headers(entry: DataEntry) -> str:
+    """What the study says about where in the file the prices are, and in what unit."""
+    named = entry.columns | ({"returns": entry.returns} if entry.returns else {})
+    return ", ".join(f"{role} = {header}" for role, header in sorted(named.items()))
+
+
+def _computed_samples(examples: Examples) -> dict[str, str]:
+    """On the bench, own functions are not run on the test's dates, so the samples end sooner."""
+    index = pd.DatetimeIndex(examples.dates)
+    last = min((claim.bars.index[-1] for claim in examples.claims), default=None)
+    return {
+        column.name: sample_of(changes_of(pd.Series(values, index).loc[:last]))
+        for column, values in zip(examples.columns, examples.x.T, strict=True)
+        if column.function
+    }
+
+
+def _first_row_from(examples: Examples, day: date) -> str:
+    later = examples.dates[examples.dates >= np.datetime64(day)]
+    return str(later[0]) if len(later) else str(day)
+
+
+def _fitting_settings(plan: Plan, asset: AssetPlan) -> tuple[Identity, Identity]:
+    """The values and the effects of the settings that matter only where a model is fitted."""
+    examples, calendar, features = asset.examples, plan.study.calendar, plan.study.features
+    values: Identity = {
+        "data_start": str(asset.pin.data_start),
+        "validation_start": str(asset.pin.validation_start),
+        "test_start": str(asset.pin.test_start),
+        "block": str(asset.pin.block),
+        "refit": calendar.refit,
+        "gap": calendar.gap,
+        "max_train_rows": calendar.max_train_rows,
+        "scale": features.scale,
+        "keep": features.keep or "all",
+    }
+    effects: Identity = {
+        "data_start": str(examples.dates[0]),
+        "validation_start": _first_row_from(examples, asset.pin.validation_start),
+        "test_start": _first_row_from(examples, asset.pin.test_start),
+    }
+    if calendar.refit == "never":
+        effects["block"] = "one fit"
+    if calendar.max_train_rows >= len(examples.dates):
+        effects["max_train_rows"] = "all"
+    if features.keep is None or features.keep >= len(examples.columns):
+        effects["keep"] = "all"
+    if not asset.asset.prices.empty:
+        values["price columns"] = ", ".join(sorted(asset.asset.prices.columns))
+        built_in = [each.name for each in examples.columns if not (each.supplied or each.function)]
+        effects["price columns"] = ", ".join(built_in)
+    return values, effects
+
+
+def _universe(plan: Plan) -> tuple[str, str]:
+    """The set of assets by their names, and by their first outcomes, which a renaming keeps."""
+    names = sorted(each.asset.name for each in plan.assets)
+    openings = sorted(
+        each.examples.label[:OPENING_OUTCOMES].tobytes().hex() for each in plan.assets
+    )
+    return f"{len(names)} {value_hash(names)[:16]}", value_hash(openings)[:16]
+
+
+def _callers(
+    given: Mapping[str, Identity], usual: Mapping[str, Identity], families: Sequence[Family]
+) -> dict[str, Choices]:
+    effects: dict[str, Identity] = {
+        each.name: {"code": each.effect} for each in families if each.effect
+    }
+
+    def choices(name: str, identity: Identity) -> Choices:
+        defaults = [key for key, value in identity.items() if usual.get(name, {}).get(key) == value]
+        return Choices(values=identity, defaults=defaults, effects=effects.get(name, {}))
+
+    return {name: choices(name, identity) for name, identity in given.items()}
+
+
+class Identifier:
+    """Gives the identities of a plan's assets. What they share is worked out once."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        pairs = zip(plan.series, plan.study.series, strict=True)
+        self.series = {each.name: series_identity(each.releases, entry) for each, entry in pairs}
+        self._universe = _universe(plan)
+        usual = method_of(Study(data=plan.study.data[:1]))
+        self._usual = {caller.name: caller.identity for caller in callers_of(usual)}
+        self._callers = plan.caller_identities
+
+    def identity(self, asset: AssetPlan) -> AttemptIdentity:
+        """The whole identity of one asset's attempt."""
+        examples = asset.examples
+        callers = self._callers | asset.outside_identities
+        values = examples.identity | {
+            "frequency": examples.frequency,
+            "dated": asset.entry.dated or "",
+        }
+        effects: Identity = {"dated": str(examples.dates[0])}
+        is_shared = any(identity.get(ACROSS_ASSETS) for identity in callers.values())
+        is_fitted = is_shared or bool(self.plan.method.families)
+        if is_fitted:
+            more_values, more_effects = _fitting_settings(self.plan, asset)
+            values, effects = values | more_values, effects | more_effects
+        if asset.outside:
+            # Prices that start later would leave a caller's early calls unscored.
+            values["calls scored from"] = str(asset.outside.first_date)
+        if is_shared:
+            values[ASSETS], effects[ASSETS] = self._universe
+        return AttemptIdentity(
+            settings=Choices(values=values, effects=effects),
+            callers=_callers(callers, self._usual, self.plan.method.families),
+            labels=fingerprint(examples.dates, examples.label),
+            columns=column_samples(asset.asset.rows) if is_fitted else {},
+            computed=_computed_samples(examples) if is_fitted else {},
+            price_headers=price_headers(asset.entry),
+            prices=price_sample(asset.asset.prices),
+            series=self.series if is_fitted else {},
+        )

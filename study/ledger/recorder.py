@@ -1,0 +1,253 @@
+"""Entering a planned run or validation in the ledger: which attempts it repeats or follows."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+
+from updown.models.results import Flag
+from updown.study.format.attempt_identity import AttemptIdentity, differences, has_same_columns
+from updown.study.format.attempt_summary import AttemptSummary, Difference, Purpose
+from updown.study.format.fingerprint import is_same_data
+from updown.study.format.looks import AssetLook, Format1Identity, Look, Ranges
+from updown.study.format.scores import ValidationScore
+from updown.study.ledger import chain
+from updown.study.ledger.attempts import (
+    Attempt,
+    attempts_in,
+    family_size,
+    is_pooled,
+    on_test_dates,
+    pooled_family_size,
+)
+from updown.study.ledger.chain import Line, read_extract, with_old_results
+from updown.study.ledger.identifier import Identifier
+from updown.study.ledger.other_attempts import (
+    AssetLedger,
+    counted_summaries,
+    later_dates_flags,
+    pooled_summaries,
+    reuse_flags,
+    try_summaries,
+)
+from updown.study.ledger.selection import selection_flags
+from updown.study.old_formats import format_1_attempts as format_1
+from updown.study.plan.earlier_runs import Earlier
+from updown.study.plan.plan import AssetPlan, Plan
+from updown.study.plan.rereading import Rereader
+from updown.study.store.saved_run import DamagedRun, SavedRun
+
+# Enough days for twenty monthly rows, which is what it takes to recognise a market.
+SETTLED_DAYS = 730
+
+
+def _ranges(asset: AssetPlan, opens_test: bool, has_ladder: bool) -> Ranges:
+    dates = asset.examples.dates[~np.isnan(asset.examples.label)]
+    in_test = dates >= np.datetime64(asset.pin.test_start)
+    in_validation = (dates >= np.datetime64(asset.pin.validation_start)) & ~in_test
+    scored: dict[Purpose, list[date]] = {
+        "validation": dates[in_validation].tolist(),
+        "test": asset.tested_dates.tolist() if opens_test else [],
+        "ladder": dates.tolist() if opens_test and has_ladder and asset.fits else [],
+    }
+    return {purpose: (each[0], each[-1]) for purpose, each in scored.items() if each}
+
+
+class Recorder:
+    """Works out a plan's `look`, and what the ledger has to say about it. It writes nothing.
+
+    A validation brings its `scores`. Without them, the look is one that opens the test.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        lines: Sequence[Line],
+        runs: Sequence[SavedRun],
+        scores: Sequence[ValidationScore] | None = None,
+    ) -> None:
+        self._plan, self._lines, self._runs = plan, lines, runs
+        self._hashes = {line.hash for line in lines}
+        self._reader = Rereader(runs, plan.study)
+        self._looks = with_old_results(lines, runs)
+        identifier = Identifier(plan)
+        self._identities = [identifier.identity(asset) for asset in plan.assets]
+        look = Look(
+            opened=datetime.now(UTC).replace(microsecond=0),
+            study=plan.name,
+            as_of=plan.as_of,
+            assets=self._asset_looks(opens_test=scores is None),
+            series=self._identities[0].series,
+        )
+        if scores is not None:
+            look = look.with_scores(scores)
+        looks = [*self._looks, look]
+        self._attempts = attempts_in(looks)
+        sizes = {
+            "tests": family_size(self._attempts, look),
+            "pooled_tests": pooled_family_size(looks) if is_pooled(look) else 0,
+        }
+        self.look = look.model_copy(update=sizes)
+
+    @cached_property
+    def assets(self) -> list[AssetLedger]:
+        """What the ledger says about each of the plan's assets."""
+        found = []
+        for number, own in enumerate(self.look.assets):
+            compare = partial(self._differences, number)
+            counted = counted_summaries(self._attempts, own, compare)
+            flags = [
+                *reuse_flags(counted),
+                *later_dates_flags(self._attempts, self.look, own),
+                *self.incomplete_flags,
+            ]
+            tries = try_summaries(self._attempts, own, compare)
+            found.append(AssetLedger(counted, tries, flags, partial(self.differences_from, number)))
+        return found
+
+    def differences_from(self, number: int, earlier: Earlier) -> list[Difference]:
+        """How an earlier run's attempt differs from that of the plan's asset of this number."""
+        record = earlier.run.record
+        is_in_ledger = record.ledger.hash in self._hashes
+        line = (
+            self._lines[record.ledger.line - 1] if is_in_ledger else read_extract(earlier.run)[-1]
+        )
+        look = line.look
+        asset = look and next((a for a in look.assets if a.asset == earlier.asset.name), None)
+        if not (look and asset):
+            raise DamagedRun(f"The ledger's line of run {record.id} lacks {earlier.asset.name}.")
+        if is_in_ledger and asset.attempt == self.look.assets[number].attempt:
+            return []
+        attempt = Attempt(asset.attempt)
+        attempt.add(line.line, look.model_copy(update={"run": record.id}), asset)
+        return self._differences(number, attempt)
+
+    def pooled(self) -> list[AttemptSummary]:
+        """The sets of assets that were pooled on these markets and dates, this one included."""
+        return pooled_summaries([*self._looks, self.look], self._attempts, self.look)
+
+    def pooled_flags(self) -> list[Flag]:
+        """The ledger's doubts about a win over all assets."""
+        return selection_flags(self._looks, self._attempts, self.look)
+
+    def shown_lines(self) -> set[int]:
+        """The lines that the run's extract shows: its own, and the first of each attempt."""
+        counted = (on_test_dates(self._attempts, asset) for asset in self.look.assets)
+        return {min(each.looks) for found in counted for each, _ in found} | {len(self._lines) + 1}
+
+    @cached_property
+    def incomplete_flags(self) -> list[Flag]:
+        """`ledger-incomplete`, if the folder has runs for which the ledger has no line."""
+        lost = [run.record.id for run in self._runs if run.record.ledger.hash not in self._hashes]
+        if not lost:
+            return []
+        return [Flag("ledger-incomplete", figures={"runs": len(lost), "example": lost[0]})]
+
+    def _take_repeated(self, others: dict[str, Attempt]) -> dict[int, Attempt]:
+        """Take out of `others` the attempt that each asset repeats, by the asset's number."""
+        repeated: dict[int, Attempt] = {}
+        # Names go first, so that two files of the same data each keep their own attempt.
+        for by_name in (True, False):
+            for number, asset in enumerate(self._plan.assets):
+                if number in repeated:
+                    continue
+                name = asset.asset.name
+                among = [e for e in others.values() if (e.latest[1].asset == name) == by_name]
+                found = self._on_same_market(number, among)
+                if same := [each for each in found if not self._differences(number, each)]:
+                    repeated[number] = others.pop(max(same, key=_precedence).id)
+        return repeated
+
+    def _asset_looks(self, opens_test: bool) -> list[AssetLook]:
+        plan, others = self._plan, attempts_in(self._looks)
+        repeated, looks = self._take_repeated(others), []
+        for number, (asset, identity) in enumerate(zip(plan.assets, self._identities, strict=True)):
+            among = [e for e in others.values() if not _were_compared(repeated.get(number), e)]
+            found = self._on_same_market(number, among)
+            new_id = f"{len(self._lines) + 1}.{number + 1}"
+            looks.append(
+                AssetLook(
+                    asset=asset.asset.name,
+                    attempt=repeated[number].id if number in repeated else new_id,
+                    identity=identity.model_copy(update={"series": {}}),
+                    directions=asset.directions,
+                    models=list(identity.callers),
+                    ranges=_ranges(asset, opens_test, plan.study.checks.ladder),
+                    same_data=[each.id for each in found if self._differences(number, each)],
+                )
+            )
+        return looks
+
+    def _on_same_market(self, number: int, among: Sequence[Attempt]) -> list[Attempt]:
+        """By their ups and downs, by a table's columns, or by being this asset's own history."""
+        asset, identity = self._plan.assets[number], self._identities[number]
+        history = {(each.run.record.id, each.asset.name) for each in asset.earlier}
+
+        def is_same_market(attempt: Attempt) -> bool:
+            return (
+                any((look.run, part.asset) in history for look, part in attempt.looks.values())
+                or is_same_data(attempt.directions, asset.directions)
+                or (
+                    not identity.prices
+                    and has_same_columns(self._identity_of(number, attempt), identity)
+                )
+            )
+
+        return list(filter(is_same_market, among))
+
+    def _differences(self, number: int, attempt: Attempt) -> list[Difference]:
+        return differences(self._identity_of(number, attempt), self._identities[number])
+
+    def _identity_of(self, number: int, attempt: Attempt) -> AttemptIdentity:
+        """The identity that saw most of the attempt's data, to compare with one of the assets."""
+        look, asset = attempt.furthest
+        identity = look.identity_of(asset)
+        if not isinstance(identity, Format1Identity):
+            return identity
+        like, digest = self._identities[number], format_1.table_digest(self._plan.assets[number])
+        try:
+            earlier = self._saved_run_of(attempt)
+            return format_1.upgraded(identity, asset.directions, like, earlier, digest)
+        except DamagedRun:
+            return format_1.upgraded(identity, asset.directions, like, None, digest)
+
+    def _saved_run_of(self, attempt: Attempt) -> Earlier | None:
+        names = {look.run: asset.asset for look, asset in attempt.looks.values()}
+        for run in reversed(self._runs):
+            name = names.get(run.record.id)
+            if asset := next((each for each in run.record.assets if each.name == name), None):
+                return Earlier(run, asset, self._reader)
+        return None
+
+
+def _were_compared(own: Attempt | None, other: Attempt) -> bool:
+    """Whether an earlier look has settled if two attempts are on one market.
+
+    It has if both were recorded in today's format, and had years of dates in common by then.
+    """
+    if own is None or own.format_1 or other.format_1 or not (own.ranges and other.ranges):
+        return False
+    spans = [*own.ranges.values()], [*other.ranges.values()]
+    first = max(min(start for start, _ in each) for each in spans)
+    last = min(max(end for _, end in each) for each in spans)
+    return (last - first).days >= SETTLED_DAYS
+
+
+def _precedence(attempt: Attempt) -> tuple[bool, int]:
+    """Of equal attempts, a look repeats one that is already counted, and the one used last."""
+    return "test" in attempt.ranges, max(attempt.looks)
+
+
+def record_validation(
+    out: Path,
+    plan: Plan,
+    lines: Sequence[Line],
+    runs: Sequence[SavedRun],
+    scores: Sequence[ValidationScore],
+) -> list[list[AttemptSummary]]:
+    """Enter a validation with each asset's score. Returns each asset's tries, this one too."""
+    recorder = Recorder(plan, lines, runs, scores)
+    chain.append(out, lines, recorder.look)
+    return [asset.tries for asset in recorder.assets]

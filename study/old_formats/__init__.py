@@ -1,0 +1,1 @@
+"""All that is known of the formats that earlier releases wrote."""

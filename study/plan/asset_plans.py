@@ -1,0 +1,235 @@
+"""Making a study's plan: joining each asset to its history, and pinning its calendar."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from updown.data.arrays import days
+from updown.data.assets import Asset, OutsideSeries
+from updown.data.errors import InputError
+from updown.data.examples import Examples, Recipe, build_examples
+from updown.data.notes import counted
+from updown.models.calendar import Calendar, make_blocks
+from updown.models.callers.outside_caller import calendar_for_calls
+from updown.models.callers.placing import outcomes_only
+from updown.models.score_table import Method, stretches_of
+from updown.study.format.fingerprint import directions_of
+from updown.study.format.run_json import FORMAT, Pin, Skipped
+from updown.study.plan.caller_names import SentRecord, records_by_asset
+from updown.study.plan.caller_plans import plan_callers
+from updown.study.plan.closed_test import examples_with_test_closed
+from updown.study.plan.continuity import continue_benchmark, continue_rows, continue_series
+from updown.study.plan.default_calendar import late_start, resolve_dates
+from updown.study.plan.earlier_runs import Earlier, History
+from updown.study.plan.input_files import Inputs
+from updown.study.plan.plan import AssetPlan, Plan
+from updown.study.plan.tickers import keep_tickers
+from updown.study.settings.recipe import recipe_of
+from updown.study.settings.schema import CalendarSettings, DataEntry, Study
+
+
+def _pins(earlier: Earlier, study: Study, asset: Asset) -> bool:
+    """An earlier calendar holds unless the study now asks for other dates, blocks or bars."""
+    old, keys = earlier.run.record.settings, {"validation_start", "test_start", "block"}
+    is_same = old.calendar.model_dump(include=keys) == study.calendar.model_dump(include=keys)
+    is_same = is_same and bool(earlier.asset.fitted_models)
+    return is_same and (study.target.frequency or asset.frequency) == earlier.asset.frequency
+
+
+def _require_test(examples: Examples, pin: Pin, pinned: Earlier | None) -> None:
+    if (~np.isnan(examples.label) & (examples.dates >= np.datetime64(pin.test_start))).any():
+        return
+    end = f"ends on {examples.dates[-1]}" if len(examples.dates) else "is too short"
+    whose, remedy = "", "set an earlier test_start"
+    if pinned and not pinned.run.record.settings.calendar.test_start:
+        whose = f", as pinned by run {pinned.run.record.id}"
+        remedy = "start a new history with --name"
+    raise InputError(
+        f"the test starts on {pin.test_start}{whose}, but the data {end} and a label spans "
+        f"{counted(examples.span, 'row')}, so no test outcome is known. "
+        f"Supply later data, or {remedy}."
+    )
+
+
+def _keep_test_closed(asset: Asset, pin: Pin, earlier: list[Earlier]) -> None:
+    """A late series or longer bars push the default calendar into the plain study's test."""
+    if fitted := [each for each in earlier if each.asset.fitted_models]:
+        usual = fitted[0].asset.calendar.test_start
+    else:
+        usual = resolve_dates(build_examples(asset, [], Recipe()), CalendarSettings())[1]
+    if pin.test_start > usual:
+        raise InputError(
+            f"these settings would be validated until {pin.test_start}, on dates that are the "
+            f"test from {usual} under the usual calendar. Set test_start under [calendar], the "
+            "same for all the settings that you compare."
+        )
+
+
+def _pin(study: Study, asset: Asset, examples: Examples, pinned: Earlier | None) -> Pin:
+    if pinned and len(examples.dates):
+        return pinned.asset.calendar
+    validation, test, block = resolve_dates(examples, study.calendar)
+    start = asset.rows.index[0].date()
+    return Pin(data_start=start, validation_start=validation, test_start=test, block=block)
+
+
+def calendar_of(pin: Pin, given: CalendarSettings) -> Calendar:
+    """An asset's pinned dates, with the study's rules for training."""
+    is_frozen = given.refit == "never"
+    return Calendar(
+        pin.validation_start, pin.test_start, pin.block, is_frozen, given.gap, given.max_train_rows
+    )
+
+
+def _continued(asset: Asset, earlier: Earlier | None, is_pinned: bool) -> Asset:
+    if earlier:
+        asset = continue_rows(asset, earlier, is_pinned)
+    closes = asset.prices.filter(["close"])
+    if len(closes) > 1 and (closes.nunique() == 1).any():
+        raise InputError("the close never changes, so there is no direction to call.")
+    return asset
+
+
+def plan_asset(
+    study: Study,
+    recipe: Recipe,
+    asset: Asset,
+    entry: DataEntry,
+    series: Sequence[OutsideSeries],
+    earlier: list[Earlier],
+    needs_test: bool = True,
+) -> AssetPlan:
+    """Join one asset to its `earlier` runs, make its examples and pin its calendar."""
+    earlier = [each for each in earlier if each.has_label_of(asset, entry)]
+    pinned = next((each for each in earlier if _pins(each, study, asset)), None)
+    asset = _continued(asset, pinned or next(iter(earlier), None), pinned is not None)
+    recipe = replace(recipe, up_means=entry.up_means)
+    if needs_test:
+        examples = build_examples(asset, series, recipe)
+    else:
+        examples = examples_with_test_closed(
+            asset, series, recipe, lambda built: _pin(study, asset, built, pinned).test_start
+        )
+    pin, given = _pin(study, asset, examples, pinned), study.calendar
+    if not examples.columns:
+        raise InputError(
+            'with set = "none" the models have no feature. Add [[features.custom]], [[series]] or '
+            "features = [...], or choose a set."
+        )
+    if needs_test:
+        _require_test(examples, pin, pinned)
+    elif not (pinned or given.test_start or given.validation_start):
+        _keep_test_closed(asset, pin, earlier)
+    calendar = calendar_of(pin, given)
+    try:
+        stretches = stretches_of(make_blocks(examples, calendar))
+    except InputError as error:
+        origin = f" The calendar is that of run {pinned.run.record.id}." if pinned else ""
+        raise InputError(f"{error}{late_start(examples)}{origin}") from error
+    fits = sum(needs_test or stretch.role == "validation" for stretch in stretches)
+    return AssetPlan(asset, entry, examples, pin, calendar, fits, directions_of(asset), earlier)
+
+
+def with_callers(
+    plan: AssetPlan, series: Sequence[OutsideSeries], sent: Sequence[SentRecord], as_of: date | None
+) -> AssetPlan:
+    """The plan of an asset's fitted models, with the outside callers who stand beside them."""
+    if not sent:
+        return plan
+    examples = outcomes_only(plan.asset, series, plan.examples.recipe)
+    return replace(plan, outside=plan_callers(sent, plan.asset, examples, plan.earlier, as_of))
+
+
+def plan_callers_alone(
+    recipe: Recipe,
+    asset: Asset,
+    entry: DataEntry,
+    series: Sequence[OutsideSeries],
+    earlier: list[Earlier],
+    sent: Sequence[SentRecord],
+    as_of: date | None,
+) -> AssetPlan:
+    """An asset on which nothing is fitted. Its test starts with the first call."""
+    earlier = [each for each in earlier if each.has_label_of(asset, entry)]
+    asset = _continued(asset, next(iter(earlier), None), is_pinned=True)
+    examples = outcomes_only(asset, series, replace(recipe, up_means=entry.up_means))
+    outside = plan_callers(sent, asset, examples, earlier, as_of)
+    if outside is None:
+        raise InputError("no file of calls names it.")
+    first = outside.first_date
+    block = calendar_for_calls(days(outside.callers[0].caller.standing["start"])).block
+    pin = Pin(
+        data_start=asset.rows.index[0].date(), validation_start=first, test_start=first, block=block
+    )
+    calendar = Calendar(first, first, block)
+    return AssetPlan(
+        asset, entry, examples, pin, calendar, 0, directions_of(asset), earlier, outside
+    )
+
+
+def make_plan(
+    study: Study,
+    method: Method,
+    inputs: Inputs,
+    history: History,
+    as_of: date | None,
+    needs_test: bool = True,
+    run_format: int = FORMAT,
+) -> Plan:
+    """An asset that cannot be evaluated is skipped by name, unless that leaves none.
+
+    The features are those of `run_format`, so that a saved run can be made again.
+    """
+    if not (needs_test or method.models):
+        raise InputError(
+            "Outside calls have no validation period, and this study fits no model. Run it without "
+            "--validation-only, or name models in use under [models]."
+        )
+    inputs = keep_tickers(inputs, history)
+    series, benchmark = inputs.series, inputs.benchmark
+    if history.runs:
+        benchmark = benchmark and continue_benchmark(benchmark, history.runs[0])
+        pairs = zip(series, study.series, strict=True)
+        series = [
+            continue_series(each, entry, history.runs[0], history.reader) for each, entry in pairs
+        ]
+    recipe = recipe_of(study, series, benchmark)
+    recipe = replace(recipe, series_at_study_pace=run_format > 1)
+    names = [asset.name for asset, _ in inputs.assets]
+    unread = [each.name for each in inputs.skipped]
+    sent = records_by_asset(inputs.calls if needs_test else [], [*names, *unread], study)
+    assets, skipped = [], list(inputs.skipped)
+    for asset, entry in inputs.assets:
+        try:
+            earlier = history.earlier(asset.name, directions_of(asset), names)
+            own = sent.get(asset.name, [])
+            if method.models:
+                fitted = plan_asset(study, recipe, asset, entry, series, earlier, needs_test)
+                assets.append(with_callers(fitted, series, own, as_of))
+            else:
+                assets.append(plan_callers_alone(recipe, asset, entry, series, earlier, own, as_of))
+        except InputError as error:
+            reason = str(error)
+            skipped.append(Skipped(name=asset.name, reason=reason[0].upper() + reason[1:]))
+    if not assets:
+        message = f"{skipped[0].name}: {skipped[0].reason}"
+        if len(skipped) > 1:
+            message += f" None of the {len(skipped):,} assets can be evaluated."
+        raise InputError(message)
+    last = max(each.asset.last_known.date() for each in assets)
+    # A run dated in the future would stand as the study's newest for good.
+    if as_of and as_of > max(last, date.today()):
+        raise InputError(f"--as-of {as_of} is in the future, and the data ends on {last}.")
+    return Plan(
+        study,
+        method,
+        history.name,
+        as_of or last,
+        assets,
+        series,
+        skipped,
+        inputs.sources,
+        benchmark,
+    )

@@ -1,0 +1,97 @@
+"""All that is settled before any fit: each asset's rows, calendar and place in a history."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from updown.data.arrays import Days, days
+from updown.data.assets import Asset, OutsideSeries, Prices
+from updown.data.examples import Examples
+from updown.data.identity import Identity
+from updown.models.calendar import Calendar
+from updown.models.callers.built_in import BUILT_IN_CALLERS
+from updown.models.evaluation import callers_of
+from updown.models.market import Market
+from updown.models.score_table import Method
+from updown.study.format.run_json import Pin, Skipped, Source
+from updown.study.plan.caller_plans import OutsidePlan
+from updown.study.plan.earlier_runs import Earlier
+from updown.study.settings.schema import DataEntry, Study
+
+
+@dataclass(frozen=True)
+class AssetPlan:
+    """`earlier` holds this asset in the history's runs, newest first.
+
+    Where no model is fitted, the `examples` have no features and the calendar no training period.
+    """
+
+    asset: Asset
+    entry: DataEntry
+    examples: Examples
+    pin: Pin
+    calendar: Calendar
+    fits: int
+    directions: str
+    earlier: list[Earlier]
+    outside: OutsidePlan | None = None
+
+    @property
+    def market(self) -> Market:
+        """The part of the plan that the models need."""
+        return Market(self.asset, self.examples, self.calendar)
+
+    def as_in_run(self, run_id: str) -> Earlier:
+        """This asset as one of its earlier runs had it."""
+        return next(each for each in self.earlier if each.run.record.id == run_id)
+
+    def former_name(self, model: str) -> str:
+        """What a model or an outside caller was called in the run before."""
+        plans = self.outside.callers if self.outside else []
+        return next((p.former_name for p in plans if p.caller.name == model), None) or model
+
+    @property
+    def outside_identities(self) -> dict[str, Identity]:
+        """What each of the asset's outside callers tells the ledger."""
+        plans = self.outside.callers if self.outside else []
+        return {each.caller.name: each.caller.identity for each in plans}
+
+    @property
+    def tested_dates(self) -> Days:
+        """The dates with a known outcome that a fitted model or an outside caller is tested on."""
+        examples, plans = self.examples, self.outside.callers if self.outside else []
+        is_tested = ~np.isnan(examples.label) & (
+            examples.dates >= np.datetime64(self.pin.test_start)
+        )
+        fitted = examples.dates[is_tested & (self.fits > 0)]
+        return np.unique(np.concatenate([fitted, *(days(p.caller.scored["start"]) for p in plans)]))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A study, with the assets that it can evaluate and those that it has to skip."""
+
+    study: Study
+    method: Method
+    name: str
+    as_of: date
+    assets: list[AssetPlan]
+    series: list[OutsideSeries]
+    skipped: list[Skipped]
+    sources: list[Source]
+    benchmark: Prices | None = None
+
+    def vouches_for_last_bar(self, asset: AssetPlan) -> bool:
+        """Whether the author's statements let a win on this asset rest on the last bar.
+
+        Two markets that close hours apart have true closes, and yet the earlier always catches up.
+        """
+        return bool(asset.entry.closes_checked) and not self.study.target.times_may_differ
+
+    @property
+    def caller_identities(self) -> dict[str, Identity]:
+        """What each fitted model tells the ledger."""
+        _baseline, *own = callers_of(self.method)
+        identities = {caller.name: caller.identity for caller in own}
+        return identities | {name: BUILT_IN_CALLERS[name].identity for name in self.method.callers}

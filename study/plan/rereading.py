@@ -1,0 +1,193 @@
+"""An earlier run's data, as it would be read today.
+
+A release may read a file differently, and a study may come to say what its dates mark. Neither is
+the vendor's doing. So before a new download is compared with such a run, the run's own copies of
+its files are read again.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from pathlib import Path
+from typing import TypeVar
+
+import pandas as pd
+
+from updown.data.errors import InputError
+from updown.data.notes import Frequency
+from updown.study.format.run_json import FORMAT, Run, SavedAsset
+from updown.study.plan.input_files import INPUTS_FOLDER, Inputs, read_inputs
+from updown.study.plan.row_differences import compare_rows
+from updown.study.settings.schema import DataEntry, SeriesEntry, Study, TargetSettings
+from updown.study.store.dated_csv import read_dated_csv
+from updown.study.store.saved_run import SavedRun
+
+# The notes of a run whose rows are not just those of its own files.
+JOINED_NOTES = {"earlier-rows", "carried-rows", "carried-series"}
+# How much later a bar, or the last of some filled rows, was dated in format 1.
+REDATED_DAYS: dict[Frequency, int] = {"daily": 6, "weekly": 6, "monthly": 30}
+# How long after its old date today's reader takes a bar to be over.
+OVER_AFTER_DAYS: dict[Frequency, int] = {"daily": 1, "weekly": 6, "monthly": 0}
+Entry = TypeVar("Entry", DataEntry, SeriesEntry)
+
+
+def as_of_beside(record: Run, as_of: date) -> date:
+    """A run's as-of date, to compare with a new run's.
+
+    The file that format 1 took to end on Friday may now end on that week's Monday. The old run
+    then has the same date as the new one, and no later one.
+    """
+    margin = max(REDATED_DAYS[asset.frequency] for asset in record.assets)
+    is_redated = record.format < FORMAT and 0 < (record.as_of - as_of).days <= margin
+    return as_of if is_redated else record.as_of
+
+
+def releases_file(number: int) -> str:
+    """Where a run keeps the releases of its series, counted from 0."""
+    return f"series/{number + 1:02}.csv"
+
+
+def saved_releases(run: SavedRun, number: int) -> pd.DataFrame:
+    """The releases of one of a run's series, as the run saved them."""
+    return read_dated_csv(run.path(releases_file(number)), ["period", "usable_from"])
+
+
+def _as_stated_today(old: Entry, entries: Sequence[Entry]) -> Entry:
+    """An old entry, with what the study now says that such a file's dates and values mean."""
+    matches = [each for each in entries if _name(each) == _name(old)]
+    stated = [each.model_dump(include={"dated", "returns"}) for each in matches or entries]
+    is_clear = bool(stated) and all(each == stated[0] for each in stated)
+    return old.model_copy(update=stated[0]) if is_clear else old
+
+
+def _name(entry: Entry) -> str:
+    return entry.name or Path(entry.path).stem
+
+
+def _joined(older: pd.DataFrame, rows: pd.DataFrame, is_rescaled: bool) -> pd.DataFrame:
+    """`rows`, cut or completed so that they start where the `older` ones do."""
+    start = rows.index.min()
+    if start <= older.index.min():
+        return pd.DataFrame(rows[rows.index >= older.index.min()])
+    carried = older[older.index < start]
+    if is_rescaled:
+        carried = compare_rows(older, rows).rescaled(carried)
+    return pd.concat([carried.reindex(columns=rows.columns), rows])
+
+
+@dataclass
+class Rereader:
+    """Reads the `runs` of a folder, oldest first. Without a `study`, it gives what they saved."""
+
+    runs: Sequence[SavedRun] = ()
+    study: Study | None = None
+    _inputs: dict[Path, Inputs | None] = field(default_factory=dict)
+
+    def rows(self, run: SavedRun, asset: SavedAsset) -> pd.DataFrame:
+        """The cleaned rows of one of the run's assets."""
+
+        def rows_in(inputs: Inputs) -> pd.DataFrame | None:
+            found = [each for each, _ in inputs.assets if each.name == asset.name]
+            if not found and len(inputs.assets) == len(run.record.assets) == 1:
+                found = [inputs.assets[0][0]]
+            return found[0].rows if found else None
+
+        rows = self._replayed(run, asset.name, rows_in, is_rescaled=True)
+        return run.rows(asset) if rows is None else rows
+
+    def releases(self, run: SavedRun, number: int) -> pd.DataFrame:
+        """The releases of one of the run's series, counted from 0."""
+        names = [entry.name for entry in run.record.settings.series]
+
+        def releases_in(inputs: Inputs) -> pd.DataFrame | None:
+            found = [each for each in inputs.series if each.name == names[number]]
+            if not found and len(inputs.series) == len(names):
+                found = [inputs.series[number]]
+            return found[0].releases.set_index("period") if found else None
+
+        releases = self._replayed(run, None, releases_in, is_rescaled=False)
+        if releases is None:
+            return saved_releases(run, number)
+        releases = releases[releases["usable_from"] <= pd.Timestamp(run.record.as_of)]
+        return releases.reset_index().sort_values(["usable_from", "period"], ignore_index=True)
+
+    def _replayed(
+        self,
+        run: SavedRun,
+        asset: str | None,
+        pick: Callable[[Inputs], pd.DataFrame | None],
+        is_rescaled: bool,
+    ) -> pd.DataFrame | None:
+        """None if the saved rows stand, because they need no rereading or cannot have one."""
+        if not self.is_read_otherwise(run):
+            return None
+        readings = []
+        for each in (run, *self._before(run)):
+            inputs = self._read(each)
+            rows = pick(inputs) if inputs else None
+            if rows is None or rows.empty:
+                return None
+            readings.append(rows)
+            if not _was_joined(each, asset):
+                break
+        else:
+            return None
+        whole = readings.pop()
+        for rows in reversed(readings):
+            whole = _joined(whole, rows, is_rescaled)
+        return whole
+
+    def _before(self, run: SavedRun) -> Iterator[SavedRun]:
+        for each in reversed(self.runs):
+            if each.record.study == run.record.study and each.record.created < run.record.created:
+                yield each
+
+    def _entries(self, run: SavedRun) -> tuple[list[DataEntry], list[SeriesEntry]]:
+        old, today = run.record.settings, self.study or run.record.settings
+        return (
+            [_as_stated_today(entry, today.data) for entry in old.data],
+            [_as_stated_today(entry, today.series) for entry in old.series],
+        )
+
+    def is_read_otherwise(self, run: SavedRun) -> bool:
+        """Whether an older release saved the run, or the study now says more of its files."""
+        if self.study is None:
+            return False
+        return run.record.format < FORMAT or _meanings(self.study) != _meanings(run.record.settings)
+
+    def _read(self, run: SavedRun) -> Inputs | None:
+        if run.folder not in self._inputs:
+            days = min(OVER_AFTER_DAYS[asset.frequency] for asset in run.record.assets)
+            try:
+                as_of = run.record.as_of + timedelta(days)
+                self._inputs[run.folder] = read_inputs(self._copies(run), as_of)
+            except InputError:
+                self._inputs[run.folder] = None
+        return self._inputs[run.folder]
+
+    def _copies(self, run: SavedRun) -> Study:
+        """A study of the run's own copies of its data and series. It names no code."""
+        saved = {source.saved_as for source in run.record.sources}
+
+        def copied(entries: Sequence[Entry]) -> list[Entry]:
+            names = [f"{INPUTS_FOLDER}/{entry.path}" for entry in entries]
+            return [
+                entry.model_copy(update={"path": str(run.path(name))})
+                for entry, name in zip(entries, names, strict=True)
+                if name in saved
+            ]
+
+        data, series = self._entries(run)
+        target = TargetSettings(horizon=run.record.settings.target.horizon)
+        return Study(data=copied(data), series=copied(series), target=target)
+
+
+def _meanings(study: Study) -> set[tuple[str | None, ...]]:
+    data = {("data", entry.dated, entry.returns) for entry in study.data}
+    return data | {("series", entry.name, entry.dated) for entry in study.series if entry.dated}
+
+
+def _was_joined(run: SavedRun, name: str | None) -> bool:
+    assets = run.record.assets
+    asset = next((each for each in assets if each.name == name), assets[0])
+    return any(note.code in JOINED_NOTES for note in run.detail(asset).notes)

@@ -1,0 +1,1 @@
+"""From a plan to a saved run or a validation."""

@@ -1,0 +1,127 @@
+"""A run's files, each compared with its recorded hash before it is used.
+
+A cut or edited file may still parse, and would then show wrong figures as the run's.
+"""
+
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+
+from updown.study.format.run_json import AssetDetail, SavedAsset
+from updown.study.hashing import file_hash
+from updown.study.store.saved_run import (
+    REPORT_FILE,
+    RUN_FILE,
+    SUMS_FILE,
+    DamagedRun,
+    SavedRun,
+    open_run,
+)
+
+RUNS_HELD = 8
+Stamp = tuple[int, ...]
+
+
+def stamp_of(path: Path | str) -> Stamp:
+    """Changes whenever the file does, so it makes a changed file miss a cache."""
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
+def open_checked(folder: Path) -> SavedRun:
+    """The run in a folder. The last few that were opened are held whole."""
+    return _open(folder, stamp_of(folder / RUN_FILE))
+
+
+@lru_cache(maxsize=RUNS_HELD)
+def _open(folder: Path, _stamp: Stamp) -> SavedRun:
+    saved = open_run(folder)
+    _require_summed(saved.path(RUN_FILE), folder)
+    return saved
+
+
+def report_path(folder: Path) -> Path:
+    """A run's PDF, if it is whole. The run is not opened, since History asks for every run's."""
+    path = folder / REPORT_FILE
+    if path.is_symlink() or not path.is_file():
+        raise DamagedRun(f"{folder.name} has no {REPORT_FILE}. Restore it from a copy.")
+    _require_summed(path, folder)
+    return path
+
+
+def report_fault(folder: Path) -> str | None:
+    """Why a run's PDF cannot be offered, or None if it can."""
+    try:
+        report_path(folder)
+    except DamagedRun as error:
+        return str(error)
+    return None
+
+
+@dataclass(frozen=True)
+class CheckedFiles:
+    """The files whose hashes are in `run.json`."""
+
+    saved: SavedRun
+
+    def path(self, name: str) -> Path:
+        """The path of one file, if it is as it was saved."""
+        path = self.saved.path(name)
+        if current_hash(path) != self.saved.record.files.get(name):
+            raise _altered(self.saved.folder, name)
+        return path
+
+    def detail(self, asset: SavedAsset) -> AssetDetail:
+        """The asset's blocks, checks and features."""
+        self.path(f"{asset.folder}/detail.json")
+        return self.saved.detail(asset)
+
+    def predictions(self, asset: SavedAsset) -> pd.DataFrame:
+        """The asset's test calls."""
+        self.path("predictions.csv")
+        return self.saved.predictions(asset)
+
+    def calls(self, asset: SavedAsset) -> pd.DataFrame:
+        """The records of the asset's outside callers."""
+        self.path("calls.csv")
+        return self.saved.calls(asset)
+
+    def rows(self, asset: SavedAsset) -> pd.DataFrame:
+        """The asset's cleaned input."""
+        self.path(f"{asset.folder}/rows.csv")
+        return self.saved.rows(asset)
+
+
+def current_hash(path: Path) -> str:
+    """A file's SHA-256, which is worked out again only after the file has changed."""
+    return _hash(path, stamp_of(path))
+
+
+@lru_cache(maxsize=1_024)
+def _hash(path: Path, _stamp: Stamp) -> str:
+    try:
+        return file_hash(path)
+    except OSError as error:
+        raise DamagedRun(f"{path.name} of this run cannot be read: {error.strerror}.") from error
+
+
+def _require_summed(path: Path, folder: Path) -> None:
+    """For the two files whose hashes are in SHA256SUMS."""
+    try:
+        sums = (folder / SUMS_FILE).read_text(encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise DamagedRun(f"{folder.name}/{SUMS_FILE} cannot be read: {error.strerror}.") from error
+    if f"{current_hash(path)}  {path.name}" not in sums.splitlines():
+        raise _altered(folder, path.name)
+
+
+def _altered(folder: Path, name: str) -> DamagedRun:
+    return DamagedRun(
+        f"{folder.name}/{name} has changed since the run was saved. Restore it from a copy."
+    )

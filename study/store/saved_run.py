@@ -1,0 +1,214 @@
+"""Reading saved runs. Only JSON and CSV are parsed, so opening a run executes nothing from it."""
+
+import io
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import pandas as pd
+from pydantic import ValidationError
+
+from updown.data.errors import InputError
+from updown.study.format.run_json import (
+    BASELINE_TO_DATE,
+    FORMAT,
+    AssetDetail,
+    Run,
+    Saved,
+    SavedAsset,
+)
+from updown.study.store.dated_csv import read_dated_csv
+
+RUN_FILE = "run.json"
+REPORT_FILE = "report.pdf"
+SUMS_FILE = "SHA256SUMS"
+DECISIONS_FILE = "decisions.jsonl"
+CALLS_FILE = "calls.csv"
+# Above this, the calls of many assets travel in the PDF as bits only, so that it can be mailed.
+MAX_ATTACHED_PREDICTION_BYTES = 5_000_000
+PREDICTION_COLUMNS = (
+    "asset", "date", "label_known_on", "block", "model", "score", "predicted", "actual",
+)  # fmt: skip
+CALL_COLUMNS = (
+    "asset", "caller", "date", "call", "probability", "status", "start", "settled", "delivered",
+    "prices_until", "live",
+)  # fmt: skip
+
+Record = TypeVar("Record", bound=Saved)
+
+
+class DamagedRun(InputError):
+    """A saved run that cannot be read."""
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    """A run's folder and its `run.json`. The other files are read when they are asked for."""
+
+    folder: Path
+    record: Run
+
+    def path(self, name: str) -> Path:
+        """A file of this run. The name comes from the run itself, so it is not trusted."""
+        path = (self.folder / name).resolve()
+        if not path.is_relative_to(self.folder.resolve()) or not path.is_file():
+            raise DamagedRun(f"Run {self.folder.name} has no file {name}. Restore it from a copy.")
+        return path
+
+    def detail(self, asset: SavedAsset) -> AssetDetail:
+        """One asset's figures per block and per candidate, with its checks."""
+        name = f"{asset.folder}/detail.json"
+        return _parse(AssetDetail, self.path(name).read_bytes(), f"{self.folder.name}/{name}")
+
+    def predictions(self, asset: SavedAsset) -> pd.DataFrame:
+        """One asset's rows of `predictions.csv`, without reading the other assets'."""
+        content = self._part("predictions.csv", *asset.prediction_bytes)
+        return parse_predictions(content, self.folder.name, has_header=False)
+
+    def calls(self, asset: SavedAsset) -> pd.DataFrame:
+        """One asset's rows of `calls.csv`: when each call was made, delivered and settled."""
+        content = self._part(CALLS_FILE, *asset.call_bytes) if asset.callers else b""
+        return parse_calls(content, self.folder.name, has_header=False)
+
+    def _part(self, name: str, start: int, stop: int) -> bytes:
+        with self.path(name).open("rb") as file:
+            file.seek(max(start, 0))
+            return file.read(stop - start)
+
+    def rows(self, asset: SavedAsset) -> pd.DataFrame:
+        """The cleaned input by date, before any resampling.
+
+        Prices have `close` and perhaps `open`, `high` and `low`. A table has `label`,
+        `label_known_on` and its features, each prefixed with `x:`.
+        """
+        name = f"{asset.folder}/rows.csv"
+        dates = ["date", "label_known_on"] if asset.kind == "table" else ["date"]
+        try:
+            return read_dated_csv(self.path(name), dates).set_index("date")
+        except ValueError as error:
+            raise DamagedRun(f"{self.folder.name}/{name} is damaged: {error}") from error
+
+
+def attached_files(record: Run) -> list[str]:
+    """The run's files that its PDF carries, so that it can be verified alone.
+
+    None of them holds a price or a local path.
+    """
+    names = [RUN_FILE, "study.toml", "calendar.csv", "predictions.csv", "ledger.jsonl"]
+    if record.format == 1:
+        return names
+    size = record.assets[-1].prediction_bytes[1]
+    if len(record.assets) > 1 and size > MAX_ATTACHED_PREDICTION_BYTES:
+        names.remove("predictions.csv")
+    elif CALLS_FILE in record.files:
+        names.append(CALLS_FILE)
+    return [*names, DECISIONS_FILE]
+
+
+def parse_predictions(content: bytes, where: str, *, has_header: bool) -> pd.DataFrame:
+    """Dates become timestamps; `actual` is NaN and `label_known_on` NaT while unknown."""
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(content),
+            names=PREDICTION_COLUMNS,
+            header=0 if has_header else None,
+            dtype=dict.fromkeys(PREDICTION_COLUMNS[:5], "str")
+            | {"score": "float64", "predicted": "int64", "actual": "float64"},
+            keep_default_na=False,
+            na_values={"actual": [""], "label_known_on": [""]},
+        )
+        for column in ("date", "label_known_on"):
+            frame[column] = pd.to_datetime(frame[column], format="%Y-%m-%d").dt.as_unit("us")
+    except ValueError as error:
+        raise DamagedRun(f"{where}: predictions.csv is damaged: {error}") from error
+    return frame
+
+
+def predictions_of_group(predictions: pd.DataFrame, asset: SavedAsset, model: str) -> pd.DataFrame:
+    """Of an asset's predictions, those of `asset.group_of(model)` and of their baseline."""
+    models = predictions["model"]
+    if model not in asset.callers:
+        return predictions[~models.isin([*asset.callers, BASELINE_TO_DATE])]
+    own = predictions[models == model]
+    baseline = predictions[
+        (models == asset.callers_baseline) & predictions["date"].isin(own["date"])
+    ]
+    blocks = baseline["date"].map(dict(zip(own["date"], own["block"], strict=True)))
+    return pd.concat([baseline.assign(model="baseline", block=blocks), own]).sort_index()
+
+
+def parse_calls(content: bytes, where: str, *, has_header: bool) -> pd.DataFrame:
+    """Dates become timestamps. `start` and `settled` are NaT where a call has none."""
+    dates = ["date", "start", "settled", "delivered", "prices_until"]
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(content),
+            names=CALL_COLUMNS,
+            header=0 if has_header else None,
+            dtype=dict.fromkeys(CALL_COLUMNS, "str") | {"probability": "float64", "live": "int64"},
+            keep_default_na=False,
+            na_values={"probability": [""], "start": [""], "settled": [""]},
+        )
+        for column in dates:
+            frame[column] = pd.to_datetime(frame[column], format="%Y-%m-%d").dt.as_unit("us")
+    except ValueError as error:
+        raise DamagedRun(f"{where}: {CALLS_FILE} is damaged: {error}") from error
+    return frame
+
+
+def _parse(kind: type[Record], content: bytes, where: str) -> Record:
+    try:
+        return kind.model_validate_json(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise DamagedRun(f"{where} is damaged: {key} {first['msg']}.") from error
+
+
+def parse_run(content: bytes, where: str) -> Run:
+    """The record in a `run.json`. Raises DamagedRun, naming `where`, if it is none."""
+    try:
+        version = json.loads(content)["format"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise DamagedRun(f"{where} is damaged: it is not the JSON of a run.") from error
+    if not isinstance(version, int) or version < 1:
+        raise DamagedRun(f"{where} is damaged: {version!r} is not the number of a format.")
+    if version > FORMAT:
+        raise InputError(
+            f"{where} has format {version}, and this updown reads up to format {FORMAT}. "
+            "Upgrade updown to open it."
+        )
+    return _parse(Run, content, where)
+
+
+def open_run(folder: Path) -> SavedRun:
+    """The run that is saved in this folder. Its hashes are not checked."""
+    try:
+        content = (folder / RUN_FILE).read_bytes()
+    except OSError as error:
+        raise DamagedRun(f"{folder.name}/{RUN_FILE} cannot be read: {error.strerror}.") from error
+    return SavedRun(folder, parse_run(content, f"{folder.name}/{RUN_FILE}"))
+
+
+def run_folders(out: Path) -> list[Path]:
+    """The runs directly under `out`, whole or damaged. Hidden folders are work in progress."""
+    # Unlike Path.exists, this passes over a folder that may not be entered, such as lost+found.
+    return sorted(
+        folder
+        for folder in out.glob("[!.]*/")
+        if not folder.is_symlink()
+        and any(os.path.lexists(folder / name) for name in (RUN_FILE, SUMS_FILE))
+    )
+
+
+def list_runs(out: Path) -> tuple[list[SavedRun], dict[str, str]]:
+    """The readable runs, oldest as-of date first, and the reason for each folder that is not."""
+    runs, damaged = [], {}
+    for folder in run_folders(out):
+        try:
+            runs.append(open_run(folder))
+        except InputError as error:
+            damaged[folder.name] = str(error)
+    return sorted(runs, key=lambda run: (run.record.as_of, run.record.created)), damaged

@@ -1,0 +1,61 @@
+"""A quick, seeded share of benchmarks/calibration.py."""
+
+import numpy as np
+import pytest
+
+from benchmarks import random_walks, recording_faults, true_edges
+from benchmarks.simulation import run_case
+from updown.models.scoring.contest import Entrants
+from updown.models.scoring.decisions import Decisions
+from updown.models.scoring.verdict import winners
+
+
+def events(table, name, runs):
+    (case,) = [case for case in table.CASES if name in case.name]
+    return run_case(case, runs)
+
+
+def test_random_walks_rarely_win():
+    """The caller is a coin and "up" is the rival to beat, which is where chance wins most often.
+
+    About one in 100 may win. At a level of 0.05 or 0.10 this fails.
+    """
+    generator, dates = np.random.default_rng(0), np.busday_offset("2000-01-03", np.arange(600))
+    wins = 0
+    for _ in range(1_000):
+        is_toss_up = generator.random(600) < 0.5
+        actual = ~is_toss_up | (generator.random(600) < 0.5)
+        calls = {"baseline": np.ones(600, dtype=bool), "model": ~is_toss_up}
+        wins += any(winners([Entrants("walk", Decisions(dates, actual, calls, 1))], 1))
+    assert 1 <= wins <= 20
+
+
+@pytest.mark.parametrize(
+    "name", ["horizon 1; 250", "plain; horizon 21", "turning drift; horizon 5", "for 60 months"]
+)
+def test_no_fitted_model_wins_on_a_few_random_walks(name):
+    assert events(random_walks, name, 15)["Any win"] == 0
+
+
+def test_intervals_cover_the_truth():
+    found = events(random_walks, "clusters; horizon 5", 60)
+    assert min(share for name, share in found.items() if name != "Any win") > 0.88
+
+
+@pytest.mark.parametrize("case", recording_faults.CASES, ids=lambda case: case.name)
+def test_no_recording_fault_beats_the_baseline(case):
+    assert run_case(case, 2)["`beats-baseline`"] == 0
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Daily averages; horizon 1", "Loosely pegged currency; horizon 1", "8 hours; horizon 1"],
+)
+def test_recording_faults_would_win_unchallenged(name):
+    assert events(recording_faults, name, 4)["A win, unchallenged"] >= 0.75
+
+
+@pytest.mark.parametrize("name", ["undone; horizon 1", "slow trend; horizon 1", "1,500 decisions"])
+def test_a_true_edge_meets_the_challenges(name):
+    unchallenged, challenged = events(true_edges, name, 12).values()
+    assert challenged >= 0.8 * unchallenged > 0.3

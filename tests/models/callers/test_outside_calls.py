@@ -1,0 +1,156 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import brier_score_loss
+
+from benchmarks import callers
+from benchmarks.callers import judge_records, record_of
+from benchmarks.markets import closes, walk
+from updown.data.examples import Recipe
+from updown.models.callers.outside_caller import OutsideCaller, evaluate_caller, overlap_of
+from updown.models.callers.placing import is_live, outcomes_only, place
+from updown.models.scoring.decisions import Decisions
+from updown.models.scoring.probabilities import brier_of, claim_of, reliability_of
+
+# Its dates are the weekdays from Monday 2001-01-01.
+PRICES = walk("plain", 400, np.random.default_rng(0))
+
+
+def placed(dates, dated="decision", prices=PRICES, doubt=0, delivered="2030-01-01", **recipe):
+    record = record_of(pd.to_datetime(dates), np.ones(len(dates), bool))
+    record = record.assign(delivered=pd.Timestamp(delivered), prices_until=pd.Timestamp(0))
+    return place(record, outcomes_only(prices, [], Recipe(**recipe)), dated, doubt)
+
+
+def spans(table):
+    return [f"{row.start:%m-%d} {row.settled:%m-%d}" for row in table.itertuples()]
+
+
+def test_a_call_starts_from_its_own_close_or_else_the_next():
+    found = placed(["2001-01-01", "2001-01-05", "2001-01-13"])
+    assert spans(found) == ["01-01 01-02", "01-05 01-08", "01-15 01-16"]
+
+
+def test_a_call_dated_by_its_outcome_ends_there():
+    dates = ["2001-01-08", "2001-01-20"]
+    assert spans(placed(dates, "outcome")) == ["01-05 01-08", "01-19 01-22"]
+    assert spans(placed(dates, "outcome", horizon=5)) == ["01-01 01-08", "01-15 01-22"]
+    months = placed(["2001-03-31", "2001-04-01"], "outcome", frequency="monthly")
+    assert spans(months) == ["02-28 03-30", "03-30 04-30"]
+
+
+def test_a_close_whose_date_is_in_doubt_is_taken_at_its_earliest():
+    assert spans(placed(["2001-01-10"], doubt=1)) == ["01-11 01-12"]
+
+
+def test_a_month_s_last_close_stands_for_its_last_day():
+    months = placed(["2001-03-31", "2001-05-01"], frequency="monthly")
+    assert spans(months) == ["03-30 04-30", "05-31 06-29"]
+
+
+def test_what_becomes_of_calls_that_cannot_be_scored():
+    gapped = replace(PRICES, bars=PRICES.bars.drop(PRICES.bars["2001-03":"2001-04"].index))
+    expected = {
+        "2000-12-29": "no-price",
+        "2001-01-06": "replaced",
+        "2001-01-08": "scored",
+        "2001-02-28": "no-price",
+        "2001-04-27": "no-price",
+        "2002-07-12": "awaited",
+        "2002-08-01": "awaited",
+    }
+    assert placed(list(expected), prices=gapped)["status"].tolist() == list(expected.values())
+
+
+def test_the_baseline_knows_only_the_outcomes_settled_by_each_date():
+    prices = closes([10, 9, 8, 7, 8, 9, 10, 11, 12, 13])
+    examples = outcomes_only(prices, [], Recipe(horizon=2))
+    caller = OutsideCaller("a", {}, placed(prices.bars.index, prices=prices, horizon=2))
+    calls = evaluate_caller(caller, examples).calls["baseline"]
+    assert calls.astype(int).tolist() == [1, 1, 0, 0, 0, 0, 0, 1, 1, 1]
+
+
+def test_monthly_calls_at_21_days_do_not_overlap_and_bursts_do():
+    dates = walk("plain", 1_800, np.random.default_rng(0)).bars.index
+    month_ends = np.flatnonzero(np.diff(dates.month))
+    assert overlap_of(month_ends, 21) == 1
+    assert overlap_of(month_ends, 63) == 3
+    assert overlap_of(np.union1d(month_ends, np.arange(200)), 21) > 10
+
+
+@pytest.mark.parametrize(
+    ("start", "delivered", "prices_until", "expected"),
+    [
+        ("2001-01-05", "2001-01-07", "2001-01-05", True),
+        ("2001-01-05", "2001-01-08", "2001-01-05", False),
+        ("2001-01-05", "2001-01-01", "2001-01-08", False),
+    ],
+)
+def test_a_live_call_arrives_before_its_move_begins(start, delivered, prices_until, expected):
+    for recipe in ({"horizon": 21}, {"frequency": "weekly"}):
+        stamps = {"delivered": pd.Timestamp(delivered), "prices_until": pd.Timestamp(prices_until)}
+        table = placed([start], **recipe).assign(**stamps)
+        assert is_live(table, outcomes_only(PRICES, [], Recipe(**recipe))).tolist() == [expected]
+
+
+@pytest.mark.parametrize(
+    ("count", "right", "finding"),
+    [(1_000, 620, "supported"), (1_000, 520, "ruled-out"), (80, 50, "cannot-tell")],
+)
+def test_a_claim_of_62_percent(count, right, finding):
+    generator = np.random.default_rng(0)
+    actual = generator.permutation(count) < count // 2
+    calls = {
+        "baseline": np.ones(count, bool),
+        "a": actual == (generator.permutation(count) < right),
+    }
+    claim = claim_of(Decisions(np.arange(count).astype("M8[D]"), actual, calls, 1), "a", 0.62)
+    assert (claim.finding, claim.baseline_accuracy) == (finding, 0.5)
+
+
+def test_the_brier_score_and_the_reliability_of_honest_probabilities():
+    generator = np.random.default_rng(0)
+    stated = generator.uniform(0.2, 0.8, 4_000)
+    actual = generator.random(4_000) < stated
+    brier = brier_of(stated, np.full(4_000, 0.5), actual, 1)
+    assert (brier.score, brier.baseline) == pytest.approx((brier_score_loss(actual, stated), 0.25))
+    bins = reliability_of(stated, actual, 1)
+    assert (len(bins), sum(each.decisions for each in bins)) == (6, 4_000)
+    assert max(abs(each.stated - each.went_up) for each in bins) < 0.05
+
+
+@pytest.mark.parametrize(("is_vouched", "verdict"), [(True, "beats-baseline"), (False, "suspect")])
+def test_a_caller_who_is_right_62_times_in_100(is_vouched, verdict):
+    model = callers.right_62(is_vouched, np.random.default_rng(0)).models["a"]
+    assert (model.errors, model.decisions, model.verdict) == (380, 1_000, verdict)
+
+
+@pytest.mark.parametrize("name", list(callers.RECORDS)[2:])
+def test_a_caller_without_skill_rarely_wins(name):
+    simulate, runs = callers.RECORDS[name]
+    found = [simulate(np.random.default_rng(seed)).events for seed in range(runs // 40)]
+    assert not any(events["Any win"] for events in found)
+    assert all(events["`calls-rewritten`"] == ("drops" in name) for events in found)
+
+
+def test_following_the_last_move_of_smoothed_prices_is_no_win():
+    smoothed = PRICES.bars["close"].ewm(alpha=0.2).mean()
+    record = record_of(smoothed.index, (smoothed.diff() > 0).to_numpy())
+    assert judge_records(closes(smoothed), {"a": record}).models["a"].rule == "last-bar"
+
+
+def test_a_record_that_knows_the_answer_is_suspect_though_vouched_for():
+    record = record_of(PRICES.bars.index, (PRICES.bars["close"].diff(-1) < 0).to_numpy())
+    coin = record_of(PRICES.bars.index, np.random.default_rng(1).random(400) < 0.5)
+    models = judge_records(PRICES, {"a": record, "coin": coin}).models
+    assert (models["a"].rule, models["coin"].rule) == ("likely-leak", "not-significant")
+
+
+@pytest.mark.parametrize(("second", "stands"), [("2001-01-08", 1), ("2001-02-01", 0)])
+def test_a_later_delivery_replaces_a_call_only_before_its_move(second, stands):
+    first = placed(["2001-01-06"], delivered="2001-01-06")
+    both = pd.concat([first, placed(["2001-01-08"], delivered=second)])
+    found = place(both, outcomes_only(PRICES, [], Recipe()), "decision")
+    assert found["status"].tolist().index("scored") == stands
