@@ -14,7 +14,7 @@ from updown.reporting.findings.flags import WORDS
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.study.store.saved_run import list_runs
 
-FIXTURES = ROOT / "fixtures" / "runs"
+FIXTURES = ROOT / "tests/fixtures/runs"
 
 
 def show(client, run, page="", **values):

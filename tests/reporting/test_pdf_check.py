@@ -16,7 +16,7 @@ from updown.reporting.pdf import render_pdf
 from updown.reporting.pdf_check import PdfFile, compare_visible
 from updown.study.store.saved_run import attached_files
 
-RELEASED = ROOT / "fixtures" / "papers"
+RELEASED = ROOT / "tests/fixtures/papers"
 
 
 @pytest.fixture(scope="module")

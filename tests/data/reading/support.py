@@ -4,7 +4,7 @@ import pandas as pd
 
 from tests.support import ROOT
 
-FILES = ROOT / "fixtures" / "files"
+FILES = ROOT / "tests/fixtures/files"
 
 
 def lines(header, *rows):

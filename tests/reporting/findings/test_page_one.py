@@ -25,7 +25,7 @@ from updown.study.format.run_json import Restatement, Tally
 from updown.study.settings.schema import SeriesEntry
 from updown.study.store.saved_run import list_runs
 
-RELEASED = ROOT / "fixtures" / "runs"
+RELEASED = ROOT / "tests/fixtures/runs"
 
 
 @pytest.fixture

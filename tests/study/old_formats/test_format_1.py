@@ -12,7 +12,7 @@ from updown.study.ledger.afterwards import afterwards
 from updown.study.store.saved_run import list_runs
 from updown.study.verify.integrity import check_ledger
 
-FIXTURES = ROOT / "fixtures/runs"
+FIXTURES = ROOT / "tests/fixtures/runs"
 BLAME = {
     "test-reused",
     "restated-history",

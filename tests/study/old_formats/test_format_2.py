@@ -8,7 +8,7 @@ import updown
 from tests.outside_callers import calls_of, run_calls
 from tests.support import ROOT, flag_codes, random_prices
 
-SAVED = ROOT / "fixtures/runs/format-2"
+SAVED = ROOT / "tests/fixtures/runs/format-2"
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from updown.study.store.saved_run import DECISIONS_FILE, DamagedRun, attached_fi
 from updown.study.verify.recount import recount
 from updown.study.verify.refit import refit
 
-FIXTURES = ROOT / "fixtures" / "runs"
+FIXTURES = ROOT / "tests/fixtures/runs"
 RIDGE = {"use": ["ridge"]}
 
 

@@ -11,7 +11,7 @@ from updown.study.hashing import file_hash
 from updown.study.store.runs_folder import sums_text
 from updown.study.store.saved_run import open_run
 
-FIXTURES = ROOT / "fixtures" / "runs"
+FIXTURES = ROOT / "tests/fixtures/runs"
 
 
 @pytest.fixture(scope="module")
