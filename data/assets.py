@@ -14,6 +14,7 @@ from updown.data.notes import Frequency, Note
 AssetKind = Literal["prices", "table"]
 PRICE_COLUMNS = ("open", "high", "low", "close")
 SUPPLIED_PREFIX = "x:"
+PAYOUT, SWITCH = MARK_COLUMNS = ("payout", "split_or_roll")
 # Gives other values of the same shape. The future audit uses one to rewrite later data.
 Shake = Callable[[Floats], Floats]
 
@@ -66,6 +67,9 @@ class Prices:
     `high`, `low` and `volume` that the file has a column for. Their gaps stay NaN: the features
     fill them, so that the future audit covers the filling. Columns that the study supplies as
     features have `SUPPLIED_PREFIX` before their names.
+
+    Where the file marks them, `MARK_COLUMNS` say what happened since the row before: the payouts
+    as a share of the close before each, and the number of splits and changes of contract.
 
     `days_in_doubt` is how much earlier the closes may really have been taken, where the file's
     dates do not settle it. Outside series are joined as of that earlier day.
@@ -179,13 +183,15 @@ class OutsideSeries:
     """An extra predictor as a list of releases.
 
     `releases` has the columns `period`, `usable_from` (the first decision date that may see the
-    release) and `value`. A revision is a later release for the same period.
+    release) and `value`. A revision is a later release for the same period. `header` is what
+    the file calls the values.
     """
 
     name: str
     releases: pd.DataFrame
     has_vintages: bool
     notes: tuple[Note, ...] = ()
+    header: str = ""
 
     def rewritten_after(self, cutoff: pd.Timestamp, shake: Shake) -> Self:
         """The series with other values for all that was unknown on `cutoff`."""

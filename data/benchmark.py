@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Days, Floats, days, floats
-from updown.data.assets import Asset, OutsideSeries, Prices, Shake
+from updown.data.assets import MARK_COLUMNS, Asset, OutsideSeries, Prices, Shake
 from updown.data.direction import label_of
 from updown.data.errors import InputError
 from updown.data.feature_sources import FeatureColumn, Features
@@ -16,7 +16,7 @@ from updown.data.notes import Frequency, Note, counted
 from updown.data.price_features import WARM_UP, WINDOW, lagged, ratio
 from updown.data.reading.remarks import first_examples
 from updown.data.resampling import resample
-from updown.data.spacing import FRIDAY
+from updown.data.spacing import FRIDAY, LONGEST_STEP_DAYS
 from updown.data.targets import Outcomes, OwnDirection, require_prices
 
 # Two returns that agree to this many places are a tie. Rounding must not settle a label.
@@ -77,6 +77,7 @@ class AgainstBenchmark:
                 "both over the same period and on the same days, or as daily prices."
             )
         bars = asset.bars.assign(benchmark=closes)[is_shared]
+        bars = bars.assign(**_marks_on(bars, asset.bars, self.benchmark.bars))
         if len(bars) > 2 and not excess_return(bars, 1)[1:].any():
             raise InputError(f"it moves exactly as the benchmark {name} does, so it cannot win.")
         notes = [
@@ -90,6 +91,15 @@ class AgainstBenchmark:
                 f"Left out {counted(len(lost), 'date')} on which the benchmark {name} has no close."
             )
             notes.append(Note("not-in-benchmark", message, len(lost), first_examples(lost)))
+        last, own_last = bars.index[-1], asset.bars.index[-1]
+        if (own_last - last).days > LONGEST_STEP_DAYS[asset.frequency]:
+            message = (
+                f"The benchmark {name} has no close after {last:%Y-%m-%d}, so the test stops "
+                f"there, though the asset's prices go on to {own_last:%Y-%m-%d}. Export the "
+                "benchmark again."
+            )
+            cut = int((asset.bars.index > last).sum())
+            notes.append(Note("benchmark-ends-early", message, cut, is_flag=True))
         return replace(asset, bars=bars, notes=(*asset.notes, *notes))
 
     def outcomes(self, asset: Asset, series: Sequence[OutsideSeries]) -> Outcomes:
@@ -119,6 +129,16 @@ class AgainstBenchmark:
         if self.benchmark.frequency != "daily" and cutoff.day_of_week == FRIDAY:
             cutoff += pd.Timedelta(days=2)  # a bar dated that weekend closed on the cutoff
         return replace(self, benchmark=self.benchmark.rewritten_after(cutoff, shake))
+
+
+def _marks_on(shared: pd.DataFrame, *sides: pd.DataFrame) -> dict[str, Floats]:
+    """What either side marks since the shared date before."""
+    marks: dict[str, Floats] = {}
+    for side in sides:
+        for name in side.columns.intersection(list(MARK_COLUMNS)):
+            totals = side[name].fillna(0).cumsum().reindex(shared.index, method="ffill").fillna(0)
+            marks[name] = marks.get(name, 0) + floats(totals.diff().fillna(0))
+    return marks
 
 
 def _is_in_doubt(prices: Prices) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from updown.data.arrays import Bools, Days, days
-from updown.data.assets import Asset, Prices
+from updown.data.assets import MARK_COLUMNS, Asset, Prices
 from updown.data.errors import InputError
 from updown.data.notes import Frequency, Note
 from updown.data.spacing import FRIDAY, SATURDAY, SUNDAY, month_ends, weekdays
@@ -34,8 +34,8 @@ def resample(asset: Asset, frequency: Frequency | None) -> Asset:
     ends = _week_ends(dates) if frequency == "weekly" else month_ends(dates)
     periods = asset.bars.reset_index().groupby(ends)
     bars = periods.agg({name: _MERGE.get(name, "last") for name in ["date", *asset.bars.columns]})
-    if "volume" in bars:
-        bars["volume"] = periods["volume"].sum(min_count=1)
+    for name in bars.columns.intersection(["volume", *MARK_COLUMNS]):
+        bars[name] = periods[name].sum(min_count=1)
     bars = bars.set_index("date")
     notes = [Note("resampled", f"Daily prices were combined into {frequency} bars.", len(bars))]
     if not _is_finished(dates, ends[-1], frequency):

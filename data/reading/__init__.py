@@ -5,6 +5,7 @@ vendors, layout, price_layout     what each column is      numbers          cell
 stamps, orders, dates             cells to dates           rows, filling    order and repeats
 periods, bar_dates                what a date marks        price_checks     doubtful prices
 prices, tables, series, vintages  clean data and notes     assets           the whole way through
+ticks, corporate_actions          faulty closes, and what a file marks beside its closes
 reshaping                         one date on each row     limits, sheet_sizes   what is too large
 """
 

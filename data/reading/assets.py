@@ -23,7 +23,7 @@ from updown.data.reading.remarks import Unusable, listed, quoted
 from updown.data.reading.rows import AssetRows, Body, read_body, unused_columns
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.tables import clean_table, read_table, refuse_without_label
-from updown.data.reading.vendors import BAR_ROLES, SAYS_ADJUSTED, roles_of
+from updown.data.reading.vendors import BAR_ROLES, FACTOR_ROLES, MARK_ROLES, SAYS_ADJUSTED, roles_of
 from updown.data.reading.vintages import refuse_vintages
 
 
@@ -71,7 +71,7 @@ def _says_adjusted(sheet: Sheet, layouts: list[AssetColumns], file_name: str) ->
     """
     closes = {one.roles.get("close", one.roles.get("adjusted")) for one in layouts}
     texts = [
-        text for at, text in enumerate(sheet.headers) if at in closes or "other" in roles_of(text)
+        text for at, text in enumerate(sheet.headers) if at in closes or "split" in roles_of(text)
     ]
     texts += [cell for row in sheet.header.beside for cell in row]
     return any(SAYS_ADJUSTED.search(text) for text in (file_name, *texts))
@@ -106,8 +106,8 @@ def _each(
 
 def _columns(sheet: Sheet, layouts: list[AssetColumns]) -> dict[str, str]:
     found = {}
-    for role in (*BAR_ROLES, "factor"):
+    for role in (*BAR_ROLES, *FACTOR_ROLES, *MARK_ROLES):
         names = [sheet.headers[one.roles[role]] for one in layouts if role in one.roles]
         if names:
-            found[f"{role} column"] = listed(list(dict.fromkeys(names)))
+            found[f"{role.replace('_', ' ')} column"] = listed(list(dict.fromkeys(names)))
     return found

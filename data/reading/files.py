@@ -22,10 +22,11 @@ from updown.data.reading.remarks import listed, quoted, setting
 from updown.data.reading.reshaping import reshaped
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.text import read_text
-from updown.data.reading.workbook import OLD_WORKBOOK, read_workbook
+from updown.data.reading.workbook import OLD_WORKBOOK, ZIP, read_workbook
+from updown.data.reading.xml_workbook import NAMESPACE
 
 COLUMN_ROLES = ("date", "ticker", "open", "high", "low", "close", "adjusted", "value", "vintage")
-ZIP, GZIP, PARQUET = b"PK\x03\x04", b"\x1f\x8b", b"PAR1"
+GZIP, PARQUET = b"\x1f\x8b", b"PAR1"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 NO_TABLE = re.compile(r"(?i)read.?me|licen[sc]e|checksum|\.(pdf|html?|md|json|xml|docx?)$")
 REFUSED = {
@@ -92,8 +93,10 @@ def _check(options: ReadOptions) -> None:
 
 
 def _read(file: IO[bytes], options: ReadOptions, *, is_packed: bool = False) -> Sheet:
-    start = file.read(262)
+    start = file.read(2_048)
     file.seek(0)
+    if NAMESPACE in start and re.search(rb"<(\w+:)?Workbook\b", start):
+        return read_workbook(file, options)
     for signature, what in REFUSED.items():
         if start.lower().startswith(signature):
             raise InputError(f"it is {what}.")
@@ -106,7 +109,7 @@ def _read(file: IO[bytes], options: ReadOptions, *, is_packed: bool = False) -> 
         is_zip and WORKBOOK_PARTS & set(zipfile.ZipFile(file).namelist())
     ):
         return read_workbook(file, options)
-    if start[257:] == b"ustar" or (is_packed and start.startswith((ZIP, GZIP))):
+    if start[257:262] == b"ustar" or (is_packed and start.startswith((ZIP, GZIP))):
         raise InputError("it is a tar archive, or an archive inside another. Unpack it.")
     if is_zip:
         return _read_member(zipfile.ZipFile(file), options)

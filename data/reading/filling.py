@@ -14,6 +14,8 @@ from updown.data.spacing import FRIDAY, SATURDAY, SUNDAY, month_ends, weekdays
 MOVES_WEIGHED = 500
 HALF_YEAR, FOUR_YEARS = 182, 1_000
 HALT_FACTOR = 5
+# The key of a value that changes whenever another maturity of the same yield curve does.
+CURVE = "curve"
 
 
 def halted(close: Floats) -> Bools:
@@ -85,8 +87,8 @@ def _recent(marks: Bools | Floats, window: int) -> Floats:
 
 
 def _shows_trading(close: Floats, others: dict[str, Floats]) -> Bools:
-    """An open, high, low or volume of the row's own, and not a copy of the row before."""
-    found = np.zeros(len(close), bool)
+    """An open, high, low or volume that is no copy of the row before, or a curve that moved."""
+    found = ~_repeats(others[CURVE]) if CURVE in others else np.zeros(len(close), bool)
     for key in ("open", "high", "low", "volume"):
         if key in others:
             idle = np.zeros(len(close)) if key == "volume" else close

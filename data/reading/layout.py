@@ -17,7 +17,7 @@ from updown.data.reading.headers import is_figure
 from updown.data.reading.numbers import holds_numbers, is_blank
 from updown.data.reading.remarks import quoted
 from updown.data.reading.sheet import Sheet
-from updown.data.reading.vendors import best_named, roles_of
+from updown.data.reading.vendors import SAYS_OTHER_DATE, best_named, roles_of
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def own_date_columns(sheet: Sheet, first: int) -> list[int]:
     """For each column, the column of its dates. Bloomberg gives each security its own.
 
     Dates serve the columns to their right if they come after numbers and cover the next column's
-    rows, as an expiry or an ex-dividend date does not.
+    rows, as an ex-dividend date does not, and unless their header gives them another meaning.
     """
     own, last = [], len(sheet.columns) - 1
     if _dates_follow_values(sheet, first):
@@ -66,7 +66,8 @@ def own_date_columns(sheet: Sheet, first: int) -> list[int]:
         return [dated[bisect_left(dated, column)] for column in range(last + 1)]
     current = first
     for column, header in enumerate(sheet.headers):
-        is_other = {"vintage", "withdrawn", "known_on"} & set(roles_of(header))
+        is_release = {"vintage", "withdrawn", "known_on"} & set(roles_of(header))
+        is_other = is_release or SAYS_OTHER_DATE.search(header)
         if column == first:
             current = first
         elif max(column, first) < last and not is_other and holds_dates(sheet, column):

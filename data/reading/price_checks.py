@@ -20,6 +20,7 @@ from updown.data.reading.vendors import SAYS_RATE, SAYS_RETURNS
 STALE_WINDOW = 20
 STALE_SHARE = 0.75
 FAR = 1.5
+UNIT_LEAP = 20
 
 
 def are_returns(values: Floats, title: str = "") -> bool:
@@ -46,11 +47,13 @@ def are_rates(values: Floats, title: str) -> bool:
     if not len(values) or (SAYS_RATE.search(title) and np.median(np.abs(values)) < 25):
         return bool(len(values))
     steps = np.abs(np.diff(values))
-    is_step = steps > 0
-    if not (np.abs(values[1:]) <= 2 * steps)[is_step].any():
+    levels, steps = np.abs(values[1:][steps > 0]), steps[steps > 0]
+    if not (levels <= 2 * steps).any():
         return False
-    usual = pd.Series(steps[is_step]).rolling(20, min_periods=5).median().to_numpy()
-    return bool((np.abs(values[1:][is_step]) <= 2.01 * usual).any())
+    usual = pd.Series(steps).rolling(20, min_periods=5).median().to_numpy()
+    # A price that changes its unit also lands within a step of zero, but by one huge step.
+    is_ordinary = ~(steps > 5 * usual)
+    return bool((is_ordinary & (levels <= 2 * steps)).any() and (levels <= 2.01 * usual).any())
 
 
 def true_zeros(rates: Floats) -> Bools:
@@ -157,6 +160,14 @@ def price_notes(
             "that was not adjusted for. If so, that direction is wrong: export adjusted prices."
         )
         notes += remark("possible-split", message, jumps, is_flag=True)
+    elif not is_rate:
+        sizes = np.abs(close)
+        is_leap = np.maximum(sizes[1:], sizes[:-1]) > UNIT_LEAP * np.minimum(sizes[1:], sizes[:-1])
+        message = (
+            f"On {{rows}}, the adjusted price jumps more than {UNIT_LEAP}-fold, as it would if its "
+            "unit changed. If so, that direction is wrong: export it in one unit."
+        )
+        notes += remark("possible-split", message, days[1:][is_leap], is_flag=True)
     if "open" in bars:
         notes += remark(
             "stale-open",

@@ -15,8 +15,11 @@ from updown.data.reading.remarks import HOLDS_RETURNS, column_setting, listed, q
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.vendors import (
     BAR_ROLES,
+    FACTOR_ROLES,
     LETTER_HEADERS,
+    MARK_ROLES,
     PRICE_ROLES,
+    SAYS_RATE,
     asset_and_field,
     best_named,
     price_role,
@@ -24,6 +27,7 @@ from updown.data.reading.vendors import (
 )
 
 BAR = ("open", "high", "low", "close")
+BESIDE_PRICES = ("volume", *FACTOR_ROLES, *MARK_ROLES)
 # An asset's column of dates, until `_with_dates` has found it.
 UNDATED = -1
 NOT_TICKERS = frozenset({"DATE", "TIME", "YEAR", "HIGH", "LAST", "PRC", "LTP", "VOL", "RET", "CHG"})
@@ -42,6 +46,8 @@ def price_layout(
         for at, field in enumerate(fields)
     ]
     layouts = _find_assets(sheet, options, fields, features)
+    if ticker is not None:
+        _refuse_unnamed_fields(sheet, layouts, ticker)
     for role, found in features.items():
         name = quoted(role.removeprefix(SUPPLIED_PREFIX))
         if found[0] in (dates, ticker) or not holds_numbers(sheet, found[0]):
@@ -51,18 +57,45 @@ def price_layout(
     shared = {role: found[0] for role, found in features.items()}
     if len(layouts) == 1 and sheet.headers.count(options.columns.get("date", "\0")) == 1:
         own_dates = [dates] * len(sheet.columns)
+    elif len(layouts) == 1 and not layouts[0].is_guess and not options.columns:
+        _refuse_unknown_dates(sheet, dates, own_dates[_close_of(layouts[0].roles)])
     return [_with_dates(sheet, layout, shared | layout.roles, own_dates) for layout in layouts]
+
+
+def _close_of(roles: dict[str, int]) -> int:
+    return roles["close" if "close" in roles else "adjusted"]
+
+
+def _refuse_unnamed_fields(sheet: Sheet, layouts: list[AssetColumns], ticker: int) -> None:
+    """Beside a column of tickers, columns are fields of one asset, unless all are maturities."""
+    names = [layout.name for layout in layouts if layout.is_guess]
+    if len(names) > 1 and len(sheet.coded(ticker)[1]) > 1 and not all(map(SAYS_RATE.search, names)):
+        raise InputError(
+            f"found no close among the columns {listed(names)}. Name the close with "
+            f"{column_setting('close')}."
+        )
+
+
+def _refuse_unknown_dates(sheet: Sheet, first: int, own: int) -> None:
+    """Dates to the left of a file's only close may be its own, or those of something else."""
+    header = sheet.headers[own]
+    is_named = header in ("", sheet.headers[first]) or "date" in roles_of(header)
+    if not is_named and sheet.columns[own] != sheet.columns[first]:
+        raise InputError(
+            f"the close may be dated by {quoted(sheet.headers[first])} or by {quoted(header)}. "
+            f"Name its column of dates with {column_setting('date')}."
+        )
 
 
 def _with_dates(
     sheet: Sheet, layout: AssetColumns, roles: dict[str, int], own_dates: list[int]
 ) -> AssetColumns:
     """An asset has the dates of its close, and each of its other columns must have the same."""
-    dates = own_dates[roles["close" if "close" in roles else "adjusted"]]
+    dates = own_dates[_close_of(roles)]
     for role, column in list(roles.items()):
         if own_dates[column] == dates or sheet.columns[own_dates[column]] == sheet.columns[dates]:
             continue
-        if role != "volume":
+        if role not in BESIDE_PRICES:
             raise InputError(
                 f"the column {quoted(sheet.headers[column])} has other dates than its close. Give "
                 f"them one column of dates, or name it with {column_setting('date')}."
@@ -80,7 +113,7 @@ def _find_assets(
     fields = _as_given(sheet, options, fields)
     roles = {role: found for role in PRICE_ROLES if (found := best_named(tuple(fields), role))}
     closes = roles.get("close") or roles.get("adjusted")
-    extras = {role: best_named(tuple(fields), role) for role in ("volume", "factor")} | features
+    extras = {role: best_named(tuple(fields), role) for role in BESIDE_PRICES} | features
     if closes and len(closes) == 1:
         # Of two columns for one role, neither is known to be right.
         single = {role: found[0] for role, found in (roles | extras).items() if len(found) == 1}
@@ -107,12 +140,15 @@ def _as_given(sheet: Sheet, options: ReadOptions, fields: list[str]) -> list[str
     given = {"close" if role == "value" else role: name for role, name in options.columns.items()}
     if options.returns:
         named = best_named(tuple(fields), "return") if "close" not in given else []
-        unwanted = {"factor", *PRICE_ROLES} - (set() if named else {"close"})
+        unwanted = {*FACTOR_ROLES, *MARK_ROLES, *PRICE_ROLES} - (set() if named else {"close"})
         fields = ["" if unwanted & set(roles_of(field)) else field for field in fields]
         fields = ["close" if at in named else field for at, field in enumerate(fields)]
     # A close that the user chose is not overruled by an adjusted one.
     taken = {*given, "adjusted"} if "close" in given else set(given)
     fields = ["" if price_role(field) in taken else field for field in fields]
+    if "close" in given and "close" not in roles_of(given["close"]):
+        # The user's own column may be adjusted already.
+        fields = ["" if set(FACTOR_ROLES) & set(roles_of(field)) else field for field in fields]
     for role in PRICE_ROLES:
         if role in given:
             for column in sheet.named(given[role], f"columns.{role}"):
@@ -210,12 +246,13 @@ def _named_with_fields(
         return []
     owned: dict[str, dict[int, str]] = {}
     for column, field in enumerate(fields):
-        if not roles_of(field) and (split := asset_and_field(field)):
+        if not roles_of(field) and (split := asset_and_field(field, (*BAR_ROLES, *MARK_ROLES))):
             owned.setdefault(split[0], {})[column] = split[1]
     layouts = []
     for name, own in owned.items():
         columns, names = list(own), tuple(own.values())
-        found = {role: columns[at[0]] for role in BAR_ROLES if (at := best_named(names, role))}
+        wanted = (*BAR_ROLES, *MARK_ROLES)
+        found = {role: columns[at[0]] for role in wanted if (at := best_named(names, role))}
         if "close" in found or "adjusted" in found:
             layouts.append(AssetColumns(name, UNDATED, found))
     # "Gold Price" beside "Oil" is one of two assets.
@@ -262,9 +299,13 @@ def _one_column_each(
     if len(set(names)) < len(names):
         twice = next(name for name in names if names.count(name) > 1)
         raise InputError(f"several columns are named {quoted(twice)}. Rename all but one.")
-    volumes = best_named(tuple(fields), "volume") if len(columns) == 1 else []
-    volume = {"volume": volumes[0]} if volumes and volumes != columns else {}
+    named_beside = {role: best_named(tuple(fields), role) for role in ("volume", *MARK_ROLES)}
+    beside = {
+        role: found[0]
+        for role, found in named_beside.items()
+        if len(columns) == 1 and found and found != columns
+    }
     return [
-        AssetColumns(headers[column], UNDATED, {"close": column} | volume, is_guess=True)
+        AssetColumns(headers[column], UNDATED, {"close": column} | beside, is_guess=True)
         for column in columns
     ]

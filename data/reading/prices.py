@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Bools, Days, Floats
-from updown.data.assets import Prices
+from updown.data.assets import MARK_COLUMNS, Prices
 from updown.data.errors import InputError
 from updown.data.notes import Frequency, Note, counted
 from updown.data.reading.bar_dates import bar_dating
-from updown.data.reading.filling import halted
+from updown.data.reading.corporate_actions import with_factors_applied, with_running_marks
+from updown.data.reading.filling import CURVE, halted
 from updown.data.reading.periods import days_in_doubt, frequency_of, usual_step
 from updown.data.reading.price_checks import (
     are_rates,
@@ -43,6 +44,7 @@ from updown.data.reading.rows import (
     without_filled,
     without_repeats,
 )
+from updown.data.reading.ticks import stray_closes, without_rounding_noise
 from updown.data.reading.vendors import PRICE_ROLES, SAYS_LOG
 
 RANGE = ("open", "high", "low")
@@ -77,11 +79,13 @@ def clean_prices(
     notes = evening_note(rows.days[is_known & is_moved])
     rows, sorting = oldest_first(rows[is_known])
     _need_rows(rows, as_of)
-    rows, choosing = _choose_close(rows)
+    rows, choosing = _choose_close(with_factors_applied(rows))
+    rows = with_running_marks(rows)
     used = "adjusted" if "adjusted" in rows.values else "close"
-    if not returns and are_returns(rows.values[used], rows.title):
+    sound = rows.values[used][~stray_closes(rows.values[used])]
+    if not returns and are_returns(sound, rows.title):
         raise Unusable(f"it {HOLDS_RETURNS}")
-    is_rate = not returns and are_rates(rows.values[used], rows.title)
+    is_rate = not returns and are_rates(sound, rows.title)
     rows, dropping = _with_a_close(rows, used, is_rate=is_rate, keeps_zeros=bool(returns))
     rows, repeats = without_repeats(rows, ["close", used], lambda _: "closes", dating.newest)
     notes += sorting + choosing + dropping + repeats
@@ -95,6 +99,9 @@ def clean_prices(
         rows = replace(rows, values=rows.values | {"close": _compounded(rows, returns)})
         message = f"Compounded {{rows}} of returns, read as {returns}, into prices from 100."
         notes += remark("compounded", message, rows.days)
+    elif not is_rate:
+        rows, straying = _without_faulty_ticks(rows, used)
+        notes += straying
     rows, unfinished = dating.finished(rows)
     _need_rows(rows, as_of)
     rows, redating = dating.redated(rows)
@@ -119,12 +126,9 @@ def _need_rows(rows: AssetRows, as_of: date | None) -> None:
 def _choose_close(rows: AssetRows) -> tuple[AssetRows, list[Note]]:
     """Settle which column is the close. An open, high or low must be on the same scale."""
     values, notes = dict(rows.values), []
-    factor = values.pop("factor", None)
     if "close" not in values or ("adjusted" in values and np.isnan(values["close"]).all()):
         values["close"] = values.pop("adjusted")
         notes.append(Note("adjusted-close", "The file has only an adjusted close, which was used."))
-    elif factor is not None and "adjusted" not in values:
-        values["adjusted"] = values["close"] / np.where(factor > 0, factor, np.nan)
     close = np.where(values["close"] == 0, np.nan, values["close"])
     if "adjusted" in values:
         is_sound = np.sign(values["adjusted"]) == np.sign(close)
@@ -179,6 +183,15 @@ def _with_a_close(
         )
     message = "Left out {rows} whose close is far from its own open, high and low."
     return rows[~is_far], notes + remark("bad-close", message, rows.days[is_far], is_flag=True)
+
+
+def _without_faulty_ticks(rows: AssetRows, used: str) -> tuple[AssetRows, list[Note]]:
+    is_stray = stray_closes(rows.values[used])
+    message = "Left out {rows} whose close leaps and comes straight back, as when its unit slips."
+    notes = remark("stray-close", message, rows.days[is_stray], is_flag=True)
+    rows = rows[~is_stray]
+    close = without_rounding_noise(rows.values[used], rows.values["close"])
+    return replace(rows, values=rows.values | {used: close}), notes
 
 
 def _compounded(rows: AssetRows, unit: str) -> Floats:
@@ -237,5 +250,7 @@ def _bars(rows: AssetRows) -> tuple[dict[str, Floats], list[Note]]:
             "An open, high or low is missing on {rows}. Such gaps are filled from the past only.",
             rows.days[np.isnan(list(bars.values())).any(axis=0)],
         )
-    extras = {role: column for role, column in values.items() if role not in PRICE_ROLES}
+    extras = {role: values[role] for role in values if role not in (*PRICE_ROLES, CURVE)}
+    # A row that was left out hands its marks to the next.
+    extras |= {name: np.diff(values[name], prepend=0) for name in MARK_COLUMNS if name in values}
     return bars | {"close": close} | extras, notes

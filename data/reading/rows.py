@@ -13,7 +13,7 @@ from updown.data.assets import ReadOptions
 from updown.data.errors import CheckFailed, InputError
 from updown.data.notes import Frequency, Note, counted
 from updown.data.reading.dates import Dates, Positions, read_dates, time_column, undated_rows
-from updown.data.reading.filling import filled, filled_from_later
+from updown.data.reading.filling import CURVE, filled, filled_from_later
 from updown.data.reading.layout import AssetColumns, rows_by_ticker
 from updown.data.reading.numbers import MARK_NAMES, is_blank, numbers_or_gaps, read_numbers
 from updown.data.reading.periods import (
@@ -27,14 +27,23 @@ from updown.data.reading.periods import (
 from updown.data.reading.price_checks import in_runs
 from updown.data.reading.remarks import Unusable, column_setting, first_examples, listed, remark
 from updown.data.reading.sheet import Sheet
-from updown.data.reading.vendors import folded, roles_of
+from updown.data.reading.vendors import (
+    FACTOR_ROLES,
+    MARK_ROLES,
+    MATURITY,
+    SAYS_RATE,
+    folded,
+    roles_of,
+)
 from updown.data.spacing import LONGEST_STEP_DAYS, holes
 
 # The notes that count rows which were left out.
 LEAVING_OUT = frozenset((
-    "no-close", "no-value", "bad-close", "duplicate-rows", "unfinished-session",
+    "no-close", "no-value", "bad-close", "stray-close", "duplicate-rows", "unfinished-session",
     "unfinished-period", "halted", "filled-rows",
 ))  # fmt: skip
+# Text in these columns of a price file is a gap, and no error.
+_MAY_HOLD_TEXT = frozenset({"volume", *FACTOR_ROLES, *MARK_ROLES}) - {"factor"}
 
 
 @dataclass(frozen=True)
@@ -74,17 +83,30 @@ class Body:
 
     def assets(self, layouts: list[AssetColumns]) -> Iterator[tuple[str, AssetRows]]:
         """Each asset's name and dated rows."""
+        curve = self._curve(layouts)
         for ticker, positions in self.tickers.items():
             for layout in layouts:
                 dates = self.dates[layout.date_column]
                 own = positions[~np.isnat(dates.days[positions])]
                 values = {role: self.values[column][own] for role, column in layout.roles.items()}
+                values |= {} if curve is None else {CURVE: curve[own]}
                 numbers = self.sheet.row_numbers(own)
                 name = " ".join(filter(None, (ticker, layout.name if len(layouts) > 1 else "")))
                 parts = (dates.days[own], dates.clock[own], numbers, dates.swapped[own])
                 header = self.sheet.headers[layout.roles.get("close", layout.date_column)]
                 title = f"{ticker} {layout.name} {header}"
                 yield name, AssetRows(*parts, values, dates.meaning, title)
+
+    def _curve(self, layouts: list[AssetColumns]) -> Floats | None:
+        """If the assets are one yield curve, a number that changes whenever a maturity does."""
+        markets = {(MATURITY.sub("", one.name), one.date_column) for one in layouts}
+        are_rates = all(one.is_guess and SAYS_RATE.search(one.name) for one in layouts)
+        if len(layouts) < 2 or len(markets) > 1 or not are_rates:
+            return None
+        yields = np.nan_to_num([self.values[one.roles["close"]] for one in layouts])
+        # Unlike weights keep a rise in one maturity from cancelling a fall in another.
+        weights = np.log(np.arange(len(layouts)) + np.pi)
+        return np.asarray((weights[:, None] * yields).sum(axis=0))
 
 
 def read_body(
@@ -95,8 +117,8 @@ def read_body(
     longest = max(tickers.values(), key=len)
     served: dict[int, list[int]] = {}
     for layout in layouts:
-        # Text among a price file's volumes is a gap, and no error.
-        needed = (at for role, at in layout.roles.items() if role != "volume" or options.label)
+        roles = layout.roles.items()
+        needed = (at for role, at in roles if role not in _MAY_HOLD_TEXT or options.label)
         served.setdefault(layout.date_column, []).extend(needed)
     dates: dict[int, Dates] = {}
     for column in served:
@@ -110,9 +132,8 @@ def read_body(
     values, mark = read_numbers(sheet, wanted, not_amounts, options.decimal)
     for at in {at for layout in layouts for at in layout.roles.values()} - set(values):
         values[at] = numbers_or_gaps(sheet, at, mark)
-    for at in values:
-        if "signed" in roles_of(sheet.headers[at]) and not options.label:
-            values[at] = np.abs(values[at])
+    if not options.label:
+        values |= _by_convention(sheet, layouts, values)
     first = layouts[0].date_column
     tickers = {name: rows for name, rows in tickers.items() if is_dated[first][rows].any()}
     if ticker is not None and "" in tickers and len(tickers) > 1:
@@ -129,6 +150,22 @@ def read_body(
     # Side by side, a short column is blank where a long one goes on. Those rows are used.
     notes = min(skipped, key=lambda found: sum(note.count for note in found))
     return Body(sheet, tickers, dates, values, (*sheet.notes, *notes), understood)
+
+
+def _by_convention(
+    sheet: Sheet, layouts: list[AssetColumns], values: dict[int, Floats]
+) -> dict[int, Floats]:
+    """The columns whose cells are no plain amounts: CRSP's prices, contracts, and splits as 2:1."""
+    found = {}
+    for role, at in {pair for layout in layouts for pair in layout.roles.items()}:
+        if "signed" in roles_of(sheet.headers[at]):
+            found[at] = np.abs(values[at])
+        elif role == "contract":
+            found[at] = np.where(is_blank(sheet.columns[at]), np.nan, sheet.coded(at)[0])
+        elif role == "split":
+            is_text = np.isnan(values[at]) & ~is_blank(sheet.columns[at])
+            found[at] = np.where(is_text, np.inf, values[at])
+    return found
 
 
 def unused_columns(

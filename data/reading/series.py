@@ -28,7 +28,7 @@ from updown.data.reading.rows import (
     without_repeats,
 )
 from updown.data.reading.sheet import Sheet
-from updown.data.reading.vendors import best_named
+from updown.data.reading.vendors import FRENCH_RF, MARK_ROLES, best_named
 from updown.data.reading.vintages import (
     as_releases,
     chosen_vintages,
@@ -90,7 +90,14 @@ def read_series(
         releases,
         published is not None,
         (*body.notes, *unused, *notes),
+        _value_header(sheet, layout),
     )
+
+
+def _value_header(sheet: Sheet, layout: AssetColumns) -> str:
+    """Ken French's RF is told from other columns of that name by the factor beside it."""
+    header = sheet.headers[layout.roles["value"]] if "value" in layout.roles else ""
+    return FRENCH_RF if header == "RF" and "Mkt-RF" in sheet.headers else header
 
 
 def _value_column(sheet: Sheet, options: ReadOptions, dates: int) -> AssetColumns:
@@ -103,7 +110,7 @@ def _value_column(sheet: Sheet, options: ReadOptions, dates: int) -> AssetColumn
             value_columns(sheet, fields)
             or best_named(tuple(fields), "return")
             or best_named(tuple(fields), "volume")
-            or best_named(tuple(fields), "other")
+            or [at for role in ("other", *MARK_ROLES) for at in best_named(tuple(fields), role)]
         )
         if len(columns) == 1 and not best_named(headers, "adjusted"):
             return AssetColumns("", dates, {"value": columns[0]})

@@ -26,12 +26,15 @@ from updown.data.reading.sheet import Sheet
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 ENCODINGS = [
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250",
-    "cp1251", "cp1254", "cp874", "gb18030", "big5", "cp932", "cp949",
+    "cp1251", "cp1254", "cp874", "gb18030", "cp950", "cp932", "cp949",
 ]  # fmt: skip
 # Cells of plain ASCII say nothing of the encoding, and would drown the few letters that do.
 # Those are weighed in lower case, as in the prose that chardet has learnt from.
 # A digit after a high byte may be part of a letter in GB18030.
-_ASCII_CELLS = re.compile(rb"(?:[\t-/:;|]|(?<![\x80-\xff])\d)[\t-~]*[\t-;|]")
+# chardet knows cp950 only as Big5, so the euro and the letters that Windows added go too.
+_UNTELLING = re.compile(
+    rb"(?:[\t-/:;|]|(?<![\x80-\xff])\d)[\t-~]*[\t-;|]|\xf9[\xd6-\xdc]|\xa3\xe1(?![\x80-\xbf]{2})"
+)
 
 
 def read_text(file: IO[bytes], options: ReadOptions) -> Sheet:
@@ -93,14 +96,10 @@ def _measure(file: IO[bytes]) -> None:
 
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    encoding = (
-        encoding
-        or chardet.detect(
-            _ASCII_CELLS.sub(b"\t", content).lower(),
-            include_encodings=ENCODINGS,
-            max_bytes=limits.FILE_BYTES,
-        )["encoding"]
-    )
+    if not encoding:
+        sample = _UNTELLING.sub(b"\t", content).lower()
+        guess = chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=limits.FILE_BYTES)
+        encoding = re.sub(r"(?i)big5.*", "cp950", guess["encoding"] or "")
     try:
         return content.decode(encoding or "utf-8"), codecs.lookup(encoding or "utf-8").name
     except (LookupError, ValueError):

@@ -1,4 +1,4 @@
-"""Workbooks: .xlsx, .xlsb and .ods through calamine, and .xls through xlrd.
+"""Workbooks: .xlsx, .xlsb and .ods through calamine, .xls through xlrd, and XML.
 
 calamine refuses the .xls files that MSCI serves, whose directory is not in the standard order.
 """
@@ -28,8 +28,9 @@ from updown.data.reading.remarks import listed, quoted, setting
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.sheet_sizes import check_ods, check_xlsx, sheet_parts
 from updown.data.reading.stamps import SPREADSHEET_EPOCH
+from updown.data.reading.xml_workbook import xml_rows, xml_sheets
 
-OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+OLD_WORKBOOK, ZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 UNSAVED_FORMULAS = Note(
     "unsaved-formulas",
     "The workbook has formulas with no saved values, which count as empty cells. To give them "
@@ -62,8 +63,9 @@ def read_workbook(file: IO[bytes], options: ReadOptions) -> Sheet:
     file.seek(0)
     content = file.read(limits.WORKBOOK_BYTES + 1)
     limits.within(len(content), limits.WORKBOOK_BYTES, "bytes in a workbook")
+    read_tabs = {OLD_WORKBOOK: _old_tabs, ZIP: _tabs}.get(content[:4], _xml_tabs)
     try:
-        tabs, is_1904 = (_old_tabs if content.startswith(OLD_WORKBOOK) else _tabs)(content)
+        tabs, is_1904 = read_tabs(content)
         return _choose(tabs, options, datetime(1904, 1, 1) if is_1904 else SPREADSHEET_EPOCH)
     except _DAMAGE as error:
         if found := re.search(r"(\d+) cells", str(error)):
@@ -148,6 +150,18 @@ def _old_tabs(content: bytes) -> tuple[list[Tab], bool]:
 
     tabs = [Tab(sheet.name, not sheet.visibility, partial(load, sheet)) for sheet in book.sheets()]
     return tabs, bool(book.datemode)
+
+
+def _xml_tabs(content: bytes) -> tuple[list[Tab], bool]:
+    def load(sheet: ElementTree.Element) -> tuple[list[list[Any]], tuple[Note, ...]]:
+        return xml_rows(sheet), ()
+
+    sheets = xml_sheets(content).items()
+    tabs = [
+        Tab(title, "Hidden" not in sheet.findtext(".//{*}Visible", ""), partial(load, sheet))
+        for title, sheet in sheets
+    ]
+    return tabs, b"Date1904" in content
 
 
 def _as_texts(values: Sequence[object]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from updown.data.assets import SUPPLIED_PREFIX, Asset, OutsideSeries, Prices
+from updown.data.assets import MARK_COLUMNS, SUPPLIED_PREFIX, Asset, OutsideSeries, Prices
 from updown.data.errors import InputError
 from updown.data.notes import Note
 from updown.study.format.fingerprint import SAME_DATA, agreement, directions_of
@@ -45,7 +45,7 @@ def _is_same_market(asset: Asset, old: pd.DataFrame, found: RowDifferences) -> b
 def _why_not_joined(old: pd.DataFrame, new: pd.DataFrame, found: RowDifferences) -> str | None:
     if found.shared < 2:
         return "they do not overlap"
-    if not set(new.columns) <= {*old.columns, "volume"}:
+    if not set(new.columns) <= {*old.columns, "volume", *MARK_COLUMNS}:
         return "their columns differ"
     # The old last row may have been saved before that day's close.
     changed = found.changed()[found.changed() < old.index[-1]]
@@ -124,7 +124,7 @@ def continue_benchmark(benchmark: Prices, run: SavedRun) -> Prices:
     old, before = saved_benchmark(benchmark, run), f"run {run.record.id}"
     if old is None or benchmark.bars.index[0] == old.index[0]:
         return benchmark
-    closes = benchmark.with_rows(benchmark.bars[["close"]])
+    closes = benchmark.with_rows(benchmark.bars.filter(["close", *MARK_COLUMNS]))
     try:
         if closes.bars.index[0] < old.index[0]:
             joined = _without_early_rows(closes, old, before)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Bools, Floats
-from updown.data.assets import PRICE_COLUMNS, SUPPLIED_PREFIX
+from updown.data.assets import MARK_COLUMNS, PRICE_COLUMNS, SUPPLIED_PREFIX
 
 # Vendors compute adjusted prices in single precision, afresh for each download.
 JITTER = 2e-6
@@ -90,6 +90,7 @@ def under_new_names(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
 def compare_rows(old: pd.DataFrame, new: pd.DataFrame) -> RowDifferences:
     """Compare the columns that both have. Only prices and volume can have been rescaled."""
     shared, columns = old.index.intersection(new.index), old.columns.intersection(new.columns)
+    columns = columns.drop(list(MARK_COLUMNS), errors="ignore")  # A mark restates no price.
     if shared.empty:
         return RowDifferences({}, pd.DataFrame(index=shared), pd.DatetimeIndex([]))
     lone = old.index.symmetric_difference(new.index)

@@ -37,5 +37,6 @@ def _target(
         return AgainstBenchmark(horizon, benchmark)
     if isinstance(hurdle, str):
         yields = next(each for each in series if each.name == hurdle)
-        return AboveHurdle(horizon, yields_in(yields, study.target.hurdle_unit))
+        target = study.target
+        return AboveHurdle(horizon, yields_in(yields, target.hurdle_unit, target.hurdle_per))
     return None if hurdle is None else AboveHurdle(horizon, hurdle)

@@ -126,6 +126,7 @@ class TargetSettings(Section):
     same_time_checked: Line | None = None
     hurdle: Hurdle = None
     hurdle_unit: ReturnUnit | None = None
+    hurdle_per: Annotated[Literal["year", "period"], Folded] | None = None
 
     @model_validator(mode="after")
     def _one_meaning_of_up(self) -> Self:

@@ -37,8 +37,8 @@ def _from_percent(value: object) -> object:
     >>> _from_percent("62 %"), _from_percent(0.62), _from_percent("tbill")
     (0.62, 0.62, 'tbill')
     """
-    if isinstance(value, str) and re.fullmatch(r"\s*-?\d+(\.\d+)?\s*%\s*", value):
-        return float(Decimal(value.replace("%", "").strip()) / 100)
+    if isinstance(value, str) and re.fullmatch(r"\s*[-+]?\d*[.,]?\d+\s*%\s*", value):
+        return float(Decimal(value.replace("%", "").replace(",", ".").strip()) / 100)
     return value
 
 
@@ -50,6 +50,8 @@ def _accuracy(value: float) -> float:
 
 def _hurdle(value: object) -> object:
     value = _from_percent(value)
+    if isinstance(value, str) and re.fullmatch(r"\s*[-+]?(0|0?[.,]\d+)\s*", value):
+        return float(value.replace(",", "."))
     if isinstance(value, str) or value is None:
         return value
     if isinstance(value, bool) or not isinstance(value, int | float) or not -1 < value < 1:

@@ -8,7 +8,7 @@ import pytest
 
 from tests.models.support import prices, table
 from tests.support import random_prices, signal_table
-from updown.data.assets import OutsideSeries, Prices
+from updown.data.assets import OutsideSeries, Prices, ReadOptions
 from updown.data.benchmark import AgainstBenchmark
 from updown.data.errors import InputError
 from updown.data.examples import Recipe, build_examples
@@ -16,6 +16,7 @@ from updown.data.hurdle import AboveHurdle, yields_in
 from updown.data.last_bar_columns import moves_with_last_bar
 from updown.data.notes import Note
 from updown.data.outside import as_known
+from updown.data.reading import read_series
 from updown.data.series_pace import change_since_last_decision
 from updown.models.checks.benchmark_dates import check_benchmark_dates
 from updown.models.checks.evidence import Evidence
@@ -58,6 +59,13 @@ def test_only_the_notes_on_a_benchmarks_closes_are_passed_on():
     notes = (Note("stale-open", "Opens.", is_flag=True), Note("possible-split", "A split."))
     found = asked(closes([1, 2, 3]), AgainstBenchmark(1, replace(closes([1, 3, 2]), notes=notes)))
     assert [note.message for note in found.notes] == ["The benchmark index: A split."]
+
+
+@pytest.mark.parametrize(("rows", "flags"), [(55, []), (30, [("benchmark-ends-early", 30)])])
+def test_a_benchmark_that_cuts_the_test_short_is_flagged(rows, flags):
+    index = Prices("index", "daily", random_prices(60, 1)[:rows])
+    found = asked(Prices("fund", "daily", random_prices(60, 0)), AgainstBenchmark(1, index))
+    assert [(note.code, note.count) for note in found.notes if note.is_flag] == flags
 
 
 def test_a_tie_with_the_benchmark_is_flat_whatever_the_rounding():
@@ -149,6 +157,30 @@ def test_a_yield_is_the_one_known_on_the_decision_date(scale, unit):
 def test_yields_of_a_doubtful_unit_are_refused(values, unit, message):
     with pytest.raises(InputError, match=message):
         yields_in(series_of(pd.Series(values, pd.date_range("2024-01-01", periods=2))), unit)
+
+
+def cash_returns(tmp_path, header):
+    months = pd.period_range("2023-01", periods=24, freq="M").strftime("%Y%m")
+    path = tmp_path / "factors.csv"
+    path.write_text("\n".join([header, *(f"{month},1.5,0.40" for month in months)]))
+    options = ReadOptions(columns={"value": "RF"})
+    return read_series(path, options, lag_days=0, before_close=False, as_of=None)
+
+
+@pytest.mark.parametrize(
+    ("header", "per", "labels"),
+    [(",Mkt-RF,RF", None, [0, 1]), ("Date,X,RF", "period", [0, 1]), ("Date,X,RF", "year", [1, 1])],
+)
+def test_ken_frenchs_rf_is_a_months_return(tmp_path, header, per, labels):
+    cash = cash_returns(tmp_path, header)
+    asset = closes([100, 100.3, 100.8], pd.date_range("2024-03", periods=3, freq="ME"), "monthly")
+    yields = yields_in(cash, "percent" if per == "year" else None, per)
+    assert asked(asset, AboveHurdle(1, yields), [cash]).label[:2].tolist() == labels
+
+
+def test_an_rf_of_unknown_origin_is_asked_about(tmp_path):
+    with pytest.raises(InputError, match="hurdle_per"):
+        yields_in(cash_returns(tmp_path, "Date,X,RF"), "percent")
 
 
 def test_a_daily_series_changes_from_one_monthly_decision_to_the_next():

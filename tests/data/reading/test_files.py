@@ -292,3 +292,43 @@ def test_a_fresh_process_in_an_ascii_locale(tmp_path):
 def test_headers_in_capitals_or_with_rare_letters(read, encoding, header):
     asset = read(dated(weekdays(30), ["1.5,1.1,1.25"] * 30, header).encode(encoding))
     assert asset.bars.iloc[0].to_dict() == {"high": 1.5, "low": 1.1, "close": 1.25}
+
+
+@pytest.mark.parametrize("name", ["宏碁", "歐元€指數", "台灣\uff5e五十"])
+def test_traditional_chinese_is_read_as_windows_writes_it(read_all, name):
+    text = dated(weekdays(30), ["1.5,1.25"] * 30, f"日期,台積電股價,{name}")
+    assert read_all(text.encode("cp950")).assets[1].name == name
+
+
+def xml_workbook(*rows):
+    return (
+        '\ufeff\ufeff<?xml version="1.0"?>'
+        '<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet" '
+        'xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet">'
+        f'<Worksheet ss:Name="S&P"><Table>{"".join(rows)}</Table></Worksheet></Workbook>'
+    )
+
+
+def test_an_xml_spreadsheet_with_skipped_cells_and_bare_ampersands(read):
+    def cell(value, kind="String", more=""):
+        return f'<Cell {more}><Data ss:Type="{kind}">{value}</Data></Cell>'
+
+    header = cell("As Of", more='ss:MergeAcross="1"') + cell("NAV per Share")
+    rows = [
+        cell(f"{day}T00:00:00.000", "DateTime") + cell(nav, "Number", 'ss:Index="3"')
+        for day, nav in zip(weekdays(2), ("145.236", "146.125"), strict=True)
+    ]
+    asset = read(xml_workbook(*(f"<Row>{row}</Row>" for row in (header, *rows))), sheet="S&P")
+    assert (days(asset), closes(asset)) == (weekdays(2), [145.236, 146.125])
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [('<Row ss:Index="999999999999"/>', "limit"), ("<Row>", "damaged")]
+)
+def test_a_huge_or_broken_xml_spreadsheet_is_refused(refusal, row, cause):
+    assert cause in refusal(xml_workbook(row))
+
+
+def test_headers_in_two_scripts(read):
+    asset = read(dated(weekdays(3), ["1.5,1.25"] * 3, "日期Date,开盘Open,Close 收盘"))
+    assert asset.bars.iloc[0].to_dict() == {"open": 1.5, "close": 1.25}

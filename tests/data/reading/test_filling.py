@@ -160,3 +160,13 @@ def test_honest_flat_closes_that_recur_by_chance_are_kept(read, share_flat):
     close = pd.Series((ticks - ticks.min() + 5_000) / 100, days, name="close")
     assert (close.diff() == 0).mean() > 0.8 * share_flat
     assert len(read(close.to_csv()).bars) == len(days)
+
+
+@pytest.mark.parametrize(("other", "are_kept"), [("JP10Y", True), ("US2Y", False)])
+def test_a_maturity_keeps_its_flat_days_if_its_own_curve_moved(read_all, other, are_kept):
+    generator, index = np.random.default_rng(1), pd.bdate_range("2020-01-01", periods=600)
+    steps = generator.normal(0, 0.05, (600, 2))
+    steps[generator.random(600) < 0.1, 0] = 0
+    yields = pd.DataFrame(5 + steps.cumsum(axis=0), index, ["JP2Y", other]).round(4)
+    asset = read_all(yields.to_csv(index_label="Date")).assets[0]
+    assert (len(asset.bars) == 600) == are_kept

@@ -152,3 +152,8 @@ def test_a_study_of_calls_fits_only_what_it_asks_for(tmp_path, models, used):
 def test_shares_may_be_written_as_percentages(tmp_path):
     study = load(tmp_path, f'{DATA}{CALLS}claimed_accuracy = "62%"\n[target]\nhurdle = "4.1 %"')
     assert (study.calls[0].claimed_accuracy, study.target.hurdle) == (0.62, 0.041)
+
+
+@pytest.mark.parametrize("written", ["0.04", " .04", "0,04", "4,0%"])
+def test_a_hurdle_may_be_quoted(tmp_path, written):
+    assert load(tmp_path, f'{DATA}[target]\nhurdle = "{written}"').target.hurdle == 0.04
