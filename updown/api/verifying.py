@@ -132,12 +132,14 @@ def verify(
 
     With `refit`, every model is fitted again from the run's own inputs. If the run names code of
     its author's, that is executed only with `trust_code`. `trust` names the certificates by
-    which a signed PDF's signer is trusted.
+    which a signer is trusted, and then a PDF that no such signer has signed fails.
     """
     target, progress = Path(path).expanduser(), progress or Progress()
     is_pdf = target.is_file() and target.name != RUN_FILE
     if is_pdf and refit:
         raise InputError("A PDF holds no prices to refit from. Give the run's folder instead.")
+    if trust and not is_pdf:
+        raise CheckFailed("A run's own PDF is not signed. Give the signed copy, or omit --trust.")
     signed, not_signed = _verify_signature(target, trust) if is_pdf else ([], [])
     with _without_pypdf_log(), _damage_fails():
         run = None if is_pdf else locate_run(target, progress)
