@@ -12,6 +12,8 @@ from typing import Any
 from pypdf import PageObject, PdfReader
 from pypdf.generic import DictionaryObject
 
+from updown.reporting.pdf_additions import check_additions
+
 UNTAGGED = -1
 _PASSAGES = ("/P", "/H1", "/H2", "/H3", "/TR")
 _OTHER_SCRIPTS = re.compile("[^!-\u024f−“”’…]")
@@ -38,7 +40,7 @@ class Passage:
 class PaperText:
     """`pages` maps each tag on a page to its text. `passages` and `anchors` are in reading order.
 
-    `answer` is the text of the shaded box, and `markings` counts visible annotations.
+    `answer` is the text of the shaded box, and `markings` counts sticky notes.
     """
 
     pages: list[dict[int, str]]
@@ -101,14 +103,9 @@ def _elements(element: Any, kinds: tuple[str, ...]) -> Iterator[Any]:
             yield from [child] if child.get("/S") in kinds else _elements(child, kinds)
 
 
-def _is_marking(annotation: Any) -> bool:
-    """A link shows nothing of its own, and nor does an invisible signature."""
-    left, bottom, right, top = annotation.get("/Rect", (0, 0, 0, 0))
-    return bool(annotation["/Subtype"] != "/Link" and left != right and bottom != top)
-
-
 def read_text(reader: PdfReader) -> PaperText:
-    """All that the PDF prints, by page and by tag."""
+    """All that the PDF prints, by page and by tag. Fails if a viewer could show other words."""
+    markings = check_additions(reader)
     pages = [_tagged_text(page) for page in reader.pages]
     numbers = {page.indirect_reference: number for number, page in enumerate(reader.pages)}
     texts = {reference: pages[number] for reference, number in numbers.items()}
@@ -133,10 +130,5 @@ def read_text(reader: PdfReader) -> PaperText:
         name: (reader.get_destination_page_number(place) or 0, -float(place.top or 0))
         for name, place in reader.named_destinations.items()
     }
-    markings = sum(
-        _is_marking(annotation.get_object())
-        for page in reader.pages
-        for annotation in page.annotations or []
-    )
     tagged = [{tag: squashed(text) for tag, text in page.items()} for page in pages]
     return PaperText(tagged, passages, answer, sorted(places, key=places.__getitem__), markings)

@@ -207,7 +207,7 @@ def test_text_printed_over_a_page_fails(overview_pdf, compare):
 
 
 def test_a_reviewers_note_is_mentioned_and_no_failure(overview_pdf, compare):
-    note = Text(rect=(50, 50, 90, 90), text="Checked")
+    note = Text(rect=(10, 50, 30, 70), text="Checked")
     noted = edited(overview_pdf, lambda writer: writer.add_annotation(0, note))
     assert compare(noted)[1][-1] == "The 1 annotation added to the PDF."
 
