@@ -49,11 +49,19 @@ def _one_line(text: str, what: str, longest: int) -> str:
     return text
 
 
-def _free_path(run: SavedRun) -> Path:
+def _write_beside(run: SavedRun, signed: bytes) -> Path:
     """Beside the run, which is never changed. An earlier signed copy is kept."""
     folder = run.folder.resolve()
     names = (f"{folder.name}-signed{f'-{n}' if n > 1 else ''}.pdf" for n in count(1))
-    return next(folder.parent / name for name in names if not (folder.parent / name).exists())
+    path = next(folder.parent / name for name in names if not (folder.parent / name).exists())
+    try:
+        replace_file(path, signed, is_shared=True)
+    except OSError as error:
+        raise InputError(
+            f"The decision is recorded, but {path} cannot be written: {error.strerror}. Repeat "
+            "the command to get a signed copy."
+        ) from error
+    return path
 
 
 @as_guest()
@@ -111,13 +119,7 @@ def approve(
         signed = signature.signed_copy(report, signer, reason)
         review = review.model_copy(update={"signed_sha256": bytes_hash(signed)})
     with holding(out, lambda: progress.note(f"Waiting for a run in {out} to finish.")):
-        lines, copy = chain.read_ledger(out), None
-        if signed:
-            replace_file(copy := _free_path(run), signed)
-        try:
-            line = chain.append(out, lines, review)
-        except OSError:
-            if copy:
-                copy.unlink()
-            raise
+        line = chain.append(out, chain.read_ledger(out), review)
+        # Only now, so that no signed copy states a decision that the ledger lacks.
+        copy = _write_beside(run, signed) if signed else None
     return Approval(review, line.line, copy)

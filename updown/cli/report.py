@@ -11,6 +11,7 @@ from updown.reporting.paper import choose_asset, render_html
 from updown.reporting.pdf import render_pdf
 from updown.reporting.workbook import render_workbook
 from updown.study.ledger.afterwards import afterwards
+from updown.study.store.runs_folder import replace_file
 from updown.study.store.saved_run import RUN_FILE, SUMS_FILE, SavedRun
 
 
@@ -56,7 +57,7 @@ def report(run: SavedRun, out: Path | None, asset: str | None) -> None:
         }
         for path, content in _free_paths(out, stem, contents).items():
             if not path.exists():
-                path.write_bytes(content)
+                replace_file(path, content)
             show(str(path))
     except OSError as error:
         raise InputError(

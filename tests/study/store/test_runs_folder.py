@@ -6,6 +6,7 @@ import os
 import random
 import shutil
 import signal
+import stat
 import subprocess
 import sys
 from pathlib import Path
@@ -172,3 +173,13 @@ def test_the_runs_folder_is_synced_after_each_rename(tmp_path, monkeypatch):
     replace_file(tmp_path / "ledger.jsonl", b"{}")
     publish(staged, tmp_path / "run")
     assert names_when_synced == [["ledger.jsonl", "staged"], ["ledger.jsonl", "run"]]
+
+
+def test_a_file_system_that_cannot_sync_a_folder_keeps_the_run(second_month, monkeypatch):
+    def sync(descriptor):
+        if stat.S_ISDIR(os.fstat(descriptor).st_mode):
+            raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
+
+    monkeypatch.setattr(os, "fsync", sync)
+    run_file(second_month, second_month.parent / "runs")
+    assert len(whole_runs(second_month.parent / "runs")) == 2

@@ -1,18 +1,16 @@
 """`updown approve`, and the signed copy."""
 
 import asyncio
+import errno
 import shutil
 import socket
-from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.hazmat.primitives.serialization import pkcs12
 from pypdf import PdfWriter
 
 import updown as library
+from tests.certificates import PASSWORD, write_keys
 from tests.study.old_formats.old_studies import RIDGE
 from tests.support import flag_codes, make_run, random_prices, updown
 from updown.cli.approve import PASSWORD_VARIABLE
@@ -25,7 +23,6 @@ from updown.study.store.runs_folder import sums_text
 from updown.study.store.saved_run import open_run, run_folders
 
 WALK = random_prices(260)
-PASSWORD = "open sésame"
 
 
 @pytest.fixture(scope="module")
@@ -37,31 +34,6 @@ def made(tmp_path_factory):
 @pytest.fixture
 def run(made, tmp_path):
     return shutil.copytree(made.folder.parent, tmp_path / "runs") / made.folder.name
-
-
-def certificate(name, key, issuer=None, issuer_key=None, days=(-1, 30)):
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
-    first, last = (datetime.now(UTC) + timedelta(days=each) for each in days)
-    return (
-        x509.CertificateBuilder(
-            issuer.subject if issuer else subject, subject, key.public_key(), 1, first, last
-        )
-        .add_extension(x509.BasicConstraints(ca=issuer is None, path_length=None), critical=True)
-        .sign(issuer_key or key, hashes.SHA256())
-    )
-
-
-def write_keys(folder, days=(-1, 30)):
-    """The reviewer's .p12 file, and its issuer's certificate."""
-    folder.mkdir(exist_ok=True)
-    root_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
-    root = certificate("Test root", root_key)
-    own = certificate("Test reviewer", key, root, root_key, days)
-    locked = serialization.BestAvailableEncryption(PASSWORD.encode())
-    content = pkcs12.serialize_key_and_certificates(b"reviewer", key, own, [root], locked)
-    (folder / "reviewer.p12").write_bytes(content)
-    (folder / "root.pem").write_bytes(root.public_bytes(serialization.Encoding.PEM))
-    return folder / "reviewer.p12", folder / "root.pem"
 
 
 @pytest.fixture(scope="module")
@@ -142,7 +114,7 @@ def test_a_run_away_from_its_ledger_cannot_be_approved(run):
     assert (done.code, "its own runs folder" in one_line(done.err)) == (2, True)
 
 
-def test_a_signed_copy_verifies_and_says_whether_it_is_trusted(signed, tmp_path, monkeypatch):
+def test_a_signed_copy_verifies_and_says_whether_it_is_trusted(signed, monkeypatch):
     copy, root = signed
     (run,) = run_folders(copy.parent)
     assert copy.read_bytes().startswith((run / "report.pdf").read_bytes())
@@ -150,7 +122,7 @@ def test_a_signed_copy_verifies_and_says_whether_it_is_trusted(signed, tmp_path,
     assert read_ledger(copy.parent)[-1].review.signed_sha256 == file_hash(copy)
     requests = []
     monkeypatch.setattr(socket, "getaddrinfo", lambda *given, **_: requests.append(given))
-    for trust, is_trusted in [([], False), ([write_keys(tmp_path)[1]], False), ([root], True)]:
+    for trust, is_trusted in [([], False), ([root], True)]:
         printed = str(library.verify(copy, trust=trust))
         assert "signed by Common Name: Test reviewer" in printed
         assert "It says: “Approved by Zoë: Dates checked”" in printed
@@ -159,6 +131,18 @@ def test_a_signed_copy_verifies_and_says_whether_it_is_trusted(signed, tmp_path,
             not is_trusted,
         )
     assert requests == []
+
+
+def test_trust_fails_unless_a_trusted_signer_signed(signed, tmp_path):
+    copy, root = signed
+    (run,) = run_folders(copy.parent)
+    for target, trusted, reason in [
+        (run / "report.pdf", root, "is not signed"),
+        (run, root, "is not signed"),
+        (copy, write_keys(tmp_path)[1], "who is not trusted"),
+    ]:
+        done = updown("verify", target, "--trust", trusted)
+        assert (done.code, reason in one_line(done.err)) == (1, True)
 
 
 def retitled(content, path):
@@ -220,3 +204,23 @@ def test_a_terminal_is_asked_for_the_password(run, tmp_path, monkeypatch):
     done = updown("approve", run, "--by", "Zoë", "--certificate", keys)
     assert (done.code, PASSWORD in done.out + done.err) == (0, False)
     assert len(list(tmp_path.rglob("*signed*.pdf"))) == 1
+
+
+@pytest.mark.parametrize(("stopped_at", "lines"), [("ledger.jsonl", 1), ("-signed.pdf", 2)])
+def test_no_signed_copy_is_on_disk_before_its_ledger_line(
+    run, tmp_path, monkeypatch, stopped_at, lines
+):
+    keys, _ = write_keys(tmp_path / "keys")
+    honest, seen = Path.write_bytes, []
+
+    def write(path, content):
+        if stopped_at in path.name:
+            seen.append((len(read_ledger(run.parent)), list(run.parent.glob("*signed*"))))
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return honest(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", write)
+    with pytest.raises(library.InputError, match="No space") as failure:
+        library.approve(run, "Zoë", certificate=keys, password=PASSWORD)
+    assert seen == [(lines, [])]
+    assert ("decision is recorded" in str(failure.value)) == (lines == 2)

@@ -1,9 +1,11 @@
+import errno
 import re
 from pathlib import Path
 
 import pytest
 
 from tests.reporting.papers import with_record, with_report
+from tests.support import stand_in_report
 from updown.cli import report as command
 from updown.data.errors import InputError
 from updown.reporting.paper import render_html
@@ -12,9 +14,9 @@ LINK = re.compile(r'(?:src="|href="|url\()(.{5})')
 
 
 @pytest.fixture
-def report(monkeypatch, capsys, overview_pdf):
-    """The command, with a PDF that is already rendered. It returns the printed paths."""
-    monkeypatch.setattr(command, "render_pdf", lambda run, *_: overview_pdf)
+def report(monkeypatch, capsys):
+    """The command, with a stand-in for the PDF. It returns the printed paths."""
+    monkeypatch.setattr(command, "render_pdf", lambda run, *_: stand_in_report(run))
 
     def reported(run, out=None, asset=None):
         command.report(run, out, asset)
@@ -73,3 +75,16 @@ def test_the_html_copy_stands_alone_and_escapes_users_text(two_signal_run):
     assert "<script" not in html
     assert "&lt;script&gt;" in html
     assert {link[0] for link in LINK.findall(html)} == {"#"}
+
+
+def test_a_full_disk_leaves_no_cut_off_file(many_asset_run, report, tmp_path, monkeypatch):
+    honest = Path.write_bytes
+
+    def fill(path, content):
+        honest(path, content[:100])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill)
+    with pytest.raises(InputError, match="No space left"):
+        report(many_asset_run, tmp_path)
+    assert list(tmp_path.iterdir()) == []
