@@ -1,10 +1,8 @@
 """Calling a quant's function, and proving that its values use no later row."""
 
-import threading
 import traceback
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,13 +10,11 @@ import pandas as pd
 
 from updown.data.arrays import Bools, Floats, Rows
 from updown.data.errors import CheckFailed, InputError
-from updown.data.own_code import OwnCode
+from updown.data.own_code import Copy, OwnCode
 
 MAX_COLUMNS = 500
 # Two ways of summing may round differently, by this share of a column's spread or of the value.
 SPREAD_TOLERANCE, VALUE_TOLERANCE = 1e-9, 1e-13
-# One call at a time, so that a function which seeds a shared generator stays repeatable.
-_CALLING = threading.RLock()
 
 
 class Function:
@@ -30,7 +26,7 @@ class Function:
     def __init__(self, code: OwnCode, warns: bool = False) -> None:
         self._code, self._warns = code, warns
         try:
-            self._function: Callable[[pd.DataFrame], Any] = code.load_afresh()
+            self.copy = Copy(code, afresh=True)
         except (Exception, SystemExit) as error:
             raise InputError(
                 f"the function {code.label} cannot be loaded: {self._describe(error)}. "
@@ -41,10 +37,10 @@ class Function:
         """The function's columns as floats. An infinite value, as from 1 / 0, is a gap."""
         own_copy = bars.copy().set_axis(bars.index.copy(deep=True))
         try:
-            with _CALLING, warnings.catch_warnings(), np.errstate(all="ignore"):
+            with self.copy.running(), warnings.catch_warnings(), np.errstate(all="ignore"):
                 if not self._warns:
                     warnings.simplefilter("ignore")
-                result = self._function(own_copy)
+                result = self.copy.value(own_copy)
         except (Exception, SystemExit) as error:
             raise InputError(
                 f"the function {self._code.label} failed on the {len(bars):,} bars up to "
@@ -61,7 +57,7 @@ class Function:
 
     def _describe(self, error: BaseException) -> str:
         frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == self._code.module]
+        lines = [frame.lineno for frame in frames if frame.filename == str(self._code.path)]
         place = f" (line {lines[-1]})" if lines else ""
         return f"{type(error).__name__}: {error}{place}"
 
@@ -129,20 +125,27 @@ class Claim:
         between calls comes from the past.
         """
         function, allowed = Function(self.code), tolerance(self.values.to_numpy())
-        for row in np.sort(rows):
-            cut = function(self.bars.iloc[: row + 1])
-            if difference := self._difference(cut, allowed):
-                name, day, used, again = difference
-                raise CheckFailed(
-                    f"The column “{name}” of {self.code.label} looks ahead. Its value on {day} is "
-                    f"{used} with later data, but {again} when the data ends on "
-                    f"{cut.index[-1]:%Y-%m-%d}. Compute each value from its own row and earlier "
-                    "ones, and keep nothing between calls."
-                )
+        with function.copy.running():
+            for row in np.sort(rows):
+                self._require_same(function(self.bars.iloc[: row + 1]), allowed)
 
-    def require_repeatable(self) -> None:
-        """Raise CheckFailed if a second call with the same bars gives other values."""
-        again = Function(self.code)(self.bars)
+    def _require_same(self, cut: pd.DataFrame, allowed: Floats) -> None:
+        if difference := self._difference(cut, allowed):
+            name, day, used, again = difference
+            raise CheckFailed(
+                f"The column “{name}” of {self.code.label} looks ahead. Its value on {day} is "
+                f"{used} with later data, but {again} when the data ends on "
+                f"{cut.index[-1]:%Y-%m-%d}. Compute each value from its own row and earlier "
+                "ones, and keep nothing between calls."
+            )
+
+    def repeated(self) -> "Claim":
+        """The claim after a second call with the same bars, which must give the same values.
+
+        That call may open a file that the first one left behind.
+        """
+        function = Function(self.code)
+        again = function(self.bars)
         if difference := self._difference(again, tolerance(self.values.to_numpy())):
             name, day, first, second = difference
             raise CheckFailed(
@@ -150,6 +153,7 @@ class Claim:
                 f"was {first}, and then {second} for the same bars. Seed any random numbers "
                 "inside the function."
             )
+        return replace(self, code=function.copy.seen())
 
     def _difference(self, other: pd.DataFrame, allowed: Floats) -> tuple[str, str, str, str] | None:
         """The column, the date and both values of the newest difference, if there is one."""

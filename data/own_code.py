@@ -1,30 +1,27 @@
-"""A quant's own code, named as `file.py:Name` or `package.module:Name`."""
+"""A quant's own code, named as `file.py:Name` or `package.module:Name`, and all that it uses."""
 
-import ast
 import hashlib
 import importlib
 import importlib.util
 import inspect
-import site
 import sys
-import sysconfig
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
-from importlib.machinery import ModuleSpec
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
 
-import cloudpickle
+from updown.data.file_watch import Watch, absolute, stamp_of
+from updown.data.own_modules import OwnImports, OwnModule, own_file
+from updown.data.source_text import in_effect, texts_in_use
 
-_ALIAS_PREFIX = "_updown_custom_"
-_LOADING = threading.RLock()
-# Code that uses one of these can reach a function without naming it.
-_LOOK_UPS = frozenset({"globals", "locals", "vars", "eval", "exec", "sys"})
-_DOCUMENTED = (ast.Module, ast.FunctionDef, ast.ClassDef)
+# The file may well be called models.py, so it never gets its own name.
+_ALIAS = "_updown_custom"
+# Own code changes the process while it runs, and may seed a shared generator, so it takes turns.
+_RUNNING = threading.RLock()
 
 
 def code_file(reference: str) -> str | None:
@@ -37,29 +34,51 @@ def code_file(reference: str) -> str | None:
     return module if module.endswith(".py") else None
 
 
+@dataclass(frozen=True, order=True)
+class OpenedFile:
+    """A file that own code opens. One that ends in .py is more code, and any other is data."""
+
+    path: Path
+    sha256: str
+
+
 @dataclass(frozen=True)
 class OwnCode:
     """The class or function `name` in `module`.
 
-    `source` is the text of a file or module that the quant keeps, and travels to workers with each
-    task. Without it, `module` is an installed module. Relative imports refer to `package`.
+    `source` is the text of a file or module that the quant keeps at `path`, and travels to workers
+    with each task. Without it, `module` is an installed module. Relative imports refer to
+    `package`, and relative paths to the `working` folder. `copies` is as for a `Watch`.
+
+    `modules`, `files` and `servers` are what it has been seen to import, open and reach.
+    `held` hashes those of the modules that its globals hold a function, a class or the whole of.
     """
 
     module: str
     name: str
     source: bytes | None = None
     package: str = ""
+    path: Path = Path("ideas.py")
+    working: Path = Path()
+    copies: tuple[tuple[str, str], ...] = ()
+    modules: tuple[OwnModule, ...] = ()
+    files: tuple[OpenedFile, ...] = ()
+    servers: tuple[str, ...] = ()
+    held: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, reference: str) -> Self:
         """Read the text that `reference` names, unless it is installed. The text is not run."""
         module, _, name = reference.rpartition(":")
         if file := code_file(reference):
-            return cls(Path(file).name, name, Path(file).read_bytes())
-        spec = importlib.util.find_spec(module)
-        if spec and (own := _own_file(spec)):
-            return cls(module, name, own.read_bytes(), spec.parent or "")
-        return cls(module, name)
+            path = absolute(file)
+            return cls(path.name, name, path.read_bytes(), "", path, Path.cwd())
+        with _RUNNING, OwnImports((), Path.cwd()).in_place():
+            spec = importlib.util.find_spec(module)
+        if spec and (own := own_file(module, spec)):
+            package = spec.parent or ""
+            return cls(module, name, own.read_bytes(), package, absolute(own), Path.cwd())
+        return cls(module, name, working=Path.cwd())
 
     @property
     def label(self) -> str:
@@ -67,141 +86,139 @@ class OwnCode:
         return f"{self.module}:{self.name}"
 
     @property
-    def digest(self) -> str:
-        """A hash of what the code does. Comments, layout and unused functions leave it alone."""
-        source = self.source
-        if source is None:
-            file = sys.modules[self.load().__module__].__file__ or ""
-            source = Path(file).read_bytes() if file.endswith(".py") else b""
-        text = "\n".join([self.name, _in_effect(source, self.name), *self.own_imports])
-        return hashlib.sha256(text.encode()).hexdigest()
+    def home(self) -> OwnModule:
+        """The module that defines it. An installed one has no text here unless it is Python."""
+        if self.source is not None:
+            return OwnModule(_ALIAS, self.path, self.source)
+        module = sys.modules[getattr(copy_of(self).value, "__module__", None) or self.module]
+        file = Path(getattr(module, "__file__", None) or "")
+        return OwnModule(module.__name__, file, file.read_bytes() if file.suffix == ".py" else b"")
 
     @property
-    def own_imports(self) -> list[str]:
-        """A hash of each module of the quant's own that this one has imported, at any remove."""
-        files = self._own_modules().values()
-        return sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in set(files))
+    def digest(self) -> str:
+        """A hash of what the code does. Comments, layout and unused functions leave it alone."""
+        return _hash([self.name, in_effect(self.home.source, self.name), *self.held])
 
-    def _own_modules(self) -> dict[str, Path]:
-        files: dict[str, Path] = {}
-        waiting = [] if self.source is None else [self._module()]
-        while waiting:
-            for value in list(vars(waiting.pop()).values()):
-                home = inspect.getmodule(value)
-                file = _own_file(getattr(home, "__spec__", None))
-                if home and file and home.__name__ not in files:
-                    files[home.__name__] = file
-                    waiting.append(home)
-        return files
+    @property
+    def uses(self) -> str:
+        """A hash of the modules that it imports and the files that it opens, by their content."""
+        texts = [hashlib.sha256(module.source).hexdigest() for module in self.modules]
+        found = sorted({*texts, *(file.sha256 for file in self.files)})
+        return _hash(found)[:16] if found else "none"
 
-    def load(self) -> Any:
-        """The class or function. Its module is run once in each process."""
-        return getattr(self._module(), self.name)
+    @property
+    def data_files(self) -> list[OpenedFile]:
+        """The files that it opens, but for those that are code."""
+        return [file for file in self.files if file.path.suffix != ".py"]
 
-    def _module(self) -> ModuleType:
-        if self.source is None:
-            return importlib.import_module(self.module)
-        # The file may well be called models.py, so it never gets its own name.
-        alias = _ALIAS_PREFIX + hashlib.sha256(self.package.encode() + self.source).hexdigest()[:16]
-        with _LOADING:
-            if alias not in sys.modules:
-                sys.modules[alias] = self._run_source(alias, self.source)
-                # A notebook may hold an older copy of a module than the file that gets hashed.
-                if own_modules := self._own_modules():
-                    with _imported_anew(own_modules):
-                        sys.modules[alias] = self._run_source(alias, self.source)
-                # A model's own joblib workers cannot import that name, so they are sent the code.
-                cloudpickle.register_pickle_by_value(sys.modules[alias])
-            return sys.modules[alias]
 
-    def load_afresh(self) -> Any:
-        """The class or function from new copies of the quant's modules, which remember no call."""
-        if self.source is not None:
-            with _LOADING, _imported_anew(self._own_modules()):
-                return getattr(self._run_source("_updown_afresh", self.source), self.name)
-        spec = sys.modules[self.load().__module__].__spec__
+def _hash(lines: Sequence[str]) -> str:
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+
+
+@lru_cache(maxsize=1_024)
+def _file_hash(path: Path, _stamp: tuple[int, ...]) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Copy:
+    """New copies of the quant's modules, which remember no call. `value` is what `code` names.
+
+    An installed module is the process's own, unless it too is to be run `afresh`.
+    """
+
+    def __init__(self, code: OwnCode, afresh: bool = False) -> None:
+        self.code, self._is_running = code, False
+        own = [] if code.source is None else [code.home]
+        self._imports = OwnImports([*code.modules, *own], code.path.parent)
+        self._watch = Watch(dict(code.copies))
+        with self.running():
+            module = self._run_source() if own else self._import(afresh)
+            self.value: Any = getattr(module, code.name)
+            self._held = self._held_by(module) if own else ()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """The conditions for any use of `value`. The process is as it was afterwards."""
+        working = self.code.working if self.code.working.is_dir() else "."
+        with _RUNNING:
+            if self._is_running:
+                yield
+                return
+            self._is_running = True
+            try:
+                with chdir(working), self._imports.in_place(), self._watch.watching():
+                    yield
+            finally:
+                self._is_running = False
+
+    def _run_source(self) -> ModuleType:
+        spec: Any = self._imports.find_spec(_ALIAS)
+        module = sys.modules[_ALIAS] = importlib.util.module_from_spec(spec)
+        module.__package__, module.__spec__ = self.code.package, None
+        spec.loader.exec_module(module)
+        return module
+
+    def _import(self, afresh: bool) -> ModuleType:
+        module = importlib.import_module(self.code.module)
+        if not afresh:
+            return module
+        spec = sys.modules[getattr(module, self.code.name).__module__].__spec__
         if spec is None or spec.loader is None:
             raise ImportError("it is not defined in a file")
         module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
-        return getattr(module, self.name)
-
-    def _run_source(self, alias: str, source: bytes) -> ModuleType:
-        with _LOADING:
-            # A dataclass looks its module up while it is being defined.
-            module = sys.modules[alias] = ModuleType(alias)
-            module.__package__ = self.package
-            try:
-                exec(compile(source, self.module, "exec"), vars(module))
-            finally:
-                del sys.modules[alias]
         return module
 
+    def _held_by(self, module: ModuleType) -> tuple[str, ...]:
+        held: dict[str, bytes] = {}
+        waiting = [module]
+        while waiting:
+            for home in filter(None, map(inspect.getmodule, list(vars(waiting.pop()).values()))):
+                name = home.__name__
+                if name in self._imports.found and name not in (_ALIAS, *held):
+                    held[name] = self._imports.found[name].source
+                    waiting.append(home)
+        return tuple(sorted(hashlib.sha256(text).hexdigest() for text in held.values()))
 
-def unload_all() -> None:
-    """Forget every text that was run. One that is needed again is run again."""
-    with _LOADING:
-        for alias in [name for name in list(sys.modules) if name.startswith(_ALIAS_PREFIX)]:
-            cloudpickle.unregister_pickle_by_value(sys.modules.pop(alias))
+    def seen(self, settings: Sequence[str] = ()) -> OwnCode:
+        """The code, with all that this copy has used so far.
 
+        A compiled reader may be handed a name unseen, so a file also counts if a string in the
+        code or among the `settings` names it.
+        """
+        code, home = self.code, self.code.home
+        modules = sorted(each for each in self._imports.found.values() if each.name != _ALIAS)
+        sources = tuple(each.source for each in (home, *modules))
+        folders = {code.working, *(each.path.parent for each in (home, *modules))}
+        texts = {*texts_in_use(sources, code.name), *settings}
+        names = {*texts, *(text.lstrip("/") for text in texts)}
+        files = self._opened([folder / name for folder in folders for name in names])
+        return replace(
+            code,
+            modules=tuple(modules),
+            files=tuple(sorted(files.union(code.files))),
+            servers=tuple(sorted(self._watch.servers.union(code.servers))),
+            held=self._held,
+        )
 
-@contextmanager
-def _imported_anew(modules: Iterable[str]) -> Iterator[None]:
-    """Hide the packages of `modules`, so that an import runs them again, then put them back."""
-    packages = {name.partition(".")[0] for name in modules}
+    def unforeseen(self) -> list[str]:
+        """The names of what this copy has used and `code` does not list, or lists otherwise."""
+        code, known = self.code, {file.sha256 for file in self.code.files}
+        files = self._opened([file.path for file in code.files])
+        modules = self._imports.found.keys() - {_ALIAS, *(each.name for each in code.modules)}
+        names = {file.path.name for file in files if file.sha256 not in known}
+        return sorted(names | modules | self._watch.servers.difference(code.servers))
 
-    def take_out() -> dict[str, ModuleType]:
-        names = [name for name in list(sys.modules) if name.partition(".")[0] in packages]
-        return {name: sys.modules.pop(name) for name in names}
-
-    hidden = take_out() if packages else {}
-    try:
-        yield
-    finally:
-        if packages:
-            take_out()
-            sys.modules.update(hidden)
-
-
-def _own_file(spec: ModuleSpec | None) -> Path | None:
-    """The file of a module that the quant keeps, or None for one that was installed."""
-    if spec is None or not spec.origin or not spec.origin.endswith(".py"):
-        return None
-    file = Path(spec.origin)
-    installed = [sysconfig.get_path("stdlib"), *site.getsitepackages()]
-    is_installed = "site-packages" in file.parts or any(map(file.is_relative_to, installed))
-    if is_installed or spec.name.partition(".")[0] == "updown" or not file.is_file():
-        return None
-    return None if _is_put_there_by_pip(file) else file
-
-
-@cache
-def _is_put_there_by_pip(file: Path) -> bool:
-    """Whether an installer's record lists the file, as in a folder of `pip install --target`."""
-    return any(
-        f"\n{file.relative_to(folder).as_posix()},".encode() in b"\n" + record.read_bytes()
-        for folder in file.parents
-        for record in folder.glob("*.dist-info/RECORD")
-    )
-
-
-def _in_effect(source: bytes, name: str) -> str:
-    """The source in one layout, without docstrings or the functions that `name` cannot reach."""
-    tree = ast.parse(source)
-    for node in ast.walk(tree):
-        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node):
-            del node.body[0]
-    kept: list[ast.stmt] = []
-    used = {name}
-    while reached := [each for each in tree.body if each not in kept and _can_run(each, used)]:
-        kept += reached
-        nodes = (node for statement in reached for node in ast.walk(statement))
-        used |= {node.id for node in nodes if isinstance(node, ast.Name)}
-    return "\n".join(ast.unparse(statement) for statement in tree.body if statement in kept)
+    def _opened(self, also_named: list[Path]) -> set[OpenedFile]:
+        with _RUNNING:
+            code = {each.path for each in (self.code.home, *self._imports.found.values())}
+            paths = self._watch.files(also_named, code)
+        return {OpenedFile(path, _file_hash(path, stamp_of(path))) for path in paths}
 
 
-def _can_run(statement: ast.stmt, used: set[str]) -> bool:
-    """Every statement runs, but the body of a plain function does so only if something names it."""
-    if not isinstance(statement, ast.FunctionDef) or statement.decorator_list:
-        return True
-    return statement.name in used or bool(used & _LOOK_UPS)
+@lru_cache(maxsize=32)
+def copy_of(code: OwnCode) -> Copy:
+    """One copy for each process, so that a model's file is not run again for each fit."""
+    return Copy(code)

@@ -40,14 +40,14 @@ class OwnFunction:
             bars = bars[bars.index < pd.Timestamp(self.closed_from)]
         if bars.empty:
             return Features([], [])
-        claim = Claim(self.code, bars, Function(self.code, warns=True)(bars))
-        values = claim.values
+        function = Function(self.code, warns=True)
+        values = function(bars)
         for name in values.columns[values.isna().all()]:
             raise EmptyColumn(
                 f"the column “{name}” of {self.code.label} has no value on any of the "
                 f"{len(bars):,} dates. Shorten its look-back, or check what it reads."
             )
-        claim.require_repeatable()
+        claim = Claim(function.copy.seen(), bars, values).repeated()
         columns = self._columns(claim, asset, [each.name for each in series])
         filled = values.reindex(asset.prices.index).ffill()
         return Features(

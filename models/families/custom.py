@@ -1,6 +1,6 @@
 """A quant's own scikit-learn-compatible classifier."""
 
-from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +8,11 @@ import numpy as np
 
 from updown.data.arrays import Bools, Floats
 from updown.data.errors import InputError
-from updown.data.own_code import OwnCode
+from updown.data.own_code import Copy, OwnCode, copy_of
 from updown.models.conditions import scikit_learn
 from updown.models.families.family import SEED, Scores, Settings, candidate_name
+
+TRIAL_SCORES = 20
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,8 @@ class CustomScorer:
 
     code: OwnCode
 
-    def _score(self, x: Floats, y: Bools, query: Floats, setting: Mapping[str, Any]) -> Scores:
-        model = self.code.load()(**setting)
+    @staticmethod
+    def _score(model: Any, x: Floats, y: Bools, query: Floats) -> Scores:
         parameters = model.get_params() if hasattr(model, "get_params") else {}
         for key, value in parameters.items():
             if key.endswith("random_state") and value is None:
@@ -45,15 +47,30 @@ class CustomScorer:
         scores = []
         for setting in settings:
             try:
-                self.code.load()  # first, so that any thread pool that it brings is limited too
-                with scikit_learn(check_inputs=True):
-                    scores.append(self._score(x, y, query, setting))
-            except Exception as error:
+                copy = copy_of(self.code)  # first, so that its thread pools are limited too
+                with scikit_learn(check_inputs=True), copy.running():
+                    scores.append(self._score(copy.value(**setting), x, y, query))
+            except (Exception, SystemExit) as error:
                 raise InputError(
                     f"the model {self.code.label} failed with "
                     f"{candidate_name(setting)}: {type(error).__name__}: {error}"
                 ) from error
         return scores
+
+    def after_trial(self, x: Floats, y: Bools, settings: Settings) -> OwnCode:
+        """The code, with all that it uses when fitted on these rows with each value in the grid.
+
+        The scores are thrown away. A failure is left for the real fits to report.
+        """
+        copy, tried = Copy(self.code), set[tuple[str, str]]()
+        for setting in settings:
+            values = {(key, str(value)) for key, value in setting.items()}
+            if values <= tried and tried:
+                continue
+            tried |= values
+            with suppress(Exception, SystemExit), scikit_learn(check_inputs=True), copy.running():
+                self._score(copy.value(**setting), x, y, x[-TRIAL_SCORES:])
+        return copy.seen([value for _, value in tried])
 
 
 def _iterations(model: Any) -> Any:

@@ -1,10 +1,9 @@
 """Loading the code that a study names, and saying what identifies it."""
 
 import sys
-from pathlib import Path
 
 from updown.data.errors import InputError
-from updown.data.own_code import OwnCode
+from updown.data.own_code import Copy, OwnCode
 from updown.study.hashing import bytes_hash, file_hash, value_hash
 
 
@@ -17,22 +16,22 @@ def load_code(reference: str) -> OwnCode:
             f"in a file, and name it as in ideas.py:{name}."
         )
     try:
-        code = OwnCode.read(reference)
-        if not callable(code.load()):
+        copy = Copy(OwnCode.read(reference))
+        if not callable(copy.value):
             raise TypeError(f"{name} is neither a class nor a function")
     except (Exception, SystemExit) as error:
         raise InputError(
             f"{reference} cannot be loaded: {type(error).__name__}: {error}. "
             "Write it as file.py:name, or as package.module:name if Python can import it."
         ) from error
-    return code
+    return copy.seen()
 
 
 def identity_of(code: OwnCode) -> str:
     """For the ledger. It changes with the quant's own text, and not with a library's version."""
     if code.source is None:
         return code.label
-    text = code.source + "".join(code.own_imports).encode()
+    text = code.source + "".join(code.held).encode()
     return f"{code.name} {bytes_hash(text)[:16]}"
 
 
@@ -44,9 +43,8 @@ def effect_of(code: OwnCode) -> str:
 def fingerprint_of(code: OwnCode) -> str:
     """For the cache. It also changes with an installed package's version or its module's text."""
     if code.source is not None:
-        return identity_of(code)
-    home = sys.modules[getattr(code.load(), "__module__", None) or code.module]
-    package = sys.modules[home.__name__.partition(".")[0]]
-    file = Path(getattr(home, "__file__", None) or "")
-    text = file_hash(file) if file.is_file() else None
-    return value_hash([code.label, str(getattr(package, "__version__", None)), text])
+        return f"{identity_of(code)} {code.uses}"
+    home = code.home
+    version = getattr(sys.modules[home.name.partition(".")[0]], "__version__", None)
+    text = file_hash(home.path) if home.path.is_file() else None
+    return value_hash([code.label, str(version), text, code.uses])

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from updown.data.own_code import OwnCode
+from updown.data.own_code import Copy, OwnCode, copy_of
 
 SOURCE = """
 WINDOW = 3
@@ -44,8 +44,8 @@ def test_a_function_that_is_reached_without_its_name_counts():
 
 
 def test_a_fresh_copy_remembers_no_call():
-    assert [code().load()(0), code().load()(0)] == [4, 5]
-    assert [code().load_afresh()(0), code().load_afresh()(0)] == [4, 4]
+    assert [copy_of(code()).value(0), copy_of(code()).value(0)] == [4, 5]
+    assert [Copy(code()).value(0), Copy(code()).value(0)] == [4, 4]
 
 
 def test_an_installed_module_is_copied_afresh_too(tmp_path, monkeypatch):
@@ -53,7 +53,7 @@ def test_an_installed_module_is_copied_afresh_too(tmp_path, monkeypatch):
     (tmp_path / "site-packages" / "my_installed_ideas.py").write_text(SOURCE)
     monkeypatch.syspath_prepend(tmp_path / "site-packages")
     installed = OwnCode.read("my_installed_ideas:features")
-    assert [installed.load()(0), installed.load()(0), installed.load_afresh()(0)] == [4, 5, 4]
+    assert [Copy(installed, afresh).value(0) for afresh in (False, False, True)] == [4, 5, 4]
     assert installed.digest == code().digest
     del sys.modules["my_installed_ideas"]
 

@@ -104,7 +104,7 @@ def test_nor_does_what_a_module_of_the_quants_own_keeps(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(CheckFailed, match="looks ahead"):
         prove("x=scaled(c)", top="from my_scaling import scaled")
-    assert sys.modules.pop("my_scaling").kept == {}
+    assert "my_scaling" not in sys.modules
 
 
 def test_a_function_that_is_not_repeatable_is_told_so():

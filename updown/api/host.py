@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from updown.api.errors import system_error
-from updown.data.own_code import unload_all
+from updown.data.own_code import copy_of
 from updown.models.conditions import one_thread
 
 
@@ -20,6 +20,6 @@ def as_guest() -> Iterator[None]:
     except OSError as error:
         raise system_error(error) from error
     finally:
-        unload_all()
+        copy_of.cache_clear()
         if pillow := sys.modules.get("PIL.ImageFile"):
             vars(pillow)["LOAD_TRUNCATED_IMAGES"] = accepts_cut_images

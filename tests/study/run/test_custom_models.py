@@ -75,12 +75,10 @@ def test_a_broken_model_is_explained_and_costs_no_attempt(tmp_path, source, keys
     assert run_with(tmp_path).record.assets[0].attempts == 1
 
 
-def test_a_refit_executes_the_runs_code_only_when_told_to(tmp_path, monkeypatch):
+def test_a_refit_executes_the_runs_code_only_when_told_to(tmp_path):
     marker = tmp_path / "imported"
     run = run_with(tmp_path, f"{NEIGHBOURS}\nopen({str(marker)!r}, 'w').close()\n")
     marker.unlink()
-    for name in [name for name in sys.modules if name.startswith("_updown_custom_")]:
-        monkeypatch.delitem(sys.modules, name)
     with pytest.raises(InputError, match="--trust-code"):
         refit(run, False, 1, Progress())
     assert not marker.exists()
