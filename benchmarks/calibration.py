@@ -9,7 +9,15 @@ from collections.abc import Sequence
 
 import joblib
 
-from benchmarks import callers, leaks, random_walks, recording_faults, true_edges, universes
+from benchmarks import (
+    callers,
+    leaks,
+    pooled_callers,
+    random_walks,
+    recording_faults,
+    true_edges,
+    universes,
+)
 from benchmarks.simulation import Case, run_case
 
 TABLES: dict[str, Sequence[Case]] = {
@@ -19,6 +27,7 @@ TABLES: dict[str, Sequence[Case]] = {
     "leaks": leaks.CASES,
     "universes": universes.CASES,
     "callers": callers.CASES,
+    "pooled-callers": pooled_callers.CASES,
 }
 
 

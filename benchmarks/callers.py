@@ -8,20 +8,22 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.markets import walk
-from benchmarks.simulation import Case, Events
-from updown.data.arrays import Bools, Floats, days
+from benchmarks.simulation import DAILY, Case, Events
+from updown.data.arrays import Bools, Floats
 from updown.data.assets import Prices
 from updown.data.call_records import DOWN, NEUTRAL, UP, CallRecord
 from updown.data.examples import Recipe
-from updown.models.callers.outside_caller import calendar_for_calls
 from updown.models.callers.placing import outcomes_only
 from updown.models.checks.input_checks import flags_of
 from updown.models.market import Market
-from updown.models.results import ModelSummary
-from updown.models.scoring.verdict import WINNING_RULES, judge
+from updown.models.results import Flag
+from updown.models.scoring.contest import CallerGroup
+from updown.models.scoring.judge import Judge
+from updown.models.scoring.scorecard import Scorecard
+from updown.models.scoring.verdict import WINNING_RULES
 from updown.study.plan.caller_names import SentRecord
-from updown.study.plan.caller_plans import OutsidePlan, plan_caller
-from updown.study.run.caller_findings import assess_callers, check_records
+from updown.study.plan.caller_plans import OutsidePlan, plan_callers
+from updown.study.run.caller_findings import check_records, outside_groups
 from updown.study.settings.schema import CallsEntry
 
 Generator = np.random.Generator
@@ -32,7 +34,7 @@ BEFORE_CALLS, CALLS = 250, 1_000
 class Judged:
     """The verdicts on some records, the codes of their flags, and each record as a run keeps it."""
 
-    models: dict[str, ModelSummary]
+    models: dict[str, Scorecard]
     flags: list[str]
     kept: dict[str, pd.DataFrame]
 
@@ -54,6 +56,28 @@ def record_of(dates: pd.Index, up: Bools, is_called: Bools | bool = True) -> pd.
     return pd.DataFrame({"call": words, "probability": np.nan}, dates)
 
 
+def outside_on(
+    prices: Prices,
+    records: Mapping[str, pd.DataFrame],
+    horizon: int = 1,
+    is_vouched: bool = True,
+    kept: Mapping[str, pd.DataFrame] | None = None,
+) -> tuple[list[CallerGroup], list[Flag], OutsidePlan]:
+    """Put the records on one asset through the real placing and checks."""
+    entry = CallsEntry(path="-", timing_checked="Simulated" if is_vouched else None)
+    examples = outcomes_only(prices, [], Recipe(horizon))
+    named = {name: record.assign(caller=name) for name, record in (kept or {}).items()}
+    sent = [
+        SentRecord(n, prices.name, entry, CallRecord("", "", r), r.index[0], named.get(n))
+        for n, r in records.items()
+    ]
+    plan = plan_callers(sent, prices, examples, None)
+    sheets = {each.caller.name: each.caller.sheet(examples) for each in plan.callers}
+    flags = flags_of(check_records(plan, sheets))
+    groups = outside_groups(Market(prices, examples, DAILY), plan, sheets, flags, False)
+    return groups, flags, plan
+
+
 def judge_records(
     prices: Prices,
     records: Mapping[str, pd.DataFrame],
@@ -61,23 +85,12 @@ def judge_records(
     is_vouched: bool = True,
     kept: Mapping[str, pd.DataFrame] | None = None,
 ) -> Judged:
-    """Put the records through the real placing, checks, challenges and verdict."""
-    entry = CallsEntry(path="-", timing_checked="Simulated" if is_vouched else None)
-    examples = outcomes_only(prices, [], Recipe(horizon))
-    sent = [
-        SentRecord(n, prices.name, entry, CallRecord("", "", r), r.index[0])
-        for n, r in records.items()
-    ]
-    named = {name: record.assign(caller=name) for name, record in (kept or {}).items()}
-    plans = [plan_caller(each, named.get(each.name), prices, examples, None) for each in sent]
-    market = Market(prices, examples, calendar_for_calls(days(prices.bars.index)))
-    callers = assess_callers(OutsidePlan(examples, plans, []), market, closes_checked=False)
-    flags = flags_of(check_records(callers))
-    verdicts = judge([caller.flagged(flags)[0] for caller in callers], tests=len(callers))
+    """The same, and then the challenges and the verdict."""
+    groups, flags, plan = outside_on(prices, records, horizon, is_vouched, kept)
     return Judged(
-        {name: model for models in verdicts for name, model in models.items()},
+        Judge(len(groups)).scorecards(groups)[prices.name],
         [flag.code for flag in flags],
-        {plan.caller.name: plan.caller.placed for plan in plans},
+        {each.caller.name: each.caller.placed for each in plan.callers},
     )
 
 

@@ -19,8 +19,8 @@ from benchmarks.commands import (
     write_study,
 )
 from benchmarks.markets import walk
-from updown.models.scoring.pooling import judge_pooled, pooled_winners
-from updown.study.format.packed_decisions import unpack_decisions
+from updown.models.scoring.judge import Judge
+from updown.study.store.packed_decisions import unpack_decisions
 from updown.study.store.saved_run import DECISIONS_FILE, REPORT_FILE
 
 # Four years of daily rows: the shortest history that gets the default quarterly calendar.
@@ -69,11 +69,12 @@ def assets(folder: Path) -> Iterator[Row]:
         f"{many.megabytes:.0f} MB against {few.megabytes:.0f} MB",
     )
     groups = unpack_decisions((Path(many.record["run"]) / DECISIONS_FILE).read_bytes())
-    tests = many.record["pooled"]["tests"]
-    _, seconds = timed(
-        lambda: (pooled_winners(groups, tests), judge_pooled(groups, tests, ["quarter"]))
+    judge = Judge(many.record["ledger"]["tests"], many.record["pooled"]["tests"])
+    _, seconds = timed(lambda: (judge.winners(groups, True), judge.scorecards(groups, True)))
+    yield (
+        "Judging and pooling, as a share of that run",
+        f"{seconds / many.seconds:.2%}: {seconds:.1f} s",
     )
-    yield "Pooling, as a share of that run", f"{seconds / many.seconds:.2%}: {seconds:.1f} s"
     yield from _on_a_cluster(studies, many)
 
 

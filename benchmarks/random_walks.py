@@ -9,23 +9,23 @@ import numpy as np
 from benchmarks.markets import walk
 from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
 from updown.data.examples import Recipe
-from updown.models.scoring.contest import Entrants
+from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.decisions import Decisions
-from updown.models.scoring.verdict import winners
+from updown.models.scoring.judge import Judge
 
 QUICK = ("knn", "ridge", "vote", "stack")
 EVERY = ("knn", "svm", "ridge", "forest", "boosting", "vote", "stack")
 ANY_WIN = "Any win"
 
 
-def _any_win(groups: Sequence[Entrants]) -> bool:
+def _any_win(groups: Sequence[CallerGroup]) -> bool:
     """Before the challenges, which can only take a win away."""
-    return any(winners(groups, sum(len(group.decisions.models) for group in groups)))
+    return bool(Judge(sum(len(group.decisions.callers) for group in groups)).winners(groups))
 
 
 def _coverage(decisions: Decisions, whose: str) -> Events:
     """Without drift, every caller's true error is one half and its true edge is zero."""
-    scores = [decisions.score(model) for model in decisions.models]
+    scores = [decisions.score(model) for model in decisions.callers]
     errors = [score.error_interval[0] <= 0.5 <= score.error_interval[1] for score in scores]
     edges = [score.edge_interval[0] <= 0 <= score.edge_interval[1] for score in scores]
     return {f"{whose} error": float(np.mean(errors)), f"{whose} edge": float(np.mean(edges))}
@@ -44,7 +44,8 @@ def _one_walk(
     if "drift" in kind:
         return events
     (found,) = run.evaluations
-    first_block = found.decisions(found.test_blocks[0].rows)
+    sheet = found.sheet
+    first_block = sheet.decisions().part(next(iter(sheet.blocks.values()))[sheet.is_known])
     return events | _coverage(found.decisions(), "Test's") | _coverage(first_block, "Block's")
 
 

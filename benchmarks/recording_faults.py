@@ -15,8 +15,8 @@ from updown.data.arrays import Floats
 from updown.data.assets import Prices
 from updown.data.examples import Recipe
 from updown.models.calendar import Calendar
-from updown.models.scoring.contest import Entrants
-from updown.models.scoring.verdict import winners
+from updown.models.scoring.contest import CallerGroup
+from updown.models.scoring.judge import Judge
 
 ROWS = BEFORE_TEST + 1_500
 USE = ("knn", "ridge")
@@ -127,7 +127,7 @@ FAULTS: dict[str, Callable[[Generator], Prices]] = {
 
 
 def _beats_baseline(run: Simulated) -> bool:
-    (verdicts,) = run.judged().verdicts
+    (verdicts,) = run.judged().values()
     return any(each.verdict == "beats-baseline" for each in verdicts.values())
 
 
@@ -136,9 +136,9 @@ def _events(asset: Prices, recipe: Recipe, calendar: Calendar = DAILY) -> Events
     run = partial(simulate, [asset], USE, recipe, calendar)
     unchecked = run(checks_inputs=False)
     (group,) = unchecked.groups
-    every_date = Entrants(group.asset, replace(group.decisions, moved=None))
+    every_date = CallerGroup(group.asset, replace(group.decisions, moved=None))
     return {
-        "A win, unchallenged": any(winners([every_date], len(USE))),
+        "A win, unchallenged": bool(Judge(len(USE)).winners([every_date])),
         "`beats-baseline`": _beats_baseline(unchecked) and _beats_baseline(run()),
     }
 

@@ -17,8 +17,9 @@ from updown.models.evaluation import Evaluation, evaluate
 from updown.models.fitting import run_here
 from updown.models.market import Market
 from updown.models.score_table import Method
-from updown.models.scoring.contest import Entrants
-from updown.models.scoring.run_verdicts import Challenger, Judgement, judge_run
+from updown.models.scoring.challenger import Challenger
+from updown.models.scoring.contest import CallerGroup
+from updown.models.scoring.judge import Judge, Scorecards
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
 
@@ -45,13 +46,15 @@ class Simulated:
     markets: list[Market]
     method: Method
     evaluations: list[Evaluation]
-    groups: list[Entrants]
+    groups: list[CallerGroup]
 
-    def judged(self, groups: Sequence[Entrants] | None = None) -> Judgement:
-        """The verdicts, as in a folder that has seen no other test."""
+    def judged(self, groups: Sequence[CallerGroup] | None = None) -> Scorecards:
+        """The scorecards, as in a folder that has seen no other test."""
         models = len(self.method.models)
+        judge = Judge(models * len(self.groups), models)
         challenger = Challenger(self.markets, self.method, run_here)
-        return judge_run(groups or self.groups, challenger, models * len(self.groups), models)
+        challenged = challenger.challenge(groups or self.groups, judge)
+        return judge.scorecards(challenged, has_pool=len(self.groups) > 1)
 
 
 def simulate(
@@ -72,7 +75,7 @@ def simulate(
         Market(asset, build_examples(asset, series, recipe or Recipe()), calendar)
         for asset in assets
     ]
-    more = make_callers(method.callers, markets)
+    more = make_callers(method.across_assets, markets)
     vouched = Statements("Simulated", never_revised=frozenset(each.name for each in series))
     evaluations, groups = [], []
     for market in markets:
@@ -80,7 +83,7 @@ def simulate(
         evidence = Evidence(market.asset, market.examples, found.rows[0], series, vouched, found)
         flags = [flag.code for flag in flags_of(check_inputs(evidence))] if checks_inputs else []
         evaluations.append(found)
-        groups.append(Entrants(market.asset.name, found.decisions(), flags))
+        groups.append(CallerGroup(market.asset.name, found.decisions(), flags))
     return Simulated(markets, method, evaluations, groups)
 
 

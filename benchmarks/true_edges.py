@@ -10,7 +10,7 @@ from benchmarks.markets import VOLATILITY, closes, planted
 from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
 from updown.data.assets import Asset
 from updown.data.examples import Recipe
-from updown.study.old_formats.old_rules import RULES
+from updown.study.old_formats.rules import RULES
 
 ROWS = BEFORE_TEST + 2_500
 USE = ("knn", "ridge")
@@ -35,7 +35,8 @@ _PULL = partial(_from_past_moves, [-0.14 * (9 - lag) / 10 for lag in range(9)])
 
 def _kept(make: Callable[[Generator], Asset], horizon: int, generator: Generator) -> Events:
     run = simulate([make(generator)], USE, Recipe(horizon))
-    (before,), (now,) = RULES[1].judge(run.groups, len(USE)), run.judged().verdicts
+    (before,) = RULES[1].judge(len(USE)).scorecards(run.groups).values()
+    (now,) = run.judged().values()
     return {
         "`beats-baseline`, unchallenged": any(each.rule == "win" for each in before.values()),
         "`beats-baseline`": any(each.rule == "win" for each in now.values()),

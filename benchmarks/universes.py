@@ -84,12 +84,9 @@ def _bouncing(generator: Generator) -> list[Asset]:
 
 
 def _pooled(make: Universe, horizon: int, checks_inputs: bool, generator: Generator) -> Events:
-    judgement = simulate(
-        make(generator), USE, Recipe(horizon), checks_inputs=checks_inputs
-    ).judged()
-    assert judgement.pooled
-    pooled = [model.rule for model in judgement.pooled.models.values()]
-    alone = [model.rule for models in judgement.verdicts for model in models.values()]
+    cards = simulate(make(generator), USE, Recipe(horizon), checks_inputs=checks_inputs).judged()
+    pooled = [card.rule for card in cards.pop(None).values()]
+    alone = [card.rule for own in cards.values() for card in own.values()]
     return {
         "A win on some asset": any(rule in WINNING_RULES for rule in alone),
         "A pooled win": any(rule in WINNING_RULES for rule in pooled),

@@ -16,7 +16,6 @@ from flask.typing import ResponseReturnValue
 from updown.dashboard import downloads, shell
 from updown.dashboard.access import Access, refusal
 from updown.dashboard.address import parse_address
-from updown.dashboard.catalogue import Catalogue
 from updown.dashboard.detours import dead_end, to_meant_page
 from updown.dashboard.grids import CSV_ROUTE
 from updown.dashboard.pages import PAGES
@@ -24,6 +23,7 @@ from updown.dashboard.parts import attributes
 from updown.dashboard.screen import screen
 from updown.data.errors import InputError
 from updown.reporting.findings import dashboard_words as words
+from updown.study.history.index import RunIndex
 from updown.study.store.saved_run import REPORT_FILE
 
 LARGEST_REQUEST = 65_536
@@ -46,8 +46,8 @@ def read_prefix(environment: Mapping[str, str]) -> str:
 
 def create_app(folder: Path, access: Access, prefix: str = "/") -> Flask:
     """The WSGI application that shows the runs in `folder`, at addresses under `prefix`."""
-    catalogue = Catalogue(folder)
-    catalogue.listing()  # Now, so that the first viewer does not wait for every run to be read.
+    index = RunIndex(folder)
+    index.listing()  # Now, so that the first viewer does not wait for every run to be read.
     for ending, kind in ASSET_TYPES.items():
         mimetypes.add_type(kind, ending)
     server = Flask(__name__, static_folder=None)
@@ -56,10 +56,10 @@ def create_app(folder: Path, access: Access, prefix: str = "/") -> Flask:
     server.url_map.merge_slashes = False
     server.before_request(partial(_guard, access, prefix))
     app = _create_dash(server, prefix)
-    _add_callbacks(app, catalogue, prefix)
-    server.add_url_rule(prefix + REPORT_FILE, "report", partial(downloads.report, catalogue))
-    server.add_url_rule(prefix + shell.LOGO_ROUTE, "logo", partial(downloads.logo, catalogue))
-    server.add_url_rule(prefix + CSV_ROUTE, "table", partial(downloads.table, catalogue))
+    _add_callbacks(app, index, prefix)
+    server.add_url_rule(prefix + REPORT_FILE, "report", partial(downloads.report, index))
+    server.add_url_rule(prefix + shell.LOGO_ROUTE, "logo", partial(downloads.logo, index))
+    server.add_url_rule(prefix + CSV_ROUTE, "table", partial(downloads.table, index))
     server.register_error_handler(
         404, lambda _: dead_end(prefix, 404, words.UNREADABLE, words.NOT_FOUND)
     )
@@ -140,7 +140,7 @@ def _add_headers(script_hashes: str, response: Response) -> Response:
     return response
 
 
-def _add_callbacks(app: Dash, catalogue: Catalogue, prefix: str) -> None:
+def _add_callbacks(app: Dash, index: RunIndex, prefix: str) -> None:
     @app.callback(
         Output("content", "children"),
         Output("masthead", "children"),
@@ -154,7 +154,7 @@ def _add_callbacks(app: Dash, catalogue: Catalogue, prefix: str) -> None:
         address = parse_address(str(path).removeprefix(prefix), str(query))
         if address.page not in PAGES:
             abort(404)
-        listing = catalogue.listing()
+        listing = index.listing()
         shown = screen(listing, address)
         page = html.Div(shown.content, id="page", **attributes(data_address=f"{path}{query}"))
         state = {"title": shown.title, "accent": shown.accent, "choices": shown.choices}
@@ -167,7 +167,7 @@ def _add_callbacks(app: Dash, catalogue: Catalogue, prefix: str) -> None:
         prevent_initial_call=True,
     )
     def watch(_ticks: object, shown: object) -> object:
-        version = catalogue.listing().version
+        version = index.listing().version
         return no_update if version == shown else version
 
     in_browser: Callable[..., None] = app.clientside_callback

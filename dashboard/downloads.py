@@ -9,14 +9,13 @@ from dash import html
 from flask import Response, abort, request, send_file
 
 from updown.dashboard.address import parse_address
-from updown.dashboard.catalogue import Catalogue, Entry
 from updown.dashboard.grids import as_csv
 from updown.dashboard.pages import PAGES
 from updown.dashboard.view import View, resolve
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.logo import logo_png
+from updown.study.history.index import Entry, RunIndex
 from updown.study.store.checked_files import (
-    CheckedFiles,
     Stamp,
     open_checked,
     report_path,
@@ -24,20 +23,20 @@ from updown.study.store.checked_files import (
 )
 
 
-def report(catalogue: Catalogue) -> Response:
+def report(index: RunIndex) -> Response:
     """The PDF of the run that the request names, unless it has changed since it was saved."""
-    entry = _requested_run(catalogue)
+    entry = _requested_run(index)
     name = _named(entry.name, "pdf")
     return send_file(report_path(entry.folder), as_attachment=True, download_name=name)
 
 
-def logo(catalogue: Catalogue) -> Response:
+def logo(index: RunIndex) -> Response:
     """The logo of the run that the request names, as the PDF has it."""
-    saved = open_checked(_requested_run(catalogue).folder)
+    saved = open_checked(_requested_run(index).folder)
     names = [source.saved_as for source in saved.record.sources if source.role == "logo"]
     if not names:
         abort(404)
-    path = CheckedFiles(saved).path(names[0])
+    path = saved.path(names[0])
     return Response(_logo_png(path, stamp_of(path)), mimetype="image/png")
 
 
@@ -46,14 +45,14 @@ def _logo_png(path: Path, _stamp: Stamp) -> bytes:
     return logo_png(path)
 
 
-def _requested_run(catalogue: Catalogue) -> Entry:
-    entries = {entry.name: entry for entry in catalogue.listing().entries}
+def _requested_run(index: RunIndex) -> Entry:
+    entries = {entry.name: entry for entry in index.listing().entries}
     return entries.get(request.args.get("run", "")) or abort(404)
 
 
-def table(catalogue: Catalogue) -> Response:
+def table(index: RunIndex) -> Response:
     """The page is built again and its grid written out, so the file is what the page shows."""
-    listing, key = catalogue.listing(), request.args.get("table", "")
+    listing, key = index.listing(), request.args.get("table", "")
     address = parse_address(request.args.get("on", ""), request.query_string.decode("latin-1"))
     if not listing.entries or address.page not in PAGES:
         abort(404)

@@ -4,9 +4,9 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 from pathlib import Path
 
-from updown.dashboard.catalogue import Entry
 from updown.data.errors import CheckFailed, InputError
 from updown.study.format.looks import Review
+from updown.study.history.index import Entry
 from updown.study.ledger.afterwards import Afterwards, afterwards
 from updown.study.ledger.chain import LEDGER_FILE, read_ledger
 from updown.study.ledger.reviews import standing_reviews

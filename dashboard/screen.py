@@ -7,7 +7,6 @@ from dash.development.base_component import Component
 
 from updown.dashboard import bar
 from updown.dashboard.address import Address
-from updown.dashboard.catalogue import Listing
 from updown.dashboard.pages import PAGES
 from updown.dashboard.parts import Child, attributes, box, card, heading, note, notice
 from updown.dashboard.shell import masthead, owner_mark
@@ -16,6 +15,7 @@ from updown.data.errors import InputError
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings.palette import ACCENT
 from updown.reporting.findings.review import review_label
+from updown.study.history.index import Listing
 
 
 @dataclass(frozen=True)

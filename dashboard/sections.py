@@ -8,7 +8,6 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from updown.dashboard.address import Address
-from updown.dashboard.catalogue import Entry
 from updown.dashboard.figures import figure
 from updown.dashboard.grids import grid
 from updown.dashboard.parts import (
@@ -39,7 +38,8 @@ from updown.reporting.findings.parts import (
 from updown.reporting.findings.section import OneAsset, Picked, ReportSection, Subject, Universe
 from updown.reporting.findings.sections import SECTIONS
 from updown.reporting.findings.table import ReportTable
-from updown.study.store.checked_files import CheckedFiles, open_checked
+from updown.study.history.index import Entry
+from updown.study.store.checked_files import open_checked
 
 Composed = list[tuple[ReportSection, Sequence[Part]]]
 _PLOT_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}
@@ -50,7 +50,7 @@ def section_cards(view: View) -> list[Child]:
     address = view.address
     if view.asset:
         picked = Picked(view.model, address.block, address.date, address.feature)
-        subject = OneAsset(view.run, view.asset, CheckedFiles(view.saved), picked)
+        subject = OneAsset(view.run, view.asset, view.saved, picked)
         composed = _compose(address.page, subject)
     else:
         composed = _compose_universe(address.page, view.entry, view.model)
@@ -69,7 +69,7 @@ def _compose(page: str, subject: Subject) -> Composed:
 def _compose_universe(page: str, entry: Entry, model: str) -> Composed:
     """Kept for the next viewer, since some of these sections read a file of every asset."""
     saved = open_checked(entry.folder)
-    return _compose(page, Universe(saved.record, CheckedFiles(saved), Picked(model)))
+    return _compose(page, Universe(saved.record, saved, Picked(model)))
 
 
 def components(view: View, parts: Sequence[Part]) -> list[Child]:

@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from updown.dashboard.address import Address
-from updown.dashboard.catalogue import Entry, Listing
 from updown.dashboard.ledger import since_saved
+from updown.models.scoring.scorecard import Scorecard
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import review
 from updown.reporting.findings.page_one import PageOne, summarise
 from updown.reporting.findings.palette import legible
-from updown.reporting.findings.run_by_run import ModelResult, run_labels
-from updown.reporting.findings.verdicts import Results, leader
+from updown.reporting.findings.run_by_run import run_labels
+from updown.reporting.findings.verdicts import in_order
 from updown.reporting.findings.vocabulary import model_name
 from updown.study.format.run_json import Run, SavedAsset
+from updown.study.history.index import CallerResult, Entry, Listing
 from updown.study.ledger.afterwards import Afterwards
 from updown.study.store.checked_files import open_checked
 from updown.study.store.saved_run import SavedRun
@@ -51,19 +52,22 @@ class View:
         return replace(self.address, run=self.entry.name)
 
     @property
-    def models(self) -> Results:
-        """The results of the asset in view, or the pooled ones."""
-        return _models_of(self.run, self.asset)
+    def models(self) -> dict[str, Scorecard]:
+        """The scorecards of the asset in view, or the pooled ones."""
+        scope = self.run.scope(self.asset)
+        return {card.caller: card for card in in_order(scope.cards)} if scope else {}
 
     @property
     def model(self) -> str:
         """The model that was chosen, or else the one that leads. Empty if there is none."""
-        return self.address.model or (leader(self.models) if self.models else "")
+        scope = self.run.scope(self.asset)
+        return self.address.model or (scope.leader.caller if scope else "")
 
     @property
     def is_about_a_model(self) -> bool:
         """Whether choosing another model would change this page."""
-        pages = _PAGES_ABOUT_A_MODEL if self.asset else _PAGES_ABOUT_A_POOLED_MODEL
+        is_any_page = self.asset or any(card.is_outside for card in self.models.values())
+        pages = _PAGES_ABOUT_A_MODEL if is_any_page else _PAGES_ABOUT_A_POOLED_MODEL
         return bool(self.models) and self.address.page in pages
 
     @cached_property
@@ -106,7 +110,7 @@ class View:
         is_same = origin is not None and origin == self._origins.get(other.id)
         return next(iter(other.results)) if is_same else None
 
-    def results_in(self, other: Entry) -> dict[str, ModelResult]:
+    def results_in(self, other: Entry) -> dict[str, CallerResult]:
         """Another run's results for what is in view: this asset's, or the pooled ones."""
         return other.results.get(self.asset_in(other) or "", {}) if self.asset else other.pooled
 
@@ -151,12 +155,6 @@ class View:
         return self.address.href(**changes | {"run": ""})
 
 
-def _models_of(run: Run, asset: SavedAsset | None) -> Results:
-    if asset:
-        return asset.models
-    return run.pooled.models if run.pooled else {}
-
-
 def resolve(listing: Listing, address: Address) -> View:
     """The listing must hold a run. A name that it lacks gives the default, with a notice."""
     notices: list[str] = []
@@ -188,8 +186,8 @@ def resolve(listing: Listing, address: Address) -> View:
         # The address leaves out a lone asset, whose file may have another name next month.
         name, asset = "", saved.record.assets[0]
         known("asset", address.asset, assets, asset.name)
-    models = _models_of(saved.record, asset)
-    default = model_name(leader(models)) if models else words.ALL_ASSETS
-    model = known("model", address.model, models, default)
+    scope = saved.record.scope(asset)
+    default = model_name(scope.leader.caller) if scope else words.ALL_ASSETS
+    model = known("model", address.model, scope.models if scope else {}, default)
     chosen = replace(address, study=study, run=run, asset=name, model=model)
     return View(chosen, listing, history, entry, saved, asset, notices)

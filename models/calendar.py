@@ -79,11 +79,25 @@ def never_known(examples: Examples) -> Bools:
     return np.asarray(np.isnan(examples.label) & is_due)
 
 
-def period_name(first_month: np.datetime64, size: str) -> str:
-    """A month, quarter or year as blocks are named, such as 2024-Q2."""
-    day = date.fromisoformat(f"{first_month}-01")
-    quarter = f"{day.year}-Q{(day.month + 2) // 3}"
-    return {"month": f"{day:%Y-%m}", "quarter": quarter, "year": str(day.year)}[size]
+def period_starts(dates: Days, size: str) -> Days:
+    """The first month of the month, quarter or year in which each date lies."""
+    months = dates.astype("datetime64[M]").astype(int)
+    return np.asarray(months - months % MONTHS[size], dtype="datetime64[M]")
+
+
+def periods_of(dates: Days, size: str) -> dict[str, Bools]:
+    """Which of the dates lie in each month, quarter or year, by the name that its block has.
+
+    >>> list(periods_of(np.array(["2024-03-28", "2024-04-01"], "datetime64[D]"), "quarter"))
+    ['2024-Q1', '2024-Q2']
+    """
+    starts, periods = period_starts(dates, size), {}
+    for start in np.unique(starts):
+        day = start.item()
+        quarter = f"{day.year}-Q{(day.month + 2) // 3}"
+        name = {"month": f"{day:%Y-%m}", "quarter": quarter, "year": str(day.year)}[size]
+        periods[name] = starts == start
+    return periods
 
 
 def _cut(dates: Days, rows: Rows, calendar: Calendar, role: Role) -> list[tuple[str, Rows, bool]]:
@@ -94,20 +108,17 @@ def _cut(dates: Days, rows: Rows, calendar: Calendar, role: Role) -> list[tuple[
         return [
             (f"{role[0].upper()}{n}", part, len(part) < size) for n, part in enumerate(parts, 1)
         ]
-    months = dates.astype("datetime64[M]").astype(int)
-    periods = months - months % MONTHS[size]
-    pieces = []
-    for period in np.unique(periods[rows]):
-        part = rows[periods[rows] == period]
-        start = np.datetime64(int(period), "M")
-        is_short = len(part) < (periods == period).sum()
-        name = period_name(start, size)
-        if role == "validation" and np.datetime64(calendar.test_start) < start + MONTHS[size]:
+    starts, pieces = period_starts(dates, size), []
+    for name, inside in periods_of(dates[rows], size).items():
+        part = rows[inside]
+        end = starts[part[0]] + np.timedelta64(MONTHS[size], "M")
+        is_short = len(part) < (starts == starts[part[0]]).sum()
+        if role == "validation" and np.datetime64(calendar.test_start) < end:
             name += " (validation)"
         # Prices end on a row with no outcome yet, but a table may simply stop mid-period.
         if part[-1] == len(dates) - 1 and len(dates) > 1:
             next_row = np.busday_offset(dates[-1] + np.diff(dates[-6:]).min(), 0, roll="forward")
-            is_short |= bool(next_row < start + MONTHS[size])
+            is_short |= bool(next_row < end)
         pieces.append((name, part, bool(is_short)))
     return pieces
 

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,11 +10,12 @@ import numpy as np
 from updown.data.arrays import Bools, Floats, Rows
 from updown.data.examples import Examples
 from updown.models.calendar import Block, Calendar, make_blocks
+from updown.models.callers.call_sheet import CallSheet
 from updown.models.callers.ensembles import Ensemble
 from updown.models.callers.fitted import Baseline, Caller, Calls, ChosenCandidate, Workings
 from updown.models.fitting import Runner, run_here
 from updown.models.score_table import Method, ScoreTable, fill_table
-from updown.models.scoring.decisions import Decisions, decisions_on
+from updown.models.scoring.decisions import Decisions
 
 CallsByName = dict[str, Calls]
 
@@ -46,11 +47,18 @@ class Evaluation:
         """The number of the family's candidate that makes a test block's calls."""
         return self.table.families[family].best(self.examples.label, block.selection)
 
-    def decisions(self, rows: Rows | None = None) -> Decisions:
-        """The calls on those of the test `rows` whose outcome is known; by default, on all."""
-        rows = self.rows if rows is None else rows
-        calls = {name: each[rows - self.rows[0]] for name, each in self.calls.items()}
-        return decisions_on(self.examples, rows, calls)
+    @property
+    def sheet(self) -> CallSheet:
+        """The calls, with their blocks and fits."""
+        rows, starts = self.rows, [stretch.rows[0] for stretch in self.table.stretches]
+        blocks = {b.name: (rows >= b.rows[0]) & (rows <= b.rows[-1]) for b in self.test_blocks}
+        fits = np.searchsorted(starts, rows, side="right")
+        span = self.examples.span
+        return CallSheet(self.examples, rows, span, blocks, fits, self.scores, self.calls)
+
+    def decisions(self) -> Decisions:
+        """The calls whose outcome is known."""
+        return self.sheet.decisions()
 
 
 def callers_of(method: Method) -> list[Caller]:
@@ -63,6 +71,13 @@ def _calls_of(callers: Sequence[Caller], workings: Workings) -> CallsByName:
     return {caller.name: caller.calls(workings) for caller in callers}
 
 
+def _validation(examples: Examples, table: ScoreTable) -> list[Block]:
+    """The validation stretches, for which each family's best candidate over all of them calls."""
+    rows = np.concatenate([stretch.rows for stretch in table.stretches])
+    known = rows[~np.isnan(examples.label[rows])]
+    return [replace(stretch, selection=known) for stretch in table.stretches]
+
+
 def evaluate(
     examples: Examples,
     calendar: Calendar,
@@ -73,12 +88,13 @@ def evaluate(
 ) -> Evaluation:
     """Fit the method's families block by block, and collect every caller's test calls.
 
+    Examples that end before the test give the calls of the validation blocks instead.
     `hand_over` may make the method's own calls elsewhere. `more_callers` are asked here, since
     they may need other assets' rows.
     """
     blocks = make_blocks(examples, calendar)
     table = fill_table(examples, blocks, calendar, method, run)
-    workings = Workings(examples, table.test_stretches, table)
+    workings = Workings(examples, table.test_stretches or _validation(examples, table), table)
     own_callers = callers_of(method)
     made = hand_over(partial(_calls_of, own_callers, workings)) | _calls_of(more_callers, workings)
     return Evaluation(

@@ -13,7 +13,7 @@ Verdict = Literal["suspect", "faded", "beats-baseline", "no-evidence"]
 # The rule that decided a verdict. `last-bar` is a win that rests on the asset's last bar, and
 # `unvouched` one on inputs in doubt. `constant-call` beats the baseline but not "always up" or
 # "always down", `flat-closes` beats all three but not where the price moved, and `too-few` has a
-# small enough p on too few independent decisions.
+# small enough p on too few independent decisions. A card that is `not-judged` was only counted.
 Rule = Literal[
     "likely-leak",
     "last-bar",
@@ -24,6 +24,7 @@ Rule = Literal[
     "flat-closes",
     "constant-call",
     "not-significant",
+    "not-judged",
 ]
 CheckStatus = Literal["passed", "flagged", "not-applicable"]
 # Plain JSON values by name: what a check or flag found. reporting/findings/flags words them.
@@ -52,7 +53,7 @@ class Flag:
 
 @dataclass(frozen=True)
 class Check:
-    """One check's outcome. Format 1 saved a `message` in place of the figures."""
+    """One check's outcome. An old run has a `message` in place of the figures."""
 
     code: str
     status: CheckStatus
@@ -85,7 +86,7 @@ class BlockDates:
     blocks all show the rows of its one fit. A `partial` block is cut short or has outcomes still
     to come.
 
-    From format 2, `rows_before` accounts for every earlier row of the asset, `never_known` holds
+    `rows_before` accounts for every earlier row of the asset, `never_known` holds
     the spells of the block's own rows that can never have an outcome, and the rows that chose the
     settings were all known by `selection_last_known_on`.
     """
@@ -110,114 +111,6 @@ class BlockDates:
     selection_last_known_on: date | None = None
     rows_before: list[RowGroup] = field(default_factory=list)
     never_known: list[tuple[date, date]] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Score:
-    """A model's errors on some decisions, beside the baseline's on the same ones."""
-
-    decisions: int
-    errors: int
-    error_rate: float
-    error_interval: Interval
-    edge: float
-    edge_interval: Interval
-
-
-@dataclass(frozen=True)
-class Challenge:
-    """One challenge to a win, whether the win `holds` against it, and an edge on `decisions`.
-
-    | code             | `edge` is that of                                                     |
-    | without-last-bar | the model, refitted without the asset's last bar                      |
-    | last-bar-alone   | `rival`: "same" or "opposite" of the last move, or "fitted" on that bar |
-    | flat-closes      | the model over its strongest `rival`, where the price moved           |
-    | recent           | the model, from the date `since`                                      |
-
-    If the first two fail only where the price moved, their figures are from those decisions, and
-    `model_edge` is the model's own edge there.
-    """
-
-    code: Literal["without-last-bar", "last-bar-alone", "flat-closes", "recent"]
-    holds: bool
-    edge: float
-    decisions: int
-    rival: str | None = None
-    since: date | None = None
-    model_edge: float | None = None
-
-
-@dataclass(frozen=True)
-class ModelSummary:
-    """The whole test of one model. `p_worst`, the largest p against any rival, enters Holm's.
-
-    Only a win has `challenges`. Format 1 saved neither those nor `decisions`.
-    """
-
-    errors: int
-    error_rate: float
-    error_interval: Interval
-    edge: float
-    edge_interval: Interval
-    recent_edge: float
-    p_value: float
-    p_worst: float
-    p_adjusted: float
-    verdict: Verdict
-    rule: Rule
-    decisions: int | None = None
-    challenges: list[Challenge] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class BlockScores:
-    """A test block with at least one known outcome. `scores` includes the baseline.
-
-    `chance_interval` holds 95% of the error rates of a coin. `detectable_edge` is the smallest
-    edge that this block alone could have shown.
-    """
-
-    block: str
-    decisions: int
-    chance_interval: Interval
-    detectable_edge: float | None
-    scores: dict[str, Score]
-
-
-@dataclass(frozen=True, kw_only=True)
-class PooledModel(ModelSummary):
-    """One model over all the `assets` that it called.
-
-    Rates and edges are means over dates of the mean over assets, so every date weighs the same.
-    `errors` and `decisions` are plain totals. `carried_by` names an asset without which a win
-    would lose most of its edge, or its significance.
-    """
-
-    assets: int
-    assets_ahead: int
-    baseline_error_rate: float
-    carried_by: str | None = None
-
-
-@dataclass(frozen=True)
-class Pooled:
-    """The verdicts over all the assets of a run, corrected as a family of `tests` of their own.
-
-    `independent_assets` is how many unrelated assets would give as much evidence on a date.
-    `blocks` are calendar periods, and their `decisions` count dates.
-    """
-
-    assets: int
-    first: date
-    last: date
-    dates: int
-    horizon: int
-    tests: int
-    independent_assets: float
-    detectable_edge: float | None
-    models: dict[str, PooledModel]
-    blocks: list[BlockScores]
-    flags: list[Flag]
 
 
 @dataclass(frozen=True)
@@ -274,8 +167,8 @@ class ModelDetail:
     share_changed: float
     move_when_right: float | None
     move_when_wrong: float | None
-    candidates: list[CandidateErrors]
-    chosen: dict[str, str]
+    candidates: list[CandidateErrors] = field(default_factory=list)
+    chosen: dict[str, str] = field(default_factory=dict)
     selection_errors: dict[str, list[int]] = field(default_factory=dict)
 
 

@@ -18,17 +18,17 @@ from updown.models.fitting import Fitted, Preparation, Runner, Task
 
 @dataclass(frozen=True)
 class Method:
-    """The models of a study. `callers` names those that are neither a family nor an ensemble."""
+    """The models of a study. Those fitted `across_assets` are no family or ensemble."""
 
     families: tuple[Family, ...]
     ensembles: tuple[str, ...]
     preparation: Preparation
-    callers: tuple[str, ...] = ()
+    across_assets: tuple[str, ...] = ()
 
     @property
     def models(self) -> list[str]:
         """Their names, in the order in which they are shown."""
-        return [*(family.name for family in self.families), *self.ensembles, *self.callers]
+        return [*(family.name for family in self.families), *self.ensembles, *self.across_assets]
 
 
 @dataclass(frozen=True)

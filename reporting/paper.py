@@ -18,7 +18,8 @@ from updown.reporting.findings.section import OneAsset, Subject, Universe
 from updown.reporting.findings.sections import SECTIONS
 from updown.reporting.logo import logo_png
 from updown.reporting.sketches import VIEW_BOX, sketch_paths
-from updown.study.format.run_json import Run, Saved, SavedAsset
+from updown.study.format.run_json import Run, SavedAsset
+from updown.study.format.saved import Saved
 from updown.study.store.saved_run import SavedRun
 
 # From this step of `squeeze` on, page 1 gives its remarks in brief.

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
+from datetime import UTC
 from importlib.metadata import version
 from itertools import pairwise
 from typing import Any
@@ -23,7 +24,6 @@ from updown.reporting.paper import (
     logo_url,
     write_paper,
 )
-from updown.reporting.pdf_attachments import Attachments
 from updown.study.format.run_json import Run
 from updown.study.store.saved_run import SavedRun, attached_files
 
@@ -136,21 +136,38 @@ def _typeset(
     return document, printing
 
 
+def _attachments(run: Run, files: dict[str, bytes]) -> list[Any]:
+    """The files as WeasyPrint takes them: in order of name, as a PDF must have them."""
+    from weasyprint import Attachment
+
+    created = run.created.astimezone(UTC)
+    return [
+        Attachment(
+            file_obj=io.BytesIO(content),
+            name=name,
+            description=f"{name} of run {run.id}",
+            created=created,
+            modified=created,
+            relationship="Data",
+        )
+        for name, content in sorted(files.items())
+    ]
+
+
 @_without_garbage_collection()
 def _print(
     run: SavedRun, printing: Printing, contents: Sequence[Chapter]
 ) -> tuple[bytes, set[str]]:
     """The PDF, and the characters in it that no font has."""
     files = {name: run.path(name).read_bytes() for name in attached_files(run.record)}
-    attachments = Attachments(run.record, files)
     document, printing = _typeset(run, printing, contents)
-    listed = attachments.listed({PAPER_FILE: printing.model_dump_json().encode()})
+    attachments = _attachments(
+        run.record, files | {PAPER_FILE: printing.model_dump_json().encode()}
+    )
     missing, renderer_log = _MissingGlyphs(), logging.getLogger("weasyprint")
     renderer_log.addHandler(missing)
     try:
-        pdf = document.write_pdf(
-            pdf_variant="pdf/a-3b", pdf_tags=True, attachments=listed, finisher=attachments.finish
-        )
+        pdf = document.write_pdf(pdf_variant="pdf/a-3b", pdf_tags=True, attachments=attachments)
     finally:
         renderer_log.removeHandler(missing)
     return pdf, missing.characters

@@ -13,7 +13,9 @@ from pypdf.errors import PyPdfError
 
 from updown.data.errors import CheckFailed, InputError
 from updown.data.notes import counted
-from updown.reporting import pdf_conclusion, pdf_rows
+from updown.reporting import old_papers, pdf_conclusion, pdf_rows
+from updown.reporting.findings.section import followed
+from updown.reporting.findings.verdicts import in_order
 from updown.reporting.findings.vocabulary import BOUNDARY
 from updown.reporting.paper import Printing
 from updown.reporting.pdf import PAPER_FILE
@@ -125,20 +127,30 @@ def _printing(pdf: PdfFile, run: Run, printed: PaperText) -> Printing:
 
 
 def _expected_rows(
-    printed: PaperText, run: Run, asset: SavedAsset | None, attachments: dict[str, bytes]
+    printed: PaperText,
+    run: Run,
+    asset: SavedAsset | None,
+    attachments: dict[str, bytes],
+    release: str,
 ) -> list[list[pdf_rows.ExpectedRow]]:
     """Each list of rows must be printed in its order."""
+    is_old = release in old_papers.UNRANKED_RELEASES
     scored = [asset] if asset else _anchored(printed, run, "asset")
     dated = [asset] if asset else _anchored(printed, run, "dates")
+    tables = [each.cards if is_old else in_order(each.cards) for each in scored]
     lists = [
-        [row for each in scored for row in pdf_rows.asset_rows(each)],
+        [row for cards in tables for row in pdf_rows.score_rows(cards)],
         pdf_rows.calendar_rows(dated, attachments["calendar.csv"]),
     ]
     if asset and "predictions.csv" in attachments:
-        lists.append(pdf_rows.block_rows(asset, attachments["predictions.csv"]))
-    if not asset and run.pooled:
-        lists.append(pdf_rows.model_rows(run.pooled.models, "all the assets"))
-    return lists
+        groups = old_papers.followed_groups(asset) if is_old else followed(asset)
+        lists.append(pdf_rows.block_rows(asset, groups, attachments["predictions.csv"]))
+    if asset or not run.pooled:
+        return lists
+    if is_old:
+        return [*lists, [pdf_rows.card_row(card) for card in run.pooled.cards]]
+    pooled = pdf_rows.score_rows(in_order(run.pooled.cards))
+    return [*lists, pooled, pdf_rows.pooled_block_rows(followed(run.pooled))]
 
 
 def compare_visible(pdf: PdfFile, attachments: dict[str, bytes]) -> tuple[str, list[str]]:
@@ -150,7 +162,8 @@ def compare_visible(pdf: PdfFile, attachments: dict[str, bytes]) -> tuple[str, l
     asset = next((asset for asset in run.assets if asset.name == printing.asset), None)
     if asset is None and len(run.assets) == 1:
         raise CheckFailed("The PDF is not the paper of the asset that its attachments are about.")
-    lists, unproved = _expected_rows(printed, run, asset, attachments), [_NOT_COMPARED]
+    lists = _expected_rows(printed, run, asset, attachments, printing.release)
+    unproved = [_NOT_COMPARED]
     if printing.release == version("updown"):
         pdf_conclusion.check_word_for_word(printed, run, printing)
         page_one = "page 1 word for word"
@@ -159,8 +172,8 @@ def compare_visible(pdf: PdfFile, attachments: dict[str, bytes]) -> tuple[str, l
         page_one = "the answer on page 1"
         unproved.append("The other sentences on page 1, which another release of updown worded.")
     if not printing.release:
-        pdf_conclusion.check_first_release(printed, run, asset)
-        lists.append(pdf_conclusion.first_release_rows(run, asset))
+        old_papers.check_first_release(printed, run, asset)
+        lists.append(old_papers.first_release_rows(run, asset))
     figures = sum(pdf_rows.require_rows(printed, rows) for rows in lists)
     unproved += [f"What page 1 says of later events: “{each.text}”" for each in printing.later]
     if printed.markings:

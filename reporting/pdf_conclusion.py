@@ -12,14 +12,10 @@ from markupsafe import Markup
 
 from updown.data.errors import CheckFailed
 from updown.models.results import Verdict
-from updown.reporting.findings.answer import asset_answer, run_answer
-from updown.reporting.findings.asset_ranking import ranked
-from updown.reporting.findings.formats import count, p_value, percent, signed
-from updown.reporting.findings.verdicts import asset_verdict, baseline_error, leading_model
+from updown.reporting.findings.answer import answer_for
+from updown.reporting.findings.formats import percent
 from updown.reporting.findings.vocabulary import CONTENTS, VERDICT_LABELS
-from updown.reporting.findings.warnings import is_serious
 from updown.reporting.paper import Printing, write_paper
-from updown.reporting.pdf_rows import ExpectedRow
 from updown.reporting.pdf_text import PaperText, comparable, squashed
 from updown.study.format.run_json import Run, SavedAsset
 
@@ -28,12 +24,6 @@ _OPENINGS: dict[Verdict, tuple[str, ...]] = {
     "faded": ("Not any more:",),
     "suspect": ("These results cannot be relied on:", "No result that can be relied on beats"),
     "no-evidence": ("No: the test found no evidence that", "There is too little data to tell"),
-}
-_FIRST_RELEASE_HEADINGS: dict[Verdict, str] = {
-    "beats-baseline": r".+beatthebaseline",
-    "faded": r"Theedgeof.+hasfaded",
-    "suspect": r"Thescoreof.+issuspect",
-    "no-evidence": r"Nomodelisreliablybetterthanthebaseline",
 }
 
 
@@ -69,55 +59,16 @@ def check_word_for_word(printed: PaperText, run: Run, printing: Printing) -> Non
 
 def check_answer(printed: PaperText, run: Run, asset: SavedAsset | None) -> None:
     """The answer must open as its verdict does, and quote only rates that the run has."""
-    verdict = (asset_answer(asset) if asset else run_answer(run)).verdict
+    verdict = answer_for(run, asset).verdict
     if not squashed(printed.answer).startswith(tuple(map(squashed, _OPENINGS[verdict]))):
         raise CheckFailed(
             f"Page 1 answers “{printed.answer[:80]}”, but the attachments give the verdict "
             f"“{VERDICT_LABELS[verdict]}”."
         )
-    models = asset.models if asset else run.pooled.models if run.pooled else {}
-    errors = [rate for each in models.values() for rate in (each.error_rate, baseline_error(each))]
+    cards = scope.cards if (scope := run.scope(asset)) else []
+    errors = [rate for card in cards for rate in (card.error_rate, card.baseline.error_rate)]
     rates = {percent(rate) for error in errors for rate in (error, 1 - error)}
     names = "".join(squashed(each.name) for each in run.assets)
     for text in re.findall(r"\d+\.\d+%", squashed(printed.answer)):
         if text not in rates and text not in names:
             raise CheckFailed(f"Page 1 gives {text} in its answer, which is no model's figure.")
-
-
-def _period_row(asset: SavedAsset) -> ExpectedRow:
-    pin, test = asset.calendar, asset.test
-    dates = map(str, (pin.data_start, pin.validation_start, test.first, test.last))
-    figures = [*dates, count(test.decisions), VERDICT_LABELS[asset_verdict(asset)]]
-    return ExpectedRow(f"the test dates and verdict of {asset.name}", asset.name, figures)
-
-
-def _ranking_row(asset: SavedAsset) -> ExpectedRow:
-    model = asset.models[leading_model(asset)]
-    figures = [
-        count(asset.test.decisions),
-        percent(model.error_rate),
-        percent(asset.baseline.error_rate),
-        signed(model.edge),
-        p_value(model.p_adjusted),
-        VERDICT_LABELS[model.verdict],
-        count(len(asset.flags)),
-    ]
-    return ExpectedRow(f"the ranking figures of {asset.name}", asset.name, figures)
-
-
-def check_first_release(printed: PaperText, run: Run, asset: SavedAsset | None) -> None:
-    """Release 0.1.0 also put the verdict in a heading, and printed each serious flag's code."""
-    first_page = [passage.text for passage in printed.passages if passage.page == 1]
-    if asset:
-        heading = _FIRST_RELEASE_HEADINGS[asset_verdict(asset)]
-        if not any(re.fullmatch(heading, text) for text in first_page):
-            raise CheckFailed("The heading of the table on page 1 does not give its verdict.")
-    for each in [asset] if asset else run.assets:
-        for flag in each.flags:
-            if is_serious(flag.code) and flag.code not in "".join(first_page):
-                raise CheckFailed(f"Page 1 does not show the flag {flag.code} of {each.name}.")
-
-
-def first_release_rows(run: Run, asset: SavedAsset | None) -> list[ExpectedRow]:
-    """The table that only release 0.1.0 had on page 1: one asset's dates, or the ranking."""
-    return [_period_row(asset)] if asset else [_ranking_row(each) for each in ranked(run)]

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from updown.data.errors import CheckFailed
-from updown.models.results import ModelSummary
+from updown.models.scoring.scorecard import Errors, Scorecard
 from updown.reporting.findings.formats import (
     count,
     p_value,
@@ -21,12 +21,13 @@ from updown.reporting.findings.formats import (
     signed,
     signed_range,
 )
-from updown.reporting.findings.verdicts import Results, by_baseline, printed_groups
+from updown.reporting.findings.section import pooled_blocks
+from updown.reporting.findings.verdicts import by_baseline
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.reporting.pdf_text import PaperText, comparable
 from updown.study.format.formula_escaping import as_text
-from updown.study.format.run_json import BaselineErrors, SavedAsset
-from updown.study.store.saved_run import parse_predictions, predictions_of_group
+from updown.study.format.run_json import SavedAsset
+from updown.study.store.saved_run import calls_by, parse_predictions
 
 _CALENDAR_COLUMNS = (
     "first", "last", "rows", "train_first", "train_last", "train_rows", "last_label_known_on",
@@ -67,55 +68,63 @@ def require_rows(printed: PaperText, rows: Sequence[ExpectedRow]) -> int:
     return sum(len(row.figures) for row in rows)
 
 
-def _errors(result: BaselineErrors | ModelSummary) -> list[str]:
-    return [count(result.errors), percent(result.error_rate), percent_range(result.error_interval)]
+def _errors(result: Errors) -> list[str]:
+    figures = [count(result.errors), percent(result.error_rate)]
+    has_interval = result.error_interval != (0, 1)
+    return [*figures, percent_range(result.error_interval)] if has_interval else figures
 
 
-def model_rows(models: Results, where: str) -> list[ExpectedRow]:
-    """Each model's errors, edge, adjusted p and verdict."""
+def card_row(card: Scorecard) -> ExpectedRow:
+    """A caller's errors, edge, adjusted p and verdict."""
+    name = model_name(card.caller)
+    figures = [
+        *_errors(card),
+        signed(card.edge),
+        signed_range(card.edge_interval),
+        p_value(card.p_adjusted),
+        VERDICT_LABELS[card.verdict],
+    ]
+    return ExpectedRow(f"the figures of {name} on {card.asset or 'all the assets'}", name, figures)
+
+
+def score_rows(cards: Sequence[Scorecard]) -> list[ExpectedRow]:
+    """Each baseline's errors, and then the row of each caller who shares it."""
+    rows = []
+    for same in by_baseline(cards):
+        subject = f"the baseline's errors on {same[0].asset or 'all the assets'}"
+        rows.append(ExpectedRow(subject, model_name("baseline"), _errors(same[0].baseline)))
+        rows += map(card_row, same)
+    return rows
+
+
+def block_rows(
+    asset: SavedAsset, groups: Sequence[Sequence[Scorecard]], predictions: bytes
+) -> list[ExpectedRow]:
+    """The size and errors of each of the groups' blocks, counted afresh from the calls."""
+    table = parse_predictions(predictions[slice(*asset.prediction_bytes)], "PDF", has_header=False)
+    rows = []
+    for cards in groups:
+        calls = pd.concat(calls_by(table, asset, card) for card in cards).dropna(subset="actual")
+        for block, scored in calls.groupby("block", sort=False):
+            errors = (scored["predicted"] != scored["actual"]).groupby(scored["model"]).mean()
+            rates = [(scored["baseline"] != scored["actual"]).mean()]
+            rates += [errors[card.caller] for card in cards]
+            figures = [count(scored["date"].nunique()), *map(percent, rates)]
+            rows.append(ExpectedRow(f"the errors of block {block}", str(block), figures))
+    return rows
+
+
+def pooled_block_rows(groups: Sequence[Sequence[Scorecard]]) -> list[ExpectedRow]:
+    """The same for a pool, whose blocks are in its scorecards."""
     return [
         ExpectedRow(
-            f"the figures of {model_name(name)} on {where}",
-            model_name(name),
-            [
-                *_errors(model),
-                signed(model.edge),
-                signed_range(model.edge_interval),
-                p_value(model.p_adjusted),
-                VERDICT_LABELS[model.verdict],
-            ],
+            f"the pooled errors of block {block.block}",
+            block.block,
+            [count(block.decisions), *(percent(each.error_rate) for each in block.scores.values())],
         )
-        for name, model in models.items()
+        for cards in groups
+        for block in pooled_blocks(cards)
     ]
-
-
-def asset_rows(asset: SavedAsset) -> list[ExpectedRow]:
-    """The baseline's errors on one asset, and then each model's row."""
-    subject, rows = f"the baseline's errors on {asset.name}", []
-    for group, models in by_baseline(asset):
-        rows.append(ExpectedRow(subject, model_name("baseline"), _errors(group.baseline)))
-        rows += model_rows(models, asset.name)
-    return rows
-
-
-def block_rows(asset: SavedAsset, predictions: bytes) -> list[ExpectedRow]:
-    """Each test block's size and errors, counted afresh from the calls."""
-    calls = parse_predictions(predictions[slice(*asset.prediction_bytes)], "PDF", has_header=False)
-    return [
-        row
-        for group in printed_groups(asset)
-        for row in _block_rows(group, predictions_of_group(calls, asset, next(iter(group.models))))
-    ]
-
-
-def _block_rows(asset: SavedAsset, calls: pd.DataFrame) -> list[ExpectedRow]:
-    rows = []
-    for block, scored in calls.dropna(subset="actual").groupby("block", sort=False):
-        errors = (scored["predicted"] != scored["actual"]).groupby(scored["model"]).mean()
-        rates = [percent(errors[name]) for name in ("baseline", *asset.models) if name in errors]
-        figures = [count(scored["date"].nunique()), *rates]
-        rows.append(ExpectedRow(f"the errors of block {block}", str(block), figures))
-    return rows
 
 
 def calendar_rows(assets: Sequence[SavedAsset], calendar: bytes) -> list[ExpectedRow]:

@@ -14,15 +14,17 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
-from updown.reporting.findings.asset_ranking import ranked
+from updown.models.scoring.scorecard import Score
+from updown.reporting.findings.asset_ranking import ranked_assets
+from updown.reporting.findings.dashboard_words import ALL_ASSETS
 from updown.reporting.findings.page_one import summarise
 from updown.reporting.findings.palette import legible
 from updown.reporting.findings.parts import Remark
-from updown.reporting.findings.verdicts import model_reason
+from updown.reporting.findings.verdicts import by_baseline, in_order, kind_of_entrant, reason
 from updown.reporting.findings.vocabulary import BOUNDARY, CAVEATS, VERDICT_LABELS, model_name
 from updown.reporting.paper import choose_asset
 from updown.study.format.formula_escaping import as_text
-from updown.study.format.run_json import SavedAsset
+from updown.study.format.run_json import SavedAsset, Scope
 from updown.study.store.saved_run import CALL_COLUMNS, SavedRun
 
 # A sheet holds 1,048,576 rows. Any more go on a further sheet.
@@ -48,25 +50,29 @@ _CALENDAR = {
 }  # fmt: skip
 
 
-def _scores(result: Any) -> list[object]:
+def _who(scopes: Sequence[Scope]) -> str:
+    return kind_of_entrant(card for scope in scopes for card in scope.cards).capitalize()
+
+
+def _scores(result: Score) -> list[object]:
     edges = (result.edge, *result.edge_interval)
     return [result.errors, result.error_rate, *result.error_interval, *(100 * e for e in edges)]
 
 
-def _summary(assets: list[SavedAsset]) -> tuple[Layout, Iterator[Row]]:
+def _summary(scopes: Sequence[Scope]) -> tuple[Layout, Iterator[Row]]:
     def rows() -> Iterator[Row]:
-        for asset in (group for whole in assets for group in whole.groups):
-            base, test = asset.baseline, (asset.test.first, asset.test.last, asset.test.decisions)
+        for cards in (part for scope in scopes for part in by_baseline(in_order(scope.cards))):
+            first, base = cards[0], cards[0].baseline
+            scope, test = first.asset or ALL_ASSETS, (first.first, first.last, first.decisions)
             errors = (base.errors, base.error_rate, *base.error_interval)
-            yield [asset.name, model_name("baseline"), None, *test, *errors]
-            for name, model in asset.models.items():
-                lead = (asset.name, model_name(name), VERDICT_LABELS[model.verdict])
-                reason = model_reason(asset, name)
-                yield [*lead, *test, *_scores(model), model.p_adjusted, reason]
+            yield [scope, model_name("baseline"), None, *test, *errors]
+            for card in cards:
+                lead = (scope, model_name(card.caller), VERDICT_LABELS[card.verdict])
+                yield [*lead, *test, *_scores(card), card.p_adjusted, reason(card)]
 
     layout = [
         _ASSET,
-        ("Model", 24, None),
+        (_who(scopes), 24, None),
         ("Verdict", 15, None),
         *((label, 12, None) for label in ("Test from", "Test to", "Decisions")),
         *_SCORES,
@@ -91,7 +97,7 @@ def _blocks(run: SavedRun, assets: list[SavedAsset]) -> tuple[Layout, Iterator[R
         _ASSET,
         ("Block", 12, None),
         ("Partial", 9, None),
-        ("Model", 24, None),
+        (_who(assets), 24, None),
         ("Decisions", 11, None),
         *_SCORES,
         *((label, 9, _PERCENT) for label in ("Chance from", "Chance to")),
@@ -125,7 +131,7 @@ def _calls(run: SavedRun, assets: list[SavedAsset]) -> tuple[Layout, Iterator[Ro
 
 def _predictions(run: SavedRun, assets: list[SavedAsset]) -> tuple[Layout, Iterator[Row]]:
     """One row a date, with the models side by side: an eighth of the rows of the CSV."""
-    baselines = [asset.callers_baseline for asset in assets if asset.callers]
+    baselines = [asset.baseline_name(card) for asset in assets for card in asset.cards]
     names = (name for asset in assets for name in asset.models)
     models = list(dict.fromkeys(["baseline", *baselines, *names]))
 
@@ -212,13 +218,14 @@ def _undated(book: Any) -> bytes:
 def render_workbook(run: SavedRun, asset: str | None = None, later: Sequence[Remark] = ()) -> bytes:
     """The figures of a run, or of one of its assets, as an .xlsx file."""
     record, chosen = run.record, choose_asset(run, asset)
-    assets = [chosen] if chosen else ranked(record)
+    assets = [chosen] if chosen else ranked_assets(record)
     book = Workbook(write_only=True)
     book.properties.creator = "updown"
     created = record.created.astimezone(UTC).replace(tzinfo=None)
     book.properties.created = book.properties.modified = created
     accent = legible(record.settings.report.accent)
-    _add_sheet(book, "Summary", _preface(run, chosen, later), *_summary(assets), accent)
+    scopes: list[Scope] = [*assets, record.pooled] if record.pooled and not chosen else [*assets]
+    _add_sheet(book, "Summary", _preface(run, chosen, later), *_summary(scopes), accent)
     for title, make in (
         ("Blocks", _blocks),
         ("Calendar", _calendar),

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from tests.support import EVERY_MODEL, make_run, random_prices, run_file, signal_table
 from updown.cli.demo import STUDIES
 from updown.data.samples import two_signal
+from updown.reporting.pdf import render_pdf
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -61,3 +62,8 @@ def monthly_runs(tmp_path_factory):
     folder, frames = tmp_path_factory.mktemp("monthly"), {"walk": random_prices(330, seed=5)}
     month_ends = [date(2021, 1, 29), date(2021, 2, 26), date(2021, 3, 31)]
     return [make_run(folder, frames, as_of=day) for day in month_ends]
+
+
+@pytest.fixture(scope="session")
+def overview_pdf(many_asset_run):
+    return render_pdf(many_asset_run)

@@ -32,6 +32,8 @@ def run_tool(tmp_path_factory):
     for name in ("updown", "updown/cli", "benchmarks", "tests", *FOLDERS):
         (copy / name).mkdir(exist_ok=True)
         (copy / name / "__init__.py").touch()
+    for layer in (ROOT / "study").glob("[a-z]*"):
+        (copy / "study" / f"{layer.stem}.py").touch()
     for name in FOLDERS:
         (copy / name / "planted.py").write_text(FAULTS)
 

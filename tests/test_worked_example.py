@@ -27,6 +27,6 @@ def test_the_worked_example_prints_what_the_page_says(tmp_path, monkeypatch, cap
     assert [line for line in shown if line not in printed] == []
     run = notebook["run"]
     tries = run.saved.detail(run.record.assets[0]).tries
-    assert [(each.score.model, each.score.edge) for each in tries] == [("ridge", 0)] * 3
+    assert [(each.score.caller, each.score.edge) for each in tries] == [("ridge", 0)] * 3
     assert [each.is_current for each in tries] == [False, False, True]
     assert run.record.ledger.tests == 2

@@ -1,8 +1,10 @@
 """The study across its runs: for one asset, or for all of them."""
 
+from dataclasses import replace
+from functools import lru_cache
+
 from dash import html
 
-from updown.dashboard.catalogue import Entry
 from updown.dashboard.ledger import review_of
 from updown.dashboard.pages.topic import opening
 from updown.dashboard.parts import Child, card, chooser, notice
@@ -10,13 +12,19 @@ from updown.dashboard.sections import components, section_cards
 from updown.dashboard.view import View
 from updown.data.errors import InputError
 from updown.reporting.findings import dashboard_words as words
+from updown.reporting.findings.change_tables import assets_table, results_table, verdicts_table
+from updown.reporting.findings.changes import in_full, narrowed
+from updown.reporting.findings.parts import Facts, Part
 from updown.reporting.findings.review import review_label
 from updown.reporting.findings.run_by_run import Milestone, history_chart, history_table
-from updown.reporting.findings.section import OneAsset, Subject, Universe
 from updown.reporting.findings.table import Cell
-from updown.reporting.findings.two_runs import compare
-from updown.study.store.checked_files import CheckedFiles, open_checked, report_fault
+from updown.study.history.comparison import compare
+from updown.study.history.index import Entry
+from updown.study.store.checked_files import open_checked, report_fault
 from updown.study.store.saved_run import REPORT_FILE
+
+# Comparing every row and call of more assets than this would keep a viewer waiting.
+MOST_ASSETS_IN_DEPTH = 20
 
 
 def page(view: View) -> list[Child]:
@@ -65,16 +73,26 @@ def _changes(view: View) -> list[Child]:
         body.append(chooser("choose-against", words.COMPARE_WITH, options, links[other.name]))
     body.append(html.H3(words.from_run_to_run(view.labels[before.name], view.labels[after.name])))
     try:
-        found = compare(_subject(view, before), _subject(view, after), view.renamed(before, after))
+        parts = _compared(before, after, view.asset_in(before), view.asset_in(after))
     except InputError as error:
         return [*body, notice(str(error), serious=True)]
-    sentences = html.Ul([html.Li(sentence) for sentence in found.sentences])
-    return [*body, sentences, *components(view, found.tables)]
+    return [*body, *components(view, parts)]
 
 
-def _subject(view: View, entry: Entry) -> Subject:
-    saved, name = open_checked(entry.folder), view.asset_in(entry)
-    run, files = saved.record, CheckedFiles(saved)
-    if name is None:
-        return Universe(run, files)
-    return OneAsset(run, next(asset for asset in run.assets if asset.name == name), files)
+@lru_cache(maxsize=32)
+def _compared(before: Entry, after: Entry, was: str | None, name: str | None) -> list[Part]:
+    """For the asset that had the name `was` and has `name` or, given None, for all of them."""
+    old, new = (open_checked(entry.folder) for entry in (before, after))
+    run, since = new.record, new.record.since_last_report
+    is_last_report = since is not None and since.run == before.id
+    if not (since and is_last_report and since.complete):
+        in_depth = name is not None or len(run.assets) <= MOST_ASSETS_IN_DEPTH
+        since = compare(old, new, asset=name, in_depth=in_depth)
+    asset = next((each for each in run.assets if each.name == name), None)
+    cards = old.record.scorecards.get(was, {}), run.scorecards.get(name, {})
+    tables = [results_table(*cards, since)] if all(cards) else []
+    if not is_last_report:  # Those tables are in a section of their own, further down the page.
+        own = narrowed(since, run, asset)
+        others = [assets_table(run, own), *([] if asset else [verdicts_table(own)])]
+        tables += [replace(table, key=f"{table.key}-compared") for table in others]
+    return [Facts(in_full(run, since, asset)), *(table for table in tables if table.rows)]

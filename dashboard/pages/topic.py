@@ -7,7 +7,7 @@ from updown.dashboard.parts import Child, badge, box, card, chooser, heading, no
 from updown.dashboard.sections import remark, section_cards
 from updown.dashboard.view import View
 from updown.reporting.findings import dashboard_words as words
-from updown.reporting.findings.verdicts import model_reason, verdict_label
+from updown.reporting.findings.verdicts import reason, verdict_label
 
 
 def page(view: View) -> list[Child]:
@@ -28,8 +28,7 @@ def opening(view: View) -> list[Child]:
 
 
 def _lead(view: View) -> str:
-    page, assets = view.address.page, [view.asset] if view.asset else view.run.assets
-    is_caller = any(view.model in asset.callers for asset in assets)
+    page, is_caller = view.address.page, view.model and view.models[view.model].is_outside
     lead = (words.LEADS | words.CALLER_LEADS if is_caller else words.LEADS)[page]
     return f"{lead} {words.OPEN_A_BLOCK}" if page == "blocks" and view.asset else lead
 
@@ -43,7 +42,7 @@ def _verdict(view: View) -> Component:
             html.Strong(words.model_on(view.model, asset)),
             badge(model.verdict, verdict_label(model)),
         ),
-        note(model_reason(asset, view.model)) if asset else None,
+        note(reason(model)),
     )
 
 

@@ -1,28 +1,26 @@
-"""An outside caller's evaluation: its own dates, the baseline as known on each, and its overlap."""
+"""An outside caller's calls: on its own dates, beside the baseline as it was known on each."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Days, Floats, Rows
+from updown.data.arrays import Days, Rows
 from updown.data.call_records import UP
 from updown.data.examples import Examples
 from updown.data.identity import Identity
-from updown.models.calendar import MONTHS, Block, Calendar, Window, period_name
-from updown.models.callers.fitted import Caller, Calls, Workings, calls_from_shares
+from updown.models.calendar import period_starts, periods_of
+from updown.models.callers.call_sheet import CallSheet
+from updown.models.callers.fitted import Calls, calls_from_shares
 from updown.models.callers.placing import AWAITED, NO_ROW, SCORED
-from updown.models.evaluation import Evaluation
-from updown.models.fitting import Preparation
-from updown.models.score_table import Method, ScoreTable
 
 # Calls that share a few rows by the accident of the calendar count as not overlapping.
 SLIGHT_OVERLAP = 0.25
 # Blocks are the shortest period that usually holds this many calls.
 CALLS_IN_A_BLOCK = 40
-_NO_ROWS = np.array([], dtype=np.intp)
 
 
 @dataclass(frozen=True)
@@ -51,34 +49,30 @@ class OutsideCaller:
         """Whether every call came with its probability."""
         return bool(self.standing["probability"].notna().all())
 
-    def calls(self, workings: Workings) -> Calls:
+    def sheet(self, examples: Examples) -> CallSheet:
         """The standing calls. Their score is the probability of up if stated, and else 1 or 0."""
-        up = (self.standing["call"] == UP).to_numpy()
+        rows, up = self.standing["row"].to_numpy(), (self.standing["call"] == UP).to_numpy()
         scores = self.standing["probability"].to_numpy() if self.has_probabilities else up
-        return Calls(workings.rows, scores.astype(float), up)
+        baseline, dates = baseline_to_date(examples, rows), examples.dates[rows]
+        return CallSheet(
+            examples,
+            rows,
+            span=overlap_of(self.scored["row"].to_numpy(), examples.span),
+            blocks=periods_of(dates, block_size_for(dates, len(dates))),
+            fits=np.zeros(len(rows), dtype=np.intp),
+            scores={"baseline": baseline.scores, self.name: scores.astype(float)},
+            calls={"baseline": baseline.up, self.name: up},
+        )
 
 
-@dataclass(frozen=True)
-class BaselineToDate:
-    """Calls the direction that was more common among all of `history` known on each date."""
-
-    history: Examples
-    name: str = "baseline"
-
-    @property
-    def identity(self) -> Identity:
-        """It has no settings."""
-        return {}
-
-    def calls(self, workings: Workings) -> Calls:
-        """The share of ups so far, as if one of each had come first. A tie is up."""
-        label, known_on = self.history.label, self.history.known_on
-        known = np.flatnonzero(~np.isnan(label))
-        known = known[np.argsort(known_on[known], kind="stable")]
-        dates = workings.examples.dates[workings.rows]
-        count = np.searchsorted(known_on[known], dates, side="right")
-        ups = np.r_[0, np.cumsum(label[known])][count]
-        return calls_from_shares(workings.rows, (ups + 1) / (count + 2))
+def baseline_to_date(examples: Examples, rows: Rows) -> Calls:
+    """The share of ups known on each date, as if one of each had come first. A tie is up."""
+    label, known_on = examples.label, examples.known_on
+    known = np.flatnonzero(~np.isnan(label))
+    known = known[np.argsort(known_on[known], kind="stable")]
+    count = np.searchsorted(known_on[known], examples.dates[rows], side="right")
+    ups = np.r_[0, np.cumsum(label[known])][count]
+    return calls_from_shares(rows, (ups + 1) / (count + 2))
 
 
 def overlap_of(rows: Rows, span: int) -> int:
@@ -94,62 +88,7 @@ def overlap_of(rows: Rows, span: int) -> int:
     return max(1, math.ceil(open_calls @ open_calls / (len(rows) * span) - SLIGHT_OVERLAP))
 
 
-def calendar_for_calls(dates: Days) -> Calendar:
-    """A calendar with no training and no validation, for calls that start on these dates."""
-    months = dates.astype("datetime64[M]").astype(int)
-    in_a_quarter = 3 * len(dates) / (months[-1] - months[0] + 1)
-    first = dates[0].item()
-    return Calendar(first, first, "quarter" if in_a_quarter >= CALLS_IN_A_BLOCK else "year")
-
-
-def _called(examples: Examples, rows: Rows, span: int) -> Examples:
-    def part(values: Floats | None) -> Floats | None:
-        return None if values is None else values[rows]
-
-    return replace(
-        examples,
-        dates=examples.dates[rows],
-        x=examples.x[rows],
-        label=examples.label[rows],
-        known_on=examples.known_on[rows],
-        move=part(examples.move),
-        last_move=examples.last_move[rows],
-        benchmark_move=part(examples.benchmark_move),
-        span=span,
-    )
-
-
-def _blocks(called: Examples, size: str) -> list[Block]:
-    months = called.dates.astype("datetime64[M]").astype(int)
-    periods = months - months % MONTHS[size]
-    blocks = []
-    for period in np.unique(periods):
-        rows = np.flatnonzero(periods == period)
-        is_cut_short = months[0] > period or months[-1] < period + MONTHS[size] - 1
-        is_partial = bool(is_cut_short or np.isnan(called.label[rows]).any())
-        name = period_name(np.datetime64(int(period), "M"), size)
-        blocks.append(Block(name, "test", rows, is_partial, Window(_NO_ROWS, 0, 0, 0), _NO_ROWS))
-    return blocks
-
-
-def evaluate_caller(caller: OutsideCaller, examples: Examples) -> Evaluation:
-    """An evaluation whose examples are only the dates that the caller called, all of them test."""
-    span = overlap_of(caller.scored["row"].to_numpy(), examples.span)
-    called = _called(examples, caller.standing["row"].to_numpy(), span)
-    calendar = calendar_for_calls(called.dates)
-    blocks = _blocks(called, str(calendar.block))
-    whole = [replace(blocks[0], rows=np.arange(len(called.dates)))]
-    workings = Workings(called, whole, ScoreTable(whole, {}))
-    callers: list[Caller] = [BaselineToDate(examples), caller]
-    made = {each.name: each.calls(workings) for each in callers}
-    return Evaluation(
-        called,
-        calendar,
-        Method((), (), Preparation()),
-        blocks,
-        workings.table,
-        callers,
-        workings.rows,
-        scores={name: calls.scores for name, calls in made.items()},
-        calls={name: calls.up for name, calls in made.items()},
-    )
+def block_size_for(dates: Days, calls: int) -> Literal["quarter", "year"]:
+    """The blocks by which to show so many `calls`, made from the first of `dates` to the last."""
+    first, last = period_starts(dates[[0, -1]], "month").astype(int)
+    return "quarter" if 3 * calls / (last - first + 1) >= CALLS_IN_A_BLOCK else "year"

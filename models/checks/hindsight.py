@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
+from updown.models.callers.call_sheet import CallSheet
 from updown.models.checks.input_checks import PRICE_FLAGS
 from updown.models.checks.leaks.answers import auc_of, gives_answer
 from updown.models.checks.leaks.search import BEYOND_OWN_PAST, Leak
 from updown.models.checks.leaks.windows import SearchedRows
-from updown.models.evaluation import Evaluation
 from updown.models.results import Check, Flag
 
 
@@ -18,19 +18,19 @@ def check_vouching(unvouched: Sequence[str], statements: Sequence[str]) -> Check
     return Check("timing-unverified", "passed", {"callers": [], "statements": list(statements)})
 
 
-def check_too_good(evaluations: Mapping[str, Evaluation]) -> Check:
+def check_too_good(sheets: Mapping[str, CallSheet]) -> Check:
     """Flag the records that all but give the answer, as one with the wrong dates does.
 
     A record is often short, so its AUC must be as plain as one found in a part of a history.
     """
     leaks = {}
-    for name, evaluation in evaluations.items():
-        called = evaluation.examples
-        whole = SearchedRows(0, len(called.dates), is_part=True)
-        auc = auc_of(evaluation.calls[name].astype(float), called.label, whole)
-        own_past = auc_of(called.last_move, called.label, whole)
-        if gives_answer(auc, called.label, called.span, whole) and auc > own_past + BEYOND_OWN_PAST:
-            first, last = (str(day) for day in called.dates[[0, -1]])
+    for name, sheet in sheets.items():
+        examples, rows = sheet.examples, sheet.rows
+        whole, label = SearchedRows(0, len(rows), is_part=True), examples.label[rows]
+        auc = auc_of(sheet.calls[name].astype(float), label, whole)
+        own_past = auc_of(examples.last_move[rows], label, whole)
+        if gives_answer(auc, label, sheet.span, whole) and auc > own_past + BEYOND_OWN_PAST:
+            first, last = (str(day) for day in examples.dates[rows[[0, -1]]])
             leaks[name] = asdict(Leak("calls", [name], "auc", auc, first, last))
     figures = {"callers": list(leaks), "leaks": list(leaks.values()), "found": len(leaks)}
     return Check("likely-leak", "flagged" if leaks else "passed", figures)
@@ -45,8 +45,3 @@ def codes_on(flags: Sequence[Flag], caller: str | None) -> list[str]:
         for flag in flags
         if flag.code in PRICE_FLAGS or caller in flag.figures.get("callers", ())
     ]
-
-
-def codes_on_live(flags: Sequence[Flag]) -> list[str]:
-    """The codes that bear on a live record, about whose timing no doubt is left."""
-    return [flag.code for flag in flags if flag.code in PRICE_FLAGS]

@@ -1,8 +1,11 @@
 """Checks on how the fits went and on what the test can bear."""
 
+from collections.abc import Sequence
+
 from updown.models.evaluation import Evaluation
-from updown.models.results import Check, Flag
-from updown.models.scoring.decisions import Decisions, is_too_little
+from updown.models.results import Check, Figures, Flag
+from updown.models.scoring.decisions import Decisions, smallest_win
+from updown.models.scoring.scorecard import is_too_little
 
 CONSTANT_SHARE = 0.99
 
@@ -11,17 +14,21 @@ def check_constant_calls(decisions: Decisions) -> Check:
     """Flag the models that all but always made the baseline's call."""
     repeats = [
         model
-        for model in decisions.models
+        for model in decisions.callers
         if (decisions.calls[model] == decisions.calls["baseline"]).mean() >= CONSTANT_SHARE
     ]
-    figures = {"repeats": repeats, "models": len(decisions.models)}
+    figures = {"repeats": repeats, "models": len(decisions.callers)}
     return Check("constant-calls", "flagged" if repeats else "passed", figures)
 
 
-def check_sample(decisions: Decisions, tests: int) -> Check:
-    """Flag a test that, as one of `tests`, could show only a very large edge."""
-    count, smallest = len(decisions.actual), decisions.smallest_win(tests)
-    figures = {"decisions": count, "independent": count // decisions.span, "smallest": smallest}
+def check_sample(parts: Sequence[Decisions], tests: int) -> Check:
+    """Flag an asset on which even the longest test, as one of `tests`, is too small to tell."""
+    longest = max(parts, key=lambda part: len(part.dates) / part.span)
+    count, span = len(longest.dates), longest.span
+    smallest = smallest_win(count, span, tests)
+    figures: Figures = {"decisions": count, "independent": count // span, "smallest": smallest}
+    if len(parts) > 1:
+        figures["longest"] = longest.callers
     return Check("small-sample", "flagged" if is_too_little(smallest) else "passed", figures)
 
 

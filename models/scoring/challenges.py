@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from updown.data.arrays import Bools
-from updown.models.results import Challenge
 from updown.models.scoring.contest import Contest
+from updown.models.scoring.scorecard import Challenge
 
 # Shares of the winner's edge. benchmarks/calibration.py measures what they let through and keep.
 LEAST_LEFT_WITHOUT_LAST_BAR = 0.4
@@ -28,7 +28,7 @@ def _without_last_bar(contest: Contest) -> list[Challenge]:
         return []
     left = contest.edge_of(contest.withheld)
     holds = left >= LEAST_LEFT_WITHOUT_LAST_BAR * contest.edge_of(contest.wrong)
-    return [Challenge("without-last-bar", holds, left, len(contest.dates))]
+    return [Challenge("without-last-bar", holds, left, contest.count())]
 
 
 def _last_bar_alone(contest: Contest) -> Challenge:
@@ -38,7 +38,7 @@ def _last_bar_alone(contest: Contest) -> Challenge:
     continues = edges["same"] > edges["opposite"]
     most = MOST_EARNED_IF_CONTINUING if continues else MOST_EARNED_IF_REVERSING
     holds = edges[best] < most * contest.edge_of(contest.wrong)
-    return Challenge("last-bar-alone", holds, edges[best], len(contest.dates), rival=best)
+    return Challenge("last-bar-alone", holds, edges[best], contest.count(), rival=best)
 
 
 def last_bar(contest: Contest) -> list[Challenge]:
@@ -61,16 +61,16 @@ def flat_closes(contest: Contest, holds: bool) -> list[Challenge]:
     moves = contest.on_moves
     if moves is None or not len(moves.dates):
         return []
-    edges = {name: float((wrong - moves.wrong).mean()) for name, wrong in moves.rivals.items()}
+    edges = {name: moves.lead_over(wrong).value for name, wrong in moves.rivals.items()}
     strongest = min(edges, key=edges.__getitem__)
-    return [Challenge("flat-closes", holds, edges[strongest], len(moves.dates), rival=strongest)]
+    return [Challenge("flat-closes", holds, edges[strongest], moves.count(), rival=strongest)]
 
 
 def _recent(contest: Contest, is_recent: Bools) -> Challenge:
     edge = contest.edge(is_recent).value
     holds = edge >= LEAST_LEFT_RECENTLY * contest.edge_of(contest.wrong)
     since = contest.dates[is_recent][0].item()
-    return Challenge("recent", holds, edge, int(is_recent.sum()), since=since)
+    return Challenge("recent", holds, edge, contest.count(is_recent), since=since)
 
 
 def _fell_clearly(contest: Contest, is_recent: Bools) -> bool:

@@ -1,4 +1,4 @@
-"""One model's errors beside its rivals', date by date: all that a verdict is made from."""
+"""One caller's errors beside its rivals', date by date: all that a verdict is made from."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -6,16 +6,28 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from updown.data.arrays import Bools, Days, Floats
-from updown.models.scoring.decisions import MIN_INDEPENDENT_DECISIONS, Decisions
+from updown.models.checks.input_checks import PRICE_FLAGS
+from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.last_bar import LastBarCalls
-from updown.models.scoring.statistics import Mean, edge_over
+from updown.models.scoring.scorecard import Score
+from updown.models.scoring.statistics import Mean, even_dates, mean_of, score_of
 
 
 @dataclass(frozen=True)
-class Entrants:
-    """The models that called the same dates of one asset, with all that bears on their verdicts.
+class LiveCalls:
+    """`which` of a group's decisions nobody could have tuned to. Each covers `span` of them."""
 
-    `flags` are the asset's flag codes. `last_bar` is needed only once a model has won.
+    which: Bools
+    span: int
+
+
+@dataclass(frozen=True)
+class CallerGroup:
+    """The callers who called the same dates of one asset, with all that bears on their verdicts.
+
+    An asset's fitted models are one group, and each outside caller is another. `flags` are the
+    codes that bear on them. `last_bar` is needed only once one of them has won. `claimed` is the
+    accuracy that is claimed for an outside caller.
     """
 
     asset: str
@@ -23,24 +35,37 @@ class Entrants:
     flags: Collection[str] = ()
     closes_checked: bool = False
     last_bar: LastBarCalls | None = None
+    is_outside: bool = False
+    live: LiveCalls | None = None
+    claimed: float | None = None
 
     @property
     def has_flats(self) -> bool:
         """Whether the price stood still on any decision."""
         return self.decisions.moved is not None and not self.decisions.moved.all()
 
-    def where_it_moved(self) -> "Entrants":
+    def part(self, which: Bools) -> "CallerGroup":
+        """The same with only the decisions that `which` marks."""
+        last_bar = self.last_bar.part(which) if self.last_bar else None
+        return replace(self, decisions=self.decisions.part(which), last_bar=last_bar, live=None)
+
+    def where_it_moved(self) -> "CallerGroup":
         """The same without the decisions on which the price stood still."""
-        moved = self.decisions.moved
-        if moved is None:
-            return self
-        last_bar = self.last_bar.part(moved) if self.last_bar else None
-        return replace(self, decisions=self.decisions.part(moved), last_bar=last_bar)
+        return self if self.decisions.moved is None else self.part(self.decisions.moved)
+
+    def live_part(self) -> "CallerGroup | None":
+        """The live decisions alone. No doubt is left about when such outside calls were made."""
+        if self.live is None or not self.live.which.any():
+            return None
+        part = self.part(self.live.which)
+        flags = PRICE_FLAGS.intersection(self.flags) if self.is_outside else self.flags
+        decisions = replace(part.decisions, span=self.live.span)
+        return replace(part, decisions=decisions, flags=flags, claimed=None)
 
 
 @dataclass(frozen=True)
 class Contest:
-    """Each array is the share of calls that were wrong on a date: 0 or 1 for a single asset.
+    """On each date so many `calls` were made, and each other array counts the wrong ones.
 
     `rivals` starts with the baseline. `on_moves` is the same contest without the decisions on
     which the price stood still, if there were any. `last_bar_rules` and `withheld` are the
@@ -49,6 +74,7 @@ class Contest:
 
     dates: Days
     span: int
+    calls: Floats
     wrong: Floats
     rivals: dict[str, Floats]
     on_moves: "Contest | None" = None
@@ -56,28 +82,39 @@ class Contest:
     withheld: Floats | None = None
 
     @property
-    def is_long_enough(self) -> bool:
-        """Whether enough dates are free of overlap for a win to be possible."""
-        return len(self.dates) / self.span >= MIN_INDEPENDENT_DECISIONS
+    def independent(self) -> float:
+        """How many equally busy dates that do not overlap would be worth as much."""
+        return even_dates(self.calls, self.span) / self.span
+
+    def count(self, which: Bools | slice = slice(None)) -> int:
+        """The number of decisions, on all dates or on those that `which` picks."""
+        return int(self.calls[which].sum())
+
+    def score(self, wrong: Floats, which: Bools | slice = slice(None)) -> Score:
+        """The score of whoever made these errors: the caller, or one of its rivals."""
+        return score_of(wrong[which], self.rivals["baseline"][which], self.span, self.calls[which])
+
+    def lead_over(self, rival: Floats, which: Bools | slice = slice(None)) -> Mean:
+        """How much more often a rival with these errors was wrong than the caller."""
+        return mean_of((rival - self.wrong)[which], self.span, self.calls[which])
 
     def edge(self, which: Bools | slice = slice(None)) -> Mean:
-        """The model's edge over the baseline, on all dates or on those that `which` picks."""
-        return edge_over(self.rivals["baseline"][which], self.wrong[which], self.span)
+        """The caller's edge over the baseline."""
+        return self.lead_over(self.rivals["baseline"], which)
 
     def edge_of(self, wrong: Floats) -> float:
         """The edge over the baseline of another caller with these errors."""
-        return float((self.rivals["baseline"] - wrong).mean())
+        return float((self.rivals["baseline"] - wrong).sum() / self.calls.sum())
 
     def p_value(self) -> float:
         """The largest of the p-values against each rival."""
         if not len(self.dates):
             return 1.0
-        rivals = self.rivals.values()
-        return max(edge_over(rival, self.wrong, self.span).p_value for rival in rivals)
+        return max(self.lead_over(rival).p_value for rival in self.rivals.values())
 
 
-def contest_of(group: Entrants, model: str) -> Contest:
-    """A model against the baseline, "always up" and "always down", on one asset."""
+def contest_of(group: CallerGroup, caller: str) -> Contest:
+    """A caller against the baseline, "always up" and "always down", on one asset."""
     decisions = group.decisions
 
     def errors(calls: Bools | bool) -> Floats:
@@ -87,13 +124,14 @@ def contest_of(group: Entrants, model: str) -> Contest:
     return Contest(
         decisions.dates,
         decisions.span,
-        errors(decisions.calls[model]),
+        np.ones(len(decisions.dates)),
+        errors(decisions.calls[caller]),
         {
             "baseline": errors(decisions.calls["baseline"]),
             "always up": errors(True),
             "always down": errors(False),
         },
-        on_moves=contest_of(group.where_it_moved(), model) if group.has_flats else None,
+        on_moves=contest_of(group.where_it_moved(), caller) if group.has_flats else None,
         last_bar_rules={name: errors(calls) for name, calls in challenge.rules.items()},
-        withheld=errors(challenge.withheld[model]) if model in challenge.withheld else None,
+        withheld=errors(challenge.withheld[caller]) if caller in challenge.withheld else None,
     )

@@ -1,21 +1,17 @@
 """The figures that describe an evaluation. None of them decides a verdict."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from updown.data.arrays import Bools, Floats
 from updown.data.examples import Examples
 from updown.data.targets import newest_known
+from updown.models.callers.call_sheet import CallSheet
 from updown.models.evaluation import Evaluation
 from updown.models.families.family import candidate_name
 from updown.models.fitting import standardiser
-from updown.models.results import (
-    BlockScores,
-    CandidateErrors,
-    Combining,
-    FeatureProfile,
-    ModelDetail,
-    Overlap,
-)
+from updown.models.results import CandidateErrors, Combining, FeatureProfile, ModelDetail, Overlap
 from updown.models.score_table import ScoreTable
 from updown.models.scoring.classification import (
     balanced_accuracy,
@@ -23,7 +19,8 @@ from updown.models.scoring.classification import (
     confusion,
     mean_roc,
 )
-from updown.models.scoring.decisions import WIN_LEVEL, Decisions
+from updown.models.scoring.decisions import Decisions
+from updown.models.scoring.scorecard import WIN_LEVEL, BlockScores
 from updown.models.scoring.statistics import chance_interval, detectable_edge, edge_over
 
 HISTOGRAM_BINS = 20
@@ -41,10 +38,11 @@ def score_block(name: str, decisions: Decisions) -> BlockScores:
     )
 
 
-def block_scores(evaluation: Evaluation) -> list[BlockScores]:
-    """The scores of each test block that has a known outcome."""
-    blocks = ((block.name, evaluation.decisions(block.rows)) for block in evaluation.test_blocks)
-    return [score_block(name, decisions) for name, decisions in blocks if len(decisions.actual)]
+def block_scores(sheet: CallSheet) -> list[BlockScores]:
+    """The scores of each block that has a known outcome."""
+    decisions, is_known = sheet.decisions(), sheet.is_known
+    parts = {name: decisions.part(inside[is_known]) for name, inside in sheet.blocks.items()}
+    return [score_block(name, part) for name, part in parts.items() if len(part.dates)]
 
 
 def candidate_errors(examples: Examples, table: ScoreTable, family: str) -> list[CandidateErrors]:
@@ -68,39 +66,31 @@ def candidate_errors(examples: Examples, table: ScoreTable, family: str) -> list
     ]
 
 
-def _choices(evaluation: Evaluation, family: str) -> dict[str, str]:
-    candidates = evaluation.table.families[family].family.candidates
-    return {
-        block.name: candidate_name(candidates[evaluation.chosen(family, block)])
-        for block in evaluation.test_blocks
-    }
-
-
-def _selection_errors(evaluation: Evaluation, family: str) -> dict[str, list[int]]:
-    column, label = evaluation.table.families[family], evaluation.examples.label
-    return {
-        block.name: column.errors(label, block.selection).tolist()
-        for block in evaluation.test_blocks
-    }
+def with_choices(detail: ModelDetail, evaluation: Evaluation, family: str) -> ModelDetail:
+    """A family's detail with its candidates, and the one that each test block chose and why."""
+    column, examples = evaluation.table.families[family], evaluation.examples
+    candidates, blocks = column.family.candidates, evaluation.test_blocks
+    errors = {b.name: column.errors(examples.label, b.selection).tolist() for b in blocks}
+    return replace(
+        detail,
+        candidates=candidate_errors(examples, evaluation.table, family),
+        chosen={b.name: candidate_name(candidates[evaluation.chosen(family, b)]) for b in blocks},
+        selection_errors=errors,
+    )
 
 
 def _mean_size(moves: Floats | None, which: Bools) -> float | None:
     return float(np.abs(moves[which]).mean()) if moves is not None and which.any() else None
 
 
-def model_detail(evaluation: Evaluation, blocks: list[BlockScores], model: str) -> ModelDetail:
-    """All that describes one model's calls, beyond its verdict."""
-    examples, decisions = evaluation.examples, evaluation.decisions()
-    calls, actual, wrong = decisions.calls[model], decisions.actual, decisions.wrong(model)
-    fits = []
-    for stretch in evaluation.table.test_stretches:
-        known = evaluation.known(stretch.rows)
-        scores = evaluation.scores[model][known - evaluation.rows[0]]
-        fits.append((scores, examples.label[known] == 1))
-    auc, roc = mean_roc(fits)
-    edges = np.array([block.scores[model].edge for block in blocks])
-    moves = None if examples.move is None else examples.move[evaluation.known(evaluation.rows)]
-    is_family = model in evaluation.table.families
+def model_detail(sheet: CallSheet, blocks: list[BlockScores], caller: str) -> ModelDetail:
+    """What describes one caller's calls, beyond its verdict."""
+    examples, decisions, is_known = sheet.examples, sheet.decisions(), sheet.is_known
+    calls, actual, wrong = decisions.calls[caller], decisions.actual, decisions.wrong(caller)
+    scores, fits = sheet.scores[caller][is_known], sheet.fits[is_known]
+    auc, roc = mean_roc([(scores[fits == fit], actual[fits == fit]) for fit in np.unique(fits)])
+    edges = np.array([block.scores[caller].edge for block in blocks])
+    moves = None if examples.move is None else examples.move[sheet.rows[is_known]]
     return ModelDetail(
         confusion=confusion(calls, actual),
         classes=class_report(calls, actual),
@@ -115,15 +105,12 @@ def model_detail(evaluation: Evaluation, blocks: list[BlockScores], model: str) 
         share_changed=int((calls[1:] != calls[:-1]).sum()) / max(1, len(calls) - 1),
         move_when_right=_mean_size(moves, ~wrong),
         move_when_wrong=_mean_size(moves, wrong),
-        candidates=candidate_errors(examples, evaluation.table, model) if is_family else [],
-        chosen=_choices(evaluation, model) if is_family else {},
-        selection_errors=_selection_errors(evaluation, model) if is_family else {},
     )
 
 
-def simple_rules(evaluation: Evaluation) -> dict[str, float]:
+def simple_rules(sheet: CallSheet) -> dict[str, float]:
     """The rule "same as last period" repeats the outcome that most recently became known."""
-    examples, decisions = evaluation.examples, evaluation.decisions()
+    examples, decisions = sheet.examples, sheet.decisions()
     latest = newest_known(examples.label, examples.known_on, decisions.dates)
     return {
         "always up": float((~decisions.actual).mean()),

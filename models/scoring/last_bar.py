@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Bools, Floats
+from updown.data.arrays import Bools, Floats, Rows
 from updown.data.examples import Examples
 from updown.data.price_features import filled, ratio
 from updown.models.callers.fitted import Caller
@@ -36,8 +36,8 @@ class LastBarCalls:
     rules: dict[str, Bools]
     withheld: dict[str, Bools]
 
-    def part(self, which: Bools) -> "LastBarCalls":
-        """Only the calls that `which` marks."""
+    def part(self, which: Bools | Rows) -> "LastBarCalls":
+        """Only the calls that `which` marks or numbers."""
         return LastBarCalls(
             {name: calls[which] for name, calls in self.rules.items()},
             {name: calls[which] for name, calls in self.withheld.items()},
@@ -112,3 +112,16 @@ def challenge_fitted(
     refitted = evaluate(without_last_bar(examples), calendar, needed, run, more_callers)
     calls = refitted.decisions().calls
     return LastBarCalls(rules, {model: calls[model] for model in winners if model in calls})
+
+
+def challenge_outside(market: Market) -> LastBarCalls:
+    """On every example row, the calls of the rules that know only the last bar.
+
+    A record has no training period, so the straight line is fitted on all rows. That hindsight
+    can only make it a harder rival.
+    """
+    examples = market.examples
+    terms = np.column_stack([np.ones(len(examples.dates)), last_bar_alone(market).x])
+    known = ~np.isnan(examples.label)
+    weights = np.linalg.lstsq(terms[known], examples.label[known])[0]
+    return LastBarCalls(last_move_rules(examples) | {"fitted": terms @ weights >= 0.5}, {})

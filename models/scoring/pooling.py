@@ -1,190 +1,125 @@
-"""One verdict for each model over all the assets of a run."""
+"""Many assets' contests as one, in which every call counts once.
 
-from collections import Counter
-from collections.abc import Sequence
+The errors are summed on each date, and the usual test runs along the dates. So the hit rate is
+the plain count, and assets that move together count for less.
+"""
+
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
-from updown.data.arrays import Bools
-from updown.models.calendar import MONTHS, period_name
-from updown.models.checks.input_checks import DOUBTS
-from updown.models.results import BlockScores, Flag, Pooled, PooledModel, Score
-from updown.models.scoring.contest import Contest, Entrants
-from updown.models.scoring.decisions import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL
-from updown.models.scoring.pooled_contest import DateMeans, all_dates, pooled_contest, pooled_span
-from updown.models.scoring.statistics import (
-    chance_interval,
-    detectable_edge,
-    edge_over,
-    error_interval,
-)
-from updown.models.scoring.verdict import (
-    VERDICTS,
-    WINNING_RULES,
-    Significance,
-    last_bar_flags,
-    significances,
-    summarise,
-)
+from updown.data.arrays import Days, Floats
+from updown.models.calendar import periods_of
+from updown.models.callers.outside_caller import SLIGHT_OVERLAP
+from updown.models.scoring.contest import CallerGroup, Contest, contest_of
+from updown.models.scoring.decisions import Decisions
+from updown.models.scoring.scorecard import BlockScores
+from updown.models.scoring.statistics import chance_interval
 
-# A win is carried by one asset if, without that asset, it keeps under half of its edge or is no
-# longer significant even at this lenient level.
-CARRIED_LEVEL = 0.05
-# Blocks of a number of rows differ from asset to asset, so such a run is shown by this period.
-DEFAULT_PERIOD = "year"
+OWN_DIRECTION = "own direction"
+_SHORTEST_STRETCH = 20
+# From some assets' decisions and all their dates, how many of those dates a call stays open for.
+SpanRule = Callable[[Sequence[Decisions], Days], int]
 
 
-def pooled_models(groups: Sequence[Entrants]) -> dict[str, list[Entrants]]:
-    """Each model that called more than one asset, with the groups that hold it."""
-    holders: dict[str, list[Entrants]] = {}
-    for group in groups:
-        for model in group.decisions.models:
-            holders.setdefault(model, []).append(group)
-    return {model: found for model, found in holders.items() if len(found) > 1}
+def pooled_span(parts: Sequence[Decisions], dates: Days) -> int:
+    """How many of the pooled `dates` a call stays open for: the mean, less a slight overlap.
 
-
-def pooled_winners(groups: Sequence[Entrants], tests: int) -> list[str]:
-    """The models that have won over all assets, and so need `last_bar` calls on each."""
-    holders = pooled_models(groups)
-    tested = significances((pooled_contest(holders[model], model) for model in holders), tests)
-    return [model for model, found in zip(holders, tested, strict=True) if not found.shortfall]
-
-
-def _flags_that_count(groups: Sequence[Entrants], model: str) -> set[str]:
-    """A doubt about some assets is set aside if the others win without them."""
-    flags = {code for group in groups for code in group.flags}
-    clear = [group for group in groups if not DOUBTS.intersection(group.flags)]
-    if not clear or not flags & DOUBTS:
-        return flags
-    (alone,) = significances([pooled_contest(clear, model)], tests=1)
-    return flags if alone.shortfall else flags - DOUBTS
-
-
-def _calls_gained(group: Entrants, model: str) -> int:
-    return int(group.decisions.wrong("baseline").sum() - group.decisions.wrong(model).sum())
-
-
-def _carrier(groups: Sequence[Entrants], model: str, edge: float) -> str | None:
-    strongest = max(groups, key=lambda group: _calls_gained(group, model))
-    rest = pooled_contest([group for group in groups if group is not strongest], model)
-    is_carried = rest.edge().value < edge / 2 or rest.p_value() >= CARRIED_LEVEL
-    return strongest.asset if is_carried else None
-
-
-def _pooled_model(
-    groups: Sequence[Entrants], model: str, contest: Contest, significance: Significance
-) -> PooledModel:
-    closes_checked = all(group.closes_checked for group in groups)
-    summary = summarise(contest, significance, _flags_that_count(groups, model), closes_checked)
-    totals = replace(
-        summary,
-        errors=sum(int(group.decisions.wrong(model).sum()) for group in groups),
-        decisions=sum(len(group.decisions.dates) for group in groups),
-    )
-    return PooledModel(
-        **vars(totals),
-        assets=len(groups),
-        assets_ahead=sum(_calls_gained(group, model) > 0 for group in groups),
-        baseline_error_rate=float(contest.rivals["baseline"].mean()),
-        carried_by=None if significance.shortfall else _carrier(groups, model, summary.edge),
-    )
-
-
-def _doubted(model: PooledModel) -> PooledModel:
-    if model.rule not in ("win", "faded"):
-        return model
-    return replace(model, rule="unvouched", verdict=VERDICTS["unvouched"])
-
-
-def independent_assets(groups: Sequence[Entrants]) -> float:
-    """The variance of one asset's outcome, over that of the mean outcome on a date."""
-    means = DateMeans(all_dates([group.decisions for group in groups]))
-    for group in groups:
-        surprise = group.decisions.actual - group.decisions.actual.mean()
-        means.add(group.decisions.dates, {"surprise": surprise, "square": surprise**2})
-    found = means.means()
-    together = float((found["surprise"] ** 2).mean())
-    worth = float(found["square"].mean()) / together if together else len(groups)
-    return float(np.clip(worth, 1, len(groups)))
-
-
-def _period_scores(
-    name: str, contests: dict[str, Contest], inside: dict[str, Bools]
-) -> BlockScores:
-    scores: dict[str, Score] = {}
-    for model, contest in contests.items():
-        if not inside[model].any():
-            continue
-        baseline = contest.rivals["baseline"][inside[model]]
-        for caller, wrong in (("baseline", baseline), (model, contest.wrong[inside[model]])):
-            edge, interval = (
-                edge_over(baseline, wrong, contest.span),
-                error_interval(wrong, contest.span),
-            )
-            rate, errors = float(wrong.mean()), round(float(wrong.sum()))
-            scores.setdefault(
-                caller, Score(len(wrong), errors, rate, interval, edge.value, edge.interval)
-            )
-    dates, span = scores["baseline"].decisions, max(each.span for each in contests.values())
-    return BlockScores(name, dates, chance_interval(dates, span), None, scores)
-
-
-def _blocks(contests: dict[str, Contest], size: str) -> list[BlockScores]:
-    periods = {}
-    for model, contest in contests.items():
-        months = contest.dates.astype("datetime64[M]").astype(int)
-        periods[model] = months - months % MONTHS[size]
-    return [
-        _period_scores(
-            period_name(np.datetime64(int(period), "M"), size),
-            contests,
-            {model: each == period for model, each in periods.items()},
-        )
-        for period in np.unique(np.concatenate(list(periods.values())))
-    ]
-
-
-def judge_pooled(
-    groups: Sequence[Entrants],
-    tests: int,
-    block_sizes: Sequence[str | int] = (),
-    doubts: Sequence[Flag] = (),
-) -> Pooled | None:
-    """The pooled verdicts, in a family of `tests` tests; None if no model called two assets.
-
-    `doubts` are flags on the universe as a whole, each of which makes a pooled win suspect.
+    call  starts      settled     pooled dates while it is open
+    AAA   2024-01-02  2024-01-09  2: its own, and that of BBB
+    BBB   2024-01-05  2024-01-12  2
+    CCC   2024-01-09  2024-01-16  1
     """
-    holders = pooled_models(groups)
-    if not holders:
-        return None
-    contests = {model: pooled_contest(holders[model], model) for model in holders}
-    models = {
-        model: _pooled_model(holders[model], model, contests[model], significance)
-        for model, significance in zip(
-            holders, significances(contests.values(), tests), strict=True
-        )
-    }
-    if doubts:
-        models = {name: _doubted(model) for name, model in models.items()}
-    has_won = any(model.rule in WINNING_RULES for model in models.values())
-    widest = max(holders.values(), key=len)
-    parts = [group.decisions for group in widest]
-    dates, worth = all_dates(parts), independent_assets(widest)
-    span, smallest = pooled_span(parts, dates), None
-    if len(dates) / span >= MIN_INDEPENDENT_DECISIONS:
-        smallest = detectable_edge(len(dates), span, WIN_LEVEL / tests, assets=worth)
-    sizes = Counter(size for size in block_sizes if isinstance(size, str))
-    return Pooled(
-        assets=len(widest),
-        first=dates[0].item(),
-        last=dates[-1].item(),
-        dates=len(dates),
-        horizon=span,
-        tests=tests,
-        independent_assets=worth,
-        detectable_edge=smallest,
-        models=models,
-        blocks=_blocks(contests, max(sizes, key=sizes.__getitem__, default=DEFAULT_PERIOD)),
-        flags=last_bar_flags(models) + (list(doubts) if has_won else []),
+    covered, calls = 0, 0
+    for part in parts:
+        assert part.settled is not None
+        covered += (np.searchsorted(dates, part.settled) - np.searchsorted(dates, part.dates)).sum()
+        calls += len(part.dates)
+    return max(1, math.ceil(covered / max(1, calls) - SLIGHT_OVERLAP))
+
+
+def _own_direction_errors(decisions: Decisions) -> Floats:
+    """The errors of calling the asset's own usual direction during the test.
+
+    Where some assets rise and others fall, neither constant call does well over all of them,
+    though one does on each. The test is cut into stretches. Odd stretches are called from the even
+    ones' outcomes, and even from odd, so that hindsight gives this rival nothing on an even market.
+    """
+    actual, stretch = decisions.actual, max(_SHORTEST_STRETCH, 4 * decisions.span)
+    is_odd = np.arange(len(actual)) // stretch % 2 == 1
+    up_in_even, up_in_odd = (2 * actual[half].sum() >= half.sum() for half in (~is_odd, is_odd))
+    return np.asarray(actual != np.where(is_odd, up_in_even, up_in_odd), dtype=float)
+
+
+def _summed(groups: Sequence[CallerGroup], caller: str, span_rule: SpanRule) -> Contest:
+    """One asset's errors are held at a time, to keep memory flat."""
+    parts = [group.decisions for group in groups]
+    dates: Days = reduce(np.union1d, (part.dates for part in parts))
+    own: dict[str, Floats] = {}
+    rivals: dict[str, Floats] = {}
+    rules: dict[str, Floats] = {}
+    for group in groups:
+        one, rows = contest_of(group, caller), np.searchsorted(dates, group.decisions.dates)
+        withheld = one.wrong if one.withheld is None else one.withheld
+        for sums, columns in (
+            (own, {"calls": one.calls, "wrong": one.wrong, "withheld": withheld}),
+            (rivals, one.rivals | {OWN_DIRECTION: _own_direction_errors(group.decisions)}),
+            (rules, one.last_bar_rules),
+        ):
+            for name, values in columns.items():
+                sums.setdefault(name, np.zeros(len(dates)))[rows] += values
+    is_refitted = any(group.last_bar and caller in group.last_bar.withheld for group in groups)
+    return Contest(
+        dates,
+        span_rule(parts, dates),
+        own["calls"],
+        own["wrong"],
+        rivals,
+        last_bar_rules=rules if all(group.last_bar for group in groups) else {},
+        withheld=own["withheld"] if is_refitted else None,
     )
+
+
+def pooled_contest(
+    groups: Sequence[CallerGroup], caller: str, span_rule: SpanRule = pooled_span
+) -> Contest:
+    """The contest of one caller over the `groups`, which must all hold it."""
+    contest = _summed(groups, caller, span_rule)
+    if not any(group.has_flats for group in groups):
+        return contest
+    moved = [group.where_it_moved() for group in groups]
+    return replace(contest, on_moves=_summed(moved, caller, span_rule))
+
+
+def independent_assets(groups: Sequence[CallerGroup], contest: Contest) -> float:
+    """How many unrelated assets are worth as much as those on which calls are open together.
+
+    That is m / (1 + (m - 1) r), for m assets whose outcomes on one date have the correlation r.
+    """
+    calls, ups = contest.calls, contest.rivals["always down"]
+    share, pairs = ups.sum() / calls.sum(), (calls * (calls - 1)).sum()
+    if not pairs or share in (0, 1):
+        return 1.0
+    squares = ups * (1 - share) ** 2 + (calls - ups) * share**2
+    products = ((ups - calls * share) ** 2 - squares).sum()
+    correlation = np.clip(products / pairs / (share * (1 - share)), 0, 1)
+    stretches = (np.searchsorted(contest.dates, g.decisions.dates) // contest.span for g in groups)
+    called = sum(len(np.unique(each)) for each in stretches)
+    together = called / math.ceil(len(contest.dates) / contest.span)
+    return float(together / (1 + (together - 1) * correlation))
+
+
+def pooled_blocks(contest: Contest, caller: str, size: str) -> list[BlockScores]:
+    """The caller's score and its baseline's in each month, quarter or year."""
+    blocks = []
+    for name, inside in periods_of(contest.dates, size).items():
+        scores = {
+            "baseline": contest.score(contest.rivals["baseline"], inside),
+            caller: contest.score(contest.wrong, inside),
+        }
+        chance = chance_interval(int(inside.sum()), contest.span)
+        blocks.append(BlockScores(name, contest.count(inside), chance, None, scores))
+    return blocks

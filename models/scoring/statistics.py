@@ -14,6 +14,7 @@ from scipy.special import bdtr, ndtri, stdtr, stdtrit
 
 from updown.data.arrays import Bools, Floats
 from updown.models.results import Interval
+from updown.models.scoring.scorecard import Score
 
 NORMAL_QUANTILE = float(ndtri(0.975))
 # A win has to beat three rivals, and all three together must fall four times in five.
@@ -64,14 +65,42 @@ class Mean:
         return max(-1.0, self.value - self.reach), min(1.0, self.value + self.reach)
 
 
-def mean_of(values: Floats, span: int) -> Mean:
-    """The mean of `values`, of which each may overlap the next `span - 1`."""
-    count, terms = len(values), cosine_terms(len(values), span)
+def even_dates(calls: Floats, span: int) -> float:
+    """How many equally busy dates are worth as much as dates with these numbers of `calls`.
+
+    One date with most of the calls is one bet, however many quiet dates surround it. This is
+    Kish's effective sample size, on the calls that are open together.
+
+    >>> even_dates(np.full(40, 3.0), 1), round(even_dates(np.r_[500.0, np.ones(40)], 1), 1)
+    (40.0, 1.2)
+    """
+    if not len(calls):
+        return 0.0
+    width = min(span, len(calls))
+    running = np.r_[0, calls, calls[:width]].cumsum()
+    open_calls = (running[width:] - running[:-width])[: len(calls)]
+    return float(open_calls.sum() ** 2 / (open_calls @ open_calls))
+
+
+def mean_of(values: Floats, span: int, calls: Floats | None = None) -> Mean:
+    """The mean of `values`, of which each may overlap the next `span - 1`.
+
+    With `calls`, each value is the sum over that many calls on one date, and every call counts
+    once. The test then runs along the dates, on each date's sum less what the mean would give it.
+    """
+    count = effective = len(values)
+    if calls is not None and (calls != 1).any():
+        mean = values.sum() / calls.sum()
+        values = mean + (values - mean * calls) / calls.mean()
+        effective = round(even_dates(calls, span))
+    else:
+        mean = values.mean()
+    terms = cosine_terms(effective, span)
     cosines = dct(values, norm="ortho")[1 : terms + 1]
     variance = float(cosines @ cosines) / terms / count
     standard_error = math.sqrt(variance) if variance > 1e-24 else 0.0
     independent_error = float(values.std()) / math.sqrt(max(1, count - 1))
-    return Mean(float(values.mean()), standard_error, terms, independent_error)
+    return Mean(float(mean), standard_error, terms, independent_error)
 
 
 def edge_over(rival_wrong: Bools | Floats, wrong: Bools | Floats, span: int) -> Mean:
@@ -86,14 +115,30 @@ def wilson_interval(rate: float, weight: float) -> Interval:
     return max(0.0, min(rate, centre - reach)), min(1.0, max(rate, centre + reach))
 
 
-def error_interval(wrong: Bools | Floats, span: int) -> Interval:
+def error_interval(wrong: Bools | Floats, span: int, calls: Floats | None = None) -> Interval:
     """Wilson's interval, on as many independent decisions as would give the mean's reach."""
-    mean = mean_of(wrong.astype(float), span)
+    mean = mean_of(wrong.astype(float), span, calls)
     rate = mean.value
-    if mean.independent_error:
+    if mean.independent_error > 1e-12:
         return wilson_interval(rate, mean.reach**2 / (rate * (1 - rate)))
     count = max(1.0, len(wrong) / span)
     return wilson_interval(rate, float(stdtrit(mean.terms, 0.975)) ** 2 / count)
+
+
+def score_of(
+    wrong: Bools | Floats, baseline: Bools | Floats, span: int, calls: Floats | None = None
+) -> Score:
+    """The score of a caller who was `wrong` so often on each date, beside the `baseline`."""
+    decisions = len(wrong) if calls is None else round(calls.sum())
+    edge = mean_of(baseline.astype(float) - wrong, span, calls)
+    return Score(
+        decisions=decisions,
+        errors=round(float(wrong.sum())),
+        error_rate=float(wrong.sum() / decisions),
+        error_interval=error_interval(wrong, span, calls),
+        edge=edge.value,
+        edge_interval=edge.interval,
+    )
 
 
 def chance_interval(decisions: int, span: int) -> Interval:

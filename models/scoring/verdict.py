@@ -1,17 +1,24 @@
-"""From calls and outcomes to one word per model."""
+"""The rules that turn a contest into one word."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 
 from updown.data.errors import CheckFailed
 from updown.models.checks.input_checks import DOUBTS, LEAKS
-from updown.models.results import Challenge, Flag, ModelSummary, Rule, Verdict
+from updown.models.results import Flag, Rule, Verdict
 from updown.models.scoring import challenges
-from updown.models.scoring.contest import Contest, Entrants, contest_of
-from updown.models.scoring.decisions import WIN_LEVEL
-from updown.models.scoring.statistics import error_interval, holm
+from updown.models.scoring.contest import Contest
+from updown.models.scoring.scorecard import (
+    MIN_INDEPENDENT_DECISIONS,
+    WIN_LEVEL,
+    Challenge,
+    Scorecard,
+)
+from updown.models.scoring.statistics import holm
 
 LAST_BAR_FLAG = "rests-on-last-bar"
+# The ledger can doubt a pool as a whole, beside the doubts about any of its assets.
+POOLED_DOUBTS = DOUBTS | {"assets-chosen"}
 VERDICTS: dict[Rule, Verdict] = {
     "likely-leak": "suspect",
     "last-bar": "suspect",
@@ -22,6 +29,7 @@ VERDICTS: dict[Rule, Verdict] = {
     "flat-closes": "no-evidence",
     "constant-call": "no-evidence",
     "not-significant": "no-evidence",
+    "not-judged": "no-evidence",
 }
 # The rules of a model that did better than chance can explain, whatever became of that.
 WINNING_RULES: tuple[Rule, ...] = ("last-bar", "unvouched", "faded", "win")
@@ -47,7 +55,7 @@ def significances(contests: Iterable[Contest], tests: int) -> list[Significance]
         plain.append(contest.edge().p_value)
         rivals.append(contest.p_value())
         worst.append(max(rivals[-1], contest.on_moves.p_value() if contest.on_moves else 0))
-        long_enough.append(contest.is_long_enough)
+        long_enough.append(contest.independent >= MIN_INDEPENDENT_DECISIONS)
     hurdles: dict[Rule, list[float]] = {
         "not-significant": holm(plain, tests),
         "constant-call": holm(rivals, tests),
@@ -63,7 +71,8 @@ def significances(contests: Iterable[Contest], tests: int) -> list[Significance]
     return found
 
 
-def _challenges(contest: Contest, shortfall: Rule | None) -> list[Challenge]:
+def challenges_to(contest: Contest, shortfall: Rule | None) -> list[Challenge]:
+    """The challenges that a win met or failed. Without a win, there is at most the one it lost."""
     if shortfall == "flat-closes":
         return challenges.flat_closes(contest, holds=False)
     if shortfall:
@@ -84,82 +93,27 @@ def rests_on_last_bar(met: Sequence[Challenge]) -> bool:
     )
 
 
-def _rule(
+def deciding_rule(
     shortfall: Rule | None, met: Sequence[Challenge], flags: Collection[str], closes_checked: bool
 ) -> Rule:
+    """The first rule that fits a caller with this shortfall, these challenges and these flags."""
     if LEAKS.intersection(flags):
         return "likely-leak"
     if shortfall:
         return shortfall
     if rests_on_last_bar(met) and not closes_checked:
         return "last-bar"
-    if DOUBTS.intersection(flags):
+    if POOLED_DOUBTS.intersection(flags):
         return "unvouched"
     has_faded = any(each.code == "recent" and not each.holds for each in met)
     return "faded" if has_faded else "win"
 
 
-def summarise(
-    contest: Contest, significance: Significance, flags: Collection[str], closes_checked: bool
-) -> ModelSummary:
-    """The verdict on one contest, with the figures behind it."""
-    edge, met = contest.edge(), _challenges(contest, significance.shortfall)
-    rule = _rule(significance.shortfall, met, flags, closes_checked)
-    return ModelSummary(
-        errors=round(float(contest.wrong.sum())),
-        error_rate=float(contest.wrong.mean()),
-        error_interval=error_interval(contest.wrong, contest.span),
-        edge=edge.value,
-        edge_interval=edge.interval,
-        recent_edge=challenges.recent(contest).edge,
-        p_value=significance.p_value,
-        p_worst=significance.p_worst,
-        p_adjusted=significance.p_adjusted,
-        verdict=VERDICTS[rule],
-        rule=rule,
-        decisions=len(contest.dates),
-        challenges=met,
-    )
+def last_bar_flags(cards: Iterable[Scorecard], times_may_differ: bool = False) -> list[Flag]:
+    """The flag that names the callers whose win rests on the last bar, if there are any.
 
-
-def _tested(groups: Sequence[Entrants], tests: int) -> list[dict[str, Significance]]:
-    contests = (contest_of(g, model) for g in groups for model in g.decisions.models)
-    found = iter(significances(contests, tests))
-    return [{model: next(found) for model in group.decisions.models} for group in groups]
-
-
-def winners(groups: Sequence[Entrants], tests: int) -> list[list[str]]:
-    """The models of each group that have won, and whose `last_bar` calls `judge` will need."""
-    return [
-        [model for model, significance in models.items() if not significance.shortfall]
-        for models in _tested(groups, tests)
-    ]
-
-
-def judge(groups: Sequence[Entrants], tests: int) -> list[dict[str, ModelSummary]]:
-    """The verdict on each group's models, in one family of `tests` tests."""
-    return [
-        {
-            model: summarise(
-                contest_of(group, model),
-                significance,
-                group.flags,
-                group.closes_checked,
-            )
-            for model, significance in models.items()
-        }
-        for group, models in zip(groups, _tested(groups, tests), strict=True)
-    ]
-
-
-def last_bar_flags(models: Mapping[str, ModelSummary]) -> list[Flag]:
-    """The flag that names the models whose win rests on the last bar, if there are any."""
-    names = [name for name, model in models.items() if model.rule == "last-bar"]
-    return [Flag(LAST_BAR_FLAG, figures={"models": names})] if names else []
-
-
-def against_benchmark(flag: Flag) -> Flag:
-    """The flag as it stands in a study whose benchmark may close at another time."""
-    if flag.code != LAST_BAR_FLAG:
-        return flag
-    return replace(flag, figures={**flag.figures, "times_may_differ": True})
+    If `times_may_differ`, the study has a benchmark that may close at another hour.
+    """
+    names = [card.caller for card in cards if card.rule == "last-bar"]
+    figures = {"models": names} | ({"times_may_differ": True} if times_may_differ else {})
+    return [Flag(LAST_BAR_FLAG, figures=figures)] if names else []

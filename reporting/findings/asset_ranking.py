@@ -1,6 +1,7 @@
 """The assets of a run, in order of merit."""
 
 from updown.models.results import Verdict
+from updown.models.scoring.scorecard import ranked
 from updown.reporting.findings.table import (
     Cell,
     ColumnHead,
@@ -9,52 +10,41 @@ from updown.reporting.findings.table import (
     edge_cell,
     percent_cell,
 )
-from updown.reporting.findings.verdicts import (
-    asset_verdict,
-    baseline_error,
-    decisions_of,
-    leading_model,
-    result_cell,
-)
+from updown.reporting.findings.verdicts import result_cell
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.study.format.run_json import Run, SavedAsset
 
 
-def ranked(run: Run) -> list[SavedAsset]:
-    """The assets by verdict, and then by their leading model's edge."""
-    order = list(VERDICT_LABELS)
-    return sorted(
-        run.assets,
-        key=lambda asset: (
-            order.index(asset_verdict(asset)),
-            -asset.models[leading_model(asset)].edge,
-        ),
-    )
+def ranked_assets(run: Run) -> list[SavedAsset]:
+    """The assets by verdict, and then as their leaders rank."""
+    assets, order = {asset.name: asset for asset in run.assets}, list(VERDICT_LABELS)
+    leaders = ranked(assets[name].leader for name in sorted(assets))
+    leaders.sort(key=lambda card: order.index(card.verdict))
+    return [assets[card.asset or ""] for card in leaders]
 
 
 def by_verdict(run: Run) -> dict[Verdict, list[str]]:
     """The names of the assets under each verdict that any has, the best verdict first."""
     names: dict[Verdict, list[str]] = {}
-    for asset in ranked(run):
-        names.setdefault(asset_verdict(asset), []).append(asset.name)
+    for asset in ranked_assets(run):
+        names.setdefault(asset.verdict, []).append(asset.name)
     return names
 
 
 def ranked_table(run: Run) -> ReportTable:
     """Each asset with its leading model."""
     rows = []
-    for asset in ranked(run):
-        name = leading_model(asset)
-        model = asset.models[name]
+    for asset in ranked_assets(run):
+        card = asset.leader
         rows.append(
             [
                 Cell(asset.name, link={"asset": asset.name}),
-                result_cell(model),
-                Cell(model_name(name)),
-                count_cell(decisions_of(asset, name)),
-                percent_cell(1 - model.error_rate),
-                percent_cell(1 - baseline_error(model)),
-                edge_cell(model.edge),
+                result_cell(card),
+                Cell(model_name(card.caller)),
+                count_cell(card.decisions),
+                percent_cell(1 - card.error_rate),
+                percent_cell(1 - card.baseline.error_rate),
+                edge_cell(card.edge),
                 count_cell(len(asset.flags)),
             ]
         )

@@ -8,8 +8,9 @@ from updown.reporting.findings.formats import day, listed
 from updown.reporting.findings.setting_names import setting_name
 from updown.reporting.findings.table import Cell, ReportTable, date_cell, words
 from updown.reporting.findings.vocabulary import model_name
+from updown.study.format.asset_detail import AssetDetail
 from updown.study.format.attempt_summary import AttemptSummary, Difference, Purpose
-from updown.study.format.run_json import AssetDetail, Run, SavedAsset
+from updown.study.format.run_json import Run, SavedAsset
 
 LEDGER_LIMIT = (
     "The ledger cannot know of work done in another folder, and its hash chain is no signature."

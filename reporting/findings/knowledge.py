@@ -10,9 +10,9 @@ from updown.models.callers.ensembles import ENSEMBLES
 from updown.models.callers.shared_fit import SHARED
 from updown.models.results import BlockDates
 from updown.reporting.findings.formats import count, day, listed, period
-from updown.reporting.findings.updates import call_word
-from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
-from updown.study.format.run_json import AssetDetail, Run, SavedAsset
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, call_word, model_name
+from updown.study.format.asset_detail import AssetDetail
+from updown.study.format.run_json import Run, SavedAsset
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,13 @@ class Knowledge:
 
 def families(asset: SavedAsset, detail: AssetDetail) -> list[str]:
     """The models that have settings to choose: not the baseline, nor the ensembles."""
-    return [name for name in asset.models if detail.models[name].candidates]
+    return [card.caller for card in asset.fitted if detail.models[card.caller].candidates]
 
 
 def pending_outcome(asset: SavedAsset, block: BlockDates, called: date) -> str:
     """Why a call has no outcome. One that is older than a scored call will never have one."""
     is_lost = any(first <= called <= last for first, last in block.never_known)
-    return "Can never be known" if is_lost or called < asset.test.last else "Not yet known"
+    return "Can never be known" if is_lost or called < asset.fitted[0].last else "Not yet known"
 
 
 def knowledge_on(
@@ -142,7 +142,7 @@ def _before_any_block(asset: SavedAsset, detail: AssetDetail, when: date) -> str
 
 
 def _left_out(run: Run, block: BlockDates, fitted_on: date) -> str:
-    """For format 1, which counted only some of the rows that a fit left out."""
+    """For an old run, which counted only some of the rows that a fit left out."""
     cap = count(run.settings.calendar.max_train_rows)
     reasons = (
         (block.purged_rows, f"purged, with no outcome known by {day(fitted_on)}"),
@@ -151,7 +151,7 @@ def _left_out(run: Run, block: BlockDates, fitted_on: date) -> str:
     )
     parts = [f"{counted(rows, 'row')} {reason}" for rows, reason in reasons if rows]
     left_out = "; ".join([*parts, "any lost to warm-up, a short series or a hole"])
-    left_out = f"{left_out[0].upper()}{left_out[1:]}, which release 0.1.0 did not count."
+    left_out = f"{left_out[0].upper()}{left_out[1:]}, which this run did not count."
     if run.settings.calendar.refit == "never":
         return f"{left_out} The model is frozen, so it learnt from no row from {day(fitted_on)} on."
     return left_out

@@ -7,14 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from updown.data.notes import counted
-from updown.models.results import ModelSummary, Pooled
-from updown.reporting.findings.answer import (
-    Answer,
-    asset_answer,
-    kind_of_entrant,
-    question,
-    run_answer,
-)
+from updown.models.scoring.scorecard import Scorecard, ranked
+from updown.reporting.findings.answer import Answer, answer_for, question
 from updown.reporting.findings.asset_ranking import ranked_table
 from updown.reporting.findings.formats import count, day, signed_range
 from updown.reporting.findings.parts import Remark
@@ -25,27 +19,26 @@ from updown.reporting.findings.table import (
     ColumnHead,
     ReportTable,
     Whisker,
+    count_cell,
     edge_cell,
     percent_cell,
 )
-from updown.reporting.findings.verdicts import (
-    Results,
-    best_first,
-    by_baseline,
-    is_worse,
-    result_cell,
-)
+from updown.reporting.findings.verdicts import by_baseline, in_order, kind_of_entrant, result_cell
 from updown.reporting.findings.vocabulary import OUTSIDE_CALLER, model_description, model_name
 from updown.reporting.findings.warnings import flag_remarks
-from updown.study.format.run_json import Run, SavedAsset
+from updown.study.format.run_json import Run, SavedAsset, Scope
 
 _MOST_CALLERS = 6
-_COLUMNS = [
-    ColumnHead("Verdict"),
-    ColumnHead("Right on", True, "Hit rate"),
-    ColumnHead("Edge", True, "Edge"),
-    ColumnHead("Worse · better", term="Interval"),
-]
+_COLUMNS = {
+    "who": ColumnHead(""),
+    "verdict": ColumnHead("Verdict"),
+    "calls": ColumnHead("Calls", True, "Call"),
+    "right": ColumnHead("Right on", True, "Hit rate"),
+    "baseline": ColumnHead("Baseline, same dates", True, "Baseline"),
+    "edge": ColumnHead("Edge", True, "Edge"),
+    "interval": ColumnHead("Worse · better", term="Interval"),
+    "ahead": ColumnHead("Assets ahead", True),
+}
 
 
 @dataclass(frozen=True)
@@ -65,76 +58,70 @@ class PageOne:
     ranking: ReportTable | None
 
 
-def _model_row(name: str, model: ModelSummary, is_caller: bool, reach: float) -> list[Cell]:
-    whisker = Whisker(model.edge, model.edge_interval, reach)
-    aside = OUTSIDE_CALLER if is_caller else model_description(name)
-    return [
-        Cell(model_name(name), aside=aside, link={"page": "blocks", "model": name}),
-        result_cell(model),
-        percent_cell(1 - model.error_rate),
-        edge_cell(model.edge),
-        Cell(f"Interval {signed_range(model.edge_interval)} points", sketch=whisker),
-    ]
+def _whisker_cell(card: Scorecard, reach: float) -> Cell:
+    if card.edge_interval[0] < -reach or card.edge_interval[1] > reach:
+        return Cell("Too few calls")
+    whisker = Whisker(card.edge, card.edge_interval, reach)
+    return Cell(f"Interval {signed_range(card.edge_interval)} points", sketch=whisker)
 
 
-def _shown(models: Results, assets: Sequence[SavedAsset]) -> Results:
-    """Every fitted model, and as many of the leading outside callers as page 1 has room for."""
-    callers = [name for name in best_first(models) if any(name in a.callers for a in assets)]
-    return {name: model for name, model in models.items() if name not in callers[_MOST_CALLERS:]}
+def _row(card: Scorecard, reach: float) -> dict[str, Cell]:
+    name = card.caller
+    aside = OUTSIDE_CALLER if card.is_outside else model_description(name)
+    return {
+        "who": Cell(model_name(name), aside=aside, link={"page": "blocks", "model": name}),
+        "verdict": result_cell(card),
+        "calls": count_cell(card.decisions),
+        "right": percent_cell(1 - card.error_rate),
+        "baseline": percent_cell(1 - card.baseline.error_rate),
+        "edge": edge_cell(card.edge),
+        "interval": _whisker_cell(card, reach),
+        "ahead": Cell(f"{count(card.assets_ahead)} of {count(card.assets)}", card.assets_ahead),
+    }
 
 
-def _scores(
-    models: Results, assets: Sequence[SavedAsset], baseline_error: float | None, source: str
-) -> ReportTable:
-    """Without one `baseline_error` for all, each row gives the baseline's on its own dates."""
-    shown, kind = _shown(models, assets), kind_of_entrant(assets)
-    reach = max(0.01, *(abs(end) for model in shown.values() for end in model.edge_interval))
-    columns = [ColumnHead(kind.capitalize()), *_COLUMNS]
-    rows = [
-        _model_row(name, model, any(name in asset.callers for asset in assets), reach)
-        for name, model in shown.items()
-    ]
-    if baseline_error is None:
-        columns.insert(3, ColumnHead("Baseline, same dates", True, "Baseline"))
-        for row, model in zip(rows, shown.values(), strict=True):
-            row.insert(3, percent_cell(1 - model.error_rate - model.edge))
-    else:
-        baseline = Cell(model_name("baseline"), aside=model_description("baseline"))
-        rows.insert(0, [baseline, Cell(""), percent_cell(1 - baseline_error), Cell(""), Cell("")])
-    note = (
+def _note(scope: Scope, shown: Sequence[Scorecard], kind: str) -> str:
+    sentences = [
         "The edge is the share of calls right, minus the baseline's, in points. The line shows "
         "where the true edge plausibly lies. The verdict is stricter: it allows for every "
         f"{kind} tried, and a win must also beat always calling up or down."
-    )
-    if any(map(is_worse, shown.values())):
-        article = "an" if kind == "entrant" else "a"
-        note += f" “Worse” marks {article} {kind} whose whole line is below the baseline."
-    if len(shown) < len(models):
-        note = f"These are the leading {len(shown)} of {len(models)}, picked in hindsight. {note}"
-    title = f"Each {kind} against the baseline"
-    return ReportTable(title, columns, rows, f"{note} {source}", key="summary")
-
-
-def _pooled_scores(run: Run, pooled: Pooled) -> ReportTable:
-    widest = max(pooled.models.values(), key=lambda model: model.assets)
-    has_own_dates = len(pooled.models) > 1 and any(asset.callers for asset in run.assets)
-    baseline_error = None if has_own_dates else widest.baseline_error_rate
-    table = _scores(pooled.models, run.assets, baseline_error, source_line(run))
-    ahead = [] if has_own_dates else [Cell("")]
-    shown = [pooled.models[name] for name in _shown(pooled.models, run.assets)]
-    ahead += [
-        Cell(f"{count(model.assets_ahead)} of {count(model.assets)}", model.assets_ahead)
-        for model in shown
     ]
-    worth = (
-        f"Assets that move together count for less: these {counted(pooled.assets, 'asset')} are "
-        f"worth about {pooled.independent_assets:.1f} unrelated ones."
-    )
+    if any(card.is_worse for card in shown):
+        article = "an" if kind == "entrant" else "a"
+        sentences.append(f"“Worse” marks {article} {kind} whose whole line is below the baseline.")
+    if len(shown) < len(scope.cards):
+        leading = f"These are the leading {len(shown)} of {len(scope.cards)}, picked in hindsight."
+        sentences.insert(0, leading)
+    if (lead := scope.leader).assets > 1:
+        which = "these" if len(scope.groups) == 1 else f"for {model_name(lead.caller)}, its"
+        sentences.insert(
+            0,
+            f"Assets that move together count for less: {which} {counted(lead.assets, 'asset')} "
+            f"are worth about {lead.independent_assets:.1f} unrelated ones at a time.",
+        )
+    return " ".join(sentences)
+
+
+def _scores(scope: Scope, source: str) -> ReportTable:
+    """Every fitted model, and as many of the leading outside callers as page 1 has room for."""
+    left_out = [card.caller for card in ranked(scope.cards) if card.is_outside][_MOST_CALLERS:]
+    shown = [card for card in in_order(scope.cards) if card.caller not in left_out]
+    kind, is_pool = kind_of_entrant(scope.cards), shown[0].asset is None
+    drawn = [card for card in shown if card.is_long_enough] or shown
+    reach = max(0.01, *(abs(end) for card in drawn for end in card.edge_interval))
+    rows, columns = [_row(card, reach) for card in shown], dict(_COLUMNS)
+    columns["who"] = ColumnHead(kind.capitalize())
+    if len(by_baseline(shown)) == 1:
+        who = Cell(model_name("baseline"), aside=model_description("baseline"))
+        rows.insert(0, {"who": who, "right": rows[0]["baseline"]})
+        del columns["calls"], columns["baseline"]
+    if not is_pool:
+        del columns["ahead"]
     return ReportTable(
-        f"Each {kind_of_entrant(run.assets)} over all the assets",
-        [*table.columns, ColumnHead("Assets ahead", True)],
-        [[*row, cell] for row, cell in zip(table.rows, ahead, strict=True)],
-        f"{worth} {table.note}",
+        f"Each {kind} {'over all the assets' if is_pool else 'against the baseline'}",
+        list(columns.values()),
+        [[row.get(key, Cell("")) for key in columns] for row in rows],
+        f"{_note(scope, shown, kind)} {source}",
         key="summary",
     )
 
@@ -153,12 +140,7 @@ def summarise(run: Run, asset: SavedAsset | None, later: Sequence[Remark] = ()) 
     `later` says what has happened since the run was saved, such as an approval.
     """
     remarks = [*later, *page_one_remarks(run, asset)]
-    title, scores = run.title, None
-    if asset:
-        baseline_error = asset.baseline.error_rate if len(by_baseline(asset)) == 1 else None
-        scores = _scores(asset.models, [asset], baseline_error, source_line(run, asset))
-    elif run.pooled:
-        scores = _pooled_scores(run, run.pooled)
+    title, scope = run.title, run.scope(asset)
     if asset and len(run.assets) > 1:
         title += f": {asset.name}"
         together = (
@@ -171,9 +153,9 @@ def summarise(run: Run, asset: SavedAsset | None, later: Sequence[Remark] = ()) 
         kicker=" · ".join(filter(None, heads)),
         title=title,
         question=question(run, asset),
-        answer=asset_answer(asset) if asset else run_answer(run),
+        answer=answer_for(run, asset),
         warnings=[remark for remark in remarks if remark.is_serious],
-        scores=scores,
+        scores=_scores(scope, source_line(run, asset)) if scope else None,
         remarks=[remark for remark in remarks if not remark.is_serious],
         ranking=None if asset else ranked_table(run),
     )

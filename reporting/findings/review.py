@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from updown.data.notes import counted
-from updown.models.results import ModelSummary
+from updown.models.scoring.scorecard import Scorecard
 from updown.reporting.findings.attempt_words import difference_words, summaries_table
 from updown.reporting.findings.flags.history import verdict_words
 from updown.reporting.findings.formats import day, listed
@@ -70,7 +70,7 @@ def _named(attempts: Sequence[AttemptSummary]) -> str:
     return listed(names, ATTEMPTS_NAMED)
 
 
-def _standing(found: LaterLooks, models: Mapping[str, ModelSummary], tests: int) -> str:
+def _standing(found: LaterLooks, models: Mapping[str, Scorecard], tests: int) -> str:
     wins = [name for name, model in models.items() if model.verdict in ("beats-baseline", "faded")]
     corrected = f"Corrected for all {counted(tests, 'test')} now in the ledger,"
     if not found.lost_wins:
@@ -82,7 +82,7 @@ def _standing(found: LaterLooks, models: Mapping[str, ModelSummary], tests: int)
 
 
 def _later_remarks(
-    found: LaterLooks, models: Mapping[str, ModelSummary], tests: int, when: str
+    found: LaterLooks, models: Mapping[str, Scorecard], tests: int, when: str
 ) -> list[Remark]:
     remarks = []
     if found.attempts:

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from updown.data.notes import counted
 from updown.models.results import Verdict
+from updown.reporting.findings.change_tables import ABSENT
 from updown.reporting.findings.chart import Axis, Chart, Curve, Dots, Marks, Plot
 from updown.reporting.findings.formats import count, listed, signed, signed_range
 from updown.reporting.findings.table import (
@@ -20,11 +21,10 @@ from updown.reporting.findings.table import (
     edge_cell,
     percent_cell,
 )
-from updown.reporting.findings.verdicts import Results, verdict_label
+from updown.reporting.findings.verdicts import verdict_label
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
-from updown.study.format.run_json import Run
+from updown.study.history.index import CallerResult
 
-ABSENT = "not tested"
 NOT_POOLED = "no pooled test"
 _SHAPES: dict[Verdict, Literal["dot", "ring", "diamond", "triangle"]] = {
     "beats-baseline": "dot",
@@ -32,21 +32,6 @@ _SHAPES: dict[Verdict, Literal["dot", "ring", "diamond", "triangle"]] = {
     "suspect": "triangle",
     "no-evidence": "ring",
 }
-
-
-class ModelResult(NamedTuple):
-    """One model's result in one run: small enough to keep for every run of a folder.
-
-    `label` is the verdict in words, and `low` and `high` are the ends of the edge's interval.
-    """
-
-    verdict: Verdict
-    label: str
-    decisions: int
-    error_rate: float
-    edge: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -59,37 +44,13 @@ class Milestone:
 
     label: str
     created: datetime
-    result: ModelResult | None
+    result: CallerResult | None
     link: Link
     report: Cell
     review: str
     assets: int
     winners: int
     is_pooled: bool
-
-
-def _results(models: Results, decisions: int) -> dict[str, ModelResult]:
-    return {
-        name: ModelResult(
-            model.verdict,
-            verdict_label(model),
-            model.decisions or decisions,
-            model.error_rate,
-            model.edge,
-            *model.edge_interval,
-        )
-        for name, model in models.items()
-    }
-
-
-def asset_results(run: Run) -> dict[str, dict[str, ModelResult]]:
-    """Every result of a run, by asset and then by model."""
-    return {asset.name: _results(asset.models, asset.test.decisions) for asset in run.assets}
-
-
-def pooled_results(run: Run) -> dict[str, ModelResult]:
-    """Each model's result over all the assets. It is empty for a run that was not pooled."""
-    return _results(run.pooled.models, run.pooled.dates) if run.pooled else {}
 
 
 def run_labels(dates: Sequence[date]) -> list[str]:
@@ -135,7 +96,7 @@ def history_chart(milestones: Sequence[Milestone], model: str) -> Chart | None:
             continue
         tips = [
             f"As of {milestone.label}\nEdge {signed(result.edge)} "
-            f"({signed_range((result.low, result.high))})\n{result.label}"
+            f"({signed_range((result.low, result.high))})\n{verdict_label(result)}"
             for milestone, result in shown.values()
         ]
         edges = [100 * result.edge for _, result in shown.values()]
@@ -151,7 +112,7 @@ def _row(milestone: Milestone, is_universe: bool) -> list[Cell]:
     verdict = Cell(NOT_POOLED if is_universe and not milestone.is_pooled else ABSENT)
     figures = [Cell("")] * 3
     if result := milestone.result:
-        verdict = Cell(result.label, verdict=result.verdict)
+        verdict = Cell(verdict_label(result), verdict=result.verdict)
         figures = [
             percent_cell(1 - result.error_rate),
             edge_cell(result.edge),

@@ -14,18 +14,6 @@ _SETTING_NAMES = {
     "lag_days": "lag in days",
     "before_close": "used before the close",
     "dated": "dates marking",
-    "use": "those used",
-    "closes_checked": "statement on closes",
-    "timing_checked": "statement on timing",
-    "same_time_checked": "statement on closing times",
-}
-# The tables of which a study may have several, by what one of them is called.
-_NUMBERED = {
-    "data": "Data file",
-    "series": "Outside series",
-    "calls": "Record of calls",
-    "features.custom": "Own features",
-    "models.custom": "Own model",
 }
 
 
@@ -38,23 +26,3 @@ def setting_name(key: str) -> str:
     owner, _, name = key.rpartition(".")
     name = _SETTING_NAMES.get(name, name.replace("_", " "))
     return f"{model_name(owner)}: {name}" if owner else name
-
-
-def study_key_name(key: str) -> str:
-    """A setting by its whole path in the study file, where a number picks one of several tables.
-
-    >>> study_key_name("calendar.test_start"), study_key_name("models.knn.k")
-    ('Calendar: test from', 'Nearest neighbours: k')
-    >>> study_key_name("series.2.lag_days"), study_key_name("code.ideas.py")
-    ('Outside series 2: lag in days', 'Code in ideas.py')
-    """
-    for path, noun in _NUMBERED.items():
-        if key.startswith(f"{path}."):
-            number, _, rest = key.removeprefix(f"{path}.").partition(".")
-            return f"{noun} {number}: {setting_name(rest)}"
-    table, _, rest = key.partition(".")
-    if table == "code":
-        return f"Code in {rest}"
-    if table == "models" and "." in rest:
-        return setting_name(rest)
-    return f"{table.capitalize()}: {setting_name(rest)}"

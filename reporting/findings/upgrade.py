@@ -3,29 +3,24 @@
 from collections.abc import Sequence
 
 from updown.data.notes import counted
-from updown.models.results import Rule
+from updown.reporting.findings.flags.old_runs import NEW_RULES, RELEASES
 from updown.reporting.findings.formats import listed
 from updown.reporting.findings.vocabulary import model_name
-from updown.study.format.changes import Upgrade
-from updown.study.format.run_json import SavedAsset
+from updown.study.format.changes import Comparison, Upgrade
+from updown.study.format.run_json import Run
 
 NAMES_LISTED = 5
-# The rules that this release added or tightened. Each completes "... because".
-_NEW_RULES: dict[Rule, str] = {
-    "last-bar": "the win rests on the last bar, which is now challenged",
-    "flat-closes": "the win does not hold where the price moved, which is now required",
-    "faded": "the edge is not recent, and a short test's recent part is now its later half",
-    "likely-leak": "an input looks like a leak, and the search for leaks is now wider",
-    "unvouched": "a check doubts the inputs, and the checks are now stricter",
-}
 
 
-def _verdict_reasons(assets: Sequence[SavedAsset]) -> list[str]:
+def _verdict_reasons(run: Run, since: Comparison) -> list[str]:
     holders: dict[str, list[str]] = {}
-    for asset in assets:
-        for name in asset.since.verdicts if asset.since else []:
-            if reason := _NEW_RULES.get(asset.models[name].rule):
-                who = model_name(name) if len(assets) == 1 else asset.name
+    for asset in run.assets:
+        own = since.compared.get(asset.name)
+        if own is None or own.upgrade is None:
+            continue
+        for name in own.verdicts:
+            if reason := NEW_RULES[own.upgrade.format].get(asset.models[name].rule):
+                who = model_name(name) if len(since.compared) == 1 else asset.name
                 holders.setdefault(reason, []).append(who)
     return [
         f"For {listed(list(dict.fromkeys(names)), NAMES_LISTED)}, {reason}."
@@ -51,17 +46,14 @@ def _reading_changes(upgrades: Sequence[Upgrade]) -> list[str]:
     ]
 
 
-def upgrade_sentences(assets: Sequence[SavedAsset]) -> list[str]:
-    """Nothing, unless an older release made the previous report of some of these assets."""
-    upgraded = [asset for asset in assets if asset.since and asset.since.upgrade]
-    upgrades = [asset.since.upgrade for asset in upgraded if asset.since and asset.since.upgrade]
+def upgrade_sentences(run: Run, since: Comparison) -> list[str]:
+    """Nothing, unless an older release made the earlier of the two runs."""
+    upgrades = [each.upgrade for each in since.compared.values() if each.upgrade]
     if not upgrades:
         return []
-    sentences = [
-        f"That report was made by updown {upgrades[0].version}, whose rules for a win were "
-        "looser. The upgrade is no new attempt.",
-        *_verdict_reasons(upgraded),
-    ]
+    how = RELEASES[upgrades[0].format][bool(since.last_pooled_verdicts)]
+    made = ", ".join(filter(None, [f"That report was made by updown {upgrades[0].version}", how]))
+    sentences = [f"{made}. The upgrade is no new attempt.", *_verdict_reasons(run, since)]
     if changes := _reading_changes(upgrades):
         sentences.append(f"From the same files, updown now {listed(changes)}.")
     if calls := sum(upgrade.calls_changed for upgrade in upgrades):

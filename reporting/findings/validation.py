@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from updown.data.notes import counted
-from updown.models.scoring.decisions import is_too_little
+from updown.models.scoring.scorecard import Scorecard, is_too_little
 from updown.reporting.findings import formats
 from updown.reporting.findings.attempt_words import difference_words
 from updown.reporting.findings.flags import check_sentence
@@ -17,7 +17,6 @@ from updown.reporting.findings.table import (
     words,
 )
 from updown.study.format.attempt_summary import AttemptSummary
-from updown.study.format.scores import ValidationScore
 from updown.study.run.validation import AssetValidation
 
 TEST_CLOSED = (
@@ -26,7 +25,7 @@ TEST_CLOSED = (
 FEATURES_NAMED = 12
 
 
-def _edge_cells(score: ValidationScore) -> list[Cell]:
+def _edge_cells(score: Scorecard) -> list[Cell]:
     return [edge_cell(score.edge), Cell(formats.signed_range(score.edge_interval))]
 
 
@@ -46,7 +45,7 @@ def scores_table(asset: AssetValidation) -> ReportTable:
         rows.append([Cell(model), *chosen, percent_cell(score.error_rate), *_edge_cells(score)])
     decisions = counted(asset.decisions, "validation decision")
     return ReportTable(
-        f"{asset.name}: {decisions}, {asset.first} to {asset.last}",
+        f"{asset.name}: {decisions}, {asset.best.first} to {asset.best.last}",
         [
             *words("Family", "Best candidate"),
             *figures("Training error", "Validation error", "Edge", "95% interval"),
@@ -72,7 +71,7 @@ def outlook(asset: AssetValidation) -> str:
         return f"{reach} Every interval here ends below that, so the test is unlikely to be won."
     if best.edge < test.detectable_edge:
         return f"{reach} The best edge here is below that, though an interval reaches it."
-    return f"{reach} The edge of {best.model} is that large here."
+    return f"{reach} The edge of {best.caller} is that large here."
 
 
 def tries_table(tries: Sequence[AttemptSummary], name: Callable[[str], str] = str) -> ReportTable:
@@ -81,7 +80,7 @@ def tries_table(tries: Sequence[AttemptSummary], name: Callable[[str], str] = st
     for number, tried in enumerate(tries, 1):
         scored = [Cell(formats.MISSING), *[Cell("")] * 3]
         if score := tried.score:
-            scored = [Cell(name(score.model)), percent_cell(score.error_rate), *_edge_cells(score)]
+            scored = [Cell(name(score.caller)), percent_cell(score.error_rate), *_edge_cells(score)]
         dates = tried.score or tried
         rows.append(
             [

@@ -1,89 +1,73 @@
-"""Which verdict and which model speak for an asset, and the reason for each model's verdict."""
+"""A scorecard in words: whose it is, its verdict, and the reason for that."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from updown.data.notes import counted
-from updown.models.results import Challenge, Flag, ModelSummary, Verdict
-from updown.models.scoring.decisions import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL
+from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL, Scorecard, ranked
 from updown.reporting.findings import formats
 from updown.reporting.findings.formats import signed
 from updown.reporting.findings.table import Cell
-from updown.reporting.findings.vocabulary import PRECEDENCE, VERDICT_LABELS
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.reporting.findings.warnings import doubt
-from updown.study.format.run_json import Run, SavedAsset
+from updown.study.history.index import CallerResult
 
-Results = Mapping[str, ModelSummary]
-
-
-def overall_verdict(models: Results) -> Verdict:
-    """The verdict that answers "does any of these models beat the baseline?"."""
-    return min((model.verdict for model in models.values()), key=PRECEDENCE.index)
+FITTED_MODELS = "the fitted models"
 
 
-def leader(models: Results) -> str:
-    """Of the models that share the overall verdict, the one with the largest edge."""
-    verdict = overall_verdict(models)
-    names = [name for name, model in models.items() if model.verdict == verdict]
-    return max(names, key=lambda name: models[name].edge)
+def kind_of_entrant(cards: Iterable[Scorecard]) -> str:
+    """What to call whoever these scorecards are about: a model, a caller, or either."""
+    kinds = {card.is_outside for card in cards}
+    if True not in kinds:
+        return "model"
+    return "entrant" if False in kinds else "caller"
 
 
-def best_first(models: Results) -> list[str]:
-    """The models by verdict, and then by edge."""
-    return sorted(models, key=lambda n: (PRECEDENCE.index(models[n].verdict), -models[n].edge))
+def in_order(cards: Sequence[Scorecard]) -> list[Scorecard]:
+    """As a table lists them. Fitted models alone keep the study's order, and others are ranked."""
+    return ranked(cards) if any(card.is_outside for card in cards) else list(cards)
 
 
-def printed_groups(asset: SavedAsset) -> list[SavedAsset]:
-    """The groups that a paper follows block by block: the leading caller, and the fitted models."""
-    callers = [name for name in best_first(asset.models) if name in asset.callers]
-    return [asset.group_of(name) for name in (*callers[:1], *asset.fitted_models[:1])]
+def by_baseline(cards: Sequence[Scorecard]) -> list[list[Scorecard]]:
+    """The scorecards in their order, parted wherever their dates or their baseline change."""
+    parts = groupby(cards, lambda card: (card.first, card.last, card.decisions, card.baseline))
+    return [list(same) for _, same in parts]
 
 
-def by_baseline(asset: SavedAsset) -> list[tuple[SavedAsset, Results]]:
-    """The asset's models in order, parted wherever their dates or their baseline change."""
-    parts = [list(same) for _, same in groupby(asset.groups, lambda g: (g.test, g.baseline))]
-    return [(same[0], {n: m for g in same for n, m in g.models.items()}) for same in parts]
+def whose(card: Scorecard, asset: str | None) -> str:
+    """The caller's name on a page about `asset`, with its own scope if that is another."""
+    if card.asset == asset:
+        return model_name(card.caller)
+    return (
+        f"{model_name(card.caller)} {f'on {card.asset}' if card.asset else 'over all its assets'}"
+    )
 
 
-def asset_verdict(asset: SavedAsset) -> Verdict:
-    """The overall verdict of one asset's models."""
-    return overall_verdict(asset.models)
+def hit_rates(card: Scorecard) -> str:
+    """Completes "It was right on ...": the share of which calls, and the baseline's on those."""
+    calls = counted(card.decisions, "call")
+    if card.unit == "date":
+        calls = "its calls on an average date"
+    elif card.asset is None:
+        calls += f" on {counted(card.assets, 'asset')}"
+    return (
+        f"{formats.percent(1 - card.error_rate)} of {calls} from "
+        f"{formats.period(card.first, card.last)}, and the baseline on "
+        f"{formats.percent(1 - card.baseline.error_rate)}"
+    )
 
 
-def leading_model(asset: SavedAsset) -> str:
-    """The leader among one asset's models."""
-    return leader(asset.models)
+def verdict_label(result: Scorecard | CallerResult) -> str:
+    """The verdict in a few words, which say so if the caller is plainly worse than the baseline."""
+    label = VERDICT_LABELS[result.verdict]
+    return f"{label}: worse" if result.is_worse else label
 
 
-def decisions_of(asset: SavedAsset, name: str) -> int:
-    """How many decisions a model was scored on. An outside caller need not call every date."""
-    return asset.models[name].decisions or asset.test.decisions
-
-
-def baseline_error(model: ModelSummary) -> float:
-    """The baseline's error on the dates that this model called."""
-    return model.error_rate + model.edge
-
-
-def calls_gained(asset: SavedAsset, name: str) -> int:
-    """A model's right calls, minus the baseline's on the same dates."""
-    return round(asset.models[name].edge * decisions_of(asset, name))
-
-
-def is_worse(model: ModelSummary) -> bool:
-    """Whether the model's whole interval lies below the baseline."""
-    return model.verdict == "no-evidence" and model.edge_interval[1] < 0
-
-
-def verdict_label(model: ModelSummary) -> str:
-    """The verdict in a few words, which say so if the model is plainly worse than the baseline."""
-    label = VERDICT_LABELS[model.verdict]
-    return f"{label}: worse" if is_worse(model) else label
-
-
-def result_cell(model: ModelSummary) -> Cell:
-    """A table cell with the model's verdict."""
-    return Cell(verdict_label(model), verdict=model.verdict)
+def result_cell(card: Scorecard) -> Cell:
+    """A table cell with the verdict."""
+    if card.rule == "not-judged":
+        return Cell("Not judged")
+    return Cell(verdict_label(card), verdict=card.verdict)
 
 
 def against_baseline(gained: int) -> str:
@@ -98,27 +82,31 @@ def against_baseline(gained: int) -> str:
     return f"{counted(abs(gained), f'{side} right call')} than the baseline"
 
 
-def recent_window(model: ModelSummary) -> str:
-    """The dates that `recent_edge` covers. Format 1 took five years, and saved no date."""
-    recent: list[Challenge] = [each for each in model.challenges if each.code == "recent"]
+def recent_window(card: Scorecard) -> str:
+    """The dates that `recent_edge` covers. Where no date was saved, they were five years."""
+    recent = [each for each in card.challenges if each.code == "recent"]
     if recent and recent[0].since:
         return f"since {formats.day(recent[0].since)}"
     return "over the last five years"
 
 
-def reason(model: ModelSummary, lead: str, flags: Sequence[Flag]) -> str:
-    """Which rule decided a verdict. `lead` opens the sentence, and `flags` are the open ones."""
-    p = f"adjusted p {formats.p_value(model.p_adjusted)}"
-    if model.rule == "not-significant" and is_worse(model):
+def reason(card: Scorecard) -> str:
+    """Which rule decided a verdict."""
+    lead = f"It made {against_baseline(card.calls_gained)}"
+    if card.unit == "date":
+        lead = f"Its edge was {signed(card.edge)} points"
+    p = f"adjusted p {formats.p_value(card.p_adjusted)}"
+    if card.rule == "not-significant" and card.is_worse:
         return f"{lead}, and its whole interval is below the baseline."
-    if model.rule == "not-significant" and model.edge <= 0:
+    if card.rule == "not-significant" and card.edge <= 0:
         return f"{lead}."
     endings = {
-        "likely-leak": f", but {doubt(model, flags)}, so the score means nothing.",
-        "last-bar": f", more than chance can explain ({p}), but {doubt(model, flags)}.",
-        "unvouched": f", more than chance can explain ({p}), but {doubt(model, flags)}.",
-        "faded": f" ({p}), but its edge {recent_window(model)}, {signed(model.recent_edge)} "
-        f"points, is under half of the whole test's {signed(model.edge)}.",
+        "not-judged": ".",
+        "likely-leak": f", but {doubt(card)}, so the score means nothing.",
+        "last-bar": f", more than chance can explain ({p}), but {doubt(card)}.",
+        "unvouched": f", more than chance can explain ({p}), but {doubt(card)}.",
+        "faded": f" ({p}), but its edge {recent_window(card)}, {signed(card.recent_edge)} "
+        f"points, is under half of the whole test's {signed(card.edge)}.",
         "win": ", and also beat always calling up and always calling down, by more than chance "
         f"can explain ({p}).",
         "too-few": f" ({p}), but on too few independent decisions: a win needs "
@@ -129,16 +117,4 @@ def reason(model: ModelSummary, lead: str, flags: Sequence[Flag]) -> str:
         "not-significant": f", which chance can explain once every try is counted ({p}; a win "
         f"needs less than {WIN_LEVEL}).",
     }
-    return lead + endings[model.rule]
-
-
-def flags_on(run: Run, model: str) -> list[Flag]:
-    """The open flags of every asset that a model called, but for other models' doubts."""
-    called = [asset for asset in run.assets if model in asset.models]
-    return [flag for asset in called for flag in asset.group_of(model).flags]
-
-
-def model_reason(asset: SavedAsset, name: str) -> str:
-    """Why one model on one asset got its verdict."""
-    lead = f"It made {against_baseline(calls_gained(asset, name))}"
-    return reason(asset.models[name], lead, asset.group_of(name).flags)
+    return lead + endings[card.rule]

@@ -2,7 +2,7 @@
 
 from updown.data.notes import counted
 from updown.models.results import Verdict
-from updown.models.scoring.decisions import WIN_LEVEL
+from updown.models.scoring.scorecard import WIN_LEVEL
 from updown.reporting.findings.formats import count, listed
 
 BOUNDARY = "Direction accuracy does not imply portfolio profit."
@@ -28,8 +28,6 @@ VERDICT_LABELS: dict[Verdict, str] = {
     "suspect": "Suspect",
     "no-evidence": "No evidence",
 }
-# The verdict that speaks for several models is the first of these that any of them has.
-PRECEDENCE: tuple[Verdict, ...] = ("beats-baseline", "suspect", "faded", "no-evidence")
 VERDICT_MEANINGS: dict[Verdict, str] = {
     "beats-baseline": "Right more often than the baseline, by more than chance can explain.",
     "faded": "Beat the baseline over the whole test, but has since lost most of that edge.",
@@ -147,3 +145,8 @@ REFERENCES = (
     "Working (1960), Note on the correlation of first differences of averages in a random chain, "
     "Econometrica 28(4): averaged prices.",
 )
+
+
+def call_word(call: int) -> str:
+    """A saved call, 1 or 0, as a word."""
+    return "Up" if call else "Down"

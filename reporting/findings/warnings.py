@@ -1,25 +1,21 @@
 """The open flags as remarks for a member, those that bear on a verdict first."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from updown.models.checks.input_checks import DOUBTS, LEAKS
-from updown.models.results import Check, Flag, ModelSummary
+from updown.models.results import Check, Flag
+from updown.models.scoring.scorecard import Scorecard
 from updown.models.scoring.verdict import LAST_BAR_FLAG
-from updown.reporting.findings.flags import WORDS, flag_sentence, words_of
+from updown.reporting.findings.flags import WORDS, flag_sentence, old_runs, words_of
 from updown.reporting.findings.formats import listed
 from updown.reporting.findings.parts import Remark
 from updown.study.format.run_json import Run, SavedAsset
 
 _ASSETS_NAMED = 3
-# These change no verdict, but the test was not untouched, or a record was tampered with.
-_NO_DOUBT_BUT_SERIOUS = {"test-reused", "later-dates-scored", "calls-rewritten"}
+# These change no verdict, but the test was not untouched, a record was tampered with, or an older
+# release made the run.
+_NO_DOUBT_BUT_SERIOUS = {"test-reused", "later-dates-scored", "calls-rewritten", *old_runs.WORDS}
 _IN_FULL_LATER = "Given in full after the contents."
-_UNCHALLENGED = Remark(
-    "This win was not challenged",
-    "Release 0.1.0 made this run, and did not test whether a win comes from how the prices were "
-    "recorded. Run the study again before relying on it.",
-    is_serious=True,
-)
 
 
 def is_serious(code: str) -> bool:
@@ -34,13 +30,14 @@ def flag_title(found: Flag | Check) -> str:
     return words_of(found).title if found.code in WORDS else "About the data"
 
 
-def doubt(model: ModelSummary, flags: Sequence[Flag]) -> str:
-    """What makes a suspect model suspect, given the open flags."""
-    if model.rule == "last-bar":
+def doubt(card: Scorecard) -> str:
+    """What makes a suspect scorecard suspect."""
+    if card.rule == "last-bar":
         return WORDS[LAST_BAR_FLAG].doubt
-    codes = LEAKS if model.rule == "likely-leak" else DOUBTS
-    causes = sorted((flag for flag in flags if flag.code in codes), key=lambda flag: flag.code)
-    return words_of(causes[0]).doubt if causes else "the timing of the inputs is in doubt"
+    causes = [code for code in card.flags if (code in LEAKS) == (card.rule == "likely-leak")]
+    if not causes:
+        return "the timing of the inputs is in doubt"
+    return words_of(Flag(causes[0], figures={"callers": []} if card.is_outside else {})).doubt
 
 
 def _remark(flag: Flag, text: str) -> Remark:
@@ -56,24 +53,43 @@ def _said(asset: SavedAsset) -> list[Flag]:
     return [flag for flag in asset.flags if not (has_said and flag.code == "small-sample")]
 
 
+def by_kind(flags: Mapping[str, Sequence[Flag]]) -> list[dict[str, Flag]]:
+    """From each asset's flags, each kind of flag with the assets that have it, in order of name."""
+    holders: dict[tuple[str, str], dict[str, Flag]] = {}
+    for name in sorted(flags):
+        for flag in flags[name]:
+            holders.setdefault((flag.code, flag_title(flag)), {}).setdefault(name, flag)
+    return list(holders.values())
+
+
+def total_sentence(flags: Mapping[str, Flag]) -> str | None:
+    """What one kind of flag says over all the assets that have it, if its figures add up."""
+    first = next(iter(flags.values()))
+    in_total = words_of(first).in_total if first.code in WORDS else None
+    return in_total({name: flag.figures for name, flag in flags.items()}) if in_total else None
+
+
 def _shared(assets: Sequence[SavedAsset], is_pooled: bool) -> list[Remark]:
     """Each kind of flag once, with the assets that have it.
 
     One asset's test may be small while the pooled one is not, and the answer speaks of that.
     """
-    holders: dict[tuple[str, str], dict[str, Flag]] = {}
-    for asset in assets:
-        for flag in asset.flags:
-            if not (is_pooled and flag.code == "small-sample"):
-                holders.setdefault((flag.code, flag_title(flag)), {}).setdefault(asset.name, flag)
     remarks = []
-    for flags in holders.values():
-        names = list(flags)
-        who = "Every asset" if len(names) == len(assets) else listed(names, _ASSETS_NAMED)
+    for flags in by_kind({asset.name: asset.flags for asset in assets}):
+        name, first = next(iter(flags.items()))
+        if is_pooled and first.code == "small-sample":
+            continue
+        who = "Every asset" if len(flags) == len(assets) else listed(list(flags), _ASSETS_NAMED)
         if len({flag_sentence(flag) for flag in flags.values()}) > 1:
-            who += f". For example, {names[0]}"
-        remarks.append(_remark(flags[names[0]], f"{who}: {flag_sentence(flags[names[0]])}"))
+            who += f". For example, {name}"
+        remarks.append(_remark(first, total_sentence(flags) or f"{who}: {flag_sentence(first)}"))
     return remarks
+
+
+def _caveats(run: Run, asset: SavedAsset | None) -> list[Flag]:
+    """What an old run lacks. On one of several assets, that matters only beside a win."""
+    is_aside = asset and len(run.assets) > 1 and (run.pooled or asset.verdict == "no-evidence")
+    return [] if is_aside else run.caveats
 
 
 def flag_remarks(run: Run, asset: SavedAsset | None) -> list[Remark]:
@@ -84,9 +100,5 @@ def flag_remarks(run: Run, asset: SavedAsset | None) -> list[Remark]:
         pooled = run.pooled.flags if run.pooled else []
         remarks = [_remark(flag, f"Pooled: {flag_sentence(flag)}") for flag in pooled]
         remarks += _shared(run.assets, is_pooled=run.pooled is not None)
-    verdicts = {
-        model.verdict for one in ([asset] if asset else run.assets) for model in one.models.values()
-    }
-    if run.format == 1 and verdicts & {"beats-baseline", "faded"}:
-        remarks.insert(0, _UNCHALLENGED)
+    remarks = [*(_remark(flag, flag_sentence(flag)) for flag in _caveats(run, asset)), *remarks]
     return sorted(remarks, key=lambda remark: not remark.is_serious)

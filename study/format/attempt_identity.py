@@ -3,18 +3,29 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, TypeVar
 
+import pandas as pd
 from pydantic import Field
 
 from updown.data.identity import Identity
 from updown.study.format.attempt_summary import Difference
-from updown.study.format.column_samples import is_corrected, is_revised, is_unchanged
+from updown.study.format.column_samples import (
+    changes_of,
+    is_corrected,
+    is_revised,
+    is_unchanged,
+    sample_of,
+)
 from updown.study.format.fingerprint import changed_outcomes
-from updown.study.format.run_json import Saved
+from updown.study.format.saved import Saved
+from updown.study.hashing import value_hash
+from updown.study.settings.schema import SeriesEntry
 
 # This many labels may change, or this share of them, and still be a vendor's corrections.
 FEW_LABELS, FEW_LABELS_SHARE = 5, 0.02
 # The setting that stands for a whole universe, where one fit learns from every asset.
 ASSETS = "assets"
+# Enough of a series' first releases to show what its timing comes to.
+OPENING_RELEASES = 12
 Item = TypeVar("Item")
 
 
@@ -162,6 +173,12 @@ def _series_differences(
     yield from _unpaired("series", left_there, left_here)
 
 
+def renamed_callers(there: AttemptIdentity, here: AttemptIdentity) -> dict[str, str]:
+    """The name in the other attempt of each caller who has another name in this one."""
+    pairs = _pair_up(there.callers, here.callers, _is_same_caller)[0]
+    return {new: old for old, new in pairs if new != old}
+
+
 def differences(there: AttemptIdentity, here: AttemptIdentity) -> list[Difference]:
     """How another attempt on the same data differs from this one. With none, they are one."""
     found = [
@@ -185,4 +202,21 @@ def has_same_columns(one: AttemptIdentity, other: AttemptIdentity) -> bool:
     return len(one.columns) == len(other.columns) and all(
         any(is_corrected(sample, each) for each in other.columns.values())
         for sample in one.columns.values()
+    )
+
+
+def series_identity(releases: pd.DataFrame, entry: SeriesEntry) -> SeriesIdentity:
+    """A series is sampled as first published, which later vintages leave as it is."""
+    first = releases.dropna(subset="value").drop_duplicates("period")
+    first = first.set_index("period").sort_index()
+    timing: Identity = {
+        "lag_days": "none" if entry.lag_days is None else entry.lag_days,
+        "before_close": entry.before_close,
+        "dated": entry.dated or "",
+    }
+    effect = value_hash(first["usable_from"].head(OPENING_RELEASES).astype(str).tolist())[:16]
+    return SeriesIdentity(
+        timing=Choices(values=timing, effects=dict.fromkeys(timing, effect)),
+        changes=sample_of(changes_of(first["value"])),
+        ranks=sample_of(first["value"].rank()),
     )

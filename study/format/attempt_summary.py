@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from updown.models.results import Verdict
-from updown.study.format.scores import ValidationScore
+from updown.models.scoring.scorecard import Scorecard
 
 # Why dates were scored.
 Purpose = Literal["test", "validation", "ladder"]
@@ -43,7 +43,7 @@ class AttemptSummary:
     """One attempt, as seen from a run on the same data. It scored `first` to `last`.
 
     `run` is its run that reached the latest date, and `verdicts` are that run's. `score` is that
-    of its newest validation. Format 1 saved ready-made `differences` in place of `differs_in`.
+    of its newest validation. An old run has ready-made `differences` in place of `differs_in`.
     """
 
     opened: datetime
@@ -56,4 +56,4 @@ class AttemptSummary:
     differences: list[str] = field(default_factory=list)
     run: str | None = None
     verdicts: dict[str, Verdict] = field(default_factory=dict)
-    score: ValidationScore | None = None
+    score: Scorecard | None = None

@@ -1,11 +1,14 @@
-"""What a saved run keeps about the runs before it. These are part of the run format."""
+"""What differs between two runs, as a run saves it."""
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
 
+from pydantic import Field, computed_field
+
 from updown.models.results import Verdict
 from updown.study.format.attempt_summary import Difference
+from updown.study.format.saved import Saved
 
 # How much of a restatement is kept.
 DATES_SHOWN, VALUES_SHOWN = 10, 100
@@ -26,7 +29,7 @@ class RestatedValue:
 
 @dataclass(frozen=True)
 class Upgrade:
-    """How today's updown treats the files of a previous run that release `version` made.
+    """How today's updown treats the files of a run of `format`, from release `version`.
 
     `series_redated` are the series whose values now become usable on other days, and
     `series_repaced` those whose change is now taken since the previous decision.
@@ -39,6 +42,7 @@ class Upgrade:
     series_redated: list[str]
     series_repaced: list[str]
     calls_changed: int
+    format: int = 1
 
 
 @dataclass(frozen=True)
@@ -56,53 +60,113 @@ class AssetChange:
     was: str | None = None
 
 
-@dataclass(frozen=True)
-class StudyChanges:
-    """The whole study against its previous `run`.
+class Tally(Saved):
+    """Errors by caller, the baseline included, on the known decisions dated after a day."""
 
-    `pooled_verdicts` maps each model whose verdict over all assets changed to (before, now).
-    `last_pooled_verdicts` holds all of that run's.
+    after: date
+    decisions: int
+    errors: dict[str, int]
+
+
+class Restatement(Saved):
+    """Old rows that differ from the earlier run's. `dates` holds the first few."""
+
+    kind: Literal["changed", "readjusted"]
+    rows: int
+    dates: list[date]
+    calls_changed: int
+    is_rescaled_too: bool = False
+
+
+class CallChanges(Saved):
+    """Of the calls that both runs made, how many `changed`: from `first` on, in these `blocks`.
+
+    `outcomes` counts the dates whose outcome changed.
+    """
+
+    shared: int
+    changed: int
+    first: date | None
+    blocks: list[str]
+    outcomes: int
+
+
+class ChangedChoice(Saved):
+    """A block for which a family now chooses another candidate."""
+
+    block: str
+    family: str
+    before: str
+    now: str
+
+
+class AssetComparison(Saved):
+    """One asset against the earlier `run`. Callers go by their later names.
+
+    `differences` says how that run's attempt differed, as the ledger counts it. `verdicts` maps a
+    caller to (before, now), and `renamed` to its earlier name. `tallies` score the decisions
+    since then, one for each group of callers who share dates. `extended_blocks` have only
+    gained rows at their end, and `altered_blocks` differ in another way or are gone. `upgrade` is
+    set if that run had an older format. `new_rows` and `calls` are None if not compared.
     """
 
     run: str
     as_of: date
-    assets: list[AssetChange]
-    pooled_verdicts: dict[str, tuple[Verdict, Verdict]]
-    last_pooled_verdicts: dict[str, Verdict]
+    same_settings: bool
+    differences: list[Difference] = []
+    verdicts: dict[str, tuple[Verdict, Verdict]] = {}
+    renamed: dict[str, str] = {}
+    tallies: list[Tally] = []
+    new_rows: int | None = None
+    restated: Restatement | None = None
+    # They hold prices, so a run keeps them in detail.json.
+    restated_values: list[RestatedValue] = Field([], exclude=True)
+    new_blocks: list[str] = []
+    extended_blocks: list[str] = []
+    altered_blocks: list[str] = []
+    chosen: list[ChangedChoice] = []
+    calls: CallChanges | None = None
+    upgrade: Upgrade | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def new(self) -> Tally | None:
+        """For programs that read `run.json`: the fitted models' tally, or the first caller's."""
+        return next(iter(self.tallies), None)
 
 
-@dataclass(frozen=True)
-class AssetSinceApproval:
-    """How one asset differs from the approved run.
+class Comparison(Saved):
+    """A run against the earlier `run`. `compared` holds the assets that both have.
 
-    `extended_blocks` have only gained rows at their end. `altered_blocks` differ in another way,
-    or are gone.
-    """
-
-    name: str
-    differences: list[Difference]
-    new_blocks: list[str]
-    extended_blocks: list[str]
-    altered_blocks: list[str]
-    new_rows: int
-    restated_rows: int
-
-
-@dataclass(frozen=True)
-class SinceApproval:
-    """What a reviewer of the approved `run` has not yet seen.
-
-    `files`, `statements` and `versions` map each one that differs to its old and its new value,
-    which is empty on the side that lacks it. A file's value is its SHA-256.
+    `assets` are those that came or went, and without any the runs have the `same_assets`.
+    `pooled_verdicts` maps each caller whose pooled verdict changed to (before, now), and
+    `last_pooled_verdicts` holds all of the earlier run's. `files`, `statements` and `versions` map
+    each one that differs to its old and its new value, which is empty on the side that lacks it.
+    A file's value is its SHA-256. An older release's comparison is not `complete`.
     """
 
     run: str
     as_of: date
+    assets: list[AssetChange] = []
+    same_assets: bool = True
+    compared: dict[str, AssetComparison] = {}
+    callers_joined: list[str] = []
+    callers_left: list[str] = []
+    pooled_verdicts: dict[str, tuple[Verdict, Verdict]] = {}
+    last_pooled_verdicts: dict[str, Verdict] = {}
+    files: dict[str, tuple[str, str]] = {}
+    statements: dict[str, tuple[str, str]] = {}
+    versions: dict[str, tuple[str, str]] = {}
+    complete: bool = True
+
+    @property
+    def is_like_for_like(self) -> bool:
+        """Whether the ledger counts both runs as one attempt."""
+        return self.same_assets and all(each.same_settings for each in self.compared.values())
+
+
+class SinceApproval(Comparison):
+    """What a reviewer of the approved `run` has not yet seen."""
+
     by: str
     decided: datetime
-    assets: list[AssetSinceApproval]
-    joined: list[str]
-    left: list[str]
-    files: dict[str, tuple[str, str]]
-    statements: dict[str, tuple[str, str]]
-    versions: dict[str, tuple[str, str]]

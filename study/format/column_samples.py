@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Floats, Rows, days
+from updown.data.assets import supplied_columns
 
 SAMPLE_DATES = 256
 # Two values are equal within this share of their size, plus this share of the usual size.
@@ -25,6 +26,9 @@ LINGERING_SHARE, LINGERING_CORRELATION = 0.5, 0.98
 # A revised series must be shown, at 99% confidence, to correlate above this with the original.
 REVISED_CORRELATION, CONFIDENCE_Z = 0.8, 2.33
 LARGEST_VALUE = 60_000
+PRICE_SAMPLE_DATES = 64
+# A dividend shows in every return over this many rows that spans it.
+PRICE_SAMPLE_SPAN = 21
 
 
 class _Sample(NamedTuple):
@@ -127,3 +131,17 @@ def is_revised(one: str, other: str) -> bool:
     a, b = _paired(one, other)
     margin = CONFIDENCE_Z / math.sqrt(max(len(a) - 3, 1))
     return _rank_correlation(a, b) >= math.tanh(math.atanh(REVISED_CORRELATION) + margin)
+
+
+def column_samples(rows: pd.DataFrame) -> dict[str, str]:
+    """A sample of each column that came ready-made in an asset's `rows`."""
+    columns = supplied_columns(rows)
+    return {name: sample_of(changes_of(columns[name])) for name in columns.columns}
+
+
+def price_sample(prices: pd.DataFrame) -> str:
+    """One sample that every price column has a part in. It is empty if there are none."""
+    if prices.empty:
+        return ""
+    before = prices["close"].shift(PRICE_SAMPLE_SPAN)
+    return sample_of(prices.mean(axis=1) / before - 1, PRICE_SAMPLE_DATES)

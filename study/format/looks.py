@@ -10,11 +10,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
-from updown.models.results import Pooled, Verdict
+from updown.models.results import Verdict
+from updown.models.scoring.judge import Scorecards
+from updown.models.scoring.scorecard import Scorecard
 from updown.study.format.attempt_identity import AttemptIdentity, SeriesIdentity
 from updown.study.format.attempt_summary import Purpose
-from updown.study.format.run_json import Saved, SavedAsset
-from updown.study.format.scores import ValidationScore
+from updown.study.format.saved import Saved
 
 Ranges = dict[Purpose, tuple[date, date]]
 
@@ -44,7 +45,7 @@ class AssetLook(Saved):
     same_data: list[str] = Field(default_factory=list)
     verdicts: dict[str, Verdict] = Field(default_factory=dict)
     edges: dict[str, float] = Field(default_factory=dict)
-    score: ValidationScore | None = None
+    score: Scorecard | None = None
 
 
 class Look(Saved):
@@ -69,22 +70,19 @@ class Look(Saved):
             return asset.identity
         return asset.identity.model_copy(update={"series": self.series})
 
-    def with_results(
-        self, run: str, summaries: Sequence[SavedAsset], pooled: Pooled | None
-    ) -> Self:
+    def with_results(self, run: str, cards: Scorecards) -> Self:
         """The look with the id and the results of its run."""
-        models = {summary.name: summary.models for summary in summaries}
         results = [
             {
-                "verdicts": {name: model.verdict for name, model in found.items()},
-                "edges": {name: round(model.edge, 4) for name, model in found.items()},
+                "verdicts": {name: card.verdict for name, card in found.items()},
+                "edges": {name: round(card.edge, 4) for name, card in found.items()},
             }
-            for found in (models.get(each.asset, {}) for each in self.assets)
+            for found in (cards.get(each.asset, {}) for each in self.assets)
         ]
-        together = {name: model.verdict for name, model in pooled.models.items()} if pooled else {}
+        together = {name: card.verdict for name, card in cards.get(None, {}).items()}
         return self._updated(results).model_copy(update={"run": run, "pooled_verdicts": together})
 
-    def with_scores(self, scores: Sequence[ValidationScore]) -> Self:
+    def with_scores(self, scores: Sequence[Scorecard]) -> Self:
         """The look with the score that a validation gave on each of its assets."""
         return self._updated([{"score": score} for score in scores])
 

@@ -1,85 +1,30 @@
-"""The saved run's JSON: `run.json` for the whole run, `detail.json` for each asset.
+"""`run.json`: a run's scorecards and their provenance.
 
-`run.json` stays small enough to list many runs. It holds no local path and no price.
+It stays small enough to list many runs. It holds no local path and no price.
 """
 
+from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import Field, computed_field
 
-from updown.data.call_records import CallDating
-from updown.data.notes import Frequency, Note
-from updown.models.checks.hindsight import codes_on
-from updown.models.checks.input_checks import DOUBTS, LEAKS
-from updown.models.results import (
-    BlockDates,
-    BlockScores,
-    Check,
-    FeatureProfile,
-    Flag,
-    Interval,
-    ModelDetail,
-    ModelSummary,
-    Overlap,
-    Pooled,
-    Rung,
-    Verdict,
-)
-from updown.models.scoring.decisions import Decisions
-from updown.models.scoring.probabilities import AccuracyClaim, Brier, HeadToHead, ReliabilityBin
-from updown.study.format.attempt_summary import AttemptSummary, Difference
-from updown.study.format.changes import RestatedValue, SinceApproval, StudyChanges, Upgrade
-from updown.study.plan.rewrites import RewrittenCall
+from updown.data.notes import Frequency
+from updown.models.calendar import Calendar
+from updown.models.results import Flag, Verdict
+from updown.models.scoring.judge import Scorecards
+from updown.models.scoring.scorecard import Errors, Scorecard, ranked
+from updown.study.format import layout
+from updown.study.format.attempt_summary import AttemptSummary
+from updown.study.format.changes import AssetComparison, Comparison, SinceApproval, Tally
+from updown.study.format.outside_record import OutsideRecord
+from updown.study.format.saved import Saved
 from updown.study.settings.named_files import FileRole
-from updown.study.settings.schema import Study
+from updown.study.settings.schema import CalendarSettings, Study
 
-FORMAT = 2
+FORMAT = 3
 # The outside callers' baseline in predictions.csv, where fitted models have their own.
 BASELINE_TO_DATE = "baseline-to-date"
-
-
-class Saved(BaseModel):
-    """A part of a saved run. It cannot be changed, and every number in it is finite."""
-
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-
-class TestPeriod(Saved):
-    """The test rows whose label is known, and how many of them are up or flat."""
-
-    first: date
-    last: date
-    decisions: int
-    ups: int
-    flats: int | None
-
-
-class BaselineErrors(Saved):
-    """How often the baseline was wrong over the test."""
-
-    errors: int
-    error_rate: float
-    error_interval: Interval
-
-
-def period_of(decisions: Decisions) -> TestPeriod:
-    """The dates of some decisions, and how their outcomes fell."""
-    return TestPeriod(
-        first=decisions.dates[0].item(),
-        last=decisions.dates[-1].item(),
-        decisions=len(decisions.dates),
-        ups=int(decisions.actual.sum()),
-        flats=None if decisions.moved is None else int((~decisions.moved).sum()),
-    )
-
-
-def baseline_of(decisions: Decisions) -> BaselineErrors:
-    """The baseline's errors on some decisions."""
-    score = decisions.score("baseline")
-    return BaselineErrors(
-        errors=score.errors, error_rate=score.error_rate, error_interval=score.error_interval
-    )
 
 
 class Pin(Saved):
@@ -90,106 +35,61 @@ class Pin(Saved):
     test_start: date
     block: Literal["month", "quarter", "year"] | int
 
-
-class Tally(Saved):
-    """Errors by model, the baseline included, on the known decisions dated after a day."""
-
-    after: date
-    decisions: int
-    errors: dict[str, int]
+    def with_rules(self, given: CalendarSettings) -> Calendar:
+        """These dates, with a study's rules for training."""
+        dates, is_frozen = (self.validation_start, self.test_start), given.refit == "never"
+        return Calendar(*dates, self.block, is_frozen, given.gap, given.max_train_rows)
 
 
-class Restatement(Saved):
-    """Old rows that differ from the previous run's. `dates` holds the first few."""
+class Scope(Saved):
+    """One asset, or the pool: every caller's scorecard on it, and its open flags."""
 
-    kind: Literal["changed", "readjusted"]
-    rows: int
-    dates: list[date]
-    calls_changed: int
+    models: dict[str, Scorecard]
+    flags: list[Flag]
 
+    @property
+    def cards(self) -> list[Scorecard]:
+        """The scorecards: those of the fitted models, and then the outside callers'."""
+        return list(self.models.values())
 
-class Since(Saved):
-    """The comparison with the previous run. `verdicts` maps a model to (before, now).
+    @property
+    def fitted(self) -> list[Scorecard]:
+        """The scorecards of the fitted models, which share their dates."""
+        return [card for card in self.cards if not card.is_outside]
 
-    `differences` says how that run's attempt differed. `upgrade` is set if it had an older format.
-    """
+    @property
+    def groups(self) -> list[list[Scorecard]]:
+        """The scorecards by who shares dates: the fitted models, and each outside caller."""
+        outside = [[card] for card in self.cards if card.is_outside]
+        return [self.fitted, *outside] if self.fitted else outside
 
-    run: str
-    as_of: date
-    same_settings: bool
-    new: Tally
-    verdicts: dict[str, tuple[Verdict, Verdict]]
-    restated: Restatement | None
-    differences: list[Difference] = []
-    upgrade: Upgrade | None = None
+    @property
+    def leader(self) -> Scorecard:
+        """The scorecard that ranks first."""
+        return ranked(self.cards)[0]
 
-
-class Newest(Saved):
-    """Each model's call on the newest date; 1 is up. Never show one without its verdict."""
-
-    date: date
-    calls: dict[str, int]
-
-
-class CallCounts(Saved):
-    """Of a record's `dates`, those that were not scored, by the reason.
-
-    `from_next_close` counts the scored calls that were dated on a day without a close.
-    """
-
-    dates: int
-    neutral: int
-    empty: int
-    replaced: int
-    no_price: int
-    awaited: int
-    from_next_close: int
+    @property
+    def verdict(self) -> Verdict:
+        """The answer to "does any of these callers beat the baseline?"."""
+        return self.leader.verdict
 
 
-class LiveRecord(Saved):
-    """The calls that entered the ledger before any of their move was known, judged alone."""
+class Pool(Scope):
+    """The scorecards over all the assets of a run, corrected as a family of `tests` tests."""
 
-    test: TestPeriod
-    baseline: BaselineErrors
-    result: ModelSummary
+    tests: int
 
 
-class CallerSummary(Saved):
-    """An outside caller's own dates and baseline. Its verdict is among the asset's `models`.
+class SavedAsset(Scope):
+    """`horizon` is the number of rows that a label spans.
 
-    `overlap` is how many calls share a call's move, itself included. `new` scores the decisions
-    since the last report, and `against` compares the caller with each fitted model.
-    `former_name` is set if the last report called it something else.
-    """
+    `attempts` counts the settings tried on these test dates, and these ones `entered` the ledger
+    on that day. `up_means` completes "Up means ...", and the two fields after it are the study's
+    statements. If `times_may_differ`, a benchmark may close at another hour, so true closes prove
+    too little. Where no model is fitted, `calendar` has no training period.
 
-    dated: CallDating
-    timing_checked: str | None
-    test: TestPeriod
-    baseline: BaselineErrors
-    overlap: int
-    detectable_edge: float | None
-    counts: CallCounts
-    first_delivered: date
-    newest: Newest
-    new: Tally | None
-    claim: AccuracyClaim | None
-    brier: Brier | None
-    live: LiveRecord | None
-    against: dict[str, HeadToHead]
-    former_name: str | None = None
-
-
-class SavedAsset(Saved):
-    """`horizon` is the number of rows that a label spans. `models` leaves out the baseline.
-
-    `detectable_edge` is the smallest edge that this test would have shown four times in five;
-    None if no edge could have been a win. `live` scores the decisions dated after these settings
-    entered the ledger. `attempts` counts the settings tried on these test dates, this one too.
-    `up_means` completes "Up means ...", and the two fields after it are the study's statements.
-    If `times_may_differ`, a benchmark may close at another hour, so true closes prove too little.
-
-    Outside `callers` are among the `models`, but each has its own dates: see `group_of`. Where no
-    model is fitted, the dates here are the first caller's, and `calendar` has no training period.
+    The computed fields are the `layout`. They speak of the fitted models or, where there are none,
+    of the outside caller with the most decisions.
     """
 
     name: str
@@ -197,104 +97,67 @@ class SavedAsset(Saved):
     frequency: Frequency
     horizon: int
     calendar: Pin
-    test: TestPeriod
-    baseline: BaselineErrors
-    models: dict[str, ModelSummary]
-    detectable_edge: float | None
-    flags: list[Flag]
     attempts: int
-    newest: Newest
-    live: Tally
-    since: Since | None
+    entered: date
+    since: AssetComparison | None = None
     folder: str
     prediction_bytes: tuple[int, int]
     up_means: str | None = None
     timing_checked: str | None = None
     closes_checked: str | None = None
     times_may_differ: bool = False
-    callers: dict[str, CallerSummary] = {}
+    records: dict[str, OutsideRecord] = Field({}, validation_alias="callers", exclude=True)
     call_bytes: tuple[int, int] = (0, 0)
 
-    @property
-    def fitted_models(self) -> list[str]:
-        """The names of the models that are no outside caller."""
-        return [name for name in self.models if name not in self.callers]
+    def baseline_name(self, card: Scorecard) -> str:
+        """What a caller's baseline is called in predictions.csv."""
+        return BASELINE_TO_DATE if card.is_outside and self.fitted else "baseline"
 
     @property
-    def callers_baseline(self) -> str:
-        """What the outside callers' baseline is called in predictions.csv."""
-        return BASELINE_TO_DATE if self.fitted_models else "baseline"
+    def _laid_out(self) -> list[Scorecard]:
+        return self.fitted or [max(self.cards, key=lambda card: card.decisions)]
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
-    def groups(self) -> list[Self]:
-        """The asset as its fitted models have it, if there are any, and then as each caller has."""
-        return [self.group_of(name) for name in (*self.fitted_models[:1], *self.callers)]
+    def test(self) -> layout.TestPeriod:
+        """The test's dates."""
+        return layout.period_of(self._laid_out[0])
 
-    def group_of(self, model: str) -> Self:
-        """The asset with only the models that share this one's dates, baseline and doubts."""
-        if not self.callers:
-            return self
-        caller = self.callers.get(model)
-        bearing = codes_on(self.flags, model if caller else None)
-        own: dict[str, object] = {
-            "models": {
-                name: self.models[name] for name in ([model] if caller else self.fitted_models)
-            },
-            "callers": {model: caller} if caller else {},
-            "flags": [f for f in self.flags if f.code in bearing or f.code not in DOUBTS | LEAKS],
-        }
-        if caller:
-            own |= {
-                key: getattr(caller, key)
-                for key in ("test", "baseline", "detectable_edge", "newest")
-            }
-            own["since"] = (
-                caller.new and self.since and self.since.model_copy(update={"new": caller.new})
-            )
-        return self.model_copy(update=own)
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def baseline(self) -> Errors:
+        """The baseline's errors."""
+        return self._laid_out[0].baseline
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def detectable_edge(self) -> float | None:
+        """The smallest edge that the test would have shown."""
+        return self._laid_out[0].detectable_edge
 
-class CallerDetail(Saved):
-    """An outside caller's part of an `AssetDetail`. `rewritten` holds the latest such dates."""
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def newest(self) -> layout.Newest | None:
+        """The newest calls."""
+        return layout.newest_of(self._laid_out)
 
-    block_scores: list[BlockScores]
-    models: dict[str, ModelDetail]
-    context: dict[str, float]
-    reliability: list[ReliabilityBin]
-    rewritten: list[RewrittenCall]
-    notes: list[Note]
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def live(self) -> Tally:
+        """The live errors."""
+        return layout.live_tally(self._laid_out, self.entered)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def callers(self) -> dict[str, layout.CallerEntry]:
+        """Each outside caller's entry."""
+        return {n: layout.caller_entry(each, self.models[n]) for n, each in self.records.items()}
 
 
-class AssetDetail(Saved):
-    """`models` includes the baseline. `context` holds the error rates of simple rules, keyed
-    "always up", "always down" and "same as last period". `features` uses pre-test rows only.
-    `attempts` scored the test dates, and `tries` were validations on the same market. The fields
-    up to `features` are about the fitted models, and are empty where there are none.
-    """
-
-    blocks: list[BlockDates]
-    block_scores: list[BlockScores]
-    models: dict[str, ModelDetail]
-    context: dict[str, float]
-    overlap: Overlap | None
-    features: list[FeatureProfile]
-    notes: list[Note]
-    checks: list[Check]
-    attempts: list[AttemptSummary]
-    ladder: list[Rung]
-    carried_rows: int
-    directions: str
-    tries: list[AttemptSummary] = []
-    restated_values: list[RestatedValue] = []
-    callers: dict[str, CallerDetail] = {}
-
-    def group_of(self, model: str) -> Self:
-        """The detail with the blocks and scores of the models that share this one's dates."""
-        caller = self.callers.get(model)
-        if caller is None:
-            return self
-        own = {key: getattr(caller, key) for key in ("block_scores", "models", "context")}
-        return self.model_copy(update=own | {"blocks": [], "overlap": None})
+def scorecards_in(assets: Sequence[SavedAsset], pooled: Pool | None) -> Scorecards:
+    """Every scorecard, by its asset and its caller."""
+    together: Scorecards = {None: pooled.models} if pooled else {}
+    return together | {asset.name: asset.models for asset in assets}
 
 
 class Source(Saved):
@@ -330,8 +193,10 @@ class LedgerMark(Saved):
 class Run(Saved):
     """`settings` is the resolved study, with base names for paths. `files` maps every file of
     the run to its SHA-256, but for `run.json`, `report.pdf` and `SHA256SUMS`, which lists those.
-    A run of several assets has `pooled` verdicts, from format 2 on. Unless `as_of_was_given`, the
-    files were read whole, and `as_of` is the date of the last row that was kept.
+
+    A run of several assets is `pooled`. The `unscored` records have no call with an outcome yet,
+    and their rows end calls.csv. Unless `as_of_was_given`, the files were read whole, and `as_of`
+    is the date of the last row that was kept. An old run gets `caveats` when it is opened.
     """
 
     format: int
@@ -350,8 +215,36 @@ class Run(Saved):
     command: str
     versions: dict[str, str]
     files: dict[str, str]
-    pooled: Pooled | None = None
+    pooled: Pool | None = None
     pooled_attempts: list[AttemptSummary] = []
-    since: StudyChanges | None = None
+    unscored: list[OutsideRecord] = []
+    unscored_bytes: tuple[int, int] = (0, 0)
+    since: Comparison | None = None
     since_approval: SinceApproval | None = None
     as_of_was_given: bool = True
+    caveats: list[Flag] = Field([], exclude=True)
+
+    @property
+    def scorecards(self) -> Scorecards:
+        """Every scorecard of the run."""
+        return scorecards_in(self.assets, self.pooled)
+
+    @property
+    def cards(self) -> list[Scorecard]:
+        """Every caller's scorecard on every asset."""
+        return [card for asset in self.assets for card in asset.cards]
+
+    @property
+    def outside_records(self) -> list[OutsideRecord]:
+        """Every outside caller's record on every asset."""
+        return [*(each for asset in self.assets for each in asset.records.values()), *self.unscored]
+
+    @property
+    def since_last_report(self) -> Comparison | None:
+        """`since`, together with each asset's part of it, which is saved with the asset."""
+        compared = {asset.name: asset.since for asset in self.assets if asset.since}
+        return self.since and self.since.model_copy(update={"compared": compared})
+
+    def scope(self, asset: SavedAsset | None) -> Scope | None:
+        """One asset or, given None, the widest scope: the only asset or the pool, if any."""
+        return asset or (self.assets[0] if len(self.assets) == 1 else self.pooled)

@@ -1,199 +1,181 @@
-"""What changed for one asset since the previous report, and whose doing it was."""
+"""One asset in two runs: its settings, verdicts, rows, blocks, chosen settings and calls."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import islice
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from updown.data.assets import SUPPLIED_PREFIX
-from updown.models.evaluation import Evaluation
-from updown.models.results import Flag
-from updown.models.scoring.decisions import Decisions
-from updown.study.format.attempt_summary import Difference
-from updown.study.format.changes import DATES_SHOWN, VALUES_SHOWN, RestatedValue
-from updown.study.format.run_json import Restatement, Since, Tally
-from updown.study.history.upgrades import dates_today, redated, upgrade_since
-from updown.study.plan.continuity import saved_benchmark, series_number
+from updown.models.results import BlockDates, Verdict
+from updown.models.scoring.scorecard import Scorecard
+from updown.study.format.asset_detail import AssetDetail
+from updown.study.format.attempt_identity import differences, renamed_callers
+from updown.study.format.changes import (
+    AssetComparison,
+    CallChanges,
+    ChangedChoice,
+    RestatedValue,
+    Tally,
+)
+from updown.study.format.run_json import SavedAsset
+from updown.study.history.restatements import restatement, revisions
+from updown.study.history.upgrades import dates_today, redated, upgrade_of
+from updown.study.ledger.chain import own_look, share_a_ledger
+from updown.study.old_formats.format_1_attempts import identity_today
 from updown.study.plan.earlier_runs import Earlier
-from updown.study.plan.plan import AssetPlan, Plan
-from updown.study.plan.rereading import as_of_beside
-from updown.study.plan.row_differences import LABEL_COLUMNS, compare_rows, under_new_names
+from updown.study.plan.rereading import Rereader
+from updown.study.store.saved_run import SavedRun
 
-# Gives how the attempt of an earlier run differs from the present one.
-DifferencesFrom = Callable[[Earlier], list[Difference]]
-
-
-@dataclass(frozen=True)
-class AssetChanges:
-    """An asset against its previous report. `since` has no verdicts yet: those come last."""
-
-    since: Since | None = None
-    flags: list[Flag] = field(default_factory=list)
-    restated_values: list[RestatedValue] = field(default_factory=list)
+# What a reviewer checks about a block, apart from where it ends.
+BLOCK_FACTS = (
+    "role", "first", "train_first", "train_last", "train_rows", "last_label_known_on", "purged_rows"
+)  # fmt: skip
 
 
-def tally(decisions: Decisions, after: date) -> Tally:
-    """Each caller's errors on the decisions dated after a day."""
-    later = decisions.part(decisions.dates > np.datetime64(after))
-    errors = {model: int(later.wrong(model).sum()) for model in later.calls}
-    return Tally(after=after, decisions=len(later.actual), errors=errors)
-
-
-def _first_today(asset: AssetPlan, as_of: date) -> Earlier | None:
-    today = [each for each in asset.earlier if as_of_beside(each.run.record, as_of) == as_of]
-    return min(today, key=lambda each: each.run.record.created, default=None)
-
-
-def previous_report(asset: AssetPlan, as_of: date, compare: DifferencesFrom) -> Earlier | None:
-    """Last month's run, with these settings if there is one.
-
-    Running again to add a comment must not make the month's changes vanish, so a run as of the
-    same date stands in only when the study has no earlier one.
-    """
-    before = [each for each in asset.earlier if each.run.record.as_of < as_of]
-    if not before:
-        return _first_today(asset, as_of)
-    latest = [each for each in before if each.run.record.as_of == before[0].run.record.as_of]
-    return next((each for each in latest if not compare(each)), latest[0])
-
-
-def _calls_changed(previous: Earlier, evaluation: Evaluation) -> int:
-    dates = pd.DatetimeIndex(evaluation.examples.dates[evaluation.rows])
-    now = pd.DataFrame(evaluation.calls, index=dates).astype(int)
-    before = previous.run.predictions(previous.asset).pivot(
-        index="date", columns="model", values="predicted"
-    )
-    before, now = redated(before, dates_today(previous)).align(now, join="inner")
-    return int(((before != now) & before.notna()).to_numpy().sum())
-
-
-def _number(value: object) -> float | None:
-    return float(value) if isinstance(value, int | float) and np.isfinite(value) else None
-
-
-def _revisions(plan: Plan, previous: Earlier, swapped: set[str]) -> Iterator[RestatedValue]:
-    run, reader = previous.run, previous.reader
-    for series, entry in zip(plan.series, plan.study.series, strict=True):
-        number = None if series.name in swapped else series_number(run, reader, series, entry)
-        if number is None:
-            continue
-        both = reader.releases(run, number).merge(series.releases, on=["period", "usable_from"])
-        revised = both[~np.isclose(both["value_x"], both["value_y"], atol=0, equal_nan=True)]
-        for period, old, new in revised[["period", "value_x", "value_y"]].itertuples(index=False):
-            yield RestatedValue(period.date(), series.name, _number(old), _number(new))
-
-
-def _benchmark_revisions(plan: Plan, previous: Earlier) -> Iterator[RestatedValue]:
-    benchmark = plan.benchmark
-    if benchmark and (old := saved_benchmark(benchmark, previous.run)) is not None:
-        for day in compare_rows(old, benchmark.bars).changed():
-            before, after = (_number(rows["close"].get(day)) for rows in (old, benchmark.bars))
-            yield RestatedValue(day.date(), benchmark.name, before, after)
-
-
-def _chosen_columns(differences: Sequence[Difference]) -> tuple[str, ...]:
-    """The columns that differ because the study is another attempt. That is no vendor's doing."""
-    names = [f"{SUPPLIED_PREFIX}{each.here}" for each in differences if each.code == "column"]
-    if any(each.code == "labels" or each.name == "horizon" for each in differences):
-        names += LABEL_COLUMNS
-    return tuple(names)
-
-
-def restatement(
-    plan: Plan, asset: AssetPlan, previous: Earlier, differences: Sequence[Difference], calls: int
-) -> tuple[Restatement | None, list[RestatedValue]]:
-    """What the vendors changed in the rows that `previous` had, with the first few values."""
-    if any(each.code == "prices" for each in differences):
-        return None, []
-    new = asset.asset.rows
-    old = under_new_names(previous.rows, new)
-    found, ignored = compare_rows(old, new), _chosen_columns(differences)
-    # Volume is revised all the time, and matters only to a study's own functions.
-    if not plan.study.features.custom:
-        ignored += ("volume",)
-    swapped = {each.here for each in differences if each.code == "series"}
-    revisions = [*_revisions(plan, previous, swapped), *_benchmark_revisions(plan, previous)]
-    changed = found.changed(ignored)
-    dates = sorted({*changed.date, *(each.day for each in revisions)})
-    if not dates:
-        if found.price_factor == 1:
-            return None, []
-        return Restatement(kind="readjusted", rows=found.shared, dates=[], calls_changed=calls), []
-
-    def values() -> Iterator[RestatedValue]:
-        shown = [name for name in found.cells if name not in (*ignored, "label_known_on")]
-        before, after = (rows.reindex(changed[:VALUES_SHOWN]) for rows in (old, new))
-        for day in before.index:
-            for name in shown:
-                if day in found.lone or found.cells.at[day, name]:
-                    sides = _number(before.at[day, name]), _number(after.at[day, name])
-                    yield RestatedValue(day.date(), str(name).removeprefix(SUPPLIED_PREFIX), *sides)
-        yield from revisions
-
-    summary = Restatement(
-        kind="changed", rows=len(dates), dates=dates[:DATES_SHOWN], calls_changed=calls
-    )
-    return summary, list(islice(values(), VALUES_SHOWN))
-
-
-def _flags(since: Since, calls: int) -> list[Flag]:
-    restated = since.restated
-    figures = {
-        "calls": calls,
-        "same_settings": since.same_settings,
-        "upgraded": bool(since.upgrade),
+def changed_verdicts(
+    before: Mapping[str, Scorecard], after: Mapping[str, Scorecard], renamed: Mapping[str, str]
+) -> dict[str, tuple[Verdict, Verdict]]:
+    """Each caller whose verdict changed, with (before, now). `renamed` gives earlier names."""
+    pairs = {name: (before.get(renamed.get(name, name)), card) for name, card in after.items()}
+    return {
+        name: (old.verdict, new.verdict)
+        for name, (old, new) in pairs.items()
+        if old and old.verdict != new.verdict
     }
-    if restated and restated.kind == "changed":
-        dates = [str(day) for day in restated.dates]
-        return [Flag("restated-history", figures=figures | {"rows": restated.rows, "dates": dates})]
-    if restated:
-        return [Flag("readjusted-history", figures=figures)]
-    if calls and since.same_settings and not since.upgrade:
-        return [Flag("calls-changed", figures=figures)]
-    return []
 
 
-def _compared(
-    plan: Plan,
-    asset: AssetPlan,
-    evaluation: Evaluation,
-    previous: Earlier,
-    compare: DifferencesFrom,
-) -> AssetChanges:
-    record, differences = previous.run.record, compare(previous)
-    calls = _calls_changed(previous, evaluation)
-    restated, values = restatement(plan, asset, previous, differences, calls)
-    last = pd.Timestamp(previous.asset.test.last)
-    since = Since(
-        run=record.id,
-        as_of=record.as_of,
-        same_settings=not differences,
-        new=tally(evaluation.decisions(), dates_today(previous).get(last, last).date()),
-        verdicts={},
-        restated=restated,
-        differences=differences,
-        upgrade=upgrade_since(plan, asset, previous, calls),
+class RunPair:
+    """Two runs whose assets are being compared. What the assets share is read once."""
+
+    def __init__(self, before: SavedRun, after: SavedRun, reader: Rereader) -> None:
+        self.before, self.after, self.reader = before, after, reader
+        self._looks = own_look(before), own_look(after)
+        self._parts = [{each.asset: each for each in look.assets} for look in self._looks]
+        self._is_one_ledger = share_a_ledger(before, after)
+
+    @cached_property
+    def _revised(self) -> list[RestatedValue]:
+        return list(revisions(self.before, self.after, self.reader))
+
+    def compare(self, old: SavedAsset, new: SavedAsset, in_depth: bool) -> AssetComparison:
+        """Without `in_depth`, only the settings and the verdicts are compared."""
+        earlier = Earlier(self.before, old, self.reader)
+        there, here = self._parts[0][old.name], self._parts[1][new.name]
+        now = identity_today(self._looks[1], here)
+        like = now if here.identity.version > 1 else None
+        then = identity_today(self._looks[0], there, like, earlier.inputs)
+        is_repeat = self._is_one_ledger and there.attempt == here.attempt
+        differing, renamed = [] if is_repeat else differences(then, now), renamed_callers(then, now)
+        found = AssetComparison(
+            run=self.before.record.id,
+            as_of=self.before.record.as_of,
+            same_settings=not differing,
+            differences=differing,
+            verdicts=changed_verdicts(old.models, new.models, renamed),
+            renamed=renamed,
+        )
+        return self._in_depth(found, earlier, new) if in_depth else found
+
+    def _in_depth(self, found: AssetComparison, old: Earlier, new: SavedAsset) -> AssetComparison:
+        record, dates = self.after.record, dates_today(old)
+        before = _redated_calls(old.run.predictions(old.asset), dates)
+        after = self.after.predictions(new)
+        calls = _call_changes(before, after, {n: found.renamed.get(n, n) for n in new.models})
+        old_rows, rows = old.rows, self.after.rows(new)
+        uses_volume = bool(record.settings.features.custom)
+        restated, values = restatement(
+            old_rows, rows, found.differences, self._revised, calls.changed, uses_volume
+        )
+        details = old.run.detail(old.asset), self.after.detail(new)
+        more: dict[str, Any] = {
+            "tallies": _tallies(old.asset, new, after, found.renamed, dates),
+            "new_rows": int((rows.index > old_rows.index[-1]).sum()),
+            "restated": restated,
+            "restated_values": values,
+            "chosen": _changed_choices(*details),
+            "calls": calls,
+        }
+        if old.run.record.format < record.format:
+            decided = pd.DatetimeIndex(after["date"].drop_duplicates().sort_values())
+            more["upgrade"] = upgrade_of(old, decided, calls.changed)
+        return found.model_copy(update=more | _block_changes(details[0].blocks, details[1].blocks))
+
+
+def _redated_calls(calls: pd.DataFrame, dates: dict[pd.Timestamp, pd.Timestamp]) -> pd.DataFrame:
+    """An earlier run's predictions under today's `dates`."""
+    if not dates:
+        return calls
+    parts = (redated(own.set_index("date"), dates) for _, own in calls.groupby("model"))
+    return pd.concat(parts).reset_index()
+
+
+def _call_changes(before: pd.DataFrame, after: pd.DataFrame, names: dict[str, str]) -> CallChanges:
+    """`names` maps each caller to its name in the earlier run."""
+    old = before[["date", "model", "predicted", "actual"]]
+    both = after.assign(model=after["model"].map(names)).merge(
+        old, on=["date", "model"], suffixes=("", "_before")
     )
-    return AssetChanges(since, _flags(since, calls), values)
-
-
-def since_last_report(
-    plan: Plan, asset: AssetPlan, evaluation: Evaluation, compare: DifferencesFrom
-) -> AssetChanges:
-    """Compare an asset's rows and calls with those of its previous report, if it had one."""
-    previous = previous_report(asset, plan.as_of, compare)
-    if previous is None:
-        return AssetChanges()
-    found, today = (
-        _compared(plan, asset, evaluation, previous, compare),
-        _first_today(asset, plan.as_of),
+    changed = both[both["predicted"] != both["predicted_before"]].sort_values("date")
+    known = both.dropna(subset=["actual", "actual_before"])
+    return CallChanges(
+        shared=len(both),
+        changed=len(changed),
+        first=changed["date"].iloc[0].date() if len(changed) else None,
+        blocks=list(dict.fromkeys(changed["block"])),
+        outcomes=known.loc[known["actual"] != known["actual_before"], "date"].nunique(),
     )
-    if today and today is not previous and not (found.since and found.since.restated):
-        # Rows newer than last month's report can be restated too.
-        again = _compared(plan, asset, evaluation, today, compare)
-        if again.since and again.since.restated:
-            return replace(again, since=found.since)
-    return found
+
+
+def _tallies(
+    old: SavedAsset,
+    new: SavedAsset,
+    predictions: pd.DataFrame,
+    renamed: Mapping[str, str],
+    dates: dict[pd.Timestamp, pd.Timestamp],
+) -> list[Tally]:
+    """Each caller's decisions after its last in the earlier run. A new record's are all new."""
+    tallies, known = [], predictions.dropna(subset="actual")
+    for group in new.groups:
+        first = group[0]
+        before = old.models.get(renamed.get(first.caller, first.caller))
+        before = before if first.is_outside else next(iter(old.fitted), None)
+        last = pd.Timestamp(before.last if before else first.first - date.resolution)
+        last, usual = dates.get(last, last), new.baseline_name(first)
+        later = known[known["date"] > last]
+        later = later[later["date"].isin(later["date"][later["model"] == first.caller])]
+        wrong = (later["predicted"] != later["actual"]).groupby(later["model"]).sum()
+        errors = {card.caller: int(wrong.get(card.caller, 0)) for card in group}
+        tally = Tally(
+            after=last.date(),
+            decisions=int(np.sum(later["model"] == first.caller)),
+            errors={"baseline": int(wrong.get(usual, 0))} | errors,
+        )
+        tallies.append(tally)
+    return tallies
+
+
+def _block_changes(before: Sequence[BlockDates], after: Sequence[BlockDates]) -> dict[str, Any]:
+    old, new = ({block.name: block for block in blocks} for blocks in (before, after))
+    extended, altered = [], []
+    for name, was in old.items():
+        now = new.get(name)
+        if now is None or any(getattr(was, key) != getattr(now, key) for key in BLOCK_FACTS):
+            altered.append(name)
+        elif now.last > was.last:
+            extended.append(name)
+        elif (now.last, now.rows) != (was.last, was.rows):
+            altered.append(name)
+    added = [name for name in new if name not in old]
+    return {"new_blocks": added, "extended_blocks": extended, "altered_blocks": altered}
+
+
+def _changed_choices(before: AssetDetail, after: AssetDetail) -> list[ChangedChoice]:
+    return [
+        ChangedChoice(block=block, family=family, before=was, now=now)
+        for family, detail in after.models.items()
+        if family in before.models
+        for block, now in detail.chosen.items()
+        if (was := before.models[family].chosen.get(block, now)) != now
+    ]

@@ -1,27 +1,19 @@
-"""What a reviewer has not yet seen: a new run against the study's last approved one."""
+"""The one comparison of two runs.
+
+It serves the last report, the last approved run, an upgrade and the dashboard, so they all agree.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
-from updown.models.results import BlockDates
-from updown.study.compute.versions import run_versions
-from updown.study.format.changes import AssetSinceApproval, SinceApproval
-from updown.study.format.looks import Review
-from updown.study.format.run_json import Source
-from updown.study.history.asset_comparison import DifferencesFrom, restatement
-from updown.study.ledger.chain import Line
-from updown.study.ledger.reviews import standing_reviews
-from updown.study.plan.earlier_runs import Earlier
-from updown.study.plan.plan import AssetPlan, Plan
-from updown.study.plan.rereading import as_of_beside
+from updown.models.results import Verdict
+from updown.study.format.changes import AssetChange, Comparison
+from updown.study.format.run_json import Run, SavedAsset, Source
+from updown.study.history.asset_comparison import RunPair, changed_verdicts
+from updown.study.plan.earlier_runs import History
+from updown.study.plan.rereading import Rereader
 from updown.study.settings.schema import Study
 from updown.study.store.saved_run import SavedRun
-from updown.study.verify.integrity import is_whole
 
-# What a reviewer checks about a block, apart from where it ends.
-BLOCK_FACTS = (
-    "role", "first", "train_first", "train_last", "train_rows", "last_label_known_on", "purged_rows"
-)  # fmt: skip
 STATEMENTS = {
     "timing_checked",
     "closes_checked",
@@ -32,28 +24,40 @@ STATEMENTS = {
 }
 
 
-@dataclass(frozen=True)
-class Approved:
-    """A run, and the approval that stands on it."""
+def paired_assets(before: SavedRun, after: SavedRun) -> dict[str, SavedAsset]:
+    """The earlier run's entry for each asset that both have: by its name, or else by its data."""
+    old, history = {asset.name: asset for asset in before.record.assets}, History("", [])
+    pairs = {asset.name: old.pop(asset.name) for asset in after.record.assets if asset.name in old}
+    for asset in after.record.assets:
+        if old and asset.name not in pairs:
+            directions = history.directions_in(after, asset)
+            if same := history.by_content(before, directions, list(old.values())):
+                pairs[asset.name] = old.pop(same.name)
+    return pairs
 
-    run: SavedRun
-    review: Review
+
+def verdicts_of(asset: SavedAsset) -> dict[str, Verdict]:
+    """Each caller's verdict on an asset."""
+    return {name: card.verdict for name, card in asset.models.items()}
 
 
-def last_approved(
-    plan: Plan, lines: Sequence[Line], runs: Sequence[SavedRun], *, is_older: bool = False
-) -> Approved | None:
-    """The study's newest whole, approved run up to the plan's date, or before it if `is_older`."""
-    reviews = standing_reviews(lines)
-    for run in reversed(runs):
-        record = run.record
-        review = reviews.get(record.ledger.hash)
-        as_of = as_of_beside(record, plan.as_of)
-        is_in_time = as_of < plan.as_of or (as_of == plan.as_of and not is_older)
-        is_approved = review is not None and review.decision == "approved"
-        if review and is_approved and record.study == plan.name and is_in_time and is_whole(run):
-            return Approved(run, review)
-    return None
+def _came_and_went(before: Run, after: Run, pairs: Mapping[str, SavedAsset]) -> list[AssetChange]:
+    kept = {asset.name for asset in pairs.values()}
+    changes = [
+        AssetChange(asset.name, "left", before.as_of, verdicts_of(asset))
+        for asset in before.assets
+        if asset.name not in kept
+    ]
+    for name in (asset.name for asset in after.assets):
+        if (old := pairs.get(name)) is None:
+            changes.append(AssetChange(name, "joined"))
+        elif old.name != name:
+            changes.append(AssetChange(name, "renamed", before.as_of, verdicts_of(old), old.name))
+    return changes
+
+
+def _callers(run: Run) -> list[str]:
+    return list(dict.fromkeys(name for asset in run.assets for name in asset.models))
 
 
 def _differing(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, tuple[str, str]]:
@@ -76,61 +80,41 @@ def _statements(study: Study) -> dict[str, str]:
     return {key: "; ".join(sorted(texts)) for key, texts in found.items()}
 
 
-def _asset_since(
-    plan: Plan,
-    asset: AssetPlan,
-    blocks: Sequence[BlockDates],
-    earlier: Earlier,
-    compare: DifferencesFrom,
-) -> AssetSinceApproval:
-    old = {block.name: block for block in earlier.run.detail(earlier.asset).blocks}
-    new = {block.name: block for block in blocks}
-    extended, altered = [], []
-    for name, before in old.items():
-        now = new.get(name)
-        if now is None or any(getattr(before, key) != getattr(now, key) for key in BLOCK_FACTS):
-            altered.append(name)
-        elif now.last > before.last:
-            extended.append(name)
-        elif (now.last, now.rows) != (before.last, before.rows):
-            altered.append(name)
-    differences = compare(earlier)
-    restated, _ = restatement(plan, asset, earlier, differences, calls=0)
-    return AssetSinceApproval(
-        name=asset.asset.name,
-        differences=differences,
-        new_blocks=[name for name in new if name not in old],
-        extended_blocks=extended,
-        altered_blocks=altered,
-        new_rows=int((asset.asset.rows.index > earlier.rows.index[-1]).sum()),
-        restated_rows=restated.rows if restated and restated.kind == "changed" else 0,
-    )
+def compare(
+    before: SavedRun,
+    after: SavedRun,
+    *,
+    asset: str | None = None,
+    in_depth: bool = True,
+    reader: Rereader | None = None,
+) -> Comparison:
+    """What differs from one run to another, over all their assets or for one `asset` of `after`.
 
-
-def since_approval(
-    plan: Plan,
-    approved: Approved,
-    blocks: Sequence[Sequence[BlockDates]],
-    comparers: Sequence[DifferencesFrom],
-) -> SinceApproval:
-    """`blocks` and `comparers` follow the plan's assets."""
-    record, assets, joined, kept = approved.run.record, [], [], set()
-    for asset, own_blocks, compare in zip(plan.assets, blocks, comparers, strict=True):
-        earlier = next((each for each in asset.earlier if each.run.record.id == record.id), None)
-        if earlier is None:
-            joined.append(asset.asset.name)
-        else:
-            kept.add(earlier.asset.name)
-            assets.append(_asset_since(plan, asset, own_blocks, earlier, compare))
-    return SinceApproval(
-        run=record.id,
-        as_of=record.as_of,
-        by=approved.review.by,
-        decided=approved.review.decided,
-        assets=assets,
-        joined=joined,
-        left=[asset.name for asset in record.assets if asset.name not in kept],
-        files=_differing(_files(record.sources), _files(plan.sources)),
-        statements=_differing(_statements(record.settings), _statements(plan.study)),
-        versions=_differing(record.versions, run_versions()),
+    Without `in_depth`, no asset's rows, blocks or calls are read. A `reader` that has already read
+    the earlier run's files again saves doing so twice.
+    """
+    old, new = before.record, after.record
+    runs = RunPair(before, after, reader or Rereader(new.settings, new.format))
+    pairs = paired_assets(before, after)
+    compared = {
+        each.name: runs.compare(pairs[each.name], each, in_depth)
+        for each in new.assets
+        if each.name in pairs and asset in (None, each.name)
+    }
+    renamed = {now: was for each in compared.values() for now, was in each.renamed.items()}
+    changes, callers, earlier = _came_and_went(old, new, pairs), _callers(new), _callers(old)
+    pooled = [run.pooled.models if run.pooled else {} for run in (old, new)]
+    return Comparison(
+        run=old.id,
+        as_of=old.as_of,
+        assets=changes,
+        same_assets=all(change.change == "renamed" for change in changes),
+        compared=compared,
+        callers_joined=[name for name in callers if renamed.get(name, name) not in earlier],
+        callers_left=[name for name in earlier if name not in (*callers, *renamed.values())],
+        pooled_verdicts=changed_verdicts(pooled[0], pooled[1], renamed),
+        last_pooled_verdicts={name: card.verdict for name, card in pooled[0].items()},
+        files=_differing(_files(old.sources), _files(new.sources)),
+        statements=_differing(_statements(old.settings), _statements(new.settings)),
+        versions=_differing(old.versions, new.versions),
     )

@@ -1,15 +1,14 @@
-"""What today's updown makes of the files of a run that an older release saved."""
+"""What a later release makes of the files of a run that an older one saved."""
 
 import numpy as np
 import pandas as pd
 
+from updown.data.assets import OutsideSeries
 from updown.data.outside import as_known
 from updown.data.series_pace import change_since_last_decision
 from updown.study.format.changes import Upgrade
-from updown.study.format.run_json import FORMAT
+from updown.study.old_formats.rules import RULES
 from updown.study.plan.earlier_runs import Earlier
-from updown.study.plan.plan import AssetPlan, Plan
-from updown.study.plan.rereading import saved_releases
 from updown.study.plan.row_differences import compare_rows
 
 
@@ -37,43 +36,36 @@ def redated(frame: pd.DataFrame, dates: dict[pd.Timestamp, pd.Timestamp]) -> pd.
     return renamed[~renamed.index.duplicated()]
 
 
-def _series_redated(earlier: Earlier) -> list[str]:
-    run, names = earlier.run, []
+def _series_changes(earlier: Earlier, dates: pd.DatetimeIndex) -> tuple[list[str], list[str]]:
+    """The series that are now usable on other days, and those whose change is taken otherwise."""
+    run, other_days, other_pace = earlier.run, [], []
     for number, entry in enumerate(run.record.settings.series):
-        saved, today = saved_releases(run, number), earlier.reader.releases(run, number)
-        if set(saved["usable_from"]) != set(today["usable_from"]):
-            names.append(entry.name or entry.path)
-    return names
+        saved, name = run.releases(number), entry.name or entry.path
+        today = OutsideSeries(name, earlier.reader.releases(run, number), has_vintages=False)
+        usable = saved["usable_from"][saved["usable_from"] <= pd.Timestamp(run.record.as_of)]
+        if set(usable) != set(today.releases["usable_from"]):
+            other_days.append(name)
+        was, now = as_known(today, dates)["change"], change_since_last_decision(today, dates)
+        is_same = np.allclose(was[1:], now[1:], equal_nan=True)
+        if not (is_same or RULES[run.record.format].series_at_study_pace):
+            other_pace.append(name)
+    return other_days, other_pace
 
 
-def _series_repaced(plan: Plan, asset: AssetPlan) -> list[str]:
-    dates = pd.DatetimeIndex(asset.examples.dates)
-    return [
-        series.name
-        for series in plan.series
-        if not np.allclose(
-            as_known(series, dates)["change"],
-            change_since_last_decision(series, dates),
-            equal_nan=True,
-        )
-    ]
-
-
-def upgrade_since(plan: Plan, asset: AssetPlan, previous: Earlier, calls: int) -> Upgrade | None:
-    """None unless the previous run has an older format. `calls` is how many old calls changed."""
-    record = previous.run.record
-    if record.format >= FORMAT:
-        return None
-    dates = dates_today(previous)
-    saved, today = redated(previous.run.rows(previous.asset), dates), previous.rows
+def upgrade_of(earlier: Earlier, decided: pd.DatetimeIndex, calls: int) -> Upgrade:
+    """How the run's files are read now. On the dates `decided`, so many old `calls` changed."""
+    record, dates = earlier.run.record, dates_today(earlier)
+    saved, today = redated(earlier.run.rows(earlier.asset), dates), earlier.rows
     cells = compare_rows(saved, today).cells
     is_column_gone = not set(saved.columns) <= set(today.columns)
+    series_redated, series_repaced = _series_changes(earlier, decided)
     return Upgrade(
         version=record.versions.get("updown", ""),
         rows_left_out=len(saved[: today.index[-1]].index.difference(today.index)),
         rows_redated=len(dates),
         rows_read_otherwise=len(cells) if is_column_gone else int(cells.any(axis=1).sum()),
-        series_redated=_series_redated(previous),
-        series_repaced=_series_repaced(plan, asset),
+        series_redated=series_redated,
+        series_repaced=series_repaced,
         calls_changed=calls,
+        format=record.format,
     )

@@ -11,12 +11,12 @@ from pathlib import Path
 from pydantic import Field
 
 from updown.data.errors import CheckFailed, InputError
-from updown.models.results import ModelSummary
-from updown.models.scoring.decisions import WIN_LEVEL
+from updown.models.scoring.scorecard import WIN_LEVEL, Scorecard
 from updown.models.scoring.statistics import holm
 from updown.study.format.attempt_summary import AttemptSummary, Difference
-from updown.study.format.looks import AssetLook, Format1Identity, Look, Review
-from updown.study.format.run_json import Run, Saved
+from updown.study.format.looks import AssetLook, Look, Review
+from updown.study.format.run_json import Run
+from updown.study.format.saved import Saved
 from updown.study.hashing import file_hash
 from updown.study.ledger.attempts import (
     Attempt,
@@ -39,6 +39,7 @@ from updown.study.ledger.other_attempts import (
     summary_of,
 )
 from updown.study.ledger.reviews import standing_reviews
+from updown.study.old_formats.format_1_attempts import as_first_written
 from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SavedRun, list_runs
 
 
@@ -73,7 +74,7 @@ class Afterwards(Saved):
     is_reviewed_report: bool = True
 
 
-def _lost_wins(groups: Sequence[Mapping[str, ModelSummary]], tests: int) -> list[list[str]]:
+def _lost_wins(groups: Sequence[Mapping[str, Scorecard]], tests: int) -> list[list[str]]:
     """For each group of one family, the wins that would not survive a correction for `tests`."""
     adjusted = iter(holm([model.p_worst for models in groups for model in models.values()], tests))
     return [
@@ -111,7 +112,8 @@ def _later_pooled(
         return LaterLooks()
     found = pooled_summaries(looks, attempts, look)
     counted = len(pooled_summaries(looks[: record.ledger.line], attempts, look))
-    beyond = [each for each in found if each.is_current and each.last > record.pooled.last]
+    last = max(card.last for card in record.pooled.cards)
+    beyond = [each for each in found if each.is_current and each.last > last]
     (lost,) = _lost_wins([record.pooled.models], pooled_family_size(looks))
     later = [each for each in found[counted:] if not each.is_current]
     return LaterLooks(attempts=later, beyond=next(iter(beyond), None), lost_wins=lost)
@@ -122,9 +124,7 @@ def _is_reviewed(report: Path, review: Review) -> bool:
 
 
 def _read(record: Run, lines: Sequence[Line], out: Path, report: Path) -> Afterwards:
-    is_old = any(
-        isinstance(line.look.assets[0].identity, Format1Identity) for line in lines if line.look
-    )
+    is_old = as_first_written(line.look.assets[0] for line in lines if line.look)
     looks = with_old_results(lines, list_runs(out)[0] if is_old else [])
     look = looks[record.ledger.line - 1]
     if look is None or [a.asset for a in look.assets] != [a.name for a in record.assets]:

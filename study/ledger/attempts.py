@@ -4,16 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-import numpy as np
-
 from updown.study.format.attempt_summary import Purpose
-from updown.study.format.fingerprint import SAME_DATA, agreement
-from updown.study.format.looks import AssetLook, Format1Identity, Look, Ranges
+from updown.study.format.looks import AssetLook, Look, Ranges
+from updown.study.old_formats.format_1_attempts import as_first_written, were_relatives
 
 # The most telling purpose comes first.
 PURPOSES: tuple[Purpose, ...] = ("test", "validation", "ladder")
-# How alike format 1 needed two shapes of a series to be: under any name, and under one name.
-SAME_SHAPE, SAME_SHAPE_AND_NAME = 0.9, 0.5
 
 
 @dataclass
@@ -28,7 +24,6 @@ class Attempt:
     ranges: Ranges = field(default_factory=dict)
     directions: str = ""
     relatives: set[str] = field(default_factory=set)
-    format_1: tuple[Format1Identity, str] | None = None
 
     @property
     def first(self) -> tuple[Look, AssetLook]:
@@ -46,6 +41,11 @@ class Attempt:
         never = (date.min, date.min)
         return max(reversed(self.looks.values()), key=lambda at: at[1].ranges.get("test", never)[1])
 
+    @property
+    def old_look(self) -> AssetLook | None:
+        """Its newest look from before the ledger recorded which attempts are on one market."""
+        return as_first_written(asset for _, asset in self.looks.values())
+
     def add(self, line: int, look: Look, asset: AssetLook) -> None:
         """Take in one more look."""
         self.looks[line] = (look, asset)
@@ -53,8 +53,6 @@ class Attempt:
         for purpose, (first, last) in asset.ranges.items():
             old_first, old_last = self.ranges.get(purpose, (first, last))
             self.ranges[purpose] = (min(first, old_first), max(last, old_last))
-        if isinstance(asset.identity, Format1Identity):
-            self.format_1 = (asset.identity, asset.directions)
 
     def overlap(self, first: date, last: date) -> Purpose | None:
         """What it scored any of these dates for, if it did."""
@@ -80,38 +78,16 @@ def attempts_in(looks: Sequence[Look | None]) -> dict[str, Attempt]:
     return attempts
 
 
-def _was_one_attempt(one: Format1Identity, other: Format1Identity) -> bool:
-    def is_same_series(name: str, other_name: str) -> bool:
-        shape, other_shape = one.series[name], other.series[other_name]
-        likeness = np.dot(shape, other_shape) / len(shape)
-        if name != other_name:
-            return bool(likeness >= SAME_SHAPE)
-        return bool(likeness >= SAME_SHAPE_AND_NAME) or shape == other_shape
-
-    return (
-        one.settings == other.settings
-        and len(one.series) == len(other.series)
-        and all(any(is_same_series(a, b) for b in other.series) for a in one.series)
-    )
-
-
 def on_same_data(attempts: Mapping[str, Attempt], own: Attempt) -> list[Attempt]:
-    """The attempts on one market, `own` among them, oldest first.
-
-    Format 1 did not record them, so among its attempts they are found by that format's rule.
-    """
-
-    def is_relative(other: Attempt) -> bool:
-        if other is own or other.id in own.relatives:
-            return True
-        if not (own.format_1 and other.format_1):
-            return False
-        identity, directions = own.format_1
-        if _was_one_attempt(other.format_1[0], identity):
-            return False
-        return (agreement(other.directions, directions) or 0) >= SAME_DATA
-
-    return [other for other in attempts.values() if is_relative(other)]
+    """The attempts on one market, `own` among them, oldest first."""
+    old = own.old_look
+    return [
+        other
+        for other in attempts.values()
+        if other is own
+        or other.id in own.relatives
+        or (old and were_relatives(other.old_look, old))
+    ]
 
 
 def on_test_dates(

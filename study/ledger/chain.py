@@ -7,16 +7,16 @@ therefore leave out the content of other studies' lines and still be checked lin
 import json
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
 from updown.data.errors import CheckFailed
 from updown.study.format.looks import Look, Review
-from updown.study.format.run_json import Saved
+from updown.study.format.saved import Saved
 from updown.study.hashing import value_hash
+from updown.study.old_formats.migration import migrated_line
 from updown.study.store.runs_folder import replace_file
-from updown.study.store.saved_run import SavedRun
+from updown.study.store.saved_run import DamagedRun, SavedRun
 
 LEDGER_FILE = "ledger.jsonl"
 NO_PREVIOUS = "0" * 64
@@ -36,30 +36,11 @@ class Line(Saved):
     review: Review | None = None
 
 
-def _from_format_1(opening: dict[str, Any]) -> dict[str, Any]:
-    assets = [
-        asset
-        | {
-            "attempt": asset["test"],
-            "models": opening["models"],
-            "identity": {
-                "version": 1,
-                "settings": opening["settings"] | asset["settings"],
-                "series": asset["series"],
-            },
-        }
-        for asset in opening["assets"]
-    ]
-    return opening | {"assets": assets}
-
-
 def _parse_line(text: bytes) -> tuple[Line, list[object]]:
     """The line, and its contents as they were written."""
     written = json.loads(text)
     contents = [written[key] for key in CONTENT_KEYS if written.get(key) is not None]
-    if written.get("opening"):
-        written["look"] = _from_format_1(written["opening"])
-    return Line.model_validate(written), contents
+    return Line.model_validate(migrated_line(written)), contents
 
 
 def parse_ledger(content: bytes, where: str, *, is_extract: bool = False) -> list[Line]:
@@ -94,6 +75,23 @@ def read_extract(run: SavedRun) -> list[Line]:
     """The checked lines of a run's own extract, which ends with the run's look."""
     where = f"{run.folder.name}/{LEDGER_FILE}"
     return parse_ledger(run.path(LEDGER_FILE).read_bytes(), where, is_extract=True)
+
+
+def own_look(run: SavedRun) -> Look:
+    """The look that the run made. It is quick, since the chain before it is not checked."""
+    try:
+        look = _parse_line(run.path(LEDGER_FILE).read_bytes().splitlines()[-1])[0].look
+    except (ValueError, LookupError, TypeError, AttributeError):
+        look = None
+    if look is None or [each.asset for each in look.assets] != [a.name for a in run.record.assets]:
+        raise DamagedRun(f"{run.folder.name}/{LEDGER_FILE} does not end with the run's own line.")
+    return look
+
+
+def share_a_ledger(one: SavedRun, other: SavedRun) -> bool:
+    """Whether the earlier of two runs is in the chain that leads to the later."""
+    earlier, later = sorted((one, other), key=lambda run: run.record.ledger.line)
+    return earlier.record.ledger.hash.encode() in later.path(LEDGER_FILE).read_bytes()
 
 
 def ledger_beside(run: SavedRun) -> list[Line] | None:
@@ -148,6 +146,6 @@ def with_old_results(lines: Sequence[Line], runs: Sequence[SavedRun]) -> list[Lo
     for line in lines:
         look, record = line.look, records.get(line.hash)
         if look and record and look.run is None:
-            look = look.with_results(record.id, record.assets, record.pooled)
+            look = look.with_results(record.id, record.scorecards)
         looks.append(look)
     return looks

@@ -6,59 +6,27 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from updown.data.assets import supplied_columns
 from updown.data.examples import Examples
 from updown.data.identity import Identity
 from updown.models.evaluation import callers_of
 from updown.models.families.family import Family
-from updown.study.format.attempt_identity import ASSETS, AttemptIdentity, Choices, SeriesIdentity
-from updown.study.format.column_samples import changes_of, sample_of
+from updown.study.format.attempt_identity import (
+    ASSETS,
+    AttemptIdentity,
+    Choices,
+    series_identity,
+)
+from updown.study.format.column_samples import changes_of, column_samples, price_sample, sample_of
 from updown.study.format.fingerprint import fingerprint
 from updown.study.hashing import value_hash
 from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.settings.method import method_of
-from updown.study.settings.schema import DataEntry, SeriesEntry, Study
+from updown.study.settings.schema import DataEntry, Study
 
-PRICE_SAMPLE_DATES = 64
-# A dividend shows in every return over this many rows that spans it.
-PRICE_SAMPLE_SPAN = 21
 # Enough of an asset's first outcomes to tell it from any other.
 OPENING_OUTCOMES = 100
-# Enough of a series' first releases to show what its timing comes to.
-OPENING_RELEASES = 12
 # The key by which a caller says that its calls depend on the run's other assets.
 ACROSS_ASSETS = "across assets"
-
-
-def series_identity(releases: pd.DataFrame, entry: SeriesEntry) -> SeriesIdentity:
-    """A series is sampled as first published, which later vintages leave as it is."""
-    first = releases.dropna(subset="value").drop_duplicates("period")
-    first = first.set_index("period").sort_index()
-    timing: Identity = {
-        "lag_days": "none" if entry.lag_days is None else entry.lag_days,
-        "before_close": entry.before_close,
-        "dated": entry.dated or "",
-    }
-    effect = value_hash(first["usable_from"].head(OPENING_RELEASES).astype(str).tolist())[:16]
-    return SeriesIdentity(
-        timing=Choices(values=timing, effects=dict.fromkeys(timing, effect)),
-        changes=sample_of(changes_of(first["value"])),
-        ranks=sample_of(first["value"].rank()),
-    )
-
-
-def column_samples(rows: pd.DataFrame) -> dict[str, str]:
-    """A sample of each column that came ready-made in an asset's `rows`."""
-    columns = supplied_columns(rows)
-    return {name: sample_of(changes_of(columns[name])) for name in columns.columns}
-
-
-def price_sample(prices: pd.DataFrame) -> str:
-    """One sample that every price column has a part in. It is empty if there are none."""
-    if prices.empty:
-        return ""
-    before = prices["close"].shift(PRICE_SAMPLE_SPAN)
-    return sample_of(prices.mean(axis=1) / before - 1, PRICE_SAMPLE_DATES)
 
 
 def price_headers(entry: DataEntry) -> str:
@@ -164,7 +132,7 @@ class Identifier:
         if is_fitted:
             more_values, more_effects = _fitting_settings(self.plan, asset)
             values, effects = values | more_values, effects | more_effects
-        if asset.outside:
+        if asset.outside and asset.outside.callers:
             # Prices that start later would leave a caller's early calls unscored.
             values["calls scored from"] = str(asset.outside.first_date)
         if is_shared:

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import cast
 
-from updown.data.notes import Frequency
 from updown.models.results import Flag
 from updown.study.format.attempt_identity import AttemptIdentity, differences
 from updown.study.format.attempt_summary import AttemptSummary, Difference, Purpose
-from updown.study.format.looks import AssetLook, Format1Identity, Look
+from updown.study.format.looks import AssetLook, Look
 from updown.study.ledger.attempts import (
     Attempt,
     is_pooled,
@@ -17,9 +15,7 @@ from updown.study.ledger.attempts import (
     on_test_dates,
     pooled_attempts,
 )
-from updown.study.old_formats import format_1_attempts as format_1
-from updown.study.plan.earlier_runs import Earlier
-from updown.study.plan.rereading import REDATED_DAYS
+from updown.study.old_formats.format_1_attempts import days_redated, identity_today
 
 # Gives how an attempt differs from the look in question.
 Compare = Callable[[Attempt], list[Difference]]
@@ -29,27 +25,28 @@ Compare = Callable[[Attempt], list[Difference]]
 class AssetLedger:
     """`attempts` scored the asset's test dates, and `tries` were validated on its market.
 
-    Both are oldest first, and may hold the asset's own attempt. `differences_from` says how an
-    earlier run's attempt differs from this one.
+    Both are oldest first, and may hold the asset's own attempt. `runs` are the ids of the
+    earlier runs of that attempt.
     """
 
     attempts: list[AttemptSummary]
     tries: list[AttemptSummary]
     flags: list[Flag]
-    differences_from: Callable[[Earlier], list[Difference]]
+    runs: set[str]
+
+    @property
+    def entered(self) -> date:
+        """The day on which the asset's own attempt entered the ledger."""
+        return next(attempt.opened for attempt in self.attempts if attempt.is_current).date()
 
 
 def differences_between(
     there: tuple[Look, AssetLook], here: tuple[Look, AssetLook]
 ) -> list[Difference]:
     """How one asset's look differs from another's, from the ledger alone."""
-    sides = [(look.identity_of(asset), asset.directions) for look, asset in (there, here)]
-    like = next((side for side, _ in sides if isinstance(side, AttemptIdentity)), None)
-    one, other = (
-        format_1.upgraded(side, directions, like) if isinstance(side, Format1Identity) else side
-        for side, directions in sides
-    )
-    return differences(one, other)
+    written = (look.identity_of(asset) for look, asset in (there, here))
+    like = next((each for each in written if isinstance(each, AttemptIdentity)), None)
+    return differences(identity_today(*there, like), identity_today(*here, like))
 
 
 def summary_of(
@@ -91,10 +88,7 @@ def furthest_beyond(attempts: Mapping[str, Attempt], look: Look, own: AssetLook)
         later, asset = attempt.furthest
         if "test" not in asset.ranges or (attempt.id != own.attempt and later.as_of <= look.as_of):
             return False
-        margin = 0
-        if isinstance(asset.identity, Format1Identity) and own.identity.version > 1:
-            margin = REDATED_DAYS[cast(Frequency, asset.identity.settings["frequency"])]
-        return (asset.ranges["test"][1] - last).days > margin
+        return (asset.ranges["test"][1] - last).days > days_redated(asset, own)
 
     beyond = filter(is_beyond, on_same_data(attempts, attempts[own.attempt]))
     return max(beyond, key=lambda a: (a.ranges["test"][1], a.id == own.attempt), default=None)

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from updown.models.results import Flag
+from updown.models.scoring.scorecard import Scorecard
 from updown.study.format.attempt_identity import AttemptIdentity, differences, has_same_columns
 from updown.study.format.attempt_summary import AttemptSummary, Difference, Purpose
 from updown.study.format.fingerprint import is_same_data
-from updown.study.format.looks import AssetLook, Format1Identity, Look, Ranges
-from updown.study.format.scores import ValidationScore
+from updown.study.format.looks import AssetLook, Look, Ranges
 from updown.study.ledger import chain
 from updown.study.ledger.attempts import (
     Attempt,
@@ -22,7 +22,7 @@ from updown.study.ledger.attempts import (
     on_test_dates,
     pooled_family_size,
 )
-from updown.study.ledger.chain import Line, read_extract, with_old_results
+from updown.study.ledger.chain import Line, with_old_results
 from updown.study.ledger.identifier import Identifier
 from updown.study.ledger.other_attempts import (
     AssetLedger,
@@ -33,11 +33,10 @@ from updown.study.ledger.other_attempts import (
     try_summaries,
 )
 from updown.study.ledger.selection import selection_flags
-from updown.study.old_formats import format_1_attempts as format_1
+from updown.study.old_formats.format_1_attempts import SavedInputs, identity_today, table_digest
 from updown.study.plan.earlier_runs import Earlier
 from updown.study.plan.plan import AssetPlan, Plan
-from updown.study.plan.rereading import Rereader
-from updown.study.store.saved_run import DamagedRun, SavedRun
+from updown.study.store.saved_run import SavedRun
 
 # Enough days for twenty monthly rows, which is what it takes to recognise a market.
 SETTLED_DAYS = 730
@@ -66,11 +65,10 @@ class Recorder:
         plan: Plan,
         lines: Sequence[Line],
         runs: Sequence[SavedRun],
-        scores: Sequence[ValidationScore] | None = None,
+        scores: Sequence[Scorecard] | None = None,
     ) -> None:
         self._plan, self._lines, self._runs = plan, lines, runs
         self._hashes = {line.hash for line in lines}
-        self._reader = Rereader(runs, plan.study)
         self._looks = with_old_results(lines, runs)
         identifier = Identifier(plan)
         self._identities = [identifier.identity(asset) for asset in plan.assets]
@@ -104,25 +102,9 @@ class Recorder:
                 *self.incomplete_flags,
             ]
             tries = try_summaries(self._attempts, own, compare)
-            found.append(AssetLedger(counted, tries, flags, partial(self.differences_from, number)))
+            runs = {look.run for look, _ in self._attempts[own.attempt].looks.values() if look.run}
+            found.append(AssetLedger(counted, tries, flags, runs))
         return found
-
-    def differences_from(self, number: int, earlier: Earlier) -> list[Difference]:
-        """How an earlier run's attempt differs from that of the plan's asset of this number."""
-        record = earlier.run.record
-        is_in_ledger = record.ledger.hash in self._hashes
-        line = (
-            self._lines[record.ledger.line - 1] if is_in_ledger else read_extract(earlier.run)[-1]
-        )
-        look = line.look
-        asset = look and next((a for a in look.assets if a.asset == earlier.asset.name), None)
-        if not (look and asset):
-            raise DamagedRun(f"The ledger's line of run {record.id} lacks {earlier.asset.name}.")
-        if is_in_ledger and asset.attempt == self.look.assets[number].attempt:
-            return []
-        attempt = Attempt(asset.attempt)
-        attempt.add(line.line, look.model_copy(update={"run": record.id}), asset)
-        return self._differences(number, attempt)
 
     def pooled(self) -> list[AttemptSummary]:
         """The sets of assets that were pooled on these markets and dates, this one included."""
@@ -202,32 +184,26 @@ class Recorder:
 
     def _identity_of(self, number: int, attempt: Attempt) -> AttemptIdentity:
         """The identity that saw most of the attempt's data, to compare with one of the assets."""
-        look, asset = attempt.furthest
-        identity = look.identity_of(asset)
-        if not isinstance(identity, Format1Identity):
-            return identity
-        like, digest = self._identities[number], format_1.table_digest(self._plan.assets[number])
-        try:
-            earlier = self._saved_run_of(attempt)
-            return format_1.upgraded(identity, asset.directions, like, earlier, digest)
-        except DamagedRun:
-            return format_1.upgraded(identity, asset.directions, like, None, digest)
+        own = self._plan.assets[number]
+        saved = partial(self._saved_inputs, attempt)
+        digest = partial(table_digest, own.asset, own.examples, own.pin.test_start)
+        return identity_today(*attempt.furthest, self._identities[number], saved, digest)
 
-    def _saved_run_of(self, attempt: Attempt) -> Earlier | None:
+    def _saved_inputs(self, attempt: Attempt) -> SavedInputs | None:
         names = {look.run: asset.asset for look, asset in attempt.looks.values()}
         for run in reversed(self._runs):
             name = names.get(run.record.id)
             if asset := next((each for each in run.record.assets if each.name == name), None):
-                return Earlier(run, asset, self._reader)
+                return Earlier(run, asset, self._plan.history.reader).inputs()
         return None
 
 
 def _were_compared(own: Attempt | None, other: Attempt) -> bool:
     """Whether an earlier look has settled if two attempts are on one market.
 
-    It has if both were recorded in today's format, and had years of dates in common by then.
+    It has if both recorded their relatives, and had years of dates in common by then.
     """
-    if own is None or own.format_1 or other.format_1 or not (own.ranges and other.ranges):
+    if own is None or own.old_look or other.old_look or not (own.ranges and other.ranges):
         return False
     spans = [*own.ranges.values()], [*other.ranges.values()]
     first = max(min(start for start, _ in each) for each in spans)
@@ -245,7 +221,7 @@ def record_validation(
     plan: Plan,
     lines: Sequence[Line],
     runs: Sequence[SavedRun],
-    scores: Sequence[ValidationScore],
+    scores: Sequence[Scorecard],
 ) -> list[list[AttemptSummary]]:
     """Enter a validation with each asset's score. Returns each asset's tries, this one too."""
     recorder = Recorder(plan, lines, runs, scores)

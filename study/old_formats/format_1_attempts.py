@@ -6,33 +6,55 @@ name and lag.
 """
 
 import ast
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import cast
 
 import numpy as np
+import pandas as pd
 
-from updown.data.assets import PRICE_COLUMNS, supplied_columns
+from updown.data.assets import PRICE_COLUMNS, Asset, supplied_columns
+from updown.data.examples import Examples
 from updown.data.identity import Identity
+from updown.data.notes import Frequency
 from updown.data.own_code import code_file
 from updown.models.callers.fitted import grid_identity
 from updown.models.families.family import expand
-from updown.study.format.attempt_identity import AttemptIdentity, Choices, SeriesIdentity
-from updown.study.format.fingerprint import fingerprint
-from updown.study.format.looks import Format1Identity
+from updown.study.format.attempt_identity import (
+    AttemptIdentity,
+    Choices,
+    SeriesIdentity,
+    series_identity,
+)
+from updown.study.format.column_samples import column_samples, price_sample
+from updown.study.format.fingerprint import SAME_DATA, agreement, fingerprint
+from updown.study.format.looks import AssetLook, Format1Identity, Look
 from updown.study.hashing import value_hash
-from updown.study.ledger.identifier import column_samples, price_sample, series_identity
-from updown.study.plan.earlier_runs import Earlier
-from updown.study.plan.plan import AssetPlan
+from updown.study.old_formats.rules import RULES
+from updown.study.settings.schema import Study
 
 DIGEST_ROWS = 20
 UNRECORDED = "(not recorded)"
+# How alike format 1 needed two shapes of a series to be: under any name, and under one name.
+SAME_SHAPE, SAME_SHAPE_AND_NAME = 0.9, 0.5
 _TEXTS = ("data_start", "validation_start", "test_start", "block", "frequency", "refit")
 
 
-def table_digest(asset: AssetPlan) -> str:
+@dataclass(frozen=True)
+class SavedInputs:
+    """An asset as its format 1 run had it, with the `releases` of each series, read as today."""
+
+    rows: pd.DataFrame
+    releases: list[pd.DataFrame]
+    study: Study
+    horizon: int
+
+
+def table_digest(asset: Asset, examples: Examples, test_start: date) -> str:
     """What format 1 would have written about the asset's ready-made columns."""
-    examples = asset.examples
-    rows = examples.x[examples.dates < np.datetime64(asset.pin.test_start)][-DIGEST_ROWS:]
-    columns = rows.T[: supplied_columns(asset.asset.rows).shape[1]]
+    rows = examples.x[examples.dates < np.datetime64(test_start)][-DIGEST_ROWS:]
+    columns = rows.T[: supplied_columns(asset.rows).shape[1]]
     sample = sorted([f"{value:.5g}" for value in column] for column in columns)
     return f"{len(sample)} with digest {value_hash(sample)[:8]}"
 
@@ -108,11 +130,11 @@ def _from_ledger_alone(
 
 
 def _with_saved_run(
-    identity: AttemptIdentity, old: Format1Identity, like: AttemptIdentity, earlier: Earlier
+    identity: AttemptIdentity, old: Format1Identity, like: AttemptIdentity, saved: SavedInputs
 ) -> AttemptIdentity:
-    rows, study = earlier.rows, earlier.run.record.settings
+    rows, study = saved.rows, saved.study
     prices = rows[[name for name in rows if name in PRICE_COLUMNS]]
-    values = identity.settings.values | {"horizon": earlier.asset.horizon}
+    values = identity.settings.values | {"horizon": saved.horizon}
     if like.settings.values.get("data_start") == str(rows.index[0].date()):
         values["data_start"] = like.settings.values["data_start"]
     labels = ""
@@ -121,8 +143,8 @@ def _with_saved_run(
     else:
         values["price columns"] = ", ".join(sorted(prices.columns))
     series = {}
-    for number, entry in enumerate(study.series):
-        found = series_identity(earlier.reader.releases(earlier.run, number), entry)
+    for releases, entry in zip(saved.releases, study.series, strict=True):
+        found = series_identity(releases, entry)
         timing = found.timing.model_copy(deep=True, update={"defaults": ["dated"]})
         del timing.values["dated"]
         series[entry.name or entry.path] = found.model_copy(update={"timing": timing})
@@ -139,13 +161,58 @@ def _with_saved_run(
     )
 
 
-def upgraded(
-    old: Format1Identity,
-    directions: str,
+def identity_today(
+    look: Look,
+    asset: AssetLook,
     like: AttemptIdentity | None = None,
-    earlier: Earlier | None = None,
-    digest: str | None = None,
+    saved: Callable[[], SavedInputs | None] = lambda: None,
+    digest: Callable[[], str | None] = lambda: None,
 ) -> AttemptIdentity:
-    """`like` is the identity that it will be compared with, and `digest` is that one's."""
-    identity = _from_ledger_alone(old, directions, like, digest)
-    return _with_saved_run(identity, old, like, earlier) if like and earlier else identity
+    """An asset's identity, whichever format its look has.
+
+    `like` is the identity that it will be compared with, and `digest` gives that one's. `saved`
+    gives the inputs of the look's run, if it is at hand.
+    """
+    old = look.identity_of(asset)
+    if not isinstance(old, Format1Identity):
+        return old
+    identity, inputs = _from_ledger_alone(old, asset.directions, like, digest()), saved()
+    return _with_saved_run(identity, old, like, inputs) if like and inputs else identity
+
+
+def as_first_written(looks: Iterable[AssetLook]) -> AssetLook | None:
+    """The newest of an attempt's looks that format 1 wrote, if it wrote any."""
+    old = [each for each in looks if isinstance(each.identity, Format1Identity)]
+    return old[-1] if old else None
+
+
+def days_redated(there: AssetLook, here: AssetLook) -> int:
+    """By how many days the other look's dates may be later only because format 1 gave them."""
+    if not isinstance(there.identity, Format1Identity) or here.identity.version == 1:
+        return 0
+    return RULES[1].redated_days[cast(Frequency, there.identity.settings["frequency"])]
+
+
+def _was_one_attempt(one: Format1Identity, other: Format1Identity) -> bool:
+    def is_same_series(name: str, other_name: str) -> bool:
+        shape, other_shape = one.series[name], other.series[other_name]
+        likeness = np.dot(shape, other_shape) / len(shape)
+        if name != other_name:
+            return bool(likeness >= SAME_SHAPE)
+        return bool(likeness >= SAME_SHAPE_AND_NAME) or shape == other_shape
+
+    return (
+        one.settings == other.settings
+        and len(one.series) == len(other.series)
+        and all(any(is_same_series(a, b) for b in other.series) for a in one.series)
+    )
+
+
+def were_relatives(one: AssetLook | None, other: AssetLook | None) -> bool:
+    """Whether two looks of format 1, which recorded no relatives, were attempts on one market."""
+    if not (one and other):
+        return False
+    assert isinstance(one.identity, Format1Identity)
+    assert isinstance(other.identity, Format1Identity)
+    is_same_data = (agreement(one.directions, other.directions) or 0) >= SAME_DATA
+    return is_same_data and not _was_one_attempt(one.identity, other.identity)

@@ -12,16 +12,18 @@ from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
 from updown.data.notes import counted
 from updown.models.calendar import Calendar, make_blocks
-from updown.models.callers.outside_caller import calendar_for_calls
+from updown.models.callers.outside_caller import block_size_for
 from updown.models.callers.placing import outcomes_only
 from updown.models.score_table import Method, stretches_of
 from updown.study.format.fingerprint import directions_of
 from updown.study.format.run_json import FORMAT, Pin, Skipped
-from updown.study.plan.caller_names import SentRecord, records_by_asset
-from updown.study.plan.caller_plans import plan_callers
+from updown.study.old_formats.rules import RULES, FormatRules
+from updown.study.plan.caller_names import named_records
+from updown.study.plan.caller_plans import CallerPlan, OutsidePlan, plan_callers, why_unscored
 from updown.study.plan.closed_test import examples_with_test_closed
 from updown.study.plan.continuity import continue_benchmark, continue_rows, continue_series
 from updown.study.plan.default_calendar import late_start, resolve_dates
+from updown.study.plan.earlier_deliveries import with_earlier_deliveries
 from updown.study.plan.earlier_runs import Earlier, History
 from updown.study.plan.input_files import Inputs
 from updown.study.plan.plan import AssetPlan, Plan
@@ -34,7 +36,7 @@ def _pins(earlier: Earlier, study: Study, asset: Asset) -> bool:
     """An earlier calendar holds unless the study now asks for other dates, blocks or bars."""
     old, keys = earlier.run.record.settings, {"validation_start", "test_start", "block"}
     is_same = old.calendar.model_dump(include=keys) == study.calendar.model_dump(include=keys)
-    is_same = is_same and bool(earlier.asset.fitted_models)
+    is_same = is_same and bool(earlier.asset.fitted)
     return is_same and (study.target.frequency or asset.frequency) == earlier.asset.frequency
 
 
@@ -55,7 +57,7 @@ def _require_test(examples: Examples, pin: Pin, pinned: Earlier | None) -> None:
 
 def _keep_test_closed(asset: Asset, pin: Pin, earlier: list[Earlier]) -> None:
     """A late series or longer bars push the default calendar into the plain study's test."""
-    if fitted := [each for each in earlier if each.asset.fitted_models]:
+    if fitted := [each for each in earlier if each.asset.fitted]:
         usual = fitted[0].asset.calendar.test_start
     else:
         usual = resolve_dates(build_examples(asset, [], Recipe()), CalendarSettings())[1]
@@ -73,14 +75,6 @@ def _pin(study: Study, asset: Asset, examples: Examples, pinned: Earlier | None)
     validation, test, block = resolve_dates(examples, study.calendar)
     start = asset.rows.index[0].date()
     return Pin(data_start=start, validation_start=validation, test_start=test, block=block)
-
-
-def calendar_of(pin: Pin, given: CalendarSettings) -> Calendar:
-    """An asset's pinned dates, with the study's rules for training."""
-    is_frozen = given.refit == "never"
-    return Calendar(
-        pin.validation_start, pin.test_start, pin.block, is_frozen, given.gap, given.max_train_rows
-    )
 
 
 def _continued(asset: Asset, earlier: Earlier | None, is_pinned: bool) -> Asset:
@@ -102,7 +96,6 @@ def plan_asset(
     needs_test: bool = True,
 ) -> AssetPlan:
     """Join one asset to its `earlier` runs, make its examples and pin its calendar."""
-    earlier = [each for each in earlier if each.has_label_of(asset, entry)]
     pinned = next((each for each in earlier if _pins(each, study, asset)), None)
     asset = _continued(asset, pinned or next(iter(earlier), None), pinned is not None)
     recipe = replace(recipe, up_means=entry.up_means)
@@ -122,7 +115,7 @@ def plan_asset(
         _require_test(examples, pin, pinned)
     elif not (pinned or given.test_start or given.validation_start):
         _keep_test_closed(asset, pin, earlier)
-    calendar = calendar_of(pin, given)
+    calendar = pin.with_rules(given)
     try:
         stretches = stretches_of(make_blocks(examples, calendar))
     except InputError as error:
@@ -132,41 +125,25 @@ def plan_asset(
     return AssetPlan(asset, entry, examples, pin, calendar, fits, directions_of(asset), earlier)
 
 
-def with_callers(
-    plan: AssetPlan, series: Sequence[OutsideSeries], sent: Sequence[SentRecord], as_of: date | None
-) -> AssetPlan:
-    """The plan of an asset's fitted models, with the outside callers who stand beside them."""
-    if not sent:
-        return plan
-    examples = outcomes_only(plan.asset, series, plan.examples.recipe)
-    return replace(plan, outside=plan_callers(sent, plan.asset, examples, plan.earlier, as_of))
-
-
-def plan_callers_alone(
-    recipe: Recipe,
-    asset: Asset,
-    entry: DataEntry,
-    series: Sequence[OutsideSeries],
-    earlier: list[Earlier],
-    sent: Sequence[SentRecord],
-    as_of: date | None,
+def plan_without_models(
+    asset: Asset, entry: DataEntry, outside: OutsidePlan, earlier: list[Earlier]
 ) -> AssetPlan:
     """An asset on which nothing is fitted. Its test starts with the first call."""
-    earlier = [each for each in earlier if each.has_label_of(asset, entry)]
-    asset = _continued(asset, next(iter(earlier), None), is_pinned=True)
-    examples = outcomes_only(asset, series, replace(recipe, up_means=entry.up_means))
-    outside = plan_callers(sent, asset, examples, earlier, as_of)
-    if outside is None:
-        raise InputError("no file of calls names it.")
-    first = outside.first_date
-    block = calendar_for_calls(days(outside.callers[0].caller.standing["start"])).block
+    if not outside.callers:
+        raise InputError(_nothing_to_score(outside.unscored))
+    starts = np.sort(np.concatenate([days(e.caller.standing["start"]) for e in outside.callers]))
+    first, block = outside.first_date, block_size_for(starts, len(starts) // len(outside.callers))
     pin = Pin(
         data_start=asset.rows.index[0].date(), validation_start=first, test_start=first, block=block
     )
-    calendar = Calendar(first, first, block)
-    return AssetPlan(
-        asset, entry, examples, pin, calendar, 0, directions_of(asset), earlier, outside
-    )
+    calendar, directions = Calendar(first, first, block), directions_of(asset)
+    return AssetPlan(asset, entry, outside.examples, pin, calendar, 0, directions, earlier, outside)
+
+
+def _nothing_to_score(unscored: Sequence[CallerPlan]) -> str:
+    if not unscored:
+        return "no file of calls names it."
+    return f"{why_unscored(unscored[0])} There is nothing to score yet."
 
 
 def make_plan(
@@ -176,11 +153,11 @@ def make_plan(
     history: History,
     as_of: date | None,
     needs_test: bool = True,
-    run_format: int = FORMAT,
+    rules: FormatRules = RULES[FORMAT],
 ) -> Plan:
     """An asset that cannot be evaluated is skipped by name, unless that leaves none.
 
-    The features are those of `run_format`, so that a saved run can be made again.
+    The features follow a format's `rules`, so that a saved run can be made again.
     """
     if not (needs_test or method.models):
         raise InputError(
@@ -196,20 +173,37 @@ def make_plan(
             continue_series(each, entry, history.runs[0], history.reader) for each, entry in pairs
         ]
     recipe = recipe_of(study, series, benchmark)
-    recipe = replace(recipe, series_at_study_pace=run_format > 1)
+    recipe = replace(recipe, series_at_study_pace=rules.series_at_study_pace)
     names = [asset.name for asset, _ in inputs.assets]
     unread = [each.name for each in inputs.skipped]
-    sent = records_by_asset(inputs.calls if needs_test else [], [*names, *unread], study)
-    assets, skipped = [], list(inputs.skipped)
+    earlier = {
+        asset.name: [
+            each
+            for each in history.earlier(asset.name, directions_of(asset), names)
+            if each.has_label_of(asset, entry)
+        ]
+        for asset, entry in inputs.assets
+    }
+    named = named_records(inputs.calls if needs_test else [], [*names, *unread], study)
+    sent = with_earlier_deliveries(named, history.runs, earlier)
+    assets, skipped, unscored = [], list(inputs.skipped), list[CallerPlan]()
     for asset, entry in inputs.assets:
         try:
-            earlier = history.earlier(asset.name, directions_of(asset), names)
-            own = sent.get(asset.name, [])
+            own, fitted = earlier[asset.name], None
             if method.models:
-                fitted = plan_asset(study, recipe, asset, entry, series, earlier, needs_test)
-                assets.append(with_callers(fitted, series, own, as_of))
-            else:
-                assets.append(plan_callers_alone(recipe, asset, entry, series, earlier, own, as_of))
+                fitted = plan_asset(study, recipe, asset, entry, series, own, needs_test)
+            if fitted and asset.name not in sent:
+                assets.append(fitted)
+                continue
+            asset = fitted.asset if fitted else _continued(asset, next(iter(own), None), True)
+            examples = outcomes_only(asset, series, replace(recipe, up_means=entry.up_means))
+            outside = plan_callers(sent.get(asset.name, []), asset, examples, as_of)
+            unscored += outside.unscored
+            assets.append(
+                replace(fitted, outside=outside)
+                if fitted
+                else plan_without_models(asset, entry, outside, own)
+            )
         except InputError as error:
             reason = str(error)
             skipped.append(Skipped(name=asset.name, reason=reason[0].upper() + reason[1:]))
@@ -218,6 +212,8 @@ def make_plan(
         if len(skipped) > 1:
             message += f" None of the {len(skipped):,} assets can be evaluated."
         raise InputError(message)
+    if unscored and not any(each.outside_callers for each in assets):
+        raise InputError(f"{unscored[0].asset}: {_nothing_to_score(unscored)}")
     last = max(each.asset.last_known.date() for each in assets)
     # A run dated in the future would stand as the study's newest for good.
     if as_of and as_of > max(last, date.today()):
@@ -225,11 +221,12 @@ def make_plan(
     return Plan(
         study,
         method,
-        history.name,
+        history,
         as_of or last,
         assets,
         series,
         skipped,
         inputs.sources,
         benchmark,
+        unscored,
     )

@@ -24,7 +24,8 @@ MOST_CALLERS, LONGEST_NAME = 200, 60
 class SentRecord:
     """One caller's calls on one asset, as this run's file has them: perhaps none.
 
-    `starts` is the caller's first date in the file, on any asset.
+    `starts` is the caller's first date in the file, on any asset. `kept` holds the calls of its
+    earlier deliveries.
     """
 
     name: str
@@ -32,24 +33,16 @@ class SentRecord:
     entry: CallsEntry
     record: CallRecord
     starts: pd.Timestamp
+    kept: pd.DataFrame | None = None
 
 
-def records_by_asset(
+def named_records(
     files: Sequence[tuple[CallsEntry, Sequence[CallRecord]]], assets: Sequence[str], study: Study
-) -> dict[str, list[SentRecord]]:
-    """The records of all the study's calls files, under the name of the asset that each calls."""
+) -> list[SentRecord]:
+    """The records of all the study's calls files, each with the name of its caller and asset."""
     sent = [each for entry, records in files for each in _named(records, entry, assets, study)]
     _require_distinct(sent)
-    found: dict[str, list[SentRecord]] = {}
-    for each in sent:
-        found.setdefault(each.asset, []).append(each)
-    # Where a caller is silent on an asset, its earlier calls on that asset still count.
-    for name, each in {each.name: each for each in sent}.items():
-        silent = CallRecord(each.record.caller, "", each.record.calls[:0])
-        for asset in assets:
-            if all(other.name != name for other in found.setdefault(asset, [])):
-                found[asset].append(replace(each, asset=asset, record=silent))
-    return found
+    return sent
 
 
 def _named(

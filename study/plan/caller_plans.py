@@ -7,24 +7,18 @@ from datetime import UTC, date, datetime
 import pandas as pd
 
 from updown.data.assets import Asset
-from updown.data.call_records import EMPTY
+from updown.data.call_records import DOWN, EMPTY, UP
 from updown.data.errors import InputError
 from updown.data.examples import Examples
 from updown.data.identity import Identity
 from updown.data.notes import Note, counted
 from updown.models.callers.outside_caller import OutsideCaller
 from updown.models.callers.placing import ABSTAINED, place
+from updown.study.format.outside_record import Rewriting, RewrittenCall
 from updown.study.hashing import value_hash
 from updown.study.plan import deliveries
 from updown.study.plan.caller_names import SentRecord
-from updown.study.plan.earlier_runs import Earlier
-from updown.study.plan.rewrites import (
-    Rewriting,
-    RewrittenCall,
-    rewriting_of,
-    rewritten_calls,
-    rightness,
-)
+from updown.study.plan.rewrites import rewriting_of, rewritten_calls, rightness
 from updown.study.settings.schema import CallsEntry
 
 # Enough of a first delivery to tell it from any other caller's.
@@ -35,13 +29,17 @@ OPENING_CALLS = 20
 class CallerPlan:
     """A caller's record as first delivered, and how this run's file departs from it, if it does.
 
-    `former_name` is what the caller was called in the run that this record continues.
+    `former_name` is what the caller was called in the run that this record continues. So many
+    calls were `carried` over from there, since the file starts after them.
     """
 
     caller: OutsideCaller
+    asset: str
+    examples: Examples
     entry: CallsEntry
     notes: list[Note]
     former_name: str | None = None
+    carried: int = 0
     rewriting: Rewriting | None = None
     rewritten: list[RewrittenCall] = field(default_factory=list)
 
@@ -50,18 +48,24 @@ class CallerPlan:
 class OutsidePlan:
     """An asset's outside `callers`, and the `examples` without features that they are placed on.
 
-    `notes` name the callers that were left out, as none of their calls can be scored yet.
+    None of the calls of the `unscored` has an outcome yet.
     """
 
     examples: Examples
     callers: list[CallerPlan]
-    notes: list[Note]
+    unscored: list[CallerPlan] = field(default_factory=list)
 
     @property
     def first_date(self) -> date:
         """The earliest close from which a call is scored."""
         first: date = min(each.caller.standing["start"].min() for each in self.callers).date()
         return first
+
+    @property
+    def notes(self) -> list[Note]:
+        """A flag for each caller who was left out."""
+        said = (f"{why_unscored(plan)} It was left out." for plan in self.unscored)
+        return [Note("unscored-caller", text, is_flag=True) for text in said]
 
 
 def today() -> date:
@@ -70,35 +74,22 @@ def today() -> date:
 
 
 def plan_callers(
-    sent: Sequence[SentRecord],
-    asset: Asset,
-    examples: Examples,
-    earlier: Sequence[Earlier],
-    as_of: date | None,
-) -> OutsidePlan | None:
-    """Join each record to its earlier deliveries, and place it on the `examples`.
-
-    Returns None if nobody has ever called this asset.
-    """
-    kept = _kept_records(sent, earlier)
-    sent = [each for each in sent if len(each.record.calls) or each.name in kept]
-    if not sent:
-        return None
+    sent: Sequence[SentRecord], asset: Asset, examples: Examples, as_of: date | None
+) -> OutsidePlan:
+    """Join each record to its earlier deliveries, and place it on the `examples`."""
     if not len(examples.dates):
         raise InputError("it has no whole period of prices to score a call on.")
-    plans = [plan_caller(each, kept.get(each.name), asset, examples, as_of) for each in sent]
-    notes = [
-        Note("unscored-caller", f"{_why_unscored(plan, examples)} It was left out.", is_flag=True)
-        for plan in plans
-        if plan.caller.scored.empty
-    ]
-    if len(notes) == len(plans):
-        raise InputError(f"{_why_unscored(plans[0], examples)} There is nothing to score yet.")
-    return OutsidePlan(examples, [plan for plan in plans if len(plan.caller.scored)], notes)
+    plans = [plan_caller(each, asset, examples, as_of) for each in sent]
+    return OutsidePlan(
+        examples,
+        [plan for plan in plans if len(plan.caller.scored)],
+        [plan for plan in plans if plan.caller.scored.empty],
+    )
 
 
-def _why_unscored(plan: CallerPlan, examples: Examples) -> str:
-    placed, name = plan.caller.placed, plan.caller.name
+def why_unscored(plan: CallerPlan) -> str:
+    """Why none of a caller's calls on an asset can be scored."""
+    placed, name, examples = plan.caller.placed, plan.caller.name, plan.examples
     if (placed["status"] == ABSTAINED).all():
         return f"Every call of {name} is neutral or empty."
     return (
@@ -106,33 +97,6 @@ def _why_unscored(plan: CallerPlan, examples: Examples) -> str:
         f"{placed.index[-1]:%Y-%m-%d}, the prices run from {examples.dates[0]} to "
         f"{examples.dates[-1]}, and a call covers {counted(examples.span, 'row')}."
     )
-
-
-def _kept_records(
-    sent: Sequence[SentRecord], earlier: Sequence[Earlier]
-) -> dict[str, pd.DataFrame]:
-    """Each caller's record in the newest run that has it: under its name, or one that has gone."""
-    kept: dict[str, pd.DataFrame] = {}
-    names, seen = {each.name for each in sent}, set[str]()
-    for run in earlier:
-        unseen = [name for name in run.asset.callers if name not in seen]
-        if len(kept) == len(sent) or not unseen:
-            continue
-        seen.update(unseen)
-        table = run.run.calls(run.asset).set_index("date")
-        records = {name: table[table["caller"] == name] for name in unseen}
-        gone = {name: record for name, record in records.items() if name not in names}
-        for each in (each for each in sent if each.name not in kept):
-            same = (
-                n for n, old in gone.items() if deliveries.is_same_record(old, each.record.calls)
-            )
-            if each.name in records:
-                kept[each.name] = records[each.name]
-            elif each.record.calls.empty and len(sent) == len(gone) == 1:
-                kept[each.name] = gone.popitem()[1]
-            elif old_name := next(same, None):
-                kept[each.name] = gone.pop(old_name)
-    return kept
 
 
 def _identity(record: pd.DataFrame, entry: CallsEntry) -> Identity:
@@ -149,17 +113,16 @@ def _identity(record: pd.DataFrame, entry: CallsEntry) -> Identity:
 
 def plan_caller(
     sent: SentRecord,
-    kept: pd.DataFrame | None,
     asset: Asset,
     examples: Examples,
     as_of: date | None,
 ) -> CallerPlan:
-    """One record: the calls `kept` from earlier deliveries, and the new ones that were `sent`."""
+    """One record: the calls kept from earlier deliveries, and the new ones that were `sent`."""
 
     def placed(calls: pd.DataFrame) -> pd.DataFrame:
         return place(calls, examples, sent.entry.dated, asset.days_in_doubt)
 
-    calls, notes = sent.record.calls, list(sent.record.notes)
+    calls, kept, notes = sent.record.calls, sent.kept, list(sent.record.notes)
     delivery = deliveries.Delivery(today(), asset.last_known.date())
     record = deliveries.extended(kept, calls, delivery)
     caller = OutsideCaller(sent.name, _identity(record, sent.entry), placed(record))
@@ -170,18 +133,20 @@ def plan_caller(
         )
         notes.append(Note("calls-held-back", message))
     if kept is None:
-        return CallerPlan(caller, sent.entry, notes)
-    plan = CallerPlan(caller, sent.entry, notes, former_name=kept["caller"].iloc[0])
+        return CallerPlan(caller, asset.name, examples, sent.entry, notes)
+    plan = CallerPlan(
+        caller, asset.name, examples, sent.entry, notes, former_name=kept["caller"].iloc[0]
+    )
     rewrites, last = (
         deliveries.rewritten(kept, calls, sent.starts, as_of),
         deliveries.last_stated(kept),
     )
     before = rightness(caller.placed, examples).loc[:last]
     if deliveries.is_only_shorter(rewrites, sent.starts, before):
-        if carried := int((kept.index < sent.starts).sum()):
+        if carried := int(kept["call"][kept.index < sent.starts].isin((UP, DOWN)).sum()):
             message = f"Carried {counted(carried, 'older call')} over from the earlier deliveries."
-            return replace(plan, notes=[*notes, Note("carried-calls", message, carried)])
-        return plan
+            notes.append(Note("carried-calls", message, carried))
+        return replace(plan, notes=notes, carried=carried)
     now = rightness(placed(deliveries.extended(None, calls, delivery)), examples).loc[:last]
     rewriting = rewriting_of(rewrites, before, now)
     return replace(plan, rewriting=rewriting, rewritten=rewritten_calls(rewrites, before, now))

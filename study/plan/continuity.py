@@ -13,13 +13,11 @@ from updown.study.plan.earlier_runs import Earlier
 from updown.study.plan.rereading import Rereader
 from updown.study.plan.row_differences import RowDifferences, compare_rows, under_new_names
 from updown.study.settings.schema import SeriesEntry
-from updown.study.store.dated_csv import read_dated_csv
 from updown.study.store.saved_run import SavedRun
 
 RELATED_DATA = 0.8
 # A download joins up if its first rows agree, and the vendor has corrected few of the rest.
 JOINING_ROWS, CORRECTED_SHARE = 20, 0.02
-BENCHMARK_FILE = "series/benchmark.csv"
 _WAY_OUT = "or start a new history with --name."
 
 
@@ -112,9 +110,9 @@ def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
 
 def saved_benchmark(benchmark: Prices, run: SavedRun) -> pd.DataFrame | None:
     """The closes that `run` kept of its benchmark, unless it had none or another market."""
-    if BENCHMARK_FILE not in run.record.files or benchmark.bars.empty:
+    old = run.benchmark_closes()
+    if old is None or benchmark.bars.empty:
         return None
-    old = read_dated_csv(run.path(BENCHMARK_FILE), ["date"]).set_index("date")
     found = compare_rows(old, benchmark.bars)
     return old if found.shared and _is_same_market(benchmark, old, found) else None
 

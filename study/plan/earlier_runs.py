@@ -9,6 +9,7 @@ from updown.data.assets import Asset
 from updown.study.format.fingerprint import directions_of, is_same_data
 from updown.study.format.run_json import SavedAsset
 from updown.study.hashing import value_hash
+from updown.study.old_formats.format_1_attempts import SavedInputs
 from updown.study.plan.rereading import Rereader
 from updown.study.settings.named_files import with_paths
 from updown.study.settings.schema import DataEntry, Study
@@ -35,6 +36,15 @@ class Earlier:
         """Its rows as they would be read today, to compare with a new download."""
         return self.reader.rows(self.run, self.asset)
 
+    def inputs(self) -> SavedInputs | None:
+        """Its rows and its run's series as they would be read today, unless they are damaged."""
+        study = self.run.record.settings
+        try:
+            releases = [self.reader.releases(self.run, n) for n in range(len(study.series))]
+            return SavedInputs(self.rows, releases, study, self.asset.horizon)
+        except DamagedRun:
+            return None
+
     def has_label_of(self, asset: Asset, entry: DataEntry) -> bool:
         """Another label column is another question, unless the column was only renamed."""
         if entry.label in {each.label for each in self.run.record.settings.data}:
@@ -52,7 +62,8 @@ class History:
     reader: Rereader = field(default_factory=Rereader)
     _directions: dict[tuple[str, str], str] = field(default_factory=dict)
 
-    def _directions_of(self, run: SavedRun, asset: SavedAsset) -> str:
+    def directions_in(self, run: SavedRun, asset: SavedAsset) -> str:
+        """The fingerprint that a run saved of an asset's ups and downs."""
         key = (run.folder.name, asset.folder)
         if key not in self._directions:
             self._directions[key] = _saved_directions(run, asset)
@@ -62,7 +73,7 @@ class History:
         self, run: SavedRun, directions: str, among: Sequence[SavedAsset]
     ) -> SavedAsset | None:
         """The first of these assets of the run that has the same ups and downs."""
-        same = (a for a in among if is_same_data(self._directions_of(run, a), directions))
+        same = (a for a in among if is_same_data(self.directions_in(run, a), directions))
         return next(same, None)
 
     def earlier(self, name: str, directions: str, all_names: Sequence[str]) -> list[Earlier]:
@@ -100,7 +111,7 @@ def history_of(
     A `default_name` only comes from a file's stem. If it has no runs, it gives way to a study
     with the same settings and, for the most part, the same data.
     """
-    reader = Rereader(runs, study)
+    reader = Rereader(study)
 
     def history(name: str) -> History:
         return History(name, [run for run in reversed(runs) if run.record.study == name], reader)

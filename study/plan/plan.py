@@ -1,6 +1,6 @@
 """All that is settled before any fit: each asset's rows, calendar and place in a history."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 import numpy as np
@@ -15,8 +15,8 @@ from updown.models.evaluation import callers_of
 from updown.models.market import Market
 from updown.models.score_table import Method
 from updown.study.format.run_json import Pin, Skipped, Source
-from updown.study.plan.caller_plans import OutsidePlan
-from updown.study.plan.earlier_runs import Earlier
+from updown.study.plan.caller_plans import CallerPlan, OutsidePlan
+from updown.study.plan.earlier_runs import Earlier, History
 from updown.study.settings.schema import DataEntry, Study
 
 
@@ -42,25 +42,20 @@ class AssetPlan:
         """The part of the plan that the models need."""
         return Market(self.asset, self.examples, self.calendar)
 
-    def as_in_run(self, run_id: str) -> Earlier:
-        """This asset as one of its earlier runs had it."""
-        return next(each for each in self.earlier if each.run.record.id == run_id)
-
-    def former_name(self, model: str) -> str:
-        """What a model or an outside caller was called in the run before."""
-        plans = self.outside.callers if self.outside else []
-        return next((p.former_name for p in plans if p.caller.name == model), None) or model
+    @property
+    def outside_callers(self) -> list[CallerPlan]:
+        """The outside callers who have a scored call on this asset."""
+        return self.outside.callers if self.outside else []
 
     @property
     def outside_identities(self) -> dict[str, Identity]:
         """What each of the asset's outside callers tells the ledger."""
-        plans = self.outside.callers if self.outside else []
-        return {each.caller.name: each.caller.identity for each in plans}
+        return {each.caller.name: each.caller.identity for each in self.outside_callers}
 
     @property
     def tested_dates(self) -> Days:
         """The dates with a known outcome that a fitted model or an outside caller is tested on."""
-        examples, plans = self.examples, self.outside.callers if self.outside else []
+        examples, plans = self.examples, self.outside_callers
         is_tested = ~np.isnan(examples.label) & (
             examples.dates >= np.datetime64(self.pin.test_start)
         )
@@ -70,17 +65,26 @@ class AssetPlan:
 
 @dataclass(frozen=True)
 class Plan:
-    """A study, with the assets that it can evaluate and those that it has to skip."""
+    """A study, with the assets that it can evaluate and those that it has to skip.
+
+    The `unscored` records have no call with an outcome yet. They are kept as they were delivered.
+    """
 
     study: Study
     method: Method
-    name: str
+    history: History
     as_of: date
     assets: list[AssetPlan]
     series: list[OutsideSeries]
     skipped: list[Skipped]
     sources: list[Source]
     benchmark: Prices | None = None
+    unscored: list[CallerPlan] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        """The name of the study's history."""
+        return self.history.name
 
     def vouches_for_last_bar(self, asset: AssetPlan) -> bool:
         """Whether the author's statements let a win on this asset rest on the last bar.
@@ -94,4 +98,6 @@ class Plan:
         """What each fitted model tells the ledger."""
         _baseline, *own = callers_of(self.method)
         identities = {caller.name: caller.identity for caller in own}
-        return identities | {name: BUILT_IN_CALLERS[name].identity for name in self.method.callers}
+        return identities | {
+            name: BUILT_IN_CALLERS[name].identity for name in self.method.across_assets
+        }

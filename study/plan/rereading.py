@@ -7,49 +7,23 @@ its files are read again.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
 
 from updown.data.errors import InputError
-from updown.data.notes import Frequency
-from updown.study.format.run_json import FORMAT, Run, SavedAsset
+from updown.study.format.run_json import FORMAT, SavedAsset
+from updown.study.old_formats.rules import as_of_to_reread
 from updown.study.plan.input_files import INPUTS_FOLDER, Inputs, read_inputs
 from updown.study.plan.row_differences import compare_rows
 from updown.study.settings.schema import DataEntry, SeriesEntry, Study, TargetSettings
-from updown.study.store.dated_csv import read_dated_csv
-from updown.study.store.saved_run import SavedRun
+from updown.study.store.saved_run import SavedRun, list_runs
 
 # The notes of a run whose rows are not just those of its own files.
 JOINED_NOTES = {"earlier-rows", "carried-rows", "carried-series"}
-# How much later a bar, or the last of some filled rows, was dated in format 1.
-REDATED_DAYS: dict[Frequency, int] = {"daily": 6, "weekly": 6, "monthly": 30}
-# How long after its old date today's reader takes a bar to be over.
-OVER_AFTER_DAYS: dict[Frequency, int] = {"daily": 1, "weekly": 6, "monthly": 0}
 Entry = TypeVar("Entry", DataEntry, SeriesEntry)
-
-
-def as_of_beside(record: Run, as_of: date) -> date:
-    """A run's as-of date, to compare with a new run's.
-
-    The file that format 1 took to end on Friday may now end on that week's Monday. The old run
-    then has the same date as the new one, and no later one.
-    """
-    margin = max(REDATED_DAYS[asset.frequency] for asset in record.assets)
-    is_redated = record.format < FORMAT and 0 < (record.as_of - as_of).days <= margin
-    return as_of if is_redated else record.as_of
-
-
-def releases_file(number: int) -> str:
-    """Where a run keeps the releases of its series, counted from 0."""
-    return f"series/{number + 1:02}.csv"
-
-
-def saved_releases(run: SavedRun, number: int) -> pd.DataFrame:
-    """The releases of one of a run's series, as the run saved them."""
-    return read_dated_csv(run.path(releases_file(number)), ["period", "usable_from"])
 
 
 def _as_stated_today(old: Entry, entries: Sequence[Entry]) -> Entry:
@@ -77,10 +51,10 @@ def _joined(older: pd.DataFrame, rows: pd.DataFrame, is_rescaled: bool) -> pd.Da
 
 @dataclass
 class Rereader:
-    """Reads the `runs` of a folder, oldest first. Without a `study`, it gives what they saved."""
+    """Reads runs as one of this `study` and `format` would; without a study, as they were saved."""
 
-    runs: Sequence[SavedRun] = ()
     study: Study | None = None
+    format: int = FORMAT
     _inputs: dict[Path, Inputs | None] = field(default_factory=dict)
 
     def rows(self, run: SavedRun, asset: SavedAsset) -> pd.DataFrame:
@@ -107,7 +81,7 @@ class Rereader:
 
         releases = self._replayed(run, None, releases_in, is_rescaled=False)
         if releases is None:
-            return saved_releases(run, number)
+            return run.releases(number)
         releases = releases[releases["usable_from"] <= pd.Timestamp(run.record.as_of)]
         return releases.reset_index().sort_values(["usable_from", "period"], ignore_index=True)
 
@@ -122,7 +96,7 @@ class Rereader:
         if not self.is_read_otherwise(run):
             return None
         readings = []
-        for each in (run, *self._before(run)):
+        for each in chain([run], self._before(run)):
             inputs = self._read(each)
             rows = pick(inputs) if inputs else None
             if rows is None or rows.empty:
@@ -138,7 +112,7 @@ class Rereader:
         return whole
 
     def _before(self, run: SavedRun) -> Iterator[SavedRun]:
-        for each in reversed(self.runs):
+        for each in reversed(list_runs(run.folder.parent)[0]):
             if each.record.study == run.record.study and each.record.created < run.record.created:
                 yield each
 
@@ -153,13 +127,14 @@ class Rereader:
         """Whether an older release saved the run, or the study now says more of its files."""
         if self.study is None:
             return False
-        return run.record.format < FORMAT or _meanings(self.study) != _meanings(run.record.settings)
+        return run.record.format < self.format or _meanings(self.study) != _meanings(
+            run.record.settings
+        )
 
     def _read(self, run: SavedRun) -> Inputs | None:
         if run.folder not in self._inputs:
-            days = min(OVER_AFTER_DAYS[asset.frequency] for asset in run.record.assets)
             try:
-                as_of = run.record.as_of + timedelta(days)
+                as_of = as_of_to_reread(run.record)
                 self._inputs[run.folder] = read_inputs(self._copies(run), as_of)
             except InputError:
                 self._inputs[run.folder] = None

@@ -1,8 +1,4 @@
-"""What a rewritten record would have gained, as a run saves it."""
-
-from dataclasses import dataclass
-from datetime import date
-from typing import Literal
+"""What a rewritten record would have gained."""
 
 import numpy as np
 import pandas as pd
@@ -10,43 +6,7 @@ import pandas as pd
 from updown.data.call_records import UP
 from updown.data.examples import Examples
 from updown.models.callers.placing import SCORED
-
-REWRITES_SAVED = 500
-
-
-@dataclass(frozen=True)
-class RewrittenCall:
-    """One date of the file. `went_up` is None while the outcome is unknown."""
-
-    day: date
-    kind: Literal["changed", "dropped", "back-filled"]
-    old: str
-    new: str
-    old_probability: float | None
-    new_probability: float | None
-    went_up: bool | None
-
-
-@dataclass(frozen=True)
-class Rewriting:
-    """How the file differs from the calls as first delivered.
-
-    The counts are of the scored calls on the old dates: as first delivered, and as the file
-    `now` has them.
-    """
-
-    changed: int
-    dropped: int
-    back_filled: int
-    calls: int
-    right: int
-    calls_now: int
-    right_now: int
-
-    @property
-    def flatters(self) -> bool:
-        """Whether a larger share of the old calls is right in the file than as delivered."""
-        return self.right_now * self.calls > self.right * self.calls_now
+from updown.study.format.outside_record import REWRITES_SAVED, Rewriting, RewrittenCall
 
 
 def rightness(placed: pd.DataFrame, examples: Examples) -> "pd.Series[bool]":

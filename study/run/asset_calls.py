@@ -1,69 +1,85 @@
 """One asset's calls, from its fitted models and its outside callers, beside their outcomes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
+
+import numpy as np
 
 from updown.data.examples import build_examples
 from updown.models.callers.built_in import audit_callers, make_callers
+from updown.models.callers.call_sheet import CallSheet
 from updown.models.callers.fitted import Caller
 from updown.models.checks.evidence import Evidence, Statements
+from updown.models.checks.hindsight import codes_on
 from updown.models.checks.input_checks import check_inputs, check_prices
 from updown.models.evaluation import Evaluation, evaluate
-from updown.models.results import Check
+from updown.models.results import Check, Flag
+from updown.models.scoring.contest import CallerGroup, LiveCalls
 from updown.study.compute.workers import Fitter
-from updown.study.format.csv_tables import prediction_rows
+from updown.study.format.csv_tables import outside_prediction_rows, prediction_rows
 from updown.study.format.run_json import BASELINE_TO_DATE
 from updown.study.plan.plan import AssetPlan, Plan
-from updown.study.run.call_tables import caller_prediction_rows
-from updown.study.run.caller_findings import AssessedCaller, assess_callers, check_records
+from updown.study.run.caller_findings import check_records, outside_groups
 
 
 @dataclass(frozen=True)
 class AssetCalls:
-    """An asset's calls: those of its `fitted` models, if any, and of its outside `callers`."""
+    """An asset's calls: those of its `fitted` models, if any, and of each `outside` caller."""
 
     asset: AssetPlan
     fitted: Evaluation | None
-    callers: list[AssessedCaller]
+    outside: dict[str, CallSheet]
 
     @property
-    def first(self) -> Evaluation:
-        """The evaluation whose dates stand for the asset's."""
-        return self.fitted or self.callers[0].evaluation
+    def sheets(self) -> list[CallSheet]:
+        """The fitted models' calls, and then each outside caller's."""
+        return [*([self.fitted.sheet] if self.fitted else []), *self.outside.values()]
 
     @property
     def outside_predictions(self) -> bytes:
         """The outside callers' rows of predictions.csv."""
         baseline = BASELINE_TO_DATE if self.fitted else "baseline"
-        outside = [each.evaluation for each in self.callers]
-        return caller_prediction_rows(self.asset.asset.name, outside, baseline)
+        return outside_prediction_rows(self.asset.asset.name, [*self.outside.values()], baseline)
 
     @property
     def predictions(self) -> bytes:
         """All the asset's rows of predictions.csv."""
-        fitted_rows = prediction_rows(self.asset.asset.name, self.fitted) if self.fitted else b""
-        return fitted_rows + self.outside_predictions
+        name, fitted = self.asset.asset.name, self.fitted
+        return (prediction_rows(name, fitted.sheet) if fitted else b"") + self.outside_predictions
+
+    def groups(self, plan: Plan, flags: Sequence[Flag], entered: date) -> list[CallerGroup]:
+        """The sheets as the verdict takes them. The settings `entered` the ledger on that day."""
+        asset, groups, is_vouched = self.asset, [], plan.vouches_for_last_bar(self.asset)
+        if self.fitted:
+            decisions, codes = self.fitted.decisions(), codes_on(flags, None)
+            live = LiveCalls(decisions.dates > np.datetime64(entered), decisions.span)
+            groups.append(CallerGroup(asset.asset.name, decisions, codes, is_vouched, live=live))
+        if asset.outside:
+            groups += outside_groups(asset.market, asset.outside, self.outside, flags, is_vouched)
+        return groups
 
 
 @dataclass(frozen=True)
 class Common:
     """What every asset of a run is assessed with.
 
-    `tests` is the size of the correction. `callers` and `checks` reach across assets.
+    `tests` is the size of the correction. The callers fitted `across_assets` bring `checks`.
     `proofs` holds the proof of each asset's own features.
     """
 
     plan: Plan
     fitter: Fitter
     tests: int
-    callers: list[Caller]
+    across_assets: list[Caller]
     checks: list[Check]
     proofs: dict[str, list[Check]]
 
 
 def common_to(plan: Plan, fitter: Fitter, tests: int, proofs: dict[str, list[Check]]) -> Common:
     """Fit and check what the assets share."""
-    callers = make_callers(plan.method.callers, [asset.market for asset in plan.assets])
+    callers = make_callers(plan.method.across_assets, [asset.market for asset in plan.assets])
     build = partial(build_examples, series=plan.series, recipe=plan.assets[0].examples.recipe)
     return Common(plan, fitter, tests, callers, audit_callers(callers, build), proofs)
 
@@ -80,20 +96,20 @@ def evidence_of(
     )
 
 
-def score(common: Common, asset: AssetPlan) -> AssetCalls:
-    """Fit what the study asks for, and set every call beside its outcome."""
+def call_asset(common: Common, asset: AssetPlan) -> AssetCalls:
+    """Fit what the study asks for, and gather every caller's calls."""
     method, fitter, fitted = common.plan.method, common.fitter, None
     if method.models:
         fitted = evaluate(
-            asset.examples, asset.calendar, method, fitter, common.callers, fitter.hand_over
+            asset.examples, asset.calendar, method, fitter, common.across_assets, fitter.hand_over
         )
-    callers = assess_callers(asset.outside, asset.market, common.plan.vouches_for_last_bar(asset))
-    return AssetCalls(asset, fitted, callers)
+    sheets = {each.caller.name: each.caller.sheet(each.examples) for each in asset.outside_callers}
+    return AssetCalls(asset, fitted, sheets)
 
 
-def check_what_was_given(plan: Plan, scored: AssetCalls) -> list[Check]:
+def check_what_was_given(plan: Plan, made: AssetCalls) -> list[Check]:
     """The checks on the asset's inputs and on its callers' records."""
-    fitted, records = scored.fitted, check_records(scored.callers)
+    fitted, records = made.fitted, check_records(made.asset.outside, made.outside)
     if fitted is None:
-        return [*records, *check_prices(evidence_of(plan, scored.asset, 0))]
-    return [*check_inputs(evidence_of(plan, scored.asset, fitted.rows[0], fitted)), *records]
+        return [*records, *check_prices(evidence_of(plan, made.asset, 0))]
+    return [*check_inputs(evidence_of(plan, made.asset, fitted.rows[0], fitted)), *records]

@@ -1,68 +1,72 @@
-"""One asset from plan to findings: evaluate it, check it, and describe it."""
+"""One asset from its plan to what a run saves of it: call it, check it, and describe it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
-from updown.models.checks.hindsight import codes_on
+from updown.models.callers.call_sheet import CallSheet
 from updown.models.checks.input_checks import flags_of
-from updown.models.checks.outcomes import fit_flags
+from updown.models.checks.outcomes import check_constant_calls, check_sample, fit_flags
 from updown.models.ladder import Scheme, climb, same_day_move, schemes
-from updown.models.results import BlockDates, Check, Flag
-from updown.models.scoring.contest import Entrants
-from updown.models.scoring.decisions import Decisions
+from updown.models.results import Check, Flag
+from updown.models.scoring.contest import CallerGroup
+from updown.models.scoring.scorecard import NewestCall, Scorecard
+from updown.models.scoring.verdict import last_bar_flags
 from updown.study.compute.versions import run_versions
-from updown.study.format.attempt_summary import AttemptSummary
+from updown.study.format.asset_detail import AssetDetail
 from updown.study.format.csv_tables import input_rows
-from updown.study.format.run_json import AssetDetail, Newest, Since
-from updown.study.history.asset_comparison import since_last_report
+from updown.study.format.outside_record import OutsideRecord
+from updown.study.format.run_json import SavedAsset
 from updown.study.ledger.other_attempts import AssetLedger
 from updown.study.plan.plan import AssetPlan, Plan
+from updown.study.plan.row_differences import compare_rows
 from updown.study.run.asset_calls import (
     AssetCalls,
     Common,
+    call_asset,
     check_what_was_given,
     evidence_of,
-    score,
 )
-from updown.study.run.caller_findings import (
-    AssessedCaller,
-    caller_detail,
-    check_outcomes,
-    check_records,
-)
+from updown.study.run.caller_findings import check_records, outside_detail, outside_record
 from updown.study.run.coverage import ended_flags, unlabelled_flags
-from updown.study.run.model_findings import Examination, examine
-from updown.study.run.staged_files import AssetFiles
+from updown.study.run.model_findings import ModelFindings, model_findings
+from updown.study.run.staged_files import AssetFiles, Place
 
 
 @dataclass(frozen=True)
-class Assessment:
-    """What an asset's summary needs, small enough to keep while the other assets are evaluated."""
+class AssetFindings:
+    """What `run.json` needs of an asset, small enough to keep while the others are evaluated."""
 
     plan: AssetPlan
-    is_vouched: bool
-    fitted: Decisions | None
-    callers: list[AssessedCaller]
+    ledger: AssetLedger
+    groups: list[CallerGroup]
     flags: list[Flag]
-    attempts: list[AttemptSummary]
-    blocks: list[BlockDates]
-    newest: Newest
-    since: Since | None
+    newest: dict[str, NewestCall]
+    records: dict[str, OutsideRecord]
 
-    @property
-    def groups(self) -> list[Entrants]:
-        """The asset's fitted models and then each outside caller, as the verdict takes them."""
-        groups = [caller.flagged(self.flags)[0] for caller in self.callers]
-        if self.fitted is None:
-            return groups
-        name, codes = self.plan.asset.name, codes_on(self.flags, None)
-        return [Entrants(name, self.fitted, codes, self.is_vouched), *groups]
-
-    @property
-    def live_groups(self) -> list[Entrants]:
-        """The live record of each outside caller who has one."""
-        return [live for caller in self.callers if (live := caller.flagged(self.flags)[1])]
+    def saved(self, cards: Mapping[str, Scorecard], place: Place, plan: Plan) -> SavedAsset:
+        """The asset's entry, once its callers have their scorecards."""
+        asset, times_may_differ = self.plan, plan.study.target.times_may_differ
+        return SavedAsset(
+            models={name: replace(card, newest=self.newest[name]) for name, card in cards.items()},
+            flags=last_bar_flags(cards.values(), times_may_differ) + self.flags,
+            name=asset.asset.name,
+            kind=asset.asset.kind,
+            frequency=asset.examples.frequency,
+            horizon=asset.examples.span,
+            calendar=asset.pin,
+            attempts=len(self.ledger.attempts),
+            entered=self.ledger.entered,
+            folder=place.folder,
+            prediction_bytes=place.prediction_bytes,
+            up_means=asset.examples.up_means,
+            timing_checked=asset.entry.timing_checked,
+            closes_checked=asset.entry.closes_checked,
+            times_may_differ=times_may_differ,
+            callers=self.records,
+            call_bytes=place.call_bytes,
+        )
 
 
 def ladder_schemes(plan: Plan, asset: AssetPlan) -> list[Scheme]:
@@ -73,91 +77,82 @@ def ladder_schemes(plan: Plan, asset: AssetPlan) -> list[Scheme]:
     return schemes(asset.examples, same_day, plan.method, asset.calendar.max_train_rows)
 
 
-def _audited_until(asset: AssetPlan, since: Since | None) -> date | None:
-    """The previous run's audit still stands if nothing but the newest rows has changed."""
-    if not (since and since.same_settings) or since.restated:
+def _audited_until(plan: Plan, asset: AssetPlan, ledger: AssetLedger) -> date | None:
+    """The audit of this attempt's last report still stands if only new rows have come since."""
+    reports = (each for each in asset.earlier if each.run.record.as_of <= plan.as_of)
+    previous = next((each for each in reports if each.run.record.id in ledger.runs), None)
+    if previous is None or previous.run.record.versions != run_versions():
         return None
-    previous = asset.as_in_run(since.run)
-    return previous.asset.test.last if previous.run.record.versions == run_versions() else None
+    rows = compare_rows(previous.rows, asset.asset.rows)
+    is_unchanged = rows.changed().empty and rows.price_factor == 1
+    return previous.asset.fitted[0].last if is_unchanged else None
 
 
-def _examine(common: Common, scored: AssetCalls, since: Since | None) -> Examination | None:
-    asset, fitted = scored.asset, scored.fitted
+def _about_models(common: Common, made: AssetCalls, ledger: AssetLedger) -> ModelFindings | None:
+    plan, fitter, fitted = common.plan, common.fitter, made.fitted
     if fitted is None:
         return None
-    evidence = evidence_of(common.plan, asset, fitted.rows[0], fitted)
-    fitter, until = common.fitter, _audited_until(asset, since)
-    return fitter.hand_over(partial(examine, fitted, evidence, until, common.tests, fitter.afresh))
+    evidence = evidence_of(plan, made.asset, fitted.rows[0], fitted)
+    until = _audited_until(plan, made.asset, ledger)
+    return fitter.hand_over(partial(model_findings, fitted, evidence, until, fitter.afresh))
 
 
-def _checks(common: Common, scored: AssetCalls, examined: Examination | None) -> list[Check]:
-    if examined is None:
-        given = check_what_was_given(common.plan, scored)
-        return [*given, *check_outcomes(scored.callers, common.tests)]
+def _checks(common: Common, made: AssetCalls, found: ModelFindings | None) -> list[Check]:
+    parts = [sheet.decisions() for sheet in made.sheets]
+    if found is None:
+        return [*check_what_was_given(common.plan, made), check_sample(parts, common.tests)]
     return [
-        *examined.safeguards,
-        *common.proofs[scored.asset.asset.name],
+        *found.safeguards,
+        *common.proofs[made.asset.asset.name],
         *common.checks,
-        *examined.inputs,
-        *check_records(scored.callers),
-        *examined.outcomes,
+        *found.inputs,
+        *check_records(made.asset.outside, made.outside),
+        check_constant_calls(parts[0]),
+        check_sample(parts, common.tests),
     ]
 
 
-def assess(common: Common, asset: AssetPlan, ledger: AssetLedger) -> tuple[Assessment, AssetFiles]:
-    """The assessment, and what is saved of the asset."""
+def _newest(sheet: CallSheet) -> dict[str, NewestCall]:
+    day, usual = sheet.examples.dates[sheet.rows[-1]].item(), bool(sheet.calls["baseline"][-1])
+    return {name: NewestCall(day, bool(calls[-1]), usual) for name, calls in sheet.calls.items()}
+
+
+def asset_findings(
+    common: Common, asset: AssetPlan, ledger: AssetLedger
+) -> tuple[AssetFindings, AssetFiles]:
+    """What is kept of the asset until every verdict is given, and what is written at once."""
     plan, fitter, examples = common.plan, common.fitter, asset.examples
-    scored = score(common, asset)
-    comparison = since_last_report(plan, asset, scored.first, ledger.differences_from)
-    since = comparison.since
-    examined = _examine(common, scored, since)
-    checks = _checks(common, scored, examined)
+    made, outside = call_asset(common, asset), {e.caller.name: e for e in asset.outside_callers}
+    found = _about_models(common, made, ledger)
+    checks = _checks(common, made, found)
     notes = [*examples.notes, *(asset.outside.notes if asset.outside else [])]
     detail = AssetDetail(
-        blocks=[],
-        block_scores=[],
-        models={},
-        context={},
-        overlap=None,
-        features=[],
         notes=notes,
         checks=checks,
         attempts=ledger.attempts,
         tries=ledger.tries,
-        restated_values=comparison.restated_values,
         ladder=[climb(examples.label, s, plan.method, fitter) for s in ladder_schemes(plan, asset)],
         carried_rows=sum(note.count for note in examples.notes if note.code == "carried-rows"),
         directions=asset.directions,
-        callers={caller.name: caller_detail(caller) for caller in scored.callers},
-    )
-    if examined:
-        detail = detail.model_copy(update=examined.detail)
-    notes += [note for caller in scored.callers for note in caller.plan.notes]
+        callers={name: outside_detail(each, made.outside[name]) for name, each in outside.items()},
+    ).model_copy(update=found.detail if found else {})
+    notes += [note for each in outside.values() for note in each.notes]
     flags = [
         *ledger.flags,
         *flags_of(checks),
         *unlabelled_flags(examples, asset.pin.test_start),
         *ended_flags(asset.asset, plan.as_of),
-        *comparison.flags,
-        *(fit_flags(scored.fitted) if scored.fitted else []),
+        *(fit_flags(made.fitted) if made.fitted else []),
         *(Flag(note.code, note.message) for note in dict.fromkeys(notes) if note.is_flag),
     ]
-    newest = Newest(
-        date=scored.first.examples.dates[-1].item(),
-        calls={model: int(calls[-1]) for model, calls in scored.first.calls.items()},
-    )
-    fitted = scored.fitted.decisions() if scored.fitted else None
-    assessment = Assessment(
+    fitted = made.fitted.decisions() if made.fitted else None
+    findings = AssetFindings(
         asset,
-        plan.vouches_for_last_bar(asset),
-        fitted,
-        scored.callers,
+        ledger,
+        made.groups(plan, flags, ledger.entered),
         flags,
-        ledger.attempts,
-        detail.blocks,
-        newest,
-        since,
+        {name: call for sheet in made.sheets for name, call in _newest(sheet).items()},
+        {name: outside_record(each, made.outside[name], fitted) for name, each in outside.items()},
     )
-    fitted_rows = examined.predictions if examined else b""
-    rows = examined.rows if examined else input_rows(asset.asset)
-    return assessment, AssetFiles(detail, rows, fitted_rows + scored.outside_predictions)
+    rows, predictions = (found.rows, found.predictions) if found else (input_rows(asset.asset), b"")
+    return findings, AssetFiles(detail, rows, predictions + made.outside_predictions)

@@ -7,33 +7,45 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from updown.models.callers.contesting import judge_live
-from updown.models.results import Flag, ModelSummary, Pooled
-from updown.models.scoring.run_verdicts import Challenger, judge_run
-from updown.models.scoring.verdict import against_benchmark
+from updown.models.results import Flag
+from updown.models.scoring.challenger import Challenger
+from updown.models.scoring.judge import Judge
+from updown.models.scoring.verdict import WINNING_RULES, last_bar_flags
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
-from updown.study.format.changes import SinceApproval
-from updown.study.format.packed_decisions import pack_decisions
-from updown.study.format.run_json import FORMAT, LedgerMark, Run, SavedAsset
-from updown.study.hashing import frame_hash, value_hash
-from updown.study.history.comparison import last_approved, since_approval
-from updown.study.history.membership import study_changes
+from updown.study.format.run_json import (
+    FORMAT,
+    LedgerMark,
+    Pool,
+    Run,
+    SavedAsset,
+    Scope,
+    scorecards_in,
+)
+from updown.study.hashing import file_hash, frame_hash, value_hash
+from updown.study.history.last_approved import last_approved, since_approval
+from updown.study.history.last_report import change_flags, since_last_report
 from updown.study.ledger import chain
 from updown.study.ledger.recorder import Recorder
 from updown.study.plan.input_files import with_base_names
-from updown.study.plan.plan import Plan
 from updown.study.progress import Progress
 from updown.study.run.asset_calls import common_to
-from updown.study.run.asset_entry import summarise
-from updown.study.run.asset_findings import Assessment, assess, ladder_schemes
+from updown.study.run.asset_findings import asset_findings, ladder_schemes
+from updown.study.run.caller_findings import outside_record
 from updown.study.run.feature_proof import ProofMemory, prove_own_features
 from updown.study.run.setup import Request, Setup, in_order, set_up
-from updown.study.run.staged_files import file_hashes, write_asset, write_inputs
+from updown.study.run.staged_files import (
+    file_hashes,
+    keep_restated_values,
+    write_asset,
+    write_calls,
+    write_inputs,
+)
 from updown.study.settings.schema import Study
+from updown.study.store.hashes import is_whole
+from updown.study.store.packed_decisions import pack_decisions
 from updown.study.store.runs_folder import publish, staging
 from updown.study.store.saved_run import DECISIONS_FILE, REPORT_FILE, RUN_FILE, SavedRun
-from updown.study.verify.integrity import is_whole
 
 
 @dataclass(frozen=True)
@@ -55,7 +67,7 @@ class Reporter:
 def _run_id(setup: Setup, settings: Study, recorder: Recorder) -> str:
     """From all that shapes the report, so that an identical rerun finds its own run."""
     plan, look = setup.plan, recorder.look
-    approved = last_approved(plan, setup.ledger, setup.runs, is_older=True)
+    approved = last_approved(plan.history, setup.ledger, plan.as_of, is_older=True)
     digest = value_hash(
         [
             settings.model_dump(),
@@ -86,55 +98,73 @@ def _free_id(out: Path, run_id: str) -> str:
 
 def _evaluate(
     setup: Setup, recorder: Recorder, staged: Path, fitter: Fitter, progress: Progress
-) -> tuple[list[SavedAsset], Pooled | None, SinceApproval | None]:
-    plan, tests = setup.plan, recorder.look.tests
+) -> tuple[list[SavedAsset], Pool | None]:
+    plan, look = setup.plan, recorder.look
     fits = sum(
         asset.fits + sum(1 + len(scheme.folds) for scheme in ladder_schemes(plan, asset))
         for asset in plan.assets
     )
     proofs = prove_own_features(plan.assets, ProofMemory(setup.cache), fitter.workers, progress)
     progress.start(fits * len(plan.method.families))
-    common = common_to(plan, fitter, tests, proofs)
+    common = common_to(plan, fitter, look.tests, proofs)
     jobs = [
-        partial(assess, common, asset, ledger)
+        partial(asset_findings, common, asset, ledger)
         for asset, ledger in zip(plan.assets, recorder.assets, strict=True)
     ]
-    done: list[Assessment] = []
-    places = []
-    for number, (assessment, files) in enumerate(in_order(jobs, fitter.workers)):
-        places.append(write_asset(staged, number, assessment.plan, files))
-        done.append(assessment)
-    groups = [group for each in done for group in each.groups]
-    challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)
-    judgement = judge_run(
-        groups, challenger, tests, recorder.look.pooled_tests, recorder.pooled_flags()
-    )
-    live = [group for each in done for group in each.live_groups]
-    (staged / DECISIONS_FILE).write_bytes(pack_decisions(judgement.groups, live))
-    verdicts: dict[str, dict[str, ModelSummary]] = {}
-    for group, models in zip(judgement.groups, judgement.verdicts, strict=True):
-        verdicts.setdefault(group.asset, {}).update(models)
-    live_verdicts = judge_live(live, tests)
-    times_may_differ = plan.study.target.times_may_differ
-    assets = [
-        summarise(
-            each, verdicts[each.plan.asset.name], live_verdicts, tests, place, times_may_differ
-        )
-        for each, place in zip(done, places, strict=True)
+    done = [
+        (findings, write_asset(staged, number, findings.plan, files))
+        for number, (findings, files) in enumerate(in_order(jobs, fitter.workers))
     ]
-    pooled = judgement.pooled
-    approved = last_approved(plan, setup.ledger, setup.runs)
-    if approved is None:
-        return assets, pooled, None
-    comparers = [each.differences_from for each in recorder.assets]
-    return assets, pooled, since_approval(plan, approved, [each.blocks for each in done], comparers)
+    doubts = recorder.pooled_flags()
+    sizes = [asset.pin.block for asset in plan.assets]
+    judge = Judge(look.tests, look.pooled_tests, [flag.code for flag in doubts], sizes)
+    challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)
+    groups = challenger.challenge([group for each, _ in done for group in each.groups], judge)
+    (staged / DECISIONS_FILE).write_bytes(pack_decisions(groups))
+    cards = judge.scorecards(groups, has_pool=len(plan.assets) > 1)
+    assets = [each.saved(cards[each.plan.asset.name], place, plan) for each, place in done]
+    if None not in cards:
+        return assets, None
+    flags = last_bar_flags(cards[None].values(), plan.study.target.times_may_differ)
+    if any(card.rule in WINNING_RULES for card in cards[None].values()):
+        flags += doubts
+    return assets, Pool(models=cards[None], flags=flags, tests=look.pooled_tests)
 
 
-def _worded(flags: list[Flag], plan: Plan, reporter: Reporter) -> list[Flag]:
-    """The flags as they are saved. The verdict that raised them knows nothing of a benchmark."""
-    if plan.study.target.times_may_differ:
-        flags = [*map(against_benchmark, flags)]
-    return [replace(flag, message=reporter.word(flag)) for flag in flags]
+def _with_changes(run: SavedRun, setup: Setup) -> Run:
+    """A staged run's record, with what has changed since the last report and the last approval."""
+    record, history = run.record, setup.plan.history
+    since, flagged = since_last_report(run, history)
+    assets, files = [], dict(record.files)
+    for asset in record.assets:
+        flags = asset.flags
+        if changes := flagged.get(asset.name):
+            flags = flags + change_flags(changes)
+        if changes and changes.restated_values:
+            keep_restated_values(run, asset, changes.restated_values)
+            name = f"{asset.folder}/detail.json"
+            files[name] = file_hash(run.path(name))
+        own = since.compared.get(asset.name) if since else None
+        assets.append(asset.model_copy(update={"flags": flags, "since": own}))
+    approved = last_approved(history, setup.ledger, record.as_of)
+    update = {
+        "assets": assets,
+        "files": files,
+        "since": since and since.model_copy(update={"compared": {}}),
+        "since_approval": approved and since_approval(approved, run, history),
+    }
+    return record.model_copy(update=update)
+
+
+def _worded(record: Run, reporter: Reporter) -> Run:
+    """The record with each flag's sentence, for programs that read `run.json`."""
+
+    def worded(scope: Scope) -> Scope:
+        flags = [replace(flag, message=reporter.word(flag)) for flag in scope.flags]
+        return scope.model_copy(update={"flags": flags})
+
+    pooled = record.pooled and worded(record.pooled)
+    return record.model_copy(update={"assets": [*map(worded, record.assets)], "pooled": pooled})
 
 
 def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outcome:
@@ -155,11 +185,11 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
         with staging(out) as staged:
             write_inputs(staged, setup.inputs, plan, settings)
             with setup.fitting(progress) as fitter:
-                assets, pooled, unreviewed = _evaluate(setup, recorder, staged, fitter, progress)
+                assets, pooled = _evaluate(setup, recorder, staged, fitter, progress)
+            unscored_bytes = write_calls(staged, plan.unscored)
             # Before any figure can be seen. A run that stops earlier has shown none.
-            line = chain.append(
-                out, setup.ledger, recorder.look.with_results(run_id, assets, pooled)
-            )
+            look = recorder.look.with_results(run_id, scorecards_in(assets, pooled))
+            line = chain.append(out, setup.ledger, look)
             (staged / chain.LEDGER_FILE).write_bytes(chain.extract(out, recorder.shown_lines()))
             record = Run(
                 format=FORMAT,
@@ -170,23 +200,21 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
                 created=datetime.now(UTC),
                 fits=fitter.fits,
                 fits_reused=fitter.reused,
-                assets=[
-                    asset.model_copy(update={"flags": _worded(asset.flags, plan, reporter)})
-                    for asset in assets
-                ],
+                assets=assets,
                 skipped=plan.skipped,
                 sources=plan.sources,
                 settings=settings,
-                ledger=LedgerMark(line=line.line, hash=line.hash, tests=recorder.look.tests),
+                ledger=LedgerMark(line=line.line, hash=line.hash, tests=look.tests),
                 command=f"updown verify {run_id} --refit",
                 versions=run_versions(),
                 files=file_hashes(staged),
-                pooled=pooled and replace(pooled, flags=_worded(pooled.flags, plan, reporter)),
+                pooled=pooled,
                 pooled_attempts=recorder.pooled(),
-                since=study_changes(plan, setup.runs, pooled),
-                since_approval=unreviewed,
+                unscored=[outside_record(each) for each in plan.unscored],
+                unscored_bytes=unscored_bytes,
                 as_of_was_given=request.as_of is not None,
             )
+            record = _worded(_with_changes(SavedRun(staged, record), setup), reporter)
             (staged / RUN_FILE).write_bytes(record.model_dump_json(indent=1).encode())
             progress.stage("Writing the report")
             (staged / REPORT_FILE).write_bytes(reporter.render(SavedRun(staged, record)))

@@ -7,7 +7,6 @@ from updown.models.block_dates import block_dates
 from updown.models.checks.audit import audit_future
 from updown.models.checks.evidence import Evidence
 from updown.models.checks.input_checks import check_inputs
-from updown.models.checks.outcomes import check_constant_calls, check_sample
 from updown.models.checks.split import check_split
 from updown.models.evaluation import Evaluation
 from updown.models.fitting import Runner
@@ -17,44 +16,43 @@ from updown.study.format.csv_tables import input_rows, prediction_rows
 
 
 @dataclass(frozen=True)
-class Examination:
+class ModelFindings:
     """The checks by kind, the models' fields of `AssetDetail`, and the asset's rows as CSV."""
 
     safeguards: list[Check]
     inputs: list[Check]
-    outcomes: list[Check]
     detail: dict[str, object]
     rows: bytes
     predictions: bytes
 
 
-def examine(
+def model_findings(
     evaluation: Evaluation,
     evidence: Evidence,
     audited_until: date | None,
-    tests: int,
     run_uncached: Runner,
-) -> Examination:
-    """Raise CheckFailed if a safeguard fails. `tests` is the size of the correction."""
-    asset, decisions = evidence.asset, evaluation.decisions()
+) -> ModelFindings:
+    """Raise CheckFailed if a safeguard fails."""
+    asset, sheet = evidence.asset, evaluation.sheet
     safeguards = [
         check_split(evaluation.examples, evaluation.table.stretches, evaluation.calendar),
         audit_future(evaluation, asset, evidence.series, run_uncached, audited_until),
     ]
-    blocks = description.block_scores(evaluation)
-    models = {name: description.model_detail(evaluation, blocks, name) for name in evaluation.calls}
-    return Examination(
+    blocks = description.block_scores(sheet)
+    models = {name: description.model_detail(sheet, blocks, name) for name in sheet.calls}
+    for family in evaluation.table.families:
+        models[family] = description.with_choices(models[family], evaluation, family)
+    return ModelFindings(
         safeguards,
         inputs=check_inputs(evidence),
-        outcomes=[check_constant_calls(decisions), check_sample(decisions, tests)],
         detail={
             "blocks": block_dates(evaluation, asset),
             "block_scores": blocks,
             "models": models,
-            "context": description.simple_rules(evaluation),
+            "context": description.simple_rules(sheet),
             "overlap": description.overlap(evaluation),
             "features": description.feature_profiles(evaluation),
         },
         rows=input_rows(asset),
-        predictions=prediction_rows(asset.name, evaluation),
+        predictions=prediction_rows(asset.name, sheet),
     )

@@ -22,9 +22,9 @@ from updown.study.plan.plan import Plan
 from updown.study.progress import Progress
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
+from updown.study.store.hashes import is_whole
 from updown.study.store.runs_folder import CACHE_FOLDER, holding
 from updown.study.store.saved_run import RUN_FILE, SavedRun, list_runs
-from updown.study.verify.integrity import is_whole
 
 Result = TypeVar("Result")
 # A cluster also checks and describes each asset, on one worker, so it needs more of them at once.

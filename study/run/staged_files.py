@@ -1,22 +1,31 @@
 """The files of a staged run."""
 
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import tomli_w
 
 from updown.data.errors import InputError
-from updown.study.format.csv_tables import calendar_columns, calendar_rows, csv_bytes
-from updown.study.format.run_json import AssetDetail
+from updown.study.format.asset_detail import AssetDetail
+from updown.study.format.changes import RestatedValue
+from updown.study.format.csv_tables import CALENDAR_COLUMNS, calendar_rows, csv_bytes
+from updown.study.format.run_json import SavedAsset
 from updown.study.hashing import file_hash
-from updown.study.plan.continuity import BENCHMARK_FILE
+from updown.study.plan.caller_plans import CallerPlan
 from updown.study.plan.input_files import Inputs
 from updown.study.plan.plan import AssetPlan, Plan
-from updown.study.plan.rereading import releases_file
 from updown.study.run.call_tables import call_rows
 from updown.study.settings.schema import Study
-from updown.study.store.saved_run import CALL_COLUMNS, CALLS_FILE, PREDICTION_COLUMNS
+from updown.study.store.saved_run import (
+    BENCHMARK_FILE,
+    CALL_COLUMNS,
+    CALLS_FILE,
+    PREDICTION_COLUMNS,
+    SavedRun,
+    releases_file,
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +77,7 @@ def write_inputs(staged: Path, inputs: Inputs, plan: Plan, settings: Study) -> N
         resolved["calendar"] |= pins[0]
     _write(staged / "study.toml", tomli_w.dumps(resolved).encode())
     _write(staged / "predictions.csv", csv_bytes([PREDICTION_COLUMNS]))
-    _write(staged / "calendar.csv", csv_bytes([calendar_columns()]))
+    _write(staged / "calendar.csv", csv_bytes([CALENDAR_COLUMNS]))
 
 
 def write_asset(staged: Path, number: int, asset: AssetPlan, files: AssetFiles) -> Place:
@@ -79,19 +88,25 @@ def write_asset(staged: Path, number: int, asset: AssetPlan, files: AssetFiles) 
     _write(staged / "calendar.csv", calendar_rows(asset.asset.name, files.detail.blocks))
     _write(staged / "predictions.csv", files.predictions)
     stop = start + len(files.predictions)
-    return Place(asset_folder(number), (start, stop), _write_calls(staged, asset))
+    return Place(asset_folder(number), (start, stop), write_calls(staged, asset.outside_callers))
 
 
-def _write_calls(staged: Path, asset: AssetPlan) -> tuple[int, int]:
-    """Returns where the rows of the asset's outside callers start and stop in calls.csv."""
-    if asset.outside is None:
+def write_calls(staged: Path, plans: Sequence[CallerPlan]) -> tuple[int, int]:
+    """Add some outside callers' rows to calls.csv. Returns where they start and stop."""
+    if not plans:
         return 0, 0
     path = staged / CALLS_FILE
     if not path.exists():
         _write(path, csv_bytes([CALL_COLUMNS]))
     start = path.stat().st_size
-    _write(path, call_rows(asset.asset.name, asset.outside))
+    _write(path, call_rows(plans))
     return start, path.stat().st_size
+
+
+def keep_restated_values(run: SavedRun, asset: SavedAsset, values: list[RestatedValue]) -> None:
+    """Add what a vendor changed to the detail.json of an asset in a staged run."""
+    detail = run.detail(asset).model_copy(update={"restated_values": values})
+    (run.folder / asset.folder / "detail.json").write_bytes(detail.model_dump_json().encode())
 
 
 def file_hashes(staged: Path) -> dict[str, str]:

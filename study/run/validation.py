@@ -1,33 +1,30 @@
-"""The bench: trying settings on the validation blocks, with the test left closed."""
+"""A validation: trying settings on the validation blocks, with the test left closed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, computed_field
 
 from updown.data.errors import InputError
-from updown.models.calendar import make_blocks
 from updown.models.callers.built_in import make_callers
-from updown.models.callers.fitted import Baseline, Caller, Workings
+from updown.models.callers.fitted import Caller
 from updown.models.checks.input_checks import check_inputs, flags_of
 from updown.models.checks.split import check_split
+from updown.models.evaluation import evaluate
 from updown.models.results import CandidateErrors, Check, Flag
-from updown.models.score_table import fill_table
-from updown.models.scoring.decisions import (
-    MIN_INDEPENDENT_DECISIONS,
-    WIN_LEVEL,
-    Decisions,
-    decisions_on,
-)
+from updown.models.scoring.contest import CallerGroup
+from updown.models.scoring.decisions import smallest_win
 from updown.models.scoring.description import candidate_errors
-from updown.models.scoring.statistics import detectable_edge
+from updown.models.scoring.judge import Entrant, Judge
+from updown.models.scoring.scorecard import Scorecard
 from updown.study.compute.workers import Fitter
 from updown.study.format.attempt_summary import AttemptSummary
-from updown.study.format.run_json import Saved, Skipped
-from updown.study.format.scores import ValidationScore
+from updown.study.format.run_json import Skipped
+from updown.study.format.saved import Saved
 from updown.study.ledger.recorder import Recorder, record_validation
 from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.progress import Progress
@@ -38,7 +35,7 @@ from updown.study.run.setup import Request, in_order, set_up
 
 @dataclass(frozen=True)
 class ClosedTest:
-    """All that the bench knows of the test: its first day and its size.
+    """All that a validation knows of the test: its first day and its size.
 
     `detectable_edge` is the smallest edge that would win there four times in five, if it were
     opened now with these settings and so corrected for `tests` tests. It is None if none could.
@@ -50,8 +47,7 @@ class ClosedTest:
     detectable_edge: float | None
 
 
-@dataclass(frozen=True)
-class AssetValidation:
+class AssetValidation(Saved):
     """One asset's try. `scores` holds each family's best candidate, and the shared model.
 
     `tries` are all the tries on the same data, oldest first and this one included. `proofs`
@@ -59,23 +55,43 @@ class AssetValidation:
     """
 
     name: str
-    first: date
-    last: date
-    decisions: int
-    baseline_error: float
     candidates: dict[str, list[CandidateErrors]]
     flags: list[Flag]
     up_means: str
     features: list[str]
-    scores: dict[str, ValidationScore]
+    scores: dict[str, Scorecard]
     test: ClosedTest
     proofs: list[Check]
-    tries: list[AttemptSummary] = field(default_factory=list)
+    tries: list[AttemptSummary] = Field(default_factory=list)
 
     @property
-    def best(self) -> ValidationScore:
+    def best(self) -> Scorecard:
         """The score of the model with the fewest errors."""
         return min(self.scores.values(), key=lambda score: score.error_rate)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def first(self) -> date:
+        """The first validation date."""
+        return self.best.first
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def last(self) -> date:
+        """The last validation date."""
+        return self.best.last
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def decisions(self) -> int:
+        """The number of validation decisions."""
+        return self.best.decisions
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def baseline_error(self) -> float:
+        """The baseline's error on them."""
+        return self.best.baseline.error_rate
 
 
 class Validation(Saved):
@@ -92,10 +108,7 @@ class Validation(Saved):
 def _closed_test(asset: AssetPlan, tests: int) -> ClosedTest:
     examples, start = asset.examples, asset.pin.test_start
     count = int(((examples.dates >= np.datetime64(start)) & ~np.isnan(examples.label)).sum())
-    edge = None
-    if count / examples.span >= MIN_INDEPENDENT_DECISIONS:
-        edge = detectable_edge(count, examples.span, WIN_LEVEL / tests)
-    return ClosedTest(start, count, tests, edge)
+    return ClosedTest(start, count, tests, smallest_win(count, examples.span, tests))
 
 
 def _before_test(asset: AssetPlan) -> AssetPlan:
@@ -103,21 +116,6 @@ def _before_test(asset: AssetPlan) -> AssetPlan:
     start = asset.pin.test_start
     known = asset.asset.before(pd.Timestamp(start))
     return replace(asset, asset=known, examples=asset.examples.before(start))
-
-
-def _score(decisions: Decisions, model: str) -> ValidationScore:
-    score = decisions.score(model)
-    return ValidationScore(
-        model=model,
-        first=decisions.dates[0].item(),
-        last=decisions.dates[-1].item(),
-        decisions=score.decisions,
-        baseline_error=float(decisions.wrong("baseline").mean()),
-        error_rate=score.error_rate,
-        error_interval=score.error_interval,
-        edge=score.edge,
-        edge_interval=score.edge_interval,
-    )
 
 
 def _validate(
@@ -130,33 +128,23 @@ def _validate(
 ) -> AssetValidation:
     """`asset` has been cut before its test."""
     examples = asset.examples
-    blocks = make_blocks(examples, asset.calendar)
-    table = fill_table(examples, blocks, asset.calendar, plan.method, fitter)
+    # An ensemble would be fitted on the very rows that it calls.
+    found = evaluate(examples, asset.calendar, replace(plan.method, ensembles=()), fitter, callers)
+    table, rows, name = found.table, found.rows, asset.asset.name
     check_split(examples, table.stretches, asset.calendar)
-    workings = Workings(examples, table.stretches, table)
-    rows = workings.rows
-    known = rows[~np.isnan(examples.label[rows])]
-    if not len(known):
-        raise InputError(f"{asset.asset.name}: no validation outcome is known. Supply later data.")
-    calls = {
-        name: column.calls[column.best(examples.label, known), rows]
-        for name, column in table.families.items()
-    }
-    calls |= {caller.name: caller.calls(workings).up for caller in callers}
-    decisions = decisions_on(examples, rows, calls)
+    group, judge = CallerGroup(name, found.decisions()), Judge(test.tests)
+    if not len(group.decisions.dates):
+        raise InputError(f"{name}: no validation outcome is known. Supply later data.")
+    entrants = [Entrant(each, name, [group], "validation") for each in group.decisions.callers]
     series = [each.before(pd.Timestamp(test.start)) for each in plan.series]
     checks = check_inputs(evidence_of(replace(plan, series=series), asset, rows[0]))
     return AssetValidation(
-        name=asset.asset.name,
-        first=decisions.dates[0].item(),
-        last=decisions.dates[-1].item(),
-        decisions=len(known),
-        baseline_error=float(decisions.wrong("baseline").mean()),
-        candidates={name: candidate_errors(examples, table, name) for name in table.families},
+        name=name,
+        candidates={each: candidate_errors(examples, table, each) for each in table.families},
         flags=flags_of([*proofs, *checks]),
         up_means=examples.up_means,
         features=[column.name for column in examples.columns],
-        scores={model: _score(decisions, model) for model in decisions.models},
+        scores={each.caller: judge.counted(each, judge.contest(each)) for each in entrants},
         test=test,
         proofs=proofs,
     )
@@ -169,7 +157,7 @@ def _validate_assets(
         raise InputError("The study fits no model, and outside calls have no validation dates.")
     closed = [_before_test(asset) for asset in plan.assets]
     proofs = prove_own_features(closed, memory, fitter.workers, progress)
-    callers = [Baseline(), *make_callers(plan.method.callers, [asset.market for asset in closed])]
+    callers = make_callers(plan.method.across_assets, [asset.market for asset in closed])
     progress.start(sum(asset.fits for asset in closed) * len(plan.method.families))
     jobs = [
         partial(
@@ -199,6 +187,9 @@ def validate_study(request: Request, progress: Progress) -> Validation:
         as_of=plan.as_of,
         fits=fitter.fits,
         fits_reused=fitter.reused,
-        assets=[replace(asset, tries=own) for asset, own in zip(assets, tries, strict=True)],
+        assets=[
+            asset.model_copy(update={"tries": own})
+            for asset, own in zip(assets, tries, strict=True)
+        ],
         skipped=plan.skipped,
     )

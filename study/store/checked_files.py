@@ -4,13 +4,9 @@ A cut or edited file may still parse, and would then show wrong figures as the r
 """
 
 import os
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-import pandas as pd
-
-from updown.study.format.run_json import AssetDetail, SavedAsset
 from updown.study.hashing import file_hash
 from updown.study.store.saved_run import (
     REPORT_FILE,
@@ -43,7 +39,7 @@ def open_checked(folder: Path) -> SavedRun:
 def _open(folder: Path, _stamp: Stamp) -> SavedRun:
     saved = open_run(folder)
     _require_summed(saved.path(RUN_FILE), folder)
-    return saved
+    return CheckedRun(saved.folder, saved.record)
 
 
 def report_path(folder: Path) -> Path:
@@ -64,38 +60,15 @@ def report_fault(folder: Path) -> str | None:
     return None
 
 
-@dataclass(frozen=True)
-class CheckedFiles:
-    """The files whose hashes are in `run.json`."""
-
-    saved: SavedRun
+class CheckedRun(SavedRun):
+    """A saved run that hands out a file only if it has the hash that `run.json` records."""
 
     def path(self, name: str) -> Path:
         """The path of one file, if it is as it was saved."""
-        path = self.saved.path(name)
-        if current_hash(path) != self.saved.record.files.get(name):
-            raise _altered(self.saved.folder, name)
+        path = super().path(name)
+        if current_hash(path) != self.record.files.get(name):
+            raise _altered(self.folder, name)
         return path
-
-    def detail(self, asset: SavedAsset) -> AssetDetail:
-        """The asset's blocks, checks and features."""
-        self.path(f"{asset.folder}/detail.json")
-        return self.saved.detail(asset)
-
-    def predictions(self, asset: SavedAsset) -> pd.DataFrame:
-        """The asset's test calls."""
-        self.path("predictions.csv")
-        return self.saved.predictions(asset)
-
-    def calls(self, asset: SavedAsset) -> pd.DataFrame:
-        """The records of the asset's outside callers."""
-        self.path("calls.csv")
-        return self.saved.calls(asset)
-
-    def rows(self, asset: SavedAsset) -> pd.DataFrame:
-        """The asset's cleaned input."""
-        self.path(f"{asset.folder}/rows.csv")
-        return self.saved.rows(asset)
 
 
 def current_hash(path: Path) -> str:

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -11,14 +12,12 @@ import pandas as pd
 from pydantic import ValidationError
 
 from updown.data.errors import InputError
-from updown.study.format.run_json import (
-    BASELINE_TO_DATE,
-    FORMAT,
-    AssetDetail,
-    Run,
-    Saved,
-    SavedAsset,
-)
+from updown.models.scoring.scorecard import Scorecard
+from updown.study.format.asset_detail import AssetDetail
+from updown.study.format.formula_escaping import as_text
+from updown.study.format.run_json import FORMAT, Run, SavedAsset
+from updown.study.format.saved import Saved
+from updown.study.old_formats.migration import Json, migrated_detail, migrated_run
 from updown.study.store.dated_csv import read_dated_csv
 
 RUN_FILE = "run.json"
@@ -26,6 +25,7 @@ REPORT_FILE = "report.pdf"
 SUMS_FILE = "SHA256SUMS"
 DECISIONS_FILE = "decisions.jsonl"
 CALLS_FILE = "calls.csv"
+BENCHMARK_FILE = "series/benchmark.csv"
 # Above this, the calls of many assets travel in the PDF as bits only, so that it can be mailed.
 MAX_ATTACHED_PREDICTION_BYTES = 5_000_000
 PREDICTION_COLUMNS = (
@@ -60,7 +60,10 @@ class SavedRun:
     def detail(self, asset: SavedAsset) -> AssetDetail:
         """One asset's figures per block and per candidate, with its checks."""
         name = f"{asset.folder}/detail.json"
-        return _parse(AssetDetail, self.path(name).read_bytes(), f"{self.folder.name}/{name}")
+        migrate = migrated_detail if self.record.format < FORMAT else None
+        return _parse(
+            AssetDetail, self.path(name).read_bytes(), f"{self.folder.name}/{name}", migrate
+        )
 
     def predictions(self, asset: SavedAsset) -> pd.DataFrame:
         """One asset's rows of `predictions.csv`, without reading the other assets'."""
@@ -69,8 +72,26 @@ class SavedRun:
 
     def calls(self, asset: SavedAsset) -> pd.DataFrame:
         """One asset's rows of `calls.csv`: when each call was made, delivered and settled."""
-        content = self._part(CALLS_FILE, *asset.call_bytes) if asset.callers else b""
+        content = self._part(CALLS_FILE, *asset.call_bytes) if asset.records else b""
         return parse_calls(content, self.folder.name, has_header=False)
+
+    def unscored_calls(self) -> pd.DataFrame:
+        """The rows of `calls.csv` for the records that have no call with an outcome yet."""
+        unscored = self.record.unscored
+        content = self._part(CALLS_FILE, *self.record.unscored_bytes) if unscored else b""
+        calls = parse_calls(content, self.folder.name, has_header=False)
+        names = {as_text(record.asset): record.asset for record in unscored}
+        return calls.assign(asset=calls["asset"].map(names))
+
+    def releases(self, number: int) -> pd.DataFrame:
+        """The releases of one of the run's series, counted from 0."""
+        return read_dated_csv(self.path(releases_file(number)), ["period", "usable_from"])
+
+    def benchmark_closes(self) -> pd.DataFrame | None:
+        """The closes of the run's benchmark by date, if it has one."""
+        if BENCHMARK_FILE not in self.record.files:
+            return None
+        return read_dated_csv(self.path(BENCHMARK_FILE), ["date"]).set_index("date")
 
     def _part(self, name: str, start: int, stop: int) -> bytes:
         with self.path(name).open("rb") as file:
@@ -91,13 +112,18 @@ class SavedRun:
             raise DamagedRun(f"{self.folder.name}/{name} is damaged: {error}") from error
 
 
+def releases_file(number: int) -> str:
+    """Where a run keeps the releases of its series, counted from 0."""
+    return f"series/{number + 1:02}.csv"
+
+
 def attached_files(record: Run) -> list[str]:
     """The run's files that its PDF carries, so that it can be verified alone.
 
     None of them holds a price or a local path.
     """
     names = [RUN_FILE, "study.toml", "calendar.csv", "predictions.csv", "ledger.jsonl"]
-    if record.format == 1:
+    if DECISIONS_FILE not in record.files:
         return names
     size = record.assets[-1].prediction_bytes[1]
     if len(record.assets) > 1 and size > MAX_ATTACHED_PREDICTION_BYTES:
@@ -126,17 +152,14 @@ def parse_predictions(content: bytes, where: str, *, has_header: bool) -> pd.Dat
     return frame
 
 
-def predictions_of_group(predictions: pd.DataFrame, asset: SavedAsset, model: str) -> pd.DataFrame:
-    """Of an asset's predictions, those of `asset.group_of(model)` and of their baseline."""
-    models = predictions["model"]
-    if model not in asset.callers:
-        return predictions[~models.isin([*asset.callers, BASELINE_TO_DATE])]
-    own = predictions[models == model]
-    baseline = predictions[
-        (models == asset.callers_baseline) & predictions["date"].isin(own["date"])
-    ]
-    blocks = baseline["date"].map(dict(zip(own["date"], own["block"], strict=True)))
-    return pd.concat([baseline.assign(model="baseline", block=blocks), own]).sort_index()
+def calls_by(predictions: pd.DataFrame, asset: SavedAsset, card: Scorecard) -> pd.DataFrame:
+    """One caller's rows of an asset's predictions, with its baseline's call and score on each."""
+    own = predictions[predictions["model"] == card.caller]
+    usual = predictions[predictions["model"] == asset.baseline_name(card)].set_index("date")
+    usual = usual.reindex(own["date"])
+    return own.assign(
+        baseline=usual["predicted"].to_numpy(), baseline_score=usual["score"].to_numpy()
+    )
 
 
 def parse_calls(content: bytes, where: str, *, has_header: bool) -> pd.DataFrame:
@@ -158,13 +181,19 @@ def parse_calls(content: bytes, where: str, *, has_header: bool) -> pd.DataFrame
     return frame
 
 
-def _parse(kind: type[Record], content: bytes, where: str) -> Record:
+def _parse(
+    kind: type[Record], content: bytes, where: str, migrate: Callable[[Json], Json] | None
+) -> Record:
     try:
+        if migrate:
+            return kind.model_validate(migrate(json.loads(content)))
         return kind.model_validate_json(content)
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"]))
         raise DamagedRun(f"{where} is damaged: {key} {first['msg']}.") from error
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+        raise DamagedRun(f"{where} is damaged: {type(error).__name__} {error}.") from error
 
 
 def parse_run(content: bytes, where: str) -> Run:
@@ -180,7 +209,7 @@ def parse_run(content: bytes, where: str) -> Run:
             f"{where} has format {version}, and this updown reads up to format {FORMAT}. "
             "Upgrade updown to open it."
         )
-    return _parse(Run, content, where)
+    return _parse(Run, content, where, migrated_run if version < FORMAT else None)
 
 
 def open_run(folder: Path) -> SavedRun:

@@ -11,7 +11,11 @@ def _differences(recorded: Any, found: Any, path: str) -> Iterator[str]:
     if isinstance(found, dict) and isinstance(recorded, dict) and found.keys() <= recorded.keys():
         for key, value in found.items():
             yield from _differences(recorded[key], value, f"{path} {key}")
-    elif isinstance(found, list | tuple) and recorded is not None and len(found) == len(recorded):
+    elif (
+        isinstance(found, list | tuple)
+        and isinstance(recorded, list | tuple)
+        and len(found) == len(recorded)
+    ):
         for was, value in zip(recorded, found, strict=True):
             yield from _differences(was, value, path)
     elif isinstance(found, float) and isinstance(recorded, float):

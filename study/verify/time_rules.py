@@ -9,6 +9,7 @@ import pandas as pd
 from updown.data.arrays import Days, days
 from updown.data.errors import CheckFailed
 from updown.models.scoring.decisions import Decisions
+from updown.models.scoring.scorecard import Scorecard
 from updown.study.format.formula_escaping import as_text
 from updown.study.format.run_json import SavedAsset
 
@@ -83,14 +84,15 @@ def check_decision_dates(asset: SavedAsset, blocks: pd.DataFrame, dates: Days) -
         raise CheckFailed(f"{asset.name}: some decisions lie in no test block.")
 
 
-def decisions_in(asset: SavedAsset, rows: pd.DataFrame) -> Decisions:
-    """The decisions in one asset's rows of predictions.csv: those whose outcome is known."""
-    models = ["baseline", *asset.models]
-    by_date = rows.groupby("date")
+def decisions_in(asset: SavedAsset, cards: Sequence[Scorecard], rows: pd.DataFrame) -> Decisions:
+    """The decisions of callers who share dates, in an asset's rows of predictions.csv."""
+    own = rows[rows["model"].isin([card.caller for card in cards])]
+    usual = rows[(rows["model"] == asset.baseline_name(cards[0])) & rows["date"].isin(own["date"])]
+    rows = pd.concat([usual.assign(model="baseline"), own])
+    names, by_date = ["baseline", *(card.caller for card in cards)], rows.groupby("date")
     faults = {
-        "does not have one call by each model": by_date["model"]
-        .agg(sorted)
-        .map(sorted(models).__ne__),
+        "does not have one call by each model": (by_date["model"].nunique() != len(names))
+        | (by_date.size() != len(names)),
         "has more than one outcome": by_date["actual"].nunique(dropna=False) > 1,
         "has an outcome known no later than its date": (rows["label_known_on"] <= rows["date"])
         .groupby(rows["date"])
@@ -103,5 +105,10 @@ def decisions_in(asset: SavedAsset, rows: pd.DataFrame) -> Decisions:
     if actual.empty:
         raise CheckFailed(f"{asset.name}: predictions.csv has no decision with a known outcome.")
     calls = rows.pivot(index="date", columns="model", values="predicted").loc[actual.index]
-    by_model = {model: calls[model].to_numpy() == 1 for model in models}
-    return Decisions(days(actual.index), actual.to_numpy() == 1, by_model, max(1, asset.horizon))
+    return Decisions(
+        days(actual.index),
+        actual.to_numpy() == 1,
+        {name: calls[name].to_numpy() == 1 for name in names},
+        max(1, cards[0].span),
+        settled=days(by_date["label_known_on"].first()[actual.index]),
+    )

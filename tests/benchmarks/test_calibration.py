@@ -5,9 +5,9 @@ import pytest
 
 from benchmarks import random_walks, recording_faults, true_edges
 from benchmarks.simulation import run_case
-from updown.models.scoring.contest import Entrants
+from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.decisions import Decisions
-from updown.models.scoring.verdict import winners
+from updown.models.scoring.judge import Judge
 
 
 def events(table, name, runs):
@@ -26,7 +26,7 @@ def test_random_walks_rarely_win():
         is_toss_up = generator.random(600) < 0.5
         actual = ~is_toss_up | (generator.random(600) < 0.5)
         calls = {"baseline": np.ones(600, dtype=bool), "model": ~is_toss_up}
-        wins += any(winners([Entrants("walk", Decisions(dates, actual, calls, 1))], 1))
+        wins += any(Judge(1).winners([CallerGroup("walk", Decisions(dates, actual, calls, 1))]))
     assert 1 <= wins <= 20
 
 

@@ -116,8 +116,8 @@ def test_a_quant_sees_each_new_run_arrive_and_compares_two(
             ["2021-03-31", "2021-02-26", "2021-01-29"]
         )
         tab.choose("Compare this run with", "2021-01-29")
-        sizes = [run.record.assets[0].test.decisions for run in (january, march)]
-        expect(page.locator("#changes")).to_contain_text("from {} to {} decisions".format(*sizes))
+        before, after = (run.record.assets[0].test.decisions for run in (january, march))
+        expect(page.locator("#changes")).to_contain_text(f"{after - before} new rows")
         report = tab.download(page.get_by_role("link", name="PDF", exact=True).last)
         assert report == (january.folder / "report.pdf").read_bytes()
 
@@ -180,7 +180,7 @@ def test_a_phone_shows_a_universe_s_verdicts_and_reports_without_scrolling_sidew
 
         tab.go_to("History")
         assert tab.chosen("Asset") == "All assets"
-        for shown in ("runs a", "runs .badge", "changed-models .badge", "changed-assets .badge"):
+        for shown in ("runs a", "runs .badge", "changed-models .badge"):
             assert tab.cut_off(f"#table-{shown}") == []
         assert "Made" in "".join(tab.cut_off("#table-runs .ag-header-cell"))
         tab.go_to("Overview")

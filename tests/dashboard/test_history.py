@@ -7,8 +7,8 @@ import pytest
 from tests.dashboard.viewing import LONG_NAME, Shown, client_of, copy_of, gather, record_review
 from tests.outside_callers import PRICES, VOUCHED, calls_of, run_calls
 from tests.support import make_run, random_prices
-from updown.dashboard.catalogue import Catalogue
 from updown.dashboard.pages import PAGES
+from updown.study.history.index import RunIndex
 from updown.study.store.runs_folder import sums_text
 
 
@@ -72,13 +72,8 @@ def test_the_history_of_all_assets_is_pooled_and_names_the_winner_that_left(chan
     drawn = [float(text.replace("−", "-")) for text in column(shown, "Edge")]
     assert drawn == pytest.approx(edges, abs=0.051)
     assert column(shown, "Assets with a win alone") == ["0 of 2", "1 of 3"]
-    assert shown.table("changed-assets") == [
-        {
-            "Asset": LONG_NAME,
-            "Earlier verdict": "Beats baseline",
-            "Later verdict": "not tested",
-        }
-    ]
+    (left,) = shown.table("universe-changes")
+    assert list(left.values())[:3] == [LONG_NAME, "Left", "Beats baseline"]
 
 
 def test_a_later_attempt_is_named_on_every_page_of_the_earlier_run(retried_runs):
@@ -93,7 +88,7 @@ def test_a_later_attempt_is_named_on_every_page_of_the_earlier_run(retried_runs)
 
 def test_a_review_shows_without_a_restart_and_the_newest_stands(tmp_path, monthly_runs):
     runs = copy_of(monthly_runs[0], tmp_path)
-    client, watched = client_of(runs), Catalogue(runs)
+    client, watched = client_of(runs), RunIndex(runs)
     assert Shown(client).context.endswith("Not reviewed")
     for decision, label in (("approved", "Approved"), ("rejected", "Rejected")):
         version = watched.listing().version

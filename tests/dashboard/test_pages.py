@@ -9,7 +9,7 @@ import pytest
 from tests.dashboard.viewing import Shown, client_of
 from tests.support import ROOT
 from updown.dashboard.pages import PAGES
-from updown.reporting.findings.answer import run_answer
+from updown.reporting.findings.answer import answer_for
 from updown.reporting.findings.flags import WORDS
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.study.store.saved_run import list_runs
@@ -53,7 +53,7 @@ def test_runs_saved_by_earlier_releases_give_whole_pages(folder):
 
 
 def test_the_overview_opens_with_the_report_s_answer(client, every_run):
-    answers = [run_answer(run.record) for run in every_run]
+    answers = [answer_for(run.record) for run in every_run]
     assert {answer.verdict for answer in answers} == {"no-evidence", "beats-baseline", "suspect"}
     for run, answer in zip(every_run, answers, strict=True):
         assert show(client, run).find("H1")[0]["children"] == answer.sentence
@@ -77,7 +77,7 @@ def test_each_asset_is_listed_and_the_skipped_one_is_named(client, many_asset_ru
 
 def test_the_blocks_of_all_assets_are_those_of_the_pooled_test(client, many_asset_run):
     shown = show(client, many_asset_run, "blocks", model="ridge")
-    blocks = many_asset_run.record.pooled.blocks
+    blocks = many_asset_run.record.pooled.models["ridge"].blocks
     assert shown.figure("errors")["data"][-1]["y"] == [b.scores["ridge"].error_rate for b in blocks]
     assert "Ridge over all the assets" in shown.text
 

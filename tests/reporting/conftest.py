@@ -12,11 +12,6 @@ def price_pdf(price_run):
     return render_pdf(price_run)
 
 
-@pytest.fixture(scope="session")
-def overview_pdf(many_asset_run):
-    return render_pdf(many_asset_run)
-
-
 @pytest.fixture
 def only_dejavu(tmp_path, monkeypatch):
     """A machine with nothing but DejaVu, which is wider than Noto and has no Thai or Chinese."""

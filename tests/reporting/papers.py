@@ -65,8 +65,14 @@ def judged(asset, rule, model="knn", **fields):
         "recent_edge": 0.02,
         "p_adjusted": 0.004,
     }
-    result = replace(asset.models[model], rule=rule, verdict=VERDICTS[rule], **figures)
+    codes = [flag.code for flag in fields.get("flags", asset.flags)]
+    result = replace(asset.models[model], rule=rule, verdict=VERDICTS[rule], flags=codes, **figures)
     return changed(asset, models=asset.models | {model: result}, **fields)
+
+
+def with_cards(scope, **figures):
+    """An asset or a pool, with these figures in every scorecard."""
+    return changed(scope, models={n: replace(card, **figures) for n, card in scope.models.items()})
 
 
 def with_detail(run, folder, change):
@@ -123,7 +129,7 @@ def crowded(run, folder):
     run = with_asset(
         with_detail(run, folder, more_models),
         name=name,
-        models=asset.models | dict.fromkeys(customs, asset.models["knn"]),
+        models=asset.models | {name: replace(asset.models["knn"], caller=name) for name in customs},
         flags=[Flag(code, f"About {code}. " + "It needs much explaining. " * 14) for code in codes],
     )
     source = changed(run.record.sources[0], assets=[name], origin="Origin " * 70, file=name)

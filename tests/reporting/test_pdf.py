@@ -26,7 +26,7 @@ from updown.data.errors import InputError
 from updown.data.notes import Note
 from updown.models.results import Flag
 from updown.reporting import pdf as printing
-from updown.reporting.findings.answer import asset_answer
+from updown.reporting.findings.answer import answer_for
 from updown.reporting.findings.warnings import flag_title
 from updown.reporting.pdf import render_pdf, require_renderer
 from updown.study.store.saved_run import SavedRun, attached_files
@@ -90,7 +90,7 @@ def test_every_page_has_the_boundary_and_says_what_it_is(price_run, pages):
 
 def test_page_one_has_the_answer_the_figures_and_what_was_not_measured(price_run, pages):
     asset = price_run.record.assets[0]
-    assert asset_answer(asset).sentence in pages[0]
+    assert answer_for(price_run.record).sentence in pages[0]
     for model in asset.models.values():
         assert f"{1 - model.error_rate:.1%}" in pages[0]
     for result in (asset.baseline, *asset.models.values()):

@@ -13,7 +13,7 @@ from updown.api.terminal_summary import (
     validation_cautions,
     validation_summary,
 )
-from updown.models.results import ModelSummary
+from updown.models.scoring.scorecard import Scorecard
 from updown.reporting.findings.flags import flag_message
 from updown.study.format.formula_escaping import as_text as as_saved_text
 from updown.study.format.run_json import Run
@@ -24,7 +24,7 @@ _FIGURES = ["error_rate", "edge", "p_adjusted", "verdict"]
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
 
 
-def _verdict_rows(models: Mapping[str, ModelSummary]) -> list[list[object]]:
+def _verdict_rows(models: Mapping[str, Scorecard]) -> list[list[object]]:
     return [[name, *(getattr(model, key) for key in _FIGURES)] for name, model in models.items()]
 
 
@@ -102,7 +102,7 @@ class RunResult(_Shown):
     def calls(self) -> pd.DataFrame:
         """`calls.csv`: when each outside call was made, first delivered and settled."""
         frames = [self.saved.calls(asset).assign(asset=asset.name) for asset in self.record.assets]
-        return pd.concat(frames, ignore_index=True)
+        return pd.concat([*frames, self.saved.unscored_calls()], ignore_index=True)
 
     @property
     def calendar(self) -> pd.DataFrame:

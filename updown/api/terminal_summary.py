@@ -5,24 +5,27 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from updown.data.notes import counted
-from updown.models.results import Flag, ModelSummary, Pooled
-from updown.reporting.findings.answer import kind_of_entrant, run_answer
-from updown.reporting.findings.flags import flag_message
+from updown.models.results import Flag
+from updown.models.scoring.scorecard import Scorecard, ranked
+from updown.reporting.findings.answer import answer_for
+from updown.reporting.findings.changes import FIRST_REPORT, in_brief
+from updown.reporting.findings.flags import flag_message, words_of
 from updown.reporting.findings.table import (
     Cell,
-    ColumnHead,
     ReportTable,
     count_cell,
+    date_cell,
     edge_cell,
     figures,
     p_cell,
     percent_cell,
     words,
 )
-from updown.reporting.findings.updates import FIRST_REPORT, run_since_sentences
 from updown.reporting.findings.validation import TEST_CLOSED, bench_parts
-from updown.reporting.findings.verdicts import by_baseline
-from updown.study.format.run_json import Run, SavedAsset, Skipped
+from updown.reporting.findings.verdicts import by_baseline, in_order, kind_of_entrant
+from updown.reporting.findings.vocabulary import call_word
+from updown.reporting.findings.warnings import by_kind, total_sentence
+from updown.study.format.run_json import Run, SavedAsset, Scope, Skipped
 from updown.study.run.validation import Validation
 
 Summary: TypeAlias = list[str | ReportTable]
@@ -31,21 +34,18 @@ ASSETS_NAMED = 5
 
 def cautions(flags: Mapping[str, Sequence[Flag]], skipped: Sequence[Skipped]) -> list[str]:
     """The flags of each asset, and the assets left out. Among many, a flag is said only once."""
-    by_code: dict[str, list[tuple[str, Flag]]] = {}
-    for asset, raised in flags.items():
-        for flag in raised:
-            by_code.setdefault(flag.code, []).append((asset, flag))
     lines = []
-    for code, cases in by_code.items():
-        if len(cases) > ASSETS_NAMED:
-            asset, flag = cases[0]
-            lines.append(
-                f"Flag {code} on {len(cases)} assets, such as {asset}: {flag_message(flag)}"
-            )
-            continue
-        for asset, flag in cases:
-            where = f" ({asset})" if len(flags) > 1 else ""
-            lines.append(f"Flag {code}{where}: {flag_message(flag)}")
+    for cases in by_kind(flags):
+        asset, first = next(iter(cases.items()))
+        if len(flags) > 1 and (total := total_sentence(cases)):
+            lines.append(f"Flag {first.code}: {total} {words_of(first).remedy}".strip())
+        elif len(cases) > ASSETS_NAMED:
+            some = f"on {len(cases)} assets, such as {asset}"
+            lines.append(f"Flag {first.code} {some}: {flag_message(first)}")
+        else:
+            for asset, flag in cases.items():
+                where = f" ({asset})" if len(flags) > 1 else ""
+                lines.append(f"Flag {flag.code}{where}: {flag_message(flag)}")
     return lines + [f"Not evaluated: {each.name}. {each.reason}" for each in skipped]
 
 
@@ -60,85 +60,68 @@ def validation_cautions(record: Validation) -> list[str]:
     return cautions({asset.name: asset.flags for asset in record.assets}, record.skipped)
 
 
-def _model_columns(assets: Sequence[SavedAsset]) -> list[ColumnHead]:
-    entrant = kind_of_entrant(assets).capitalize()
-    return [*words(entrant), *figures("Error", "Edge", "Adjusted p"), *words("Verdict")]
+def _cells(card: Scorecard) -> dict[str, Cell]:
+    newest = card.newest
+    return {
+        "Error": percent_cell(card.error_rate),
+        "Edge": edge_cell(card.edge),
+        "Adjusted p": p_cell(card.p_adjusted),
+        "Verdict": Cell(card.verdict),
+        "Decisions": count_cell(card.decisions),
+        "Baseline's error": percent_cell(card.baseline.error_rate),
+        "From": date_cell(card.first),
+        "To": date_cell(card.last),
+        "Assets ahead": Cell(f"{card.assets_ahead:,} of {card.assets:,}", card.assets_ahead),
+        "Newest call": Cell(f"{call_word(newest.up).lower()} on {newest.date}" if newest else ""),
+    }
 
 
-def _model_cells(name: str, model: ModelSummary) -> list[Cell]:
-    measures = [percent_cell(model.error_rate), edge_cell(model.edge), p_cell(model.p_adjusted)]
-    return [Cell(name), *measures, Cell(model.verdict)]
-
-
-def _asset_table(asset: SavedAsset) -> ReportTable:
-    if len(by_baseline(asset)) > 1:
-        return _table_with_own_dates(asset)
-    test, calls = asset.test, {1: "up", 0: "down"}
-    rows = [[Cell("baseline"), percent_cell(asset.baseline.error_rate), *[Cell("")] * 4]]
-    for name, model in asset.models.items():
-        newest = asset.group_of(name).newest
-        call = calls[newest.calls[name]] if newest.date == asset.newest.date else ""
-        rows.append([*_model_cells(name, model), Cell(call)])
-    title = f"{asset.name}: {counted(test.decisions, 'test decision')}, {test.first} to {test.last}"
+def _scope_table(scope: Scope, name: str) -> ReportTable:
+    """Callers who do not share their dates each give their own, with their own baseline."""
+    cards = in_order(scope.cards)
+    first, rows = cards[0], {card.caller: _cells(card) for card in cards}
+    heads = [*figures("Error", "Edge", "Adjusted p"), *words("Verdict")]
+    if len(by_baseline(cards)) == 1:
+        title = f"{counted(first.decisions, 'test decision')}, {first.first} to {first.last}"
+        rows = {"baseline": {"Error": percent_cell(first.baseline.error_rate)}} | rows
+    else:
+        title = "each on its own dates"
+        heads += [*figures("Decisions", "Baseline's error"), *words("From", "To")]
+    heads += words("Newest call") if first.asset else figures("Assets ahead")
     return ReportTable(
-        title, [*_model_columns([asset]), *words(f"Call on {asset.newest.date}")], rows
+        f"{name}: {title}",
+        [*words(kind_of_entrant(cards).capitalize()), *heads],
+        [[Cell(who), *(row.get(h.label, Cell("")) for h in heads)] for who, row in rows.items()],
     )
-
-
-def _table_with_own_dates(asset: SavedAsset) -> ReportTable:
-    """Outside callers need not share their dates, and so their baseline."""
-    rows = [
-        [
-            *_model_cells(name, model),
-            count_cell(group.test.decisions),
-            percent_cell(group.baseline.error_rate),
-        ]
-        for group in asset.groups
-        for name, model in group.models.items()
-    ]
-    columns = [*_model_columns([asset]), *figures("Decisions", "Baseline's error")]
-    return ReportTable(f"{asset.name}: each on its own dates", columns, rows)
-
-
-def _pooled_table(pooled: Pooled, assets: Sequence[SavedAsset]) -> ReportTable:
-    rows = [
-        [*_model_cells(name, model), Cell(f"{model.assets_ahead:,} of {model.assets:,}")]
-        for name, model in pooled.models.items()
-    ]
-    title = (
-        f"All {pooled.assets:,} assets together: {counted(pooled.dates, 'test date')}, "
-        f"{pooled.first} to {pooled.last}"
-    )
-    return ReportTable(title, [*_model_columns(assets), *figures("Assets ahead")], rows)
 
 
 def _assets_table(assets: Sequence[SavedAsset]) -> ReportTable:
     rows = []
     for asset in assets:
-        name, best = min(asset.models.items(), key=lambda item: item[1].error_rate)
-        counts = Counter(model.verdict for model in asset.models.values())
+        lead, counts = asset.leader, Counter(card.verdict for card in ranked(asset.cards))
         rows.append(
             [
                 Cell(asset.name),
-                count_cell(asset.group_of(name).test.decisions),
-                percent_cell(asset.group_of(name).baseline.error_rate),
-                Cell(f"{percent_cell(best.error_rate).text} {name}"),
+                Cell(lead.caller),
+                count_cell(lead.decisions),
+                percent_cell(lead.error_rate),
+                percent_cell(lead.baseline.error_rate),
                 Cell(", ".join(f"{count} {verdict}" for verdict, count in counts.items())),
             ]
         )
-    heads = [*words("Asset"), *figures("Decisions", "Baseline"), *words("Lowest error", "Verdicts")]
-    return ReportTable("Each asset alone", heads, rows)
+    heads = [*words("Asset", "Leader"), *figures("Decisions", "Error", "Baseline's error")]
+    return ReportTable("Each asset alone", [*heads, *words("Verdicts")], rows)
 
 
 def run_summary(record: Run) -> Summary:
     """A run's answer, its verdicts with the pooled ones first, and what has changed."""
-    answer = run_answer(record)
+    answer, (first, *others) = answer_for(record), record.assets
     summary: Summary = [f"{answer.sentence} {answer.detail}".strip()]
+    summary += map(flag_message, record.caveats)
     if record.pooled:
-        summary.append(_pooled_table(record.pooled, record.assets))
-    is_alone = len(record.assets) == 1
-    summary.append(_asset_table(record.assets[0]) if is_alone else _assets_table(record.assets))
-    if (changes := run_since_sentences(record)) != [FIRST_REPORT]:
+        summary.append(_scope_table(record.pooled, f"All {len(record.assets):,} assets together"))
+    summary.append(_assets_table(record.assets) if others else _scope_table(first, first.name))
+    if (changes := in_brief(record)) != [FIRST_REPORT]:
         summary.append(" ".join(changes))
     return summary
 

@@ -15,6 +15,7 @@ from updown.reporting.pdf_check import PdfFile, compare_visible
 from updown.study.ledger.afterwards import afterwards, afterwards_of_paper
 from updown.study.ledger.chain import LEDGER_FILE
 from updown.study.progress import Progress
+from updown.study.store.hashes import check_attachments, check_hashes
 from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, DamagedRun, SavedRun, attached_files
 from updown.study.verify import integrity
 from updown.study.verify.recount import recount, recount_details
@@ -72,7 +73,7 @@ def _damage_fails() -> Iterator[None]:
 def _verify_pdf(pdf: PdfFile) -> tuple[list[str], list[str]]:
     record, files = pdf.record, pdf.run_files()
     proved = [
-        integrity.check_attachments(record, files),
+        check_attachments(record, files),
         integrity.check_extract(record, files[LEDGER_FILE]),
         *recount(record, files)[0],
     ]
@@ -82,7 +83,7 @@ def _verify_pdf(pdf: PdfFile) -> tuple[list[str], list[str]]:
 
 
 def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
-    proved, unproved = [integrity.check_hashes(run)], []
+    proved, unproved = [check_hashes(run)], []
     names = [*attached_files(run.record), "predictions.csv"]
     files = {name: run.path(name).read_bytes() for name in names}
     proved.append(integrity.check_extract(run.record, files[LEDGER_FILE]))
@@ -90,8 +91,8 @@ def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
         proved.append(sentence)
     else:
         unproved.append("That the ledger is complete: the run's own ledger is not beside it.")
-    sentences, decisions = recount(run.record, files)
-    proved += [*sentences, recount_details(run, decisions)]
+    sentences, groups = recount(run.record, files)
+    proved += [*sentences, recount_details(run, groups)]
     pdf = PdfFile(run.path(REPORT_FILE))
     for name, content in pdf.run_files().items():
         if files.get(name) != content:

@@ -7,6 +7,7 @@ from updown.reporting.findings.flags import (
     history,
     ideas,
     leaks,
+    old_runs,
     outcomes,
     safeguards,
 )
@@ -20,6 +21,7 @@ WORDS: dict[str, FlagWords] = (
     | history.WORDS
     | ideas.WORDS
     | calls.WORDS
+    | old_runs.WORDS
 )
 
 
@@ -31,7 +33,7 @@ def words_of(found: Flag | Check) -> FlagWords:
 
 
 def flag_sentence(flag: Flag) -> str:
-    """What a flag says. One from a reader, or from format 1, brings its own sentence."""
+    """What a flag says. One from a reader, or from an old run, brings its own sentence."""
     if flag.message and not flag.figures:
         return flag.message
     return words_of(flag).flagged(flag.figures)

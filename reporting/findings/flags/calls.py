@@ -1,11 +1,17 @@
 """The words for the checks on outside callers' records."""
 
+from collections import Counter
+from collections.abc import Mapping
+from typing import TypeVar
+
 from updown.data.notes import counted
 from updown.models.results import Figures
 from updown.reporting.findings.flags.words import FlagWords, fixed
 from updown.reporting.findings.formats import count, listed, percent
 
 CALLERS_NAMED = 3
+_VERBS = {"changed": "changes", "dropped": "drops", "back_filled": "back-fills"}
+Key = TypeVar("Key", str, tuple[str, str])
 
 
 def _unvouched(figures: Figures) -> str:
@@ -34,38 +40,72 @@ def _constant(figures: Figures) -> str:
     return f"{listed(figures['callers'], CALLERS_NAMED)} all but always made the baseline's call."
 
 
-def rewriting_sentence(name: str, found: Figures) -> str:
+def rewritten_count(found: Figures) -> int:
+    """How many old calls a file changes, drops or back-fills."""
+    return sum(found[key] for key in _VERBS)
+
+
+def _flatters(found: Figures) -> bool:
+    return bool(found["right_now"] * found["calls"] > found["right"] * found["calls_now"])
+
+
+def worst_first(cases: Mapping[Key, Figures]) -> list[Key]:
+    """Those that flatter a record come first, and then those with the most rewritten calls."""
+    return sorted(cases, key=lambda at: (not _flatters(cases[at]), -rewritten_count(cases[at]), at))
+
+
+def rewriting_sentence(name: str, found: Figures, where: str = "") -> str:
     """What a caller's file now does to its old calls, and whether that flatters them."""
-    verbs = {"changed": "changes", "dropped": "drops", "back_filled": "back-fills"}
-    done = [f"{verb} {count(found[key])}" for key, verb in verbs.items() if found[key]]
-    sentence = f"The file of {name} now {listed(done)} of its old calls."
+    done = [f"{verb} {count(found[key])}" for key, verb in _VERBS.items() if found[key]]
+    sentence = f"The file of {name} now {listed(done)} of its old calls{where}."
     if not (found["calls"] and found["calls_now"]):
         return sentence
     before, now = found["right"] / found["calls"], found["right_now"] / found["calls_now"]
-    effect = "That flatters the record" if found["flatters"] else "That does not flatter the record"
+    effect = "That flatters the record" if _flatters(found) else "That does not flatter the record"
     return (
-        f"{sentence} {effect}: {percent(now)} of {count(found['calls_now'])} would be right, "
-        f"against {percent(before)} of {count(found['calls'])} as first delivered."
+        f"{sentence} {effect}{' there' if where else ''}: {percent(now)} of "
+        f"{count(found['calls_now'])} would be right, against {percent(before)} of "
+        f"{count(found['calls'])} as first delivered."
     )
 
 
-def _rewritten(figures: Figures) -> str:
-    (name, found), *others = sorted(
-        figures["callers"].items(), key=lambda at: not at[1]["flatters"]
-    )
-    sentences = [rewriting_sentence(name, found)]
+def _rewritten_in_total(by_asset: Mapping[str, Figures]) -> str:
+    """The worst caller's totals, and then the others'. A lone asset has the name ""."""
+    totals: dict[str, Counter[str]] = {}
+    assets: dict[str, dict[str, Figures]] = {}
+    for asset, figures in by_asset.items():
+        for name, found in figures["callers"].items():
+            totals.setdefault(name, Counter()).update(found)
+            assets.setdefault(name, {})[asset] = found
+    name, *others = worst_first(totals)
+    most = max(sorted(assets[name]), key=lambda asset: rewritten_count(assets[name][asset]))
+    where = f" on {most}" if most else ""
+    if len(assets[name]) > 1:
+        where = f" on {counted(len(assets[name]), 'asset')}, most of all on {most}"
+    sentences = [rewriting_sentence(name, totals[name], where)]
     if others:
-        sentences.append(f"The old calls of {counted(len(others), 'other caller')} differ too.")
+        calls = counted(sum(rewritten_count(totals[other]) for other in others), "old call")
+        sentences.append(f"{calls} of {listed(others, CALLERS_NAMED)} were rewritten too.")
     return " ".join([*sentences, "The calls are still scored as first delivered."])
+
+
+def _not_rewritten(figures: Figures) -> str:
+    if not figures.get("carried"):
+        return "No call of an earlier delivery was changed, dropped or back-filled."
+    return (
+        f"The file no longer holds {counted(figures['carried'], 'older call')}, since it starts "
+        "later. They are still scored as first delivered, and no other old call differs."
+    )
 
 
 WORDS = {
     "calls-rewritten": FlagWords(
         "Old calls rewritten",
-        _rewritten,
-        fixed("No call of an earlier delivery was changed, dropped or back-filled."),
+        lambda figures: _rewritten_in_total({"": figures}),
+        _not_rewritten,
         limit="It cannot see what was done to a record before its first delivery.",
         remedy="Ask the caller why. If this is another record, start a new history with --name.",
+        in_total=_rewritten_in_total,
     ),
 }
 # These codes are the models' too. A flag whose figures name `callers` takes its words from here.

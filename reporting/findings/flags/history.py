@@ -5,9 +5,10 @@ from datetime import date
 
 from updown.data.notes import counted
 from updown.models.results import Figures, Verdict
+from updown.models.scoring.scorecard import PRECEDENCE
 from updown.reporting.findings.flags.words import FlagWords
 from updown.reporting.findings.formats import day, listed, signed
-from updown.reporting.findings.vocabulary import PRECEDENCE, VERDICT_LABELS
+from updown.reporting.findings.vocabulary import VERDICT_LABELS
 
 DATES_NAMED = 5
 

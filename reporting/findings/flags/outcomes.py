@@ -3,8 +3,9 @@
 from updown.data.notes import counted
 from updown.models.checks.outcomes import CONSTANT_SHARE
 from updown.models.results import Figures
-from updown.models.scoring.decisions import MIN_INDEPENDENT_DECISIONS
+from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS
 from updown.reporting.findings.flags.words import FlagWords, Wording, fixed
+from updown.reporting.findings.formats import listed
 from updown.reporting.findings.vocabulary import model_name
 
 
@@ -18,7 +19,10 @@ def _constant(figures: Figures) -> str:
 
 
 def _size(figures: Figures) -> str:
-    found = f"The test has {counted(figures['decisions'], 'decision')}"
+    test = "The test"
+    if longest := figures.get("longest"):
+        test = f"The longest test, that of {listed([model_name(name) for name in longest], 2)},"
+    found = f"{test} has {counted(figures['decisions'], 'decision')}"
     if figures["independent"] < figures["decisions"]:
         found += f", worth about {figures['independent']:,} that do not overlap"
     return f"{found}."

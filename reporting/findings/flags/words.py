@@ -1,6 +1,6 @@
 """All that is said about one flag."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from updown.models.results import Figures
@@ -19,7 +19,8 @@ class FlagWords:
 
     A flag that a check raises also has the check's other outcomes, and its `limit`: what it
     cannot see. `doubt` completes "These results cannot be relied on: ...". `remedy` tells the
-    study's author what clears the flag, and is kept off the committee's pages.
+    study's author what clears the flag, and is kept off the committee's pages. `in_total` words
+    the figures of several assets together, where they add up.
     """
 
     title: str
@@ -29,3 +30,4 @@ class FlagWords:
     limit: str = ""
     doubt: str = ""
     remedy: str = ""
+    in_total: Callable[[Mapping[str, Figures]], str] | None = None

@@ -2,10 +2,9 @@
 
 from updown.models.checks.outcomes import CONSTANT_SHARE
 from updown.models.results import Combining
-from updown.reporting.findings.answer import kind_of_entrant
 from updown.reporting.findings.formats import listed, percent
 from updown.reporting.findings.parts import Facts, Part, Subheading
-from updown.reporting.findings.section import OneAsset, ReportSection
+from updown.reporting.findings.section import Group, ReportSection, Subject, Universe
 from updown.reporting.findings.table import (
     Cell,
     ColumnHead,
@@ -13,15 +12,16 @@ from updown.reporting.findings.table import (
     figures,
     percent_cell,
 )
-from updown.reporting.findings.verdicts import baseline_error
+from updown.reporting.findings.verdicts import kind_of_entrant
 from updown.reporting.findings.vocabulary import model_name
-from updown.study.format.run_json import AssetDetail, SavedAsset
+from updown.study.format.asset_detail import AssetDetail, GroupDetail
+from updown.study.format.run_json import SavedAsset
 
 
-def _behaviour_table(asset: SavedAsset, detail: AssetDetail) -> ReportTable:
+def _behaviour_table(group: Group, detail: GroupDetail) -> ReportTable:
     has_moves = any(record.move_when_right is not None for record in detail.models.values())
     rows = []
-    for name in asset.models:
+    for name in (card.caller for card in group.cards):
         record = detail.models[name]
         shares = (record.share_called_up, record.share_same_as_baseline, record.share_changed)
         moves = (record.move_when_right, record.move_when_wrong) if has_moves else ()
@@ -34,7 +34,7 @@ def _behaviour_table(asset: SavedAsset, detail: AssetDetail) -> ReportTable:
             ]
         )
     columns = [
-        ColumnHead(kind_of_entrant([asset]).capitalize()),
+        ColumnHead(kind_of_entrant(group.cards).capitalize()),
         ColumnHead("Blocks won / tied / lost", True, "Block"),
         *figures("Called up", "Same call as baseline", "Call changed"),
     ]
@@ -43,7 +43,7 @@ def _behaviour_table(asset: SavedAsset, detail: AssetDetail) -> ReportTable:
     if has_moves:
         columns += figures("Average move when right", "Average move when wrong")
         note += " Whoever is right on small moves and wrong on large ones can still lose money."
-    return ReportTable("Habits over the whole test", columns, rows, note.strip(), key="behaviour")
+    return ReportTable(f"Habits of {group.name}", columns, rows, note.strip(), key="behaviour")
 
 
 def _finding(asset: SavedAsset, detail: AssetDetail, name: str, result: Combining) -> str:
@@ -71,7 +71,7 @@ def combining_sentence(asset: SavedAsset, detail: AssetDetail, name: str) -> str
         f"{_finding(asset, detail, name, result)} It was right on {percent(1 - model.error_rate)}, "
         f"its members on {percent(1 - result.mean_member_error)} on average, the best of them in "
         f"hindsight ({model_name(result.best_member)}) on {percent(1 - result.best_member_error)}, "
-        f"and the baseline on {percent(1 - baseline_error(model))}."
+        f"and the baseline on {percent(1 - model.baseline.error_rate)}."
     )
     if name == "vote" and len(detail.overlap.members) == 2:
         sentence += (
@@ -80,10 +80,12 @@ def combining_sentence(asset: SavedAsset, detail: AssetDetail, name: str) -> str
     return sentence
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
+def _of_group(subject: Subject, group: Group) -> list[Part]:
+    if isinstance(subject, Universe):
+        return []
     asset, detail = subject.asset, subject.detail
-    parts: list[Part] = [_behaviour_table(asset, detail)]
-    if detail.overlap and detail.overlap.ensembles:
+    parts: list[Part] = [_behaviour_table(group, detail.about(group.lead.caller))]
+    if detail.overlap and detail.overlap.ensembles and not group.lead.is_outside:
         sentences = {
             model_name(name): combining_sentence(asset, detail, name)
             for name in detail.overlap.ensembles
@@ -92,4 +94,4 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return parts
 
 
-SECTION = ReportSection("behaviour", "How the calls behaved", "models", _of_asset, about="group")
+SECTION = ReportSection("behaviour", "How the calls behaved", "models", of_group=_of_group)

@@ -17,8 +17,7 @@ from updown.reporting.findings.table import (
     date_cell,
     ratio_cell,
 )
-from updown.reporting.findings.updates import call_word
-from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name, not_here
+from updown.reporting.findings.vocabulary import VERDICT_LABELS, call_word, model_name, not_here
 
 _COLUMNS = [
     ColumnHead("Date"),
@@ -97,4 +96,4 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     return [*opening, error, *facts, _calls_table(subject, block)]
 
 
-SECTION = ReportSection("block", "One block", "blocks", _of_asset, place=None, about="fitted")
+SECTION = ReportSection("block", "One block", "blocks", _of_asset, place=None, about_fits=True)

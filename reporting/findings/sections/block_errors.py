@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from updown.models.results import BlockScores
+from updown.models.scoring.scorecard import BlockScores
 from updown.reporting.findings import formats
-from updown.reporting.findings.block_names import block_labels, with_partial_note
+from updown.reporting.findings.block_names import with_partial_note
 from updown.reporting.findings.parts import Part
-from updown.reporting.findings.section import OneAsset, ReportSection, Universe
-from updown.reporting.findings.sections.blocks import CHANCE_NOTE, POOLED_NOTE
+from updown.reporting.findings.section import Group, ReportSection, Subject
+from updown.reporting.findings.sections.blocks import CHANCE_NOTE, POOLED_NOTE, labels_of
 from updown.reporting.findings.table import (
     Cell,
     ColumnHead,
@@ -30,35 +30,9 @@ def _name_cells(blocks: Sequence[BlockScores], labels: Mapping[str, str]) -> lis
     ]
 
 
-def _every_model(
-    blocks: Sequence[BlockScores], labels: Mapping[str, str], models: Sequence[str]
-) -> ReportTable:
-    names = ["baseline", *models]
-    rows = [
-        [
-            cell,
-            count_cell(block.decisions),
-            Cell(formats.percent_range(block.chance_interval)),
-            *(
-                percent_cell(block.scores[n].error_rate if n in block.scores else None)
-                for n in names
-            ),
-        ]
-        for cell, block in zip(_name_cells(blocks, labels), blocks, strict=True)
-    ]
-    columns = [
-        ColumnHead("Block", term="Block"),
-        ColumnHead("Decisions", True, "Decision"),
-        *figures("Chance range", *map(model_name, names)),
-    ]
-    note = with_partial_note(CHANCE_NOTE, (row[0].text for row in rows))
-    return ReportTable("Error in each test block", columns, rows, note, key="blocks")
-
-
 def _one_model(blocks: Sequence[BlockScores], labels: Mapping[str, str], model: str) -> ReportTable:
-    called = [block for block in blocks if model in block.scores]
     rows = []
-    for cell, block in zip(_name_cells(called, labels), called, strict=True):
+    for cell, block in zip(_name_cells(blocks, labels), blocks, strict=True):
         score, least = block.scores[model], block.detectable_edge
         rows.append(
             [
@@ -89,35 +63,34 @@ def _one_model(blocks: Sequence[BlockScores], labels: Mapping[str, str], model: 
     return ReportTable(title, columns, rows, note, key="model-blocks")
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
-    blocks, labels = subject.detail.block_scores, block_labels(subject.detail.blocks)
-    table = _every_model(blocks, labels, list(subject.asset.models))
-    return [_one_model(blocks, labels, subject.model), table] if subject.picked else [table]
+def _whole_group(group: Group, labels: Mapping[str, str], names: Sequence[str]) -> ReportTable:
+    """A pool's blocks have no chance range."""
+    lead, rows = group.lead, []
+    for cell, block in zip(_name_cells(group.blocks, labels), group.blocks, strict=True):
+        chance = [Cell(formats.percent_range(block.chance_interval))] if lead.asset else []
+        rates = [percent_cell(block.scores[name].error_rate) for name in names]
+        rows.append([cell, count_cell(block.decisions), *chance, *rates])
+    columns = [
+        ColumnHead("Block", term="Block"),
+        ColumnHead(f"{lead.unit.capitalize()}s", True, "Decision"),
+        *figures(*(["Chance range"] if lead.asset else []), *map(model_name, names)),
+    ]
+    note = with_partial_note(CHANCE_NOTE if lead.asset else POOLED_NOTE, labels.values())
+    title = f"Error of {group.name} in each test block"
+    return ReportTable(title, columns, rows, note, key="blocks")
 
 
-def _pooled_row(block: BlockScores, names: Sequence[str]) -> list[Cell]:
-    rates = [block.scores[name].error_rate if name in block.scores else None for name in names]
-    return [Cell(block.block), *map(percent_cell, rates), count_cell(block.decisions)]
-
-
-def _of_universe(subject: Universe) -> list[Part]:
-    """The model that was picked comes first, where a phone shows it."""
-    pooled = subject.run.pooled
-    if pooled is None:
-        return []
-    picked = subject.picked.model if subject.picked else ""
-    names = sorted(["baseline", *pooled.models], key=lambda name: name != picked)
-    rows = [_pooled_row(block, names) for block in pooled.blocks]
-    columns = [ColumnHead("Block", term="Block"), *figures(*map(model_name, names), "Dates")]
-    return [ReportTable("Error in each test block", columns, rows, POOLED_NOTE, key="blocks")]
+def _of_group(subject: Subject, group: Group) -> list[Part]:
+    """On the dashboard, the pool's picked caller comes first, where a phone shows it."""
+    labels, lead = labels_of(subject, group), group.lead.caller
+    names = ["baseline", *(card.caller for card in group.cards)]
+    if subject.picked and subject.asset:
+        return [_one_model(group.blocks, labels, lead), _whole_group(group, labels, names)]
+    if subject.picked:
+        names.sort(key=lambda name: name != lead)
+    return [_whole_group(group, labels, names)]
 
 
 SECTION = ReportSection(
-    "block-errors",
-    "Every block's errors",
-    "blocks",
-    _of_asset,
-    _of_universe,
-    "appendix",
-    about="group",
+    "block-errors", "Every block's errors", "blocks", place="appendix", of_group=_of_group
 )

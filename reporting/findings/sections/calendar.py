@@ -65,7 +65,7 @@ def _spans(block: BlockDates, fitted_on: date) -> list[tuple[str, date, date, in
         for first, last in group.spells
         if last >= block.train_first
     ]
-    # Format 1 saved no dates for these rows. They lie somewhere after the training rows.
+    # An old run has no dates for these rows. They lie somewhere after the training rows.
     if not block.rows_before and (left_out := block.purged_rows + block.gap_rows):
         last = fitted_on - _DAY
         spans.append(("Purged or in the gap", min(block.train_last + _DAY, last), last, left_out))
@@ -123,4 +123,4 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     ]
 
 
-SECTION = ReportSection("calendar", "Split calendar", "calendar", _of_asset, about="fitted")
+SECTION = ReportSection("calendar", "Split calendar", "calendar", _of_asset, about_fits=True)

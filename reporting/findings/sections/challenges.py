@@ -1,13 +1,15 @@
 """How each win met its challenges."""
 
+from collections.abc import Sequence
+
 from updown.data.notes import counted
-from updown.models.results import Challenge, ModelSummary, PooledModel
 from updown.models.scoring import challenges as limits
+from updown.models.scoring.scorecard import Challenge, Scorecard, ranked
 from updown.reporting.findings.formats import day, percent, signed
 from updown.reporting.findings.parts import Paragraph, Part
-from updown.reporting.findings.section import OneAsset, ReportSection, Universe
+from updown.reporting.findings.section import ReportSection, Subject
 from updown.reporting.findings.table import Cell, ReportTable, edge_cell, figures, words
-from updown.reporting.findings.verdicts import Results, leader
+from updown.reporting.findings.verdicts import kind_of_entrant
 from updown.reporting.findings.vocabulary import model_name
 
 _TITLES = {
@@ -28,13 +30,11 @@ _LEAD = (
 )
 
 
-def challenge_sentence(model: ModelSummary, challenge: Challenge) -> str:
+def challenge_sentence(card: Scorecard, challenge: Challenge) -> str:
     """What one challenge found, with its figure and the limit that it is held to."""
-    own = model.edge if challenge.model_edge is None else challenge.model_edge
+    own = card.edge if challenge.model_edge is None else challenge.model_edge
     edge, whole = f"{signed(challenge.edge)} points", signed(own)
-    decisions = counted(
-        challenge.decisions, "date" if isinstance(model, PooledModel) else "decision"
-    )
+    decisions = counted(challenge.decisions, card.unit)
     where = "" if challenge.model_edge is None else " where the price moved"
     if challenge.code == "without-last-bar":
         return (
@@ -61,62 +61,57 @@ def challenge_sentence(model: ModelSummary, challenge: Challenge) -> str:
     )
 
 
-def _outcome(model: ModelSummary, challenge: Challenge) -> str:
+def _outcome(card: Scorecard, challenge: Challenge) -> str:
     if challenge.holds:
         return "Met"
-    is_excused = "last-bar" in challenge.code and model.rule != "last-bar"
+    is_excused = "last-bar" in challenge.code and card.rule != "last-bar"
     return "Not met; closes vouched for" if is_excused else "Not met"
 
 
-def _in_full(name: str, model: ModelSummary) -> ReportTable:
+def _in_full(card: Scorecard) -> ReportTable:
     rows = [
         [
             Cell(_TITLES[each.code]),
-            Cell(_outcome(model, each)),
-            Cell(challenge_sentence(model, each)),
+            Cell(_outcome(card, each)),
+            Cell(challenge_sentence(card, each)),
         ]
-        for each in model.challenges
+        for each in card.challenges
     ]
     columns = words("Challenge", "Result", "What it found")
-    return ReportTable(f"The win of {model_name(name)}", columns, rows, key="challenges")
+    return ReportTable(f"The win of {model_name(card.caller)}", columns, rows, key="challenges")
 
 
-def _side_by_side(models: Results) -> ReportTable:
+def _side_by_side(cards: Sequence[Scorecard]) -> ReportTable:
     codes = [
         code
         for code in _TITLES
-        if any(each.code == code for model in models.values() for each in model.challenges)
+        if any(each.code == code for card in cards for each in card.challenges)
     ]
     rows = []
-    for name, model in models.items():
+    for card in cards:
         cells: dict[str, Cell] = {
             each.code: Cell(
                 f"{signed(each.edge)}, {'met' if each.holds else 'not met'}", 100 * each.edge
             )
-            for each in model.challenges
+            for each in card.challenges
         }
         found = [cells.get(code, Cell("")) for code in codes]
-        rows.append([Cell(model_name(name)), edge_cell(model.edge), *found])
-    columns = [*words("Model"), *figures("Its own edge", *(_TITLES[code] for code in codes))]
+        rows.append([Cell(model_name(card.caller)), edge_cell(card.edge), *found])
+    columns = [
+        *words(kind_of_entrant(cards).capitalize()),
+        *figures("Its own edge", *(_TITLES[code] for code in codes)),
+    ]
     note = "Each figure is an edge in points, measured as above."
     return ReportTable("The other wins", columns, rows, note, key="other-challenges")
 
 
-def _parts(models: Results) -> list[Part]:
-    challenged = {name: model for name, model in models.items() if model.challenges}
+def _parts(subject: Subject) -> list[Part]:
+    cards = subject.scope.cards if subject.scope else []
+    challenged = ranked(card for card in cards if card.challenges)
     if not challenged:
         return []
-    first = leader(challenged)
-    parts: list[Part] = [Paragraph(_LEAD), _in_full(first, challenged.pop(first))]
-    return [*parts, _side_by_side(challenged)] if challenged else parts
+    first, *others = challenged
+    return [Paragraph(_LEAD), _in_full(first), *([_side_by_side(others)] if others else [])]
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
-    return _parts(subject.asset.models)
-
-
-def _of_universe(subject: Universe) -> list[Part]:
-    return _parts(subject.run.pooled.models) if subject.run.pooled else []
-
-
-SECTION = ReportSection("challenges", "Challenges to a win", "overview", _of_asset, _of_universe)
+SECTION = ReportSection("challenges", "Challenges to a win", "overview", _parts, _parts)

@@ -21,7 +21,7 @@ from updown.reporting.findings.table import (
 from updown.reporting.findings.vocabulary import model_name, not_here
 
 _TIE_RULE = "The candidate with the fewest errors is chosen. A tie goes to the first in the grid."
-_NOT_SAVED = "Release 0.1.0 did not save each block's errors. Run the study again to see them."
+_NOT_SAVED = "This run did not save each block's errors. Run the study again to see them."
 _MAP_NOTE = (
     "Darker is a lower error, and ✓ marks the choice. C is how hard a fit tries to get every "
     "training row right, and gamma how tightly its dividing line may bend."
@@ -124,5 +124,5 @@ def _of_asset(subject: OneAsset) -> list[Part]:
 
 
 SECTION = ReportSection(
-    "choice", "Why this setting?", "models", _of_asset, place=None, about="fitted"
+    "choice", "Why this setting?", "models", _of_asset, place=None, about_fits=True
 )

@@ -3,11 +3,10 @@
 from statistics import fmean
 
 from updown.models.results import Overlap
-from updown.reporting.findings.answer import kind_of_entrant
 from updown.reporting.findings.chart import Axis, Chart, Curve, Plot, in_rows
 from updown.reporting.findings.formats import count, percent, ratio
 from updown.reporting.findings.parts import Part
-from updown.reporting.findings.section import OneAsset, ReportSection
+from updown.reporting.findings.section import Group, ReportSection, Subject, Universe
 from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import (
     Caption,
@@ -19,13 +18,14 @@ from updown.reporting.findings.table import (
     percent_cell,
     ratio_cell,
 )
+from updown.reporting.findings.verdicts import kind_of_entrant
 from updown.reporting.findings.vocabulary import model_name
+from updown.study.format.asset_detail import GroupDetail
 
 
-def _confusions(subject: OneAsset) -> ReportTable:
+def _confusions(group: Group, detail: GroupDetail) -> ReportTable:
     rows = []
-    for name in ("baseline", *subject.asset.models):
-        record = subject.detail.models[name]
+    for name, record in detail.models.items():
         calls = record.confusion
         counts = (
             calls.called_up_went_up,
@@ -36,7 +36,7 @@ def _confusions(subject: OneAsset) -> ReportTable:
         scores = [percent_cell(record.balanced_accuracy), ratio_cell(record.auc)]
         rows.append([Cell(model_name(name)), *map(count_cell, counts), *scores])
     columns = [
-        ColumnHead(kind_of_entrant([subject.asset]).capitalize()),
+        ColumnHead(kind_of_entrant(group.cards).capitalize()),
         *(
             ColumnHead(outcome, True, group=call)
             for call in ("Called up", "Called down")
@@ -50,8 +50,8 @@ def _confusions(subject: OneAsset) -> ReportTable:
     return ReportTable(title, columns, rows, note, key="confusion")
 
 
-def _classes(subject: OneAsset) -> ReportTable:
-    models = subject.detail.models
+def _classes(group: Group, detail: GroupDetail) -> ReportTable:
+    models = detail.models
     rows = [
         [
             Cell(model_name(name)),
@@ -61,7 +61,7 @@ def _classes(subject: OneAsset) -> ReportTable:
                 for figure in (row.precision, row.recall, row.f1)
             ),
         ]
-        for name in ("baseline", *subject.asset.models)
+        for name in models
     ]
     columns = [
         ColumnHead(label, True, label, f"{row.name.capitalize()} ({count(row.support)})")
@@ -69,12 +69,12 @@ def _classes(subject: OneAsset) -> ReportTable:
         for label in ("Precision", "Recall", "F1")
     ]
     note = "In brackets, the number of decisions. A ratio with nothing to divide by is n/a."
-    columns.insert(0, ColumnHead(kind_of_entrant([subject.asset]).capitalize()))
+    columns.insert(0, ColumnHead(kind_of_entrant(group.cards).capitalize()))
     return ReportTable("Classification report", columns, rows, note, key="classes")
 
 
-def _roc(subject: OneAsset) -> Chart:
-    records = {name: subject.detail.models[name] for name in subject.asset.models}
+def _roc(group: Group, detail: GroupDetail, source: str) -> Chart:
+    records = {card.caller: detail.models[card.caller] for card in group.cards}
     areas = sorted(record.auc for record in records.values() if record.auc is not None)
     title = "No block had both rises and falls to rank"
     if areas:
@@ -90,7 +90,7 @@ def _roc(subject: OneAsset) -> Chart:
     for name, record in records.items():
         curve = Curve("Its scores", [x for x, _ in record.roc], [y for _, y in record.roc])
         plots.append(Plot(shares, shares, [coin, curve], model_name(name), height=70))
-    caption = Caption(title, description, source_line(subject.run, subject.asset))
+    caption = Caption(title, description, source)
     return Chart("roc", caption, in_rows(plots, 4), ["AUC"])
 
 
@@ -115,14 +115,15 @@ def _overlap(overlap: Overlap) -> ReportTable:
     )
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
-    parts: list[Part] = [_confusions(subject), _classes(subject), _roc(subject)]
-    overlap = subject.detail.overlap
-    if overlap and len(overlap.members) > 1:
-        parts.append(_overlap(overlap))
-    return parts
+def _of_group(subject: Subject, group: Group) -> list[Part]:
+    if isinstance(subject, Universe):
+        return []
+    own, overlap = subject.detail.about(group.lead.caller), subject.detail.overlap
+    source = source_line(subject.run, subject.asset)
+    parts: list[Part] = [_confusions(group, own), _classes(group, own), _roc(group, own, source)]
+    return [*parts, _overlap(overlap)] if overlap and not group.lead.is_outside else parts
 
 
 SECTION = ReportSection(
-    "classification", "Kinds of error", "models", _of_asset, place="appendix", about="group"
+    "classification", "Kinds of error", "models", place="appendix", of_group=_of_group
 )

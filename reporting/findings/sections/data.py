@@ -42,8 +42,14 @@ def _history(subject: OneAsset) -> Chart:
     if validation < test:
         marks.insert(0, Boxes("Validation", [(validation, test)], [span], "wash"))
     shown = "The closing price" if is_prices else "The running count of ups less downs"
+    longest = max(asset.cards, key=lambda card: card.decisions)
+    outcomes = (
+        f"the outcomes that {longest.caller} called"
+        if longest.is_outside
+        else "the test's outcomes"
+    )
     caption = Caption(
-        f"{percent(asset.test.ups / asset.test.decisions)} of the test's outcomes were up",
+        f"{percent((longest.ups or 0) / longest.decisions)} of {outcomes} were up",
         f"{shown}, with the test shaded from {day(test)}.",
         source_line(subject.run, asset),
     )

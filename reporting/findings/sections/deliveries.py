@@ -9,7 +9,7 @@ from updown.data.notes import counted
 from updown.reporting.findings.chart import Axis, Boxes, Chart, Dots, Plot
 from updown.reporting.findings.formats import count, period
 from updown.reporting.findings.parts import Part
-from updown.reporting.findings.section import OneAsset, ReportSection
+from updown.reporting.findings.section import Group, OneAsset, ReportSection, Subject
 from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import (
     Caption,
@@ -26,9 +26,9 @@ _MOST_PRINTED = 24
 
 
 def calls_of(subject: OneAsset, caller: str) -> pd.DataFrame:
-    """One caller's rows of calls.csv, oldest first."""
+    """One caller's rows of calls.csv on one asset, oldest first."""
     table = subject.files.calls(subject.asset)
-    return table[table["caller"] == caller]
+    return table[table["caller"] == caller].assign(asset=subject.asset.name)
 
 
 def day_cell(stamp: pd.Timestamp) -> Cell:
@@ -52,7 +52,7 @@ def _deliveries(calls: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _timeline(subject: OneAsset, name: str, deliveries: pd.DataFrame) -> Chart:
+def _timeline(subject: Subject, name: str, deliveries: pd.DataFrame) -> Chart:
     rows, lines = deliveries.to_dict("records"), range(len(deliveries))
     spans = [(row["first"].date(), row["last"].date()) for row in rows]
     tips = [
@@ -92,7 +92,7 @@ def _timeline(subject: OneAsset, name: str, deliveries: pd.DataFrame) -> Chart:
     return Chart("deliveries", caption, [[plot]], ["Ledger"])
 
 
-def _table(deliveries: pd.DataFrame) -> ReportTable:
+def _table(name: str, deliveries: pd.DataFrame) -> ReportTable:
     rows = [
         [
             *(
@@ -110,16 +110,17 @@ def _table(deliveries: pd.DataFrame) -> ReportTable:
     ]
     note = "A call is always scored as it was first delivered. Days of delivery are in UTC."
     return ReportTable(
-        "Each delivery, newest first", columns, rows, note, "deliveries", _MOST_PRINTED
+        f"Each delivery of {name}, newest first", columns, rows, note, "deliveries", _MOST_PRINTED
     )
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
-    name = subject.caller
-    if name is None:
+def _of_group(subject: Subject, group: Group) -> list[Part]:
+    name = group.lead.caller
+    if not group.lead.is_outside:
         return []
-    deliveries = _deliveries(calls_of(subject, name))
-    return [_timeline(subject, name, deliveries), _table(deliveries)]
+    calls = pd.concat(calls_of(each, name) for each in subject.assets_of(group.lead))
+    deliveries = _deliveries(calls)
+    return [_timeline(subject, name, deliveries), _table(name, deliveries)]
 
 
-SECTION = ReportSection("deliveries", "Calendar of the calls", "calendar", _of_asset)
+SECTION = ReportSection("deliveries", "Calendar of the calls", "calendar", of_group=_of_group)

@@ -1,18 +1,23 @@
 """Each of an outside caller's calls with its dates, for a reviewer to check and sign."""
 
+from collections.abc import Hashable, Mapping
+from typing import Any
+
 import pandas as pd
 
 from updown.data.call_records import UP
 from updown.models.callers.placing import ABSTAINED, AWAITED, NO_PRICE, REPLACED, SCORED
-from updown.reporting.findings.formats import percent
+from updown.models.scoring.scorecard import Scorecard
+from updown.reporting.findings.formats import count, percent
 from updown.reporting.findings.parts import Part, SignOff
-from updown.reporting.findings.section import OneAsset, ReportSection
+from updown.reporting.findings.section import Group, OneAsset, ReportSection, Subject, groups_of
 from updown.reporting.findings.sections.deliveries import calls_of, day_cell
 from updown.reporting.findings.table import Cell, ReportTable, words
 from updown.reporting.findings.vocabulary import VERDICT_LABELS
 
-# About two pages, which hold a monthly record whole.
-_MOST_PRINTED = 100
+# About two pages, which hold a monthly record whole. Several callers share them.
+_MOST_PRINTED, _FEWEST_PRINTED = 100, 20
+_MOST_OF_A_POOL = 5_000
 _UNSCORED = {ABSTAINED: "Abstained", REPLACED: "Replaced", NO_PRICE: "No price"}
 _SIGN_OFF = (
     "I have checked what the file's dates mean, and that no call is scored on a move that began "
@@ -20,34 +25,63 @@ _SIGN_OFF = (
 )
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
-    name = subject.caller
-    if name is None:
+def _with_outcomes(subject: OneAsset, caller: str) -> pd.DataFrame:
+    calls = calls_of(subject, caller)
+    went_up = subject.calls_by(caller).set_index("date")["actual"]
+    return calls.assign(went_up=went_up.reindex(calls["start"]).to_numpy())
+
+
+def _row(call: Mapping[Hashable, Any], card: Scorecard) -> list[Cell]:
+    said = call["call"].capitalize()
+    if pd.notna(call["probability"]):
+        said += f" ({percent(call['probability'], 0)} up)"
+    if call["status"] == SCORED:
+        result = "Right" if call["went_up"] == (call["call"] == UP) else "Wrong"
+    elif call["status"] == AWAITED:
+        # A call whose outcome is still to come could be acted on, so it carries its verdict.
+        result = f"Awaited (verdict: {VERDICT_LABELS[card.verdict]})"
+    else:
+        result = _UNSCORED[call["status"]]
+    asset = [] if card.asset else [Cell(call["asset"])]
+    dates = (day_cell(call[key]) for key in ("start", "delivered", "settled"))
+    live = Cell("Yes" if call["live"] else "No")
+    return [day_cell(call["date"]), *asset, Cell(said), *dates, Cell(result), live]
+
+
+def _of_group(subject: Subject, group: Group) -> list[Part]:
+    card = group.lead
+    if not card.is_outside:
         return []
-    went_up = subject.predictions.drop_duplicates("date").set_index("date")["actual"].to_dict()
-    # A call whose outcome is still to come could be acted on, so it carries its verdict.
-    verdict = VERDICT_LABELS[subject.asset.models[name].verdict]
-    results = _UNSCORED | {AWAITED: f"Awaited (verdict: {verdict})"}
-    rows = []
-    for row in calls_of(subject, name)[::-1].to_dict("records"):
-        call = row["call"].capitalize()
-        if pd.notna(row["probability"]):
-            call += f" ({percent(row['probability'], 0)} up)"
-        if row["status"] == SCORED:
-            result = "Right" if went_up[row["start"]] == (row["call"] == UP) else "Wrong"
-        else:
-            result = results[row["status"]]
-        dates = (day_cell(row[key]) for key in ("start", "delivered", "settled"))
-        live = Cell("Yes" if row["live"] else "No")
-        rows.append([day_cell(row["date"]), Cell(call), *dates, Cell(result), live])
-    dated = "Made on" if subject.asset.callers[name].dated == "decision" else "Day called"
-    columns = words(dated, "Call", "Scored from", "First delivered", "Settled", "Result", "Live")
+    assets = subject.assets_of(card)
+    calls = pd.concat(_with_outcomes(each, card.caller) for each in assets)
+    calls = calls.sort_values(["date", "asset"], ascending=[False, True])
     note = "The run's calls.csv has these rows for every caller."
-    title = f"The calls of {name}, newest first"
-    return [
-        ReportTable(title, columns, rows, note, "every-call", _MOST_PRINTED),
-        SignOff("Reviewer's sign-off", _SIGN_OFF),
-    ]
+    printed = max(_FEWEST_PRINTED, _MOST_PRINTED // len(groups_of(subject)))
+    if card.asset is None and len(calls) > _MOST_OF_A_POOL:
+        calls = calls[: _MOST_OF_A_POOL if subject.picked else printed]
+        note = f"These are the newest {count(len(calls))}. Each asset's page has all of its own."
+    dated = assets[0].asset.records[card.caller].dated
+    columns = words(
+        "Made on" if dated == "decision" else "Day called",
+        *([] if card.asset else ["Asset"]),
+        *("Call", "Scored from", "First delivered", "Settled", "Result", "Live"),
+    )
+    rows = [_row(call, card) for call in calls.to_dict("records")]
+    title = f"The calls of {card.caller}, newest first"
+    return [ReportTable(title, columns, rows, note, "every-call", printed)]
 
 
-SECTION = ReportSection("every-call", "Every call's dates", "calendar", _of_asset, place="appendix")
+def _sign_off(subject: Subject) -> list[Part]:
+    has_calls = any(group.lead.is_outside for group in groups_of(subject))
+    return [SignOff("Reviewer's sign-off", _SIGN_OFF)] if has_calls else []
+
+
+SECTION = ReportSection(
+    "every-call",
+    "Every call's dates",
+    "calendar",
+    _sign_off,
+    _sign_off,
+    "appendix",
+    of_group=_of_group,
+)

@@ -163,5 +163,5 @@ SECTION = ReportSection(
     _of_asset,
     place="appendix",
     for_page_one=_for_page_one,
-    about="fitted",
+    about_fits=True,
 )

@@ -13,7 +13,7 @@ from updown.reporting.findings.vocabulary import (
 
 def _parts(subject: Subject) -> list[Part]:
     verdicts = {VERDICT_LABELS[verdict]: text for verdict, text in VERDICT_MEANINGS.items()}
-    is_fitted = any(asset.fitted_models for asset in subject.run.assets)
+    is_fitted = any(asset.fitted for asset in subject.run.assets)
     return [
         Subheading("The verdicts"),
         Facts(verdicts),

@@ -18,7 +18,7 @@ def picked_date(subject: OneAsset) -> date | None:
 
 def _of_asset(subject: OneAsset) -> list[Part]:
     asked = picked_date(subject)
-    when = asked or subject.asset.newest.date
+    when = asked or subject.detail.blocks[-1].last
     known = knowledge_on(
         subject.run, subject.asset, subject.detail, subject.predictions, subject.model, when
     )
@@ -39,5 +39,5 @@ def _of_asset(subject: OneAsset) -> list[Part]:
 
 
 SECTION = ReportSection(
-    "knowledge", "What did the model know?", "calendar", _of_asset, place=None, about="fitted"
+    "knowledge", "What did the model know?", "calendar", _of_asset, place=None, about_fits=True
 )

@@ -65,8 +65,8 @@ def _table(subject: OneAsset, models: list[str]) -> ReportTable:
         for rung in subject.detail.ladder
     ]
     own = [percent_cell(1 - asset.models[model].error_rate) for model in models]
-    baseline = percent_cell(1 - asset.baseline.error_rate)
-    rows.append([Cell(_OWN), Cell("Valid"), count_cell(asset.test.decisions), baseline, *own])
+    baseline = percent_cell(1 - asset.fitted[0].baseline.error_rate)
+    rows.append([Cell(_OWN), Cell("Valid"), count_cell(asset.fitted[0].decisions), baseline, *own])
     columns = [
         *words("Way of scoring", "Method"),
         *figures("Decisions", "Baseline", *map(model_name, models)),
@@ -94,7 +94,7 @@ def _chart(subject: OneAsset, models: list[str]) -> Chart:
     claimed = max(rate for _, rate, valid in bars if not valid)
     caption = Caption(
         f"Invalid methods claim to be right on up to {percent(claimed)}; this report's own test "
-        f"gives {percent(own)} at best, on {counted(asset.test.decisions, 'decision')}",
+        f"gives {percent(own)} at best, on {counted(asset.fitted[0].decisions, 'decision')}",
         "The best single model's hit rate under each way of scoring. The rungs score other dates "
         "than the test does, and often fewer, so even a valid one can differ from it by luck.",
         source_line(subject.run, asset),
@@ -113,5 +113,5 @@ def _of_asset(subject: OneAsset) -> list[Part]:
 
 
 SECTION = ReportSection(
-    "ladder", "The rigour ladder", "checks", _of_asset, place="appendix", about="fitted"
+    "ladder", "The rigour ladder", "checks", _of_asset, place="appendix", about_fits=True
 )

@@ -1,28 +1,28 @@
-"""An outside caller's record: how it was read and scored, its claim, and its live part."""
+"""Outside callers' records: how each was read and scored, and whether it bears out its claim."""
+
+from collections.abc import Sequence
 
 from updown.data.notes import counted
-from updown.reporting.findings import caller_words as say
-from updown.reporting.findings.formats import count, percent_range, signed_range
+from updown.models.scoring.head_to_head import HeadToHead
+from updown.models.scoring.scorecard import AccuracyClaim, Scorecard, ranked
+from updown.reporting.findings.formats import count, listed, percent, percent_range, signed_range
 from updown.reporting.findings.parts import Facts, Part, Remark
-from updown.reporting.findings.section import OneAsset, ReportSection, Universe
+from updown.reporting.findings.section import Group, OneAsset, ReportSection, Subject
 from updown.reporting.findings.table import (
     Cell,
     ColumnHead,
     ReportTable,
     count_cell,
-    date_cell,
     edge_cell,
     figures,
-    p_cell,
     percent_cell,
     words,
 )
-from updown.reporting.findings.verdicts import best_first, result_cell
+from updown.reporting.findings.verdicts import whose
 from updown.reporting.findings.vocabulary import model_name
-from updown.study.format.run_json import CallerSummary, Run, SavedAsset
+from updown.study.format.outside_record import CallCounts, OutsideRecord
+from updown.study.format.run_json import Run, SavedAsset
 
-# Each record with the name of its row: the caller's, and in a universe the asset's too.
-Records = dict[str, CallerSummary]
 _CLAIMS_ON_PAGE_ONE = 2
 _MOST_PRINTED_RECORDS = 60
 _DATING = {
@@ -30,79 +30,86 @@ _DATING = {
     "outcome": "Each date is the day being called, so a call is scored up to that day's close.",
 }
 _BASELINE = (
-    "On each date that was called, it calls the direction that had been more common until then. "
+    "On each date that was called, the baseline calls the direction that had been more common. "
     "A win must also beat always calling up and always calling down, on the same dates."
 )
+_CLAIM_FINDINGS = {"supported": "Supported", "ruled-out": "Ruled out", "cannot-tell": "Cannot tell"}
 
 
-def _dating(caller: CallerSummary) -> str:
-    sentence, moved = _DATING[caller.dated], caller.counts.from_next_close
-    if not moved:
-        return sentence
-    return f"{sentence} For {counted(moved, 'call')}, that is the next close after its date."
+def _records(run: Run, asset: SavedAsset | None) -> list[OutsideRecord]:
+    """Those in view, with the leading callers' first."""
+    scope = run.scope(asset)
+    order = [card.caller for card in ranked(scope.cards)] if scope else []
+    records = (each for each in run.outside_records if asset is None or each.asset == asset.name)
+    return sorted(records, key=lambda e: ([*order, e.caller].index(e.caller), e.caller, e.asset))
 
 
-def _overlap(caller: CallerSummary) -> str:
-    if caller.overlap == 1:
-        return "The calls hardly overlap, if at all, so each counts as evidence of its own."
-    return (
-        f"About {caller.overlap} calls cover each move, so the record is worth about "
-        f"{count(caller.test.decisions // caller.overlap)} independent ones."
-    )
+def _summed(records: Sequence[OutsideRecord]) -> CallCounts:
+    keys = CallCounts.model_fields
+    return CallCounts(**{key: sum(getattr(e.counts, key) for e in records) for key in keys})
 
 
-def _facts(subject: OneAsset, name: str) -> Facts:
-    caller = subject.asset.callers[name]
-    notes = [note.message for note in subject.detail.callers[name].notes]
-    return Facts(
-        {
-            f"The file of {name}": " ".join(notes),
-            "Its dates": _dating(caller),
-            "Overlap": _overlap(caller),
-            "The baseline": _BASELINE,
-        }
-    )
+def _claimed(run: Run) -> list[Scorecard]:
+    """A claim is about the whole record. An old run judged it only asset by asset."""
+    pooled = [card for card in (run.pooled.cards if run.pooled else []) if card.claim]
+    return ranked(pooled or [card for card in run.cards if card.claim])
+
+
+def _facts(subject: Subject, group: Group) -> list[Part]:
+    card = group.lead
+    if not card.is_outside:
+        return []
+    own = [each for each in _records(subject.run, subject.asset) if each.caller == card.caller]
+    dating = _DATING[own[0].dated]
+    if moved := _summed(own).from_next_close:
+        dating += f" For {counted(moved, 'call')}, that is the next close after its date."
+    overlap = "The calls hardly overlap, if at all, so each date counts as evidence of its own."
+    if card.span > 1:
+        overlap = (
+            f"A call stays open for about {card.span} of the record's dates, so the record is "
+            f"worth about {count(int(card.independent))} dates that do not overlap."
+        )
+    notes = subject.detail.callers[card.caller].notes if isinstance(subject, OneAsset) else []
+    said = [*(note.message for note in notes), dating, overlap]
+    return [Facts({f"The file of {card.caller}": " ".join(said)})]
 
 
 def _table(
     title: str, key: str, columns: list[ColumnHead], rows: list[list[Cell]], note: str
 ) -> list[Part]:
-    columns = [*words("Record"), *columns]
+    columns = [*words("Caller"), *columns]
     return [ReportTable(title, columns, rows, note, key, _MOST_PRINTED_RECORDS)] if rows else []
 
 
-def _counts(records: Records) -> list[Part]:
+def _counts(records: Sequence[OutsideRecord]) -> list[Part]:
+    by_caller: dict[str, list[OutsideRecord]] = {}
+    for record in records:
+        by_caller.setdefault(record.caller, []).append(record)
     rows = []
-    for name, caller in records.items():
-        counts = caller.counts
+    for name, own in by_caller.items():
+        counts = _summed(own)
         unscored = (counts.neutral, counts.empty, counts.awaited, counts.no_price, counts.replaced)
-        numbers = map(count_cell, (counts.dates, caller.test.decisions, *unscored))
-        rows.append(
-            [Cell(name), date_cell(caller.test.first), date_cell(caller.test.last), *numbers]
-        )
-    columns = [
-        *words("First scored", "Last scored"),
-        *figures("Dates", "Scored", "Neutral", "Empty", "Awaited", "No price", "Replaced"),
-    ]
+        rows.append([Cell(name), *map(count_cell, (counts.dates, counts.scored, *unscored))])
+    columns = figures("Dated rows", "Scored", "Neutral", "Empty", "Awaited", "No price", "Replaced")
     note = (
         "Neutral and empty are abstentions, and count neither for nor against a caller. A call is "
-        "replaced if another follows it before the next close."
+        f"replaced if another follows it before the next close. {_BASELINE}"
     )
     return _table("What became of each date", "record-counts", columns, rows, note)
 
 
-def _claims(records: Records) -> list[Part]:
+def _claims(cards: Sequence[Scorecard], asset: str | None) -> list[Part]:
     rows = [
         [
-            Cell(name),
+            Cell(whose(card, asset)),
             percent_cell(claim.claimed),
             percent_cell(claim.accuracy),
             Cell(percent_range(claim.interval)),
             percent_cell(claim.baseline_accuracy),
-            Cell(say.CLAIM_FINDINGS[claim.finding]),
+            Cell(_CLAIM_FINDINGS[claim.finding]),
         ]
-        for name, caller in records.items()
-        if (claim := caller.claim)
+        for card in cards
+        if (claim := card.claim)
     ]
     columns = [*figures("Claimed", "Right on", "Interval", "Baseline right on"), *words("Finding")]
     note = (
@@ -112,34 +119,10 @@ def _claims(records: Records) -> list[Part]:
     return _table("The claim against the record", "claims", columns, rows, note)
 
 
-def _live(records: Records) -> list[Part]:
+def _against_models(records: Sequence[OutsideRecord], is_universe: bool) -> list[Part]:
     rows = [
         [
-            Cell(name),
-            count_cell(live.test.decisions),
-            percent_cell(1 - live.result.error_rate),
-            percent_cell(1 - live.baseline.error_rate),
-            edge_cell(live.result.edge),
-            Cell(signed_range(live.result.edge_interval)),
-            p_cell(live.result.p_adjusted),
-            result_cell(live.result),
-        ]
-        for name, caller in records.items()
-        if (live := caller.live)
-    ]
-    columns = [
-        *figures("Live calls", "Right on", "Baseline right on", "Edge", "Edge interval"),
-        ColumnHead("Adjusted p", True, "Adjusted p"),
-        *words("Verdict"),
-    ]
-    note = "These calls entered the ledger before their move began, so they need no vouching."
-    return _table("The live record, judged alone", "live-records", columns, rows, note)
-
-
-def _against_models(records: Records) -> list[Part]:
-    rows = [
-        [
-            Cell(name),
+            Cell(f"{record.caller} on {record.asset}" if is_universe else record.caller),
             Cell(model_name(model)),
             count_cell(found.decisions),
             percent_cell(1 - found.caller_errors / found.decisions),
@@ -147,8 +130,8 @@ def _against_models(records: Records) -> list[Part]:
             edge_cell(found.gain),
             Cell(signed_range(found.gain_interval)),
         ]
-        for name, caller in records.items()
-        for model, found in caller.against.items()
+        for record in records
+        for model, found in record.against.items()
     ]
     columns = [
         *words("Model"),
@@ -158,74 +141,106 @@ def _against_models(records: Records) -> list[Part]:
     return _table("Against the fitted models", "against-models", columns, rows, note)
 
 
-def _tables(records: Records) -> list[Part]:
-    return [*_counts(records), *_claims(records), *_live(records), *_against_models(records)]
+def _claims_in_view(run: Run, asset: SavedAsset | None) -> list[Scorecard]:
+    if asset is None:
+        return _claimed(run)
+    return [c for c in _claimed(run) if c.caller in asset.models and c.asset in (None, asset.name)]
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
-    name = subject.caller
-    return [_facts(subject, name), *_tables(subject.asset.callers)] if name else []
+def _parts(subject: Subject) -> list[Part]:
+    run, asset = subject.run, subject.asset
+    records, claims = _records(run, asset), _claims_in_view(run, asset)
+    return [
+        *_counts(records),
+        *_claims(claims, asset.name if asset else None),
+        *_against_models(records, is_universe=asset is None),
+    ]
 
 
-def _of_universe(subject: Universe) -> list[Part]:
-    assets = subject.run.assets
-    return _tables({f"{n} on {a.name}": each for a in assets for n, each in a.callers.items()})
+def _claim_sentence(name: str, claim: AccuracyClaim, is_in_doubt: bool) -> str:
+    """Whether the record bears out the claimed accuracy, and what the baseline scored beside it."""
+    claimed = f"the claim that {name} is right {100 * claim.claimed:.4g}% of the time"
+    findings = {
+        "supported": f"{'Taken at face value, the' if is_in_doubt else 'The'} record supports",
+        "ruled-out": "The record rules out",
+        "cannot-tell": "The record cannot tell: it neither supports nor rules out",
+    }
+    return (
+        f"{findings[claim.finding]} {claimed}. It was right on {percent(claim.accuracy)}, and its "
+        f"true rate plausibly lies from {percent_range(claim.interval)}. On the same dates the "
+        f"baseline was right on {percent(claim.baseline_accuracy)}."
+    )
 
 
-def _remarks_on_asset(asset: SavedAsset) -> list[Remark]:
-    names = say.leading_callers(asset, len(asset.callers))
-    claims = [(name, claim) for name in names if (claim := asset.callers[name].claim)]
+def _head_to_head_sentence(name: str, against: dict[str, HeadToHead]) -> str:
+    """The caller beside the fitted model that did best on the dates that they share."""
+    if not against:
+        return f"{name} shares no scored date with the fitted models."
+    model, found = min(against.items(), key=lambda pair: pair[1].model_errors)
+    low, high = found.gain_interval
+    finding = "The difference is within what chance can explain."
+    if low > 0 or high < 0:
+        finding = f"{name if low > 0 else model_name(model)} was clearly ahead."
+    best = ", the best fitted model there," if len(against) > 1 else ""
+    return (
+        f"On the {counted(found.decisions, 'date')} that they share, {name} was right on "
+        f"{percent(1 - found.caller_errors / found.decisions)} and {model_name(model)}{best} on "
+        f"{percent(1 - found.model_errors / found.decisions)}. {finding}"
+    )
+
+
+def _counts_sentence(records: Sequence[OutsideRecord]) -> str:
+    """How many of the dates in some records were scored, and why the others were not."""
+    names, counts = {record.caller for record in records}, _summed(records)
+    who = names.pop() if len(names) == 1 else counted(len(names), "caller")
+    abstained = counts.neutral + counts.empty
+    reasons = {
+        counted(abstained, "abstention"): abstained,
+        f"{count(counts.awaited)} still awaiting an outcome": counts.awaited,
+        f"{count(counts.no_price)} without prices": counts.no_price,
+        f"{count(counts.replaced)} replaced before the next close": counts.replaced,
+    }
+    others = [phrase for phrase, number in reasons.items() if number]
+    if not others:
+        return f"All {counted(counts.scored, 'call')} of {who} were scored, with no abstention."
+    return (
+        f"Of the {counted(counts.dates, 'dated row')} from {who}, {count(counts.scored)} were "
+        f"scored. That leaves {listed(others)}."
+    )
+
+
+def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
+    records = _records(run, asset)
+    if not records:
+        return []
+    name = asset.name if asset else None
     remarks = [
         Remark(
-            "The claim", say.claim_sentence(name, claim, asset.models[name].verdict == "suspect")
+            "The claim",
+            _claim_sentence(whose(card, name), card.claim, card.verdict == "suspect"),
         )
-        for name, claim in claims[:_CLAIMS_ON_PAGE_ONE]
+        for card in _claims_in_view(run, asset)[:_CLAIMS_ON_PAGE_ONE]
+        if card.claim
     ]
-    first, caller = names[0], asset.callers[names[0]]
-    counts = say.counts_sentence(first, [caller])
-    if caller.brier:
-        counts += (
-            f" Its probabilities have a Brier score of {caller.brier.score:.3f}, and the "
-            f"baseline's {caller.brier.baseline:.3f}; lower is better."
+    first, text = records[0], _counts_sentence(records)
+    if asset and first.brier:
+        text += (
+            f" The probabilities of {first.caller} have a Brier score of {first.brier.score:.3f}, "
+            f"and the baseline's {first.brier.baseline:.3f}; lower is better."
         )
-    remarks.append(Remark("The record", counts))
-    lives = {name: live.result for name in names if (live := asset.callers[name].live)}
-    shown = best_first(lives)[0] if lives else first
-    remarks.append(Remark("The live record", say.live_sentence(shown, asset.callers[shown])))
-    if asset.fitted_models:
-        text = say.head_to_head_sentence(first, caller.against)
+    remarks.append(Remark("The record", text))
+    if asset and asset.fitted:
+        text = _head_to_head_sentence(first.caller, first.against)
         remarks.append(Remark("Against the fitted models", text))
     return remarks
 
 
-def _remarks_on_universe(run: Run) -> list[Remark]:
-    records = [caller for asset in run.assets for caller in asset.callers.values()]
-    names = list(dict.fromkeys(name for asset in run.assets for name in asset.callers))
-    whose = names[0] if len(names) == 1 else counted(len(names), "caller")
-    remarks = [Remark("The record", say.counts_sentence(whose, records))]
-    if findings := [caller.claim.finding for caller in records if caller.claim]:
-        text = (
-            f"Of {counted(len(findings), 'record')} on single assets, "
-            f"{count(findings.count('supported'))} support the claimed accuracy, "
-            f"{count(findings.count('ruled-out'))} rule it out, and "
-            f"{count(findings.count('cannot-tell'))} cannot tell."
-        )
-        remarks.insert(0, Remark("The claim", text))
-    if lives := [caller.live.result.verdict for caller in records if caller.live]:
-        text = (
-            f"Of {counted(len(lives), 'live record')} on single assets, "
-            f"{count(lives.count('beats-baseline'))} beat the baseline."
-        )
-        remarks.append(Remark("The live record", text))
-    return remarks
-
-
-def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
-    if asset:
-        return _remarks_on_asset(asset) if asset.callers else []
-    return _remarks_on_universe(run) if any(each.callers for each in run.assets) else []
-
-
 SECTION = ReportSection(
-    "record", "The record of calls", "models", _of_asset, _of_universe, for_page_one=_for_page_one
+    "record",
+    "The record of calls",
+    "models",
+    _parts,
+    _parts,
+    for_page_one=_for_page_one,
+    of_group=_facts,
 )

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from updown.data.notes import counted
 from updown.models.scoring.probabilities import Brier, ReliabilityBin
+from updown.models.scoring.scorecard import ranked
 from updown.reporting.findings.chart import Axis, Boxes, Chart, Curve, Dots, Plot
 from updown.reporting.findings.formats import percent
 from updown.reporting.findings.parts import Part
-from updown.reporting.findings.section import OneAsset, ReportSection
+from updown.reporting.findings.section import Group, OneAsset, ReportSection, Subject, Universe
 from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import Caption, Cell, ReportTable, figures, words
 
@@ -55,24 +56,30 @@ def _reliability(subject: OneAsset, name: str, bins: Sequence[ReliabilityBin]) -
     return Chart("reliability", caption, [[plot]], ["Interval"])
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
-    scores = {name: each.brier for name, each in subject.asset.callers.items() if each.brier}
-    if not scores:
+def _of_group(subject: Subject, group: Group) -> list[Part]:
+    name = group.lead.caller
+    if isinstance(subject, Universe) or not group.lead.is_outside:
         return []
+    bins = subject.detail.callers[name].reliability
+    return [_reliability(subject, name, bins)] if bins else []
+
+
+def _of_asset(subject: OneAsset) -> list[Part]:
+    records = subject.asset.records
     rows = [
         [
-            Cell(name),
+            Cell(card.caller),
             *(Cell(f"{score:.3f}", score) for score in (brier.score, brier.baseline)),
             Cell(_finding(brier)),
         ]
-        for name, brier in scores.items()
+        for card in ranked(subject.asset.cards)
+        if card.is_outside and (brier := records[card.caller].brier)
     ]
     columns = [*words("Caller"), *figures("Brier score", "The baseline's"), *words("Finding")]
-    name = subject.caller if subject.caller in scores else next(iter(scores))
-    return [
-        ReportTable("The probabilities against the baseline's", columns, rows, _BRIER, "brier"),
-        _reliability(subject, name, subject.detail.callers[name].reliability),
-    ]
+    title = "The probabilities against the baseline's"
+    return [ReportTable(title, columns, rows, _BRIER, "brier")] if rows else []
 
 
-SECTION = ReportSection("probabilities", "The probabilities", "models", _of_asset)
+SECTION = ReportSection(
+    "probabilities", "The probabilities", "models", _of_asset, of_group=_of_group
+)

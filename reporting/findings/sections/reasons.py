@@ -1,13 +1,11 @@
 """The figures behind each verdict, and the rule that decided it."""
 
 from updown.data.notes import counted
-from updown.models.results import ModelSummary
-from updown.models.scoring.decisions import WIN_LEVEL
+from updown.models.scoring.scorecard import WIN_LEVEL, Errors, Scorecard
 from updown.reporting.findings import formats
-from updown.reporting.findings.answer import kind_of_entrant
-from updown.reporting.findings.formats import count, signed
+from updown.reporting.findings.formats import count
 from updown.reporting.findings.parts import Facts, Paragraph, Part
-from updown.reporting.findings.section import OneAsset, ReportSection, Universe
+from updown.reporting.findings.section import ReportSection, Subject, groups_of
 from updown.reporting.findings.table import (
     Cell,
     ColumnHead,
@@ -18,27 +16,28 @@ from updown.reporting.findings.table import (
     percent_cell,
 )
 from updown.reporting.findings.verdicts import (
-    Results,
-    best_first,
     by_baseline,
-    flags_on,
-    leading_model,
-    model_reason,
+    in_order,
+    kind_of_entrant,
     reason,
     result_cell,
 )
 from updown.reporting.findings.vocabulary import model_name
-from updown.study.format.run_json import BaselineErrors, SavedAsset
+from updown.study.format.run_json import Scope
 
 SCORES_NOTE = (
-    "Error is the share of calls that were wrong. Edge is the baseline's error minus the model's, "
-    "in points: above zero is better. Intervals (95%) take each model alone; the verdict is "
+    "Error is the share of calls that were wrong. Edge is the baseline's error minus the caller's, "
+    "in points: above zero is better. Intervals (95%) take each row alone; the verdict is "
     f"stricter, and needs an adjusted p below {WIN_LEVEL}."
 )
 _OWN_BASELINES = "Each baseline is on the dates of the rows below it."
-_MOST_REASONS_PRINTED = 12
+_MOST_REASONS_PRINTED = 14
+_POOLING = {
+    "decision": "Every call counts once. The test runs along the dates, so calls on assets that "
+    "move together count for less as evidence.",
+    "date": "On each date, the result is the mean over the assets, so every date weighs the same.",
+}
 _COLUMNS = [
-    ColumnHead("Model"),
     ColumnHead("Wrong calls", True),
     ColumnHead("Error", True, "Error"),
     ColumnHead("Error interval", True, "Interval"),
@@ -49,81 +48,60 @@ _COLUMNS = [
 ]
 
 
-def _errors(name: str, result: BaselineErrors | ModelSummary) -> list[Cell]:
+def _errors(name: str, result: Errors) -> list[Cell]:
+    has_interval = result.error_interval != (0, 1)
     return [
         Cell(model_name(name)),
         count_cell(result.errors),
         percent_cell(result.error_rate),
-        Cell(formats.percent_range(result.error_interval)),
+        Cell(formats.percent_range(result.error_interval) if has_interval else ""),
     ]
 
 
-def _model_rows(models: Results) -> list[list[Cell]]:
+def _row(card: Scorecard) -> list[Cell]:
     return [
-        [
-            *_errors(name, model),
-            edge_cell(model.edge),
-            Cell(formats.signed_range(model.edge_interval)),
-            p_cell(model.p_adjusted),
-            result_cell(model),
-        ]
-        for name, model in models.items()
+        *_errors(card.caller, card),
+        edge_cell(card.edge),
+        Cell(formats.signed_range(card.edge_interval)),
+        p_cell(card.p_adjusted),
+        result_cell(card),
     ]
 
 
-def scores_table(asset: SavedAsset) -> ReportTable:
-    """The baseline's errors, then each model's with its edge, p and verdict."""
-    parts, rows = by_baseline(asset), []
-    for group, models in parts:
-        rows += [[*_errors("baseline", group.baseline), *[Cell("")] * 4], *_model_rows(models)]
+def scores_table(scope: Scope) -> ReportTable:
+    """The baseline's errors, then each caller's with its edge, p and verdict."""
+    parts, rows = by_baseline(in_order(scope.cards)), []
+    for cards in parts:
+        rows += [[*_errors("baseline", cards[0].baseline), *[Cell("")] * 4], *map(_row, cards)]
     note = SCORES_NOTE if len(parts) == 1 else f"{SCORES_NOTE} {_OWN_BASELINES}"
-    columns = [ColumnHead(kind_of_entrant([asset]).capitalize()), *_COLUMNS[1:]]
-    return ReportTable("Errors over the whole test", columns, rows, note, key="scores")
+    columns = [ColumnHead(kind_of_entrant(scope.cards).capitalize()), *_COLUMNS]
+    title = f"Errors over {'the whole test' if scope.leader.asset else 'all the assets'}"
+    return ReportTable(title, columns, rows, note, key="scores")
 
 
-def period_sentence(asset: SavedAsset) -> str:
-    """The test's dates, and how its outcomes fell."""
-    name = leading_model(asset)
-    test = asset.group_of(name).test
-    whose = f" of {model_name(name)}" if asset.callers else ""
-    flats = f" ({count(test.flats)} flat, counted as down)" if test.flats else ""
+def period_sentence(card: Scorecard, name: str = "") -> str:
+    """The dates of a scorecard, which may need a `name`, and how its outcomes fell."""
+    ups = card.ups or 0
+    flats = f" ({count(card.flats)} flat, counted as down)" if card.flats else ""
+    dates = "" if card.asset else f" on {counted(card.dates, 'date')}"
     return (
-        f"The test{whose} runs from {formats.period(test.first, test.last)}: "
-        f"{counted(test.decisions, 'decision')}, of which {count(test.ups)} went up and "
-        f"{count(test.decisions - test.ups)} did not{flats}."
+        f"The test{f' of {name}' if name else ''} runs from "
+        f"{formats.period(card.first, card.last)}: {counted(card.decisions, 'decision')}{dates}, "
+        f"of which {count(ups)} went up and {count(card.decisions - ups)} did not{flats}."
     )
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
-    asset = subject.asset
-    names = list(asset.models)
-    if asset.callers and not subject.picked:
-        names = best_first(asset.models)[:_MOST_REASONS_PRINTED]
-    return [
-        Paragraph(period_sentence(asset)),
-        scores_table(asset),
-        Facts({model_name(name): model_reason(asset, name) for name in names}),
-    ]
-
-
-def _of_universe(subject: Universe) -> list[Part]:
-    pooled = subject.run.pooled
-    if pooled is None:
+def _parts(subject: Subject) -> list[Part]:
+    scope = subject.scope
+    if scope is None:
         return []
-    method = (
-        f"The pooled test runs from {formats.period(pooled.first, pooled.last)}. On each of its "
-        f"{counted(pooled.dates, 'date')} it takes a model's mean result over the assets, so every "
-        "date weighs the same, and assets that move together count for less."
-    )
-    reasons = {
-        model_name(name): reason(
-            model, f"Its edge was {signed(model.edge)} points", flags_on(subject.run, name)
-        )
-        for name, model in pooled.models.items()
-    }
-    rows = _model_rows(pooled.models)
-    table = ReportTable("Errors over all the assets", _COLUMNS, rows, SCORES_NOTE, key="scores")
-    return [Paragraph(method), table, Facts(reasons)]
+    has_outsiders = len(scope.fitted) < len(scope.cards)
+    said = [period_sentence(g.lead, g.name if has_outsiders else "") for g in groups_of(subject)]
+    if subject.asset is None:
+        said.append(_POOLING[scope.leader.unit])
+    cards = in_order(scope.cards)[: None if subject.picked else _MOST_REASONS_PRINTED]
+    reasons = {model_name(card.caller): reason(card) for card in cards}
+    return [Paragraph(" ".join(said)), scores_table(scope), Facts(reasons)]
 
 
-SECTION = ReportSection("reasons", "Why each verdict", "models", _of_asset, _of_universe)
+SECTION = ReportSection("reasons", "Why each verdict", "models", _parts, _parts)

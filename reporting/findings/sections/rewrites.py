@@ -1,13 +1,16 @@
 """The old calls that a caller's file now gives otherwise, beside those first delivered."""
 
+from collections.abc import Mapping
+
 from updown.data.call_records import DOWN, EMPTY, UP
-from updown.reporting.findings.flags.calls import rewriting_sentence
+from updown.models.results import Figures
+from updown.reporting.findings.flags.calls import rewriting_sentence, worst_first
 from updown.reporting.findings.formats import percent
 from updown.reporting.findings.parts import Part
-from updown.reporting.findings.section import OneAsset, ReportSection, Universe
-from updown.reporting.findings.table import Cell, ReportTable, date_cell, words
-from updown.study.format.run_json import AssetDetail, SavedAsset
-from updown.study.plan.rewrites import REWRITES_SAVED, RewrittenCall
+from updown.reporting.findings.section import ReportSection, Subject
+from updown.reporting.findings.table import Cell, ReportTable, count_cell, date_cell, figures, words
+from updown.study.format.outside_record import REWRITES_SAVED, RewrittenCall
+from updown.study.format.run_json import SavedAsset
 
 _MOST_PRINTED_ROWS, _MOST_PRINTED_TABLES = 25, 4
 _OUTCOMES = {True: "Up", False: "Down", None: "Not known"}
@@ -28,48 +31,65 @@ def _effect(each: RewrittenCall) -> str:
     return "Flatters" if gain > 0 else "Harms"
 
 
-def _tables(asset: SavedAsset, detail: AssetDetail) -> list[ReportTable]:
-    found = next(flag.figures["callers"] for flag in asset.flags if flag.code == "calls-rewritten")
-    tables: list[ReportTable] = []
-    for name, totals in found.items():
-        rewritten = detail.callers[name].rewritten
-        rows = [
-            [
-                date_cell(each.day),
-                Cell(each.kind.capitalize()),
-                _call_cell(each.old, each.old_probability),
-                _call_cell(each.new, each.new_probability),
-                Cell(_OUTCOMES[each.went_up]),
-                Cell(_effect(each)),
-            ]
-            for each in reversed(rewritten)
+def _calls_table(subject: Subject, asset: SavedAsset, name: str, totals: Figures) -> ReportTable:
+    own = subject.files.detail(asset).callers.get(name)
+    rows = [
+        [
+            date_cell(each.day),
+            Cell(each.kind.capitalize()),
+            _call_cell(each.old, each.old_probability),
+            _call_cell(each.new, each.new_probability),
+            Cell(_OUTCOMES[each.went_up]),
+            Cell(_effect(each)),
         ]
-        note = rewriting_sentence(name, totals)
-        if len(rows) == REWRITES_SAVED:
-            note += f" The run keeps the latest {REWRITES_SAVED}."
-        columns = words("Date", "Now", "First delivered", "In this file", "Outcome", "Effect")
-        title, key = (
-            f"{name} on {asset.name}, newest first",
-            f"rewrites-{asset.folder[-3:]}-{len(tables)}",
-        )
-        tables.append(ReportTable(title, columns, rows, note, key, _MOST_PRINTED_ROWS))
-    return tables
+        for each in reversed(own.rewritten if own else [])
+    ]
+    note = rewriting_sentence(name, totals)
+    if len(rows) == REWRITES_SAVED:
+        note += f" The run keeps the latest {REWRITES_SAVED}."
+    columns = words("Date", "Now", "First delivered", "In this file", "Outcome", "Effect")
+    key = f"rewrites-{asset.folder[-3:]}-{[*asset.models, name].index(name)}"
+    title = f"{name} on {asset.name}, newest first"
+    return ReportTable(title, columns, rows, note, key, _MOST_PRINTED_ROWS)
 
 
-def _is_rewritten(asset: SavedAsset) -> bool:
-    return any(flag.code == "calls-rewritten" for flag in asset.flags)
+def _totals_table(cases: Mapping[tuple[str, str], Figures]) -> ReportTable:
+    keys = ("changed", "dropped", "back_filled")
+    rows = [
+        [
+            Cell(name),
+            Cell(asset, link={"asset": asset, "section": "rewrites"}),
+            *(count_cell(cases[name, asset][key]) for key in keys),
+            Cell("Yes" if cases[name, asset]["flatters"] else "No"),
+        ]
+        for name, asset in worst_first(cases)
+    ]
+    totals = [count_cell(sum(found[key] for found in cases.values())) for key in keys]
+    columns = [*words("Caller", "Asset"), *figures("Changed", "Dropped", "Back-filled")]
+    return ReportTable(
+        "Every record that was rewritten, the worst first",
+        [*columns, *words("Flatters")],
+        [[Cell("In all"), Cell(""), *totals, Cell("")], *rows],
+        "An asset's own History page, or “updown report --asset NAME”, lists its calls.",
+        "rewritten-records",
+        4 * _MOST_PRINTED_ROWS,
+    )
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
-    tables = _tables(subject.asset, subject.detail) if _is_rewritten(subject.asset) else []
-    return list(tables if subject.picked else tables[:_MOST_PRINTED_TABLES])
+def _parts(subject: Subject) -> list[Part]:
+    assets = {
+        asset.name: asset for asset in ([subject.asset] if subject.asset else subject.run.assets)
+    }
+    cases = {
+        (name, asset.name): found
+        for asset in assets.values()
+        for flag in asset.flags
+        if flag.code == "calls-rewritten"
+        for name, found in flag.figures["callers"].items()
+    }
+    shown = worst_first(cases)[: None if subject.picked and subject.asset else _MOST_PRINTED_TABLES]
+    tables = [_calls_table(subject, assets[on], name, cases[name, on]) for name, on in shown]
+    return [_totals_table(cases), *tables] if len(cases) > 1 else [*tables]
 
 
-def _of_universe(subject: Universe) -> list[Part]:
-    assets = list(filter(_is_rewritten, subject.run.assets))[:_MOST_PRINTED_TABLES]
-    return [_tables(asset, subject.files.detail(asset))[0] for asset in assets]
-
-
-SECTION = ReportSection(
-    "rewrites", "Old calls that were rewritten", "history", _of_asset, _of_universe
-)
+SECTION = ReportSection("rewrites", "Old calls that were rewritten", "history", _parts, _parts)

@@ -23,6 +23,11 @@ from updown.reporting.findings.table import (
 )
 from updown.reporting.findings.vocabulary import model_name
 
+_CHOOSING = {
+    "each-block": "Each test block chooses afresh, on the rows just before it.",
+    "never": "The choice is made once, on the validation rows, and holds for every test block.",
+}
+
 
 def _candidates_plot(name: str, candidates: Sequence[CandidateErrors], errors: Axis) -> Plot:
     keys = {key for candidate in candidates for key in candidate.setting}
@@ -83,7 +88,9 @@ def _candidates_table(subject: OneAsset) -> ReportTable:
         ColumnHead("Training error", True, "Training"),
         ColumnHead("Blocks chosen for", True),
     ]
-    note = "These errors are from before the test. Each later block chooses afresh."
+    note = (
+        f"These errors are from before the test. {_CHOOSING[subject.run.settings.calendar.refit]}"
+    )
     title = f"Candidates of {model_name(subject.model)}"
     return ReportTable(title, columns, rows, note, key="candidates")
 
@@ -100,8 +107,8 @@ def _chosen_table(subject: OneAsset, names: Sequence[str]) -> ReportTable:
     ]
     columns = [ColumnHead("Block", term="Block"), *words(*map(model_name, names))]
     note = (
-        "Each setting had the fewest errors on the rows just before its block, and a tie went to "
-        "the first in the grid. The dashboard shows every candidate's errors for any block."
+        f"{_CHOOSING[subject.run.settings.calendar.refit]} The fewest errors win, and a tie goes "
+        "to the first in the grid. The dashboard shows every candidate's errors for any block."
     )
     return ReportTable("Settings chosen for each test block", columns, rows, note, key="chosen")
 
@@ -119,5 +126,5 @@ def _of_asset(subject: OneAsset) -> list[Part]:
 
 
 SECTION = ReportSection(
-    "settings", "Settings", "models", _of_asset, place="appendix", about="fitted"
+    "settings", "Settings", "models", _of_asset, place="appendix", about_fits=True
 )

@@ -1,38 +1,35 @@
-"""What has changed since the last report: verdicts, assets and the vendor's old values."""
+"""What has changed since the last report: new decisions, assets and the vendor's old values."""
 
-from updown.reporting.findings import updates
+from updown.reporting.findings import change_tables, changes
 from updown.reporting.findings.parts import Part, Remark
-from updown.reporting.findings.section import OneAsset, ReportSection, Universe
+from updown.reporting.findings.section import OneAsset, ReportSection, Subject
 from updown.study.format.run_json import Run, SavedAsset
 
 
-def _of_universe(subject: Universe | OneAsset) -> list[Part]:
-    table = updates.universe_table(subject.run)
-    return [table] if table.rows else []
-
-
-def _of_asset(subject: OneAsset) -> list[Part]:
-    parts = _of_universe(subject) if len(subject.run.assets) == 1 else []
-    if subject.detail.restated_values:
-        parts.append(updates.restated_table(subject.detail))
-    return parts
+def _parts(subject: Subject) -> list[Part]:
+    run = subject.run
+    if run.since_last_report is None:
+        return []
+    since = changes.narrowed(run.since_last_report, run, subject.asset)
+    tables = [change_tables.new_decisions_table(run, since), change_tables.assets_table(run, since)]
+    if isinstance(subject, OneAsset):
+        tables.append(change_tables.restated_table(subject.detail))
+    else:
+        tables.append(change_tables.verdicts_table(since))
+    return [table for table in tables if table.rows]
 
 
 def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
-    if asset and len(run.assets) > 1:
-        sentences = updates.since_sentences(asset)
-    else:
-        sentences = updates.run_since_sentences(run)
-    brief = "Given in full after the contents."
-    return [Remark("What has changed", " ".join(sentences), brief=brief)]
+    text = " ".join(changes.in_brief(run, asset))
+    return [Remark("What has changed", text, brief="Given in full after the contents.")]
 
 
 SECTION = ReportSection(
     "since-last-report",
-    "Changes in the data since the last report",
+    "Since the last report",
     "history",
-    _of_asset,
-    _of_universe,
+    _parts,
+    _parts,
     "appendix",
     _for_page_one,
 )

@@ -1,9 +1,9 @@
-"""Where a model was right: by year, by size of move, and by the state of the market."""
+"""Where a caller was right: by year, by size of move, and by the state of the market."""
 
 import pandas as pd
 
 from updown.reporting.findings.parts import Part
-from updown.reporting.findings.section import OneAsset, ReportSection
+from updown.reporting.findings.section import Group, OneAsset, ReportSection, Subject
 from updown.reporting.findings.table import (
     Cell,
     ColumnHead,
@@ -64,32 +64,38 @@ def _years(dates: pd.DatetimeIndex) -> "pd.Series[str]":
     )
 
 
-def _slicings(subject: OneAsset, calls: pd.DataFrame) -> "list[pd.Series[str]]":
-    dates = pd.DatetimeIndex(calls["date"])
+def _sliced(subject: OneAsset, caller: str) -> pd.DataFrame:
+    """Whether each scored call and its baseline were right, with the call's move and market."""
+    calls = subject.calls_by(caller).dropna(subset="actual").reset_index(drop=True)
+    right = calls[["predicted", "baseline"]].eq(calls["actual"], axis=0).assign(date=calls["date"])
     if subject.asset.kind == "table":
-        return [_years(dates)]
-    closes = subject.files.rows(subject.asset)["close"].dropna()
-    before = _close_on(closes, dates)
+        return right
+    closes, dates = subject.files.rows(subject.asset)["close"].dropna(), calls["date"]
+    before = _close_on(closes, pd.DatetimeIndex(dates))
     after = _close_on(closes, pd.DatetimeIndex(calls["label_known_on"]))
-    size = ((after - before) / before).abs().rank(pct=True)
-    sizes = pd.cut(size, [0, 1 / 3, 2 / 3, 1], labels=_SIZES)
-    return [_years(dates), sizes, *market_states(closes, dates)]
+    roughness, trend = market_states(closes, pd.DatetimeIndex(dates))
+    return right.assign(move=((after - before) / before).abs(), roughness=roughness, trend=trend)
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
-    known = subject.predictions.dropna(subset="actual")
-    calls = known[known["model"] == subject.model].reset_index(drop=True)
-    usual = known[known["model"] == "baseline"].set_index("date")["predicted"]
-    right = pd.DataFrame(
-        {
-            "model": calls["predicted"] == calls["actual"],
-            "baseline": calls["date"].map(usual) == calls["actual"],
-        }
-    )
+def _slicings(calls: pd.DataFrame) -> "list[pd.Series[str]]":
+    years = _years(pd.DatetimeIndex(calls["date"]))
+    if "move" not in calls:
+        return [years]
+    sizes = pd.cut(calls["move"].rank(pct=True), [0, 1 / 3, 2 / 3, 1], labels=_SIZES)
+    return [years, sizes, calls["roughness"], calls["trend"]]
+
+
+def _of_group(subject: Subject, group: Group) -> list[Part]:
+    """A pool's fitted models are not sliced, since that would read millions of calls."""
+    lead = group.lead
+    if lead.asset is None and not lead.is_outside:
+        return []
+    parts = [_sliced(each, lead.caller) for each in subject.assets_of(lead)]
+    right = pd.concat(parts).sort_values("date", ignore_index=True)
     rows = []
-    for slicing in _slicings(subject, calls):
+    for slicing in _slicings(right):
         for name, part in right.groupby(slicing, observed=True):
-            own, baseline = float(part["model"].mean()), float(part["baseline"].mean())
+            own, baseline = float(part["predicted"].mean()), float(part["baseline"].mean())
             rates = [percent_cell(own), percent_cell(baseline), edge_cell(own - baseline)]
             rows.append([Cell(str(name)), count_cell(len(part)), *rates])
     columns = [
@@ -99,9 +105,9 @@ def _of_asset(subject: OneAsset) -> list[Part]:
         ColumnHead("Baseline right on", True, "Baseline"),
         ColumnHead("Edge", True, "Edge"),
     ]
-    note = _LUCK if subject.asset.kind == "table" else f"{_LUCK} {_DEFINITIONS}"
-    title = f"{model_name(subject.model)}, slice by slice"
+    note = f"{_LUCK} {_DEFINITIONS}" if "move" in right else _LUCK
+    title = f"{model_name(lead.caller)}, slice by slice"
     return [ReportTable(title, columns, rows, note, key="slices")]
 
 
-SECTION = ReportSection("slices", "Where it was right", "blocks", _of_asset, about="group")
+SECTION = ReportSection("slices", "Where it was right", "blocks", of_group=_of_group)

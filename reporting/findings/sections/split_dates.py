@@ -130,5 +130,5 @@ SECTION = ReportSection(
     _of_asset,
     _of_universe,
     "appendix",
-    about="fitted",
+    about_fits=True,
 )

@@ -9,7 +9,6 @@ from updown.reporting.findings.formats import listed
 from updown.reporting.findings.parts import Paragraph, Part, Remark
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
 from updown.reporting.findings.source_line import sources_of
-from updown.reporting.findings.verdicts import Results
 from updown.reporting.findings.vocabulary import model_name
 from updown.study.format.run_json import Run, SavedAsset
 from updown.study.settings.schema import SeriesEntry
@@ -65,17 +64,10 @@ def statements(run: Run, asset: SavedAsset | None) -> list[str]:
 
 
 def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
-    groups: list[Results] = [one.models for one in ([asset] if asset else run.assets)]
-    if run.pooled and not asset:
-        groups.append(run.pooled.models)
-    wins = [
-        (name, model)
-        for models in groups
-        for name, model in models.items()
-        if model.verdict in ("beats-baseline", "faded")
-    ]
+    cards = asset.cards if asset else [*(run.pooled.cards if run.pooled else []), *run.cards]
+    wins = [card for card in cards if card.verdict in ("beats-baseline", "faded")]
     remarks = []
-    on_last_bar = [model_name(name) for name, model in wins if rests_on_last_bar(model.challenges)]
+    on_last_bar = [model_name(win.caller) for win in wins if rests_on_last_bar(win.challenges)]
     if on_last_bar:
         text = (
             f"The edge of {listed(list(dict.fromkeys(on_last_bar)))} comes mostly from the last "

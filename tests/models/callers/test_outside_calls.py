@@ -9,10 +9,12 @@ from benchmarks import callers
 from benchmarks.callers import judge_records, record_of
 from benchmarks.markets import closes, walk
 from updown.data.examples import Recipe
-from updown.models.callers.outside_caller import OutsideCaller, evaluate_caller, overlap_of
+from updown.models.callers.outside_caller import OutsideCaller, overlap_of
 from updown.models.callers.placing import is_live, outcomes_only, place
+from updown.models.scoring.contest import CallerGroup, contest_of
 from updown.models.scoring.decisions import Decisions
-from updown.models.scoring.probabilities import brier_of, claim_of, reliability_of
+from updown.models.scoring.judge import Entrant, Judge
+from updown.models.scoring.probabilities import brier_of, reliability_of
 
 # Its dates are the weekdays from Monday 2001-01-01.
 PRICES = walk("plain", 400, np.random.default_rng(0))
@@ -68,7 +70,7 @@ def test_the_baseline_knows_only_the_outcomes_settled_by_each_date():
     prices = closes([10, 9, 8, 7, 8, 9, 10, 11, 12, 13])
     examples = outcomes_only(prices, [], Recipe(horizon=2))
     caller = OutsideCaller("a", {}, placed(prices.bars.index, prices=prices, horizon=2))
-    calls = evaluate_caller(caller, examples).calls["baseline"]
+    calls = caller.sheet(examples).calls["baseline"]
     assert calls.astype(int).tolist() == [1, 1, 0, 0, 0, 0, 0, 1, 1, 1]
 
 
@@ -106,7 +108,10 @@ def test_a_claim_of_62_percent(count, right, finding):
         "baseline": np.ones(count, bool),
         "a": actual == (generator.permutation(count) < right),
     }
-    claim = claim_of(Decisions(np.arange(count).astype("M8[D]"), actual, calls, 1), "a", 0.62)
+    group = CallerGroup(
+        "A", Decisions(np.arange(count).astype("M8[D]"), actual, calls, 1), claimed=0.62
+    )
+    claim = Judge(1).counted(Entrant("a", "A", [group]), contest_of(group, "a")).claim
     assert (claim.finding, claim.baseline_accuracy) == (finding, 0.5)
 
 

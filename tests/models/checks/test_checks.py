@@ -52,10 +52,10 @@ def test_a_model_that_repeats_the_baseline_and_a_short_test_are_flagged():
     how = method({"use": ["knn", "ridge"], "ridge": {"alpha": 1e9}})
     found = evaluate(examples(), CALENDAR, how).decisions()
     assert check_sentence(check_constant_calls(found)).startswith("1 of 2 models (Ridge) made")
-    assert check_sample(found, 2).status == "flagged"
+    assert check_sample([found], 2).status == "flagged"
     longer = evaluate(examples(750), CALENDAR, how).decisions()
-    assert check_sample(longer, 2).status == "passed"
-    assert check_sample(longer, 2_000).status == "flagged"
+    assert check_sample([longer], 2).status == "passed"
+    assert check_sample([longer], 2_000).status == "flagged"
 
 
 @pytest.mark.parametrize("label", [0, 1])

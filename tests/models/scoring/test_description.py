@@ -30,7 +30,7 @@ def test_a_tied_vote_follows_the_baseline(found):
 
 def test_simple_rules_use_only_known_outcomes(found):
     label, rows = found.examples.label, found.known(found.rows)
-    assert description.simple_rules(found) == {
+    assert description.simple_rules(found.sheet) == {
         "always up": (label[rows] == 0).mean(),
         "always down": (label[rows] == 1).mean(),
         "same as last period": (label[rows] != label[rows - 2]).mean(),
@@ -38,8 +38,11 @@ def test_simple_rules_use_only_known_outcomes(found):
 
 
 def test_a_models_detail_adds_up(found):
-    blocks = description.block_scores(found)
-    detail, wrong = description.model_detail(found, blocks, "knn"), found.decisions().wrong("knn")
+    blocks = description.block_scores(found.sheet)
+    detail, wrong = (
+        description.model_detail(found.sheet, blocks, "knn"),
+        found.decisions().wrong("knn"),
+    )
     assert sum(block.scores["knn"].errors for block in blocks) == wrong.sum()
     won = sum(block.scores["knn"].errors < block.scores["baseline"].errors for block in blocks)
     assert detail.blocks_won == won
@@ -86,7 +89,8 @@ def test_the_valid_rung_purges_its_folds():
 def test_each_blocks_choice_is_the_first_of_the_fewest_saved_errors(frozen):
     how = method({"use": ["knn"]})
     found = evaluate(examples(400), replace(CALENDAR, frozen=frozen), how)
-    detail = description.model_detail(found, description.block_scores(found), "knn")
+    detail = description.model_detail(found.sheet, description.block_scores(found.sheet), "knn")
+    detail = description.with_choices(detail, found, "knn")
     assert list(detail.selection_errors) == [block.name for block in found.test_blocks]
     for block, errors in detail.selection_errors.items():
         assert detail.chosen[block] == detail.candidates[np.argmin(errors)].name

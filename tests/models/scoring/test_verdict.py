@@ -5,8 +5,9 @@ import pytest
 from scipy import stats
 
 from updown.data.errors import CheckFailed
-from updown.models.scoring.contest import Entrants
-from updown.models.scoring.decisions import Decisions
+from updown.models.scoring.contest import CallerGroup
+from updown.models.scoring.decisions import Decisions, smallest_win
+from updown.models.scoring.judge import Judge
 from updown.models.scoring.last_bar import LastBarCalls
 from updown.models.scoring.statistics import (
     chance_interval,
@@ -15,7 +16,6 @@ from updown.models.scoring.statistics import (
     holm,
     mean_of,
 )
-from updown.models.scoring.verdict import judge
 
 
 def decisions(accuracy, rows=1_000, span=1, share_up=0.5, baseline=True, seed=0):
@@ -32,8 +32,8 @@ def verdict_on(case, flags=(), tests=1, closes_checked=False, rules=None, withhe
     """By default the last bar alone earns nothing, and the model does not need it."""
     rules = dict.fromkeys(["same", "opposite"], case.calls["baseline"]) | (rules or {})
     refitted = {"model": case.calls["model"] if withheld is None else withheld}
-    group = Entrants("asset", case, flags, closes_checked, LastBarCalls(rules, refitted))
-    return judge([group], tests)[0]["model"]
+    group = CallerGroup("asset", case, flags, closes_checked, LastBarCalls(rules, refitted))
+    return Judge(tests).scorecards([group])["asset"]["model"]
 
 
 def test_the_p_value_follows_the_papers_formula():
@@ -62,7 +62,7 @@ def test_intervals_have_width_when_every_call_is_right():
 
 @pytest.mark.parametrize(("rows", "tests"), [(800, 7), (2_500, 2)])
 def test_the_smallest_edge_wins_four_times_in_five_on_an_even_market(rows, tests):
-    edge, generator = decisions(0.5, rows).smallest_win(tests), np.random.default_rng(0)
+    edge, generator = smallest_win(rows, 1, tests), np.random.default_rng(0)
     wins = []
     for seed in range(500):
         wavering = np.repeat(generator.random(rows // 100) < 0.5, 100)
@@ -146,7 +146,7 @@ def test_either_challenge_on_the_last_bar_makes_a_win_suspect(left, rival, earne
 
 def test_a_win_that_was_not_challenged_gets_no_verdict():
     with pytest.raises(CheckFailed, match="challenge"):
-        judge([Entrants("asset", decisions(0.8))], 1)
+        Judge(1).scorecards([CallerGroup("asset", decisions(0.8))])
 
 
 @pytest.mark.parametrize(("accuracy", "rule"), [(0.5, "flat-closes"), (0.7, "win")])

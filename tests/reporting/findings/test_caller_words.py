@@ -58,7 +58,7 @@ def test_page_one_is_about_the_caller(second_month):
     assert remarks["The claim"].startswith("Taken at face value, the record supports the claim")
     assert "On the same dates the baseline was right on" in remarks["The claim"]
     assert "Brier score of 0.236" in remarks["The record"]
-    assert remarks["The live record"].startswith("70 calls of acme")
+    assert "acme was right on 58.6% of 70 calls" in remarks["The live record"]
     assert "Old calls rewritten" in [remark.title for remark in page.warnings]
 
 
@@ -81,9 +81,10 @@ def test_each_entrant_stands_beside_the_baseline_on_its_own_dates(mixed):
     page, remarks = page_one(mixed)
     asset = mixed.record.assets[0]
     assert len(page.scores.rows) == 7
+    place = [head.label for head in page.scores.columns].index("Baseline, same dates")
     for row in page.scores.rows:
-        baseline = asset.group_of(row[0].link["model"]).baseline
-        assert np.isclose(row[3].value, 1 - baseline.error_rate)
+        baseline = asset.models[row[0].link["model"]].baseline
+        assert np.isclose(row[place].value, 1 - baseline.error_rate)
     assert "acme was clearly ahead" in remarks["Against the fitted models"]
     assert "Received by email" in remarks["What the author vouches for"]
 
@@ -91,7 +92,7 @@ def test_each_entrant_stands_beside_the_baseline_on_its_own_dates(mixed):
 def test_a_universe_s_answer_names_the_caller(universe):
     page, remarks = page_one(universe)
     assert page.answer.sentence.startswith("Yes, for direction only: acme beat the baseline across")
-    assert "2 support the claimed accuracy" in remarks["The claim"]
+    assert remarks["The claim"].startswith("The record supports the claim that acme is right 62%")
 
 
 @pytest.mark.parametrize("name", ["second_month", "mixed", "universe"])

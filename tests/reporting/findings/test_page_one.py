@@ -8,29 +8,36 @@ from datetime import date
 
 import pytest
 
-from tests.reporting.papers import changed, judged, texts, with_asset, with_record
+from tests.reporting.papers import changed, judged, texts, with_asset, with_cards, with_record
 from tests.support import ROOT
 from updown.models.checks.input_checks import DOUBTS, LEAKS
-from updown.models.results import Challenge, Flag
-from updown.models.scoring.decisions import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL
+from updown.models.results import Flag
+from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL, Challenge
 from updown.models.scoring.verdict import VERDICTS
 from updown.reporting.findings import asset_ranking as assets
-from updown.reporting.findings import formats, palette, updates, verdicts
+from updown.reporting.findings import changes, formats, palette, verdicts
 from updown.reporting.findings import source_line as sources
-from updown.reporting.findings.answer import asset_answer, question, run_answer
+from updown.reporting.findings.answer import answer_for, question
 from updown.reporting.findings.flags import WORDS
 from updown.reporting.findings.page_one import summarise
+from updown.reporting.findings.sections.live import newest_table
 from updown.reporting.findings.warnings import flag_remarks
-from updown.study.format.run_json import Restatement, Tally
+from updown.study.format.changes import Restatement, Tally
+from updown.study.format.run_json import Run
 from updown.study.settings.schema import SeriesEntry
 from updown.study.store.saved_run import list_runs
 
 RELEASED = ROOT / "tests/fixtures/runs"
 
 
+def asset_answer(asset):
+    """An asset's answer needs nothing of its run."""
+    return answer_for(Run.model_construct(), asset)
+
+
 @pytest.fixture
 def asset(price_run):
-    return changed(price_run.record.assets[0], detectable_edge=0.123, flags=[])
+    return with_cards(changed(price_run.record.assets[0], flags=[]), detectable_edge=0.123)
 
 
 def with_model(asset, name, **fields):
@@ -44,7 +51,7 @@ def remarks(run, asset):
 
 def test_findings_load_no_renderer_and_no_model():
     code = (
-        "import sys, updown.reporting.findings.summary\n"
+        "import sys, updown.reporting.findings.page_one\n"
         "print(sorted({'matplotlib', 'weasyprint', 'sklearn', 'dash'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
@@ -63,13 +70,13 @@ RULES = {
 }
 
 
-@pytest.mark.parametrize("rule", VERDICTS)
+@pytest.mark.parametrize("rule", sorted(VERDICTS.keys() - {"not-judged"}))
 def test_each_rule_has_its_own_answer_and_reason(asset, rule):
     asset = judged(asset, rule, flags=[Flag("revised-series"), Flag("likely-leak")])
     opening, reason = RULES[rule]
     assert asset_answer(asset).verdict == VERDICTS[rule]
     assert asset_answer(asset).sentence.startswith(opening)
-    assert reason in verdicts.model_reason(asset, "knn")
+    assert reason in verdicts.reason(asset.models["knn"])
 
 
 def test_every_flag_that_makes_a_verdict_suspect_has_its_doubt():
@@ -92,10 +99,12 @@ def test_a_no_rules_out_only_what_every_interval_does(asset):
 
 @pytest.mark.parametrize(("edge", "too_little"), [(0.15, False), (0.151, True), (None, True)])
 def test_a_test_that_could_show_only_a_huge_edge_is_no_no(asset, edge, too_little):
-    answer = asset_answer(changed(asset, detectable_edge=edge))
+    answer = asset_answer(with_cards(asset, detectable_edge=edge))
     assert answer.sentence.startswith("There is too little data to tell") == too_little
     assert ("rules out" in answer.detail) != too_little
-    assert asset_answer(judged(asset, "win", detectable_edge=edge)).sentence.startswith("Yes")
+    assert asset_answer(judged(with_cards(asset, detectable_edge=edge), "win")).sentence.startswith(
+        "Yes"
+    )
 
 
 @pytest.mark.parametrize(("high", "is_worse"), [(-0.001, True), (0.0, False)])
@@ -116,13 +125,15 @@ def test_a_no_explains_a_lead_that_looks_like_a_win(asset, rule, words):
 def test_a_lone_model_that_was_worse_is_called_so_in_the_answer(asset):
     knn = replace(asset.models["knn"], edge=-0.05, edge_interval=(-0.1, -0.01))
     detail = asset_answer(changed(asset, models={"knn": knn})).detail
-    assert detail.endswith("It was plainly worse than the baseline. The test rules out any edge.")
+    assert detail.endswith(
+        "It was plainly worse than the baseline. For these calls, the test rules out any edge."
+    )
 
 
 def test_a_faded_edge_names_the_true_start_of_the_recent_window(asset):
     recent = Challenge("recent", False, 0.02, 60, since=date(2020, 12, 1))
     asset = with_model(judged(asset, "faded"), "knn", challenges=[recent])
-    for sentence in (asset_answer(asset).detail, verdicts.model_reason(asset, "knn")):
+    for sentence in (asset_answer(asset).detail, verdicts.reason(asset.models["knn"])):
         assert "since 1 December 2020" in sentence
         assert "five years" not in sentence
 
@@ -177,7 +188,7 @@ def test_serious_flags_come_first_and_no_code_is_shown(price_run, asset):
 def test_only_a_win_saved_by_the_first_release_is_called_unchallenged(winning_run):
     title = "This win was not challenged"
     (old_win,), (old_no,) = (list_runs(RELEASED / name)[0] for name in ("format-1-win", "format-1"))
-    winner = assets.ranked(old_win.record)[0]
+    winner = assets.ranked_assets(old_win.record)[0]
     assert title in remarks(old_win.record, None)
     assert title in remarks(old_win.record, winner)
     for run in (old_no, winning_run):
@@ -188,10 +199,10 @@ def test_the_pooled_verdict_leads_and_names_an_asset_that_won_alone(many_asset_r
     run = many_asset_run.record
     first, second, third = run.assets
     leaky = judged(first, "likely-leak", flags=[Flag("likely-leak", "Column x.")])
-    pooled = replace(run.pooled, detectable_edge=0.03)
+    pooled = with_cards(run.pooled, detectable_edge=0.03)
     run = changed(run, assets=[leaky, second, judged(third, "win")], pooled=pooled)
-    assert [asset.name for asset in assets.ranked(run)] == ["CCC", "AAA", "BBB"]
-    answer = run_answer(run)
+    assert [asset.name for asset in assets.ranked_assets(run)] == ["CCC", "AAA", "BBB"]
+    answer = answer_for(run)
     assert answer.verdict == "no-evidence"
     assert "across the 3 assets" in answer.sentence
     assert answer.sentence.endswith("Taken alone, 1 asset gave a win.")
@@ -204,8 +215,8 @@ def test_the_pooled_verdict_leads_and_names_an_asset_that_won_alone(many_asset_r
 def test_a_pooled_win_that_one_asset_carries_says_so(many_asset_run):
     pooled = many_asset_run.record.pooled
     won = replace(pooled.models["knn"], rule="win", verdict="beats-baseline", carried_by="BBB")
-    run = with_record(many_asset_run, pooled=replace(pooled, models=pooled.models | {"knn": won}))
-    sentence = run_answer(run.record).sentence
+    run = with_record(many_asset_run, pooled=changed(pooled, models=pooled.models | {"knn": won}))
+    sentence = answer_for(run.record).sentence
     assert sentence.startswith("Yes")
     assert sentence.endswith("One asset, BBB, carries that result.")
 
@@ -213,8 +224,8 @@ def test_a_pooled_win_that_one_asset_carries_says_so(many_asset_run):
 def test_without_pooling_the_power_is_not_the_best_assets(many_asset_run):
     run = many_asset_run.record
     edges = (0.03, 0.09, 0.12)
-    tested = [changed(a, detectable_edge=e) for a, e in zip(run.assets, edges, strict=True)]
-    assert "9.0 points" in run_answer(changed(run, assets=tested, pooled=None)).detail
+    tested = [with_cards(a, detectable_edge=e) for a, e in zip(run.assets, edges, strict=True)]
+    assert "9.0 points" in answer_for(changed(run, assets=tested, pooled=None)).detail
 
 
 def test_an_asset_cites_only_its_own_file(many_asset_run):
@@ -223,29 +234,42 @@ def test_an_asset_cites_only_its_own_file(many_asset_run):
 
 
 def test_since_the_last_report(monthly_runs):
-    first, second = (run.record.assets[0] for run in monthly_runs[:2])
-    assert updates.since_sentences(first) == [updates.FIRST_REPORT]
+    first, second = monthly_runs[:2]
+    assert changes.in_brief(first.record) == [changes.FIRST_REPORT]
+    errors = {"baseline": 9, "knn": 12, "x": 8}
     since = changed(
-        second.since,
-        new=Tally(after=date(2021, 1, 28), decisions=20, errors={"baseline": 9, "knn": 12, "x": 8}),
+        second.record.assets[0].since,
+        tallies=[Tally(after=date(2021, 1, 28), decisions=20, errors=errors)],
         verdicts={"knn": ("beats-baseline", "faded")},
         restated=Restatement(kind="changed", rows=2, dates=[date(2020, 3, 2)], calls_changed=1),
     )
-    assert updates.since_sentences(changed(second, since=since)) == [
+    assert changes.in_brief(with_asset(second, since=since).record) == [
         "Since the report as of 29 January 2021, on 20 new decisions, the baseline got 9 wrong and "
         "the models 8 to 12.",
         "Nearest neighbours went from “Beats baseline” to “Faded”.",
-        "The vendor changed 2 old rows, starting on 2 March 2020; 1 earlier call changed.",
+        "The vendor changed 2 old rows, starting on 2 March 2020.",
+        "1 earlier call changed.",
     ]
 
 
 def test_the_newest_call_always_has_its_verdict(price_run, asset):
-    live = Tally(after=date(2021, 1, 4), decisions=5, errors={"baseline": 2, "knn": 3})
-    asset = with_asset(price_run, live=live).record.assets[0]
-    call = "Up" if asset.newest.calls["knn"] else "Down"
-    assert texts(updates.newest_table(asset))[1] == ["Nearest neighbours", call, "No evidence", "3"]
-    assert "its verdict is “No evidence”" in updates.newest_sentence(asset)
-    assert "5 decisions dated after that" in updates.live_sentence(asset)
+    last = price_run.predictions(asset).groupby("model").last()
+    calls = ["Up" if last["predicted"][name] else "Down" for name in ("knn", "baseline")]
+    made = str(last["date"]["knn"].date())
+    assert texts(newest_table(asset))[0] == ["Nearest neighbours", made, *calls, "No evidence"]
+
+
+def test_a_single_lucky_call_never_leads_and_is_named_as_too_little(price_run, asset):
+    one_call = {"decisions": 1, "independent": 1.0, "detectable_edge": None, "is_outside": True}
+    lucky = replace(
+        asset.models["knn"], caller="Ash", edge=1.0, edge_interval=(1.0, 1.0), **one_call
+    )
+    both = changed(asset, models={"Ash": lucky, "knn": asset.models["knn"]})
+    answer = asset_answer(both)
+    assert answer.sentence.startswith("No:")
+    assert answer.sentence.endswith("For Ash, there is too little data to tell.")
+    assert answer.detail.startswith("Nearest neighbours was right on")
+    assert [row[0] for row in texts(summarise(price_run.record, both).scores)][-1] == "Ash"
 
 
 def test_a_win_is_never_printed_at_the_threshold():

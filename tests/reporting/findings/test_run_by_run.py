@@ -1,17 +1,17 @@
 from updown.reporting.findings.run_by_run import (
     Milestone,
-    asset_results,
     history_chart,
     history_table,
 )
 from updown.reporting.findings.table import Cell
 from updown.reporting.findings.vocabulary import VERDICT_LABELS
+from updown.study.history.index import RunIndex
 
 
 def milestones(run, verdicts):
     """Ridge's result with each verdict in turn. None is a run without that model."""
-    result = asset_results(run.record)["walk"]["ridge"]
-    results = [v and result._replace(verdict=v, label=VERDICT_LABELS[v]) for v in verdicts]
+    result = RunIndex(run.folder).listing().entries[0].results["walk"]["ridge"]
+    results = [v and result._replace(verdict=v) for v in verdicts]
     return [
         Milestone("a date", run.record.created, each, {}, Cell(""), "", 1, 0, is_pooled=False)
         for each in results

@@ -10,10 +10,11 @@ import pytest
 from tests.dashboard.viewing import Shown, client_of
 from tests.reporting.papers import changed, judged, keyed, one_asset, texts, universe, with_asset
 from tests.support import make_run, random_prices
-from updown.models.results import Challenge, Flag
+from updown.models.results import Flag
+from updown.models.scoring.scorecard import Challenge
 from updown.reporting.findings.chart import Axis, Chart, Curve, Plot
 from updown.reporting.findings.parts import Paragraph
-from updown.reporting.findings.section import ReportSection
+from updown.reporting.findings.section import OneAsset, ReportSection
 from updown.reporting.findings.sections import (
     SECTIONS,
     behaviour,
@@ -95,7 +96,8 @@ def test_each_challenge_is_a_sentence_with_its_figure(price_run, asset):
 
 
 def test_calls_gained_end_at_the_difference_in_errors(price_run, asset):
-    gained = blocks.running_gains(price_run.predictions(asset)).iloc[-1].to_dict()
+    subject = OneAsset(price_run.record, asset, price_run)
+    gained = {name: blocks.running_gain(subject.calls_by(name)).iloc[-1] for name in asset.models}
     assert gained == {name: asset.baseline.errors - m.errors for name, m in asset.models.items()}
 
 

@@ -8,8 +8,9 @@ from tests.study.old_formats.old_studies import RIDGE
 from tests.support import flag_codes, make_run, random_prices, run_file, signal_table, write_study
 from updown.reporting.findings import review
 from updown.reporting.findings.attempt_words import difference_words
+from updown.reporting.findings.change_tables import assets_table
+from updown.reporting.findings.changes import in_brief
 from updown.reporting.findings.page_one import summarise
-from updown.reporting.findings.updates import run_since_sentences, universe_table
 from updown.study.ledger.afterwards import afterwards
 from updown.study.progress import Progress
 from updown.study.verify.integrity import check_ledger
@@ -26,7 +27,7 @@ def month(folder, names, until, **settings):
 
 
 def said(run):
-    return " ".join(run_since_sentences(run.record))
+    return " ".join(in_brief(run.record))
 
 
 def pooled_codes(run):
@@ -40,7 +41,7 @@ def test_the_only_winner_is_named_when_it_leaves(tmp_path):
     make_run(tmp_path, {name: rows[:400] for name, rows in (tables | winner).items()}, **settings)
     sentences = said(make_run(tmp_path, tables, **settings))
     assert "Left: W (last “Beats baseline”, 14 July 2016)." in sentences
-    assert "No verdict has changed" not in sentences
+    assert "No verdict has changed." not in sentences
     assert "40 new decisions across 2 assets" in sentences
 
 
@@ -48,13 +49,18 @@ def test_assets_that_join_return_or_are_renamed_bring_no_false_count(tmp_path):
     month(tmp_path, "ABC", JANUARY)
     assert "Left: C (last “No evidence”, 29 January 2021)" in said(month(tmp_path, "AB", FEBRUARY))
     run = month(tmp_path, ["A", "B2", "C", "D"], MARCH)
-    assert run_since_sentences(run.record) == [
-        "Since the report as of 26 February 2021: 46 new decisions across 2 assets.",
+    new_decisions, *sentences = in_brief(run.record)
+    assert "26 February 2021, on 46 new decisions across 2 assets" in new_decisions
+    assert sentences[:3] == [
         "New in this report: D.",
         "Returned: C (last “No evidence”, 29 January 2021).",
         "Renamed: B to B2.",
     ]
-    assert [row[0].text for row in universe_table(run.record).rows] == ["B2", "C", "D"]
+    assert [row[0].text for row in assets_table(run.record, run.record.since).rows] == [
+        "B2",
+        "C",
+        "D",
+    ]
     assert run.record.ledger.tests == 4
 
 
@@ -79,7 +85,7 @@ def test_a_lone_survivor_keeps_its_ticker(tmp_path):
 
     make_run(tmp_path, long_file("AB", JANUARY), models=RIDGE)
     february = make_run(tmp_path, long_file("A", FEBRUARY), models=RIDGE)
-    assert said(february).startswith("Left: BBB (last “No evidence”")
+    assert "Left: BBB (last “No evidence”" in said(february)
     march = make_run(tmp_path, long_file("A", MARCH), models=RIDGE)
     for run in (february, march):
         assert [run.record.assets[0].name] == run.record.sources[0].assets == ["AAA"]

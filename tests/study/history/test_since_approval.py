@@ -48,9 +48,12 @@ def test_a_plain_month_lists_only_its_new_rows_and_blocks(tmp_path):
     lead, facts = parts(since_approval, month(tmp_path, "2021-03-31"))
     assert lead.text.startswith("A reviewer approved the run as of 15 January 2021")
     assert facts.pairs.pop("Files").startswith("Changed: walk.csv (SHA-256 ")
+    assert facts.pairs.pop("Calls").endswith("calls that both runs made are the same.")
     assert facts.pairs == {
         "Calendar": "Longer, with the same training rows: 2021-01. New: 2021-02 and 2021-03.",
-        "Settings": "No change.",
+        "Verdicts": "No verdict has changed.",
+        "Settings": "The settings are the same.",
+        "Chosen settings": "No change.",
         "Statements": "No change.",
         "Rows": "53 new rows. No old row changed.",
         "Software": "No change.",
@@ -65,9 +68,9 @@ def test_other_settings_statements_and_old_rows_are_listed(tmp_path):
     run = month(tmp_path, "2021-02-26", edited, calendar={"gap": 2}, entry=entry)
     facts = parts(since_approval, run)[1].pairs
     assert facts["Calendar"].startswith("Altered or gone: 2020-07, 2020-08")
-    assert facts["Settings"] == "The approved run had: gap 0 in place of 2."
+    assert facts["Settings"].endswith("gap 0 in place of 2.")
     assert facts["Statements"] == "closes_checked is new: “Auction prices”."
-    assert facts["Rows"] == "20 new rows. 1 old row changed."
+    assert facts["Rows"] == "20 new rows. The vendor changed 1 old row, starting on 5 October 2020."
 
 
 def test_an_approval_is_not_claimed_for_another_pdf_beside_the_run(tmp_path):
@@ -92,7 +95,8 @@ def test_a_universe_says_once_what_holds_for_every_asset(tmp_path):
     frames = {name: random_prices(303, seed) for seed, name in enumerate("ABCD")}
     decide(make_run(tmp_path, {n: frames[n][:-20] for n in "ABC"}, models=RIDGE))
     facts = parts(since_approval, make_run(tmp_path, {n: frames[n] for n in "ABD"}, models=RIDGE))
-    assert facts[1].pairs["Assets"] == "New: D. Gone: C."
+    assert facts[1].pairs["Assets and callers"].startswith("Left: C (last “No evidence”")
+    assert facts[1].pairs["Assets and callers"].endswith("New in this report: D.")
     assert facts[1].pairs["Calendar"] == "New: 2021-02."
 
 
@@ -101,7 +105,7 @@ def test_a_restatement_gives_old_and_new_values_that_no_attachment_holds(tmp_pat
     edited = WALK[["close"]].drop(WALK.index[210])
     old, edited.loc["2020-10-05", "close"] = edited.loc["2020-10-05", "close"], 123.4567
     run = month(tmp_path, "2021-02-26", edited)
-    (table,) = parts(since_last_report, run)
+    *_, table = parts(since_last_report, run)
     assert [[cell.value for cell in row] for row in table.rows] == [
         [date(2020, 10, 5), None, old, 123.4567],
         [WALK.index[210].date(), None, WALK["close"].iloc[210], None],

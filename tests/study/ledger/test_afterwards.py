@@ -9,9 +9,9 @@ from tests.study.old_formats.old_studies import RIDGE
 from tests.support import flag_codes, make_run, random_prices, signal_table
 from updown.reporting.findings import review
 from updown.reporting.findings.attempt_words import attempts_table, ledger_sentence
+from updown.reporting.findings.changes import FIRST_REPORT, in_brief
 from updown.reporting.findings.flags import flag_sentence
 from updown.reporting.findings.formats import day
-from updown.reporting.findings.updates import FIRST_REPORT, run_since_sentences
 from updown.study.ledger.afterwards import Afterwards, afterwards
 
 WALK = {"walk": random_prices(330)}
@@ -72,7 +72,7 @@ def test_going_back_to_a_winning_date_says_what_came_after(tmp_path):
     (flag,) = (each for each in back.record.assets[0].flags if each.code == "later-dates-scored")
     assert f"to {day(whole.record.assets[0].test.last)}" in flag_sentence(flag)
     assert "The verdict there was “No evidence”." in flag_sentence(flag)
-    assert FIRST_REPORT not in run_since_sentences(back.record)
+    assert FIRST_REPORT not in in_brief(back.record)
     assert "The verdict there is “No evidence”." in remarks(back)["A later report differs"].text
 
 

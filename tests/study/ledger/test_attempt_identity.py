@@ -12,8 +12,8 @@ from tests.study.old_formats.old_studies import RIDGE, wandering
 from tests.support import flag_codes, make_run, random_prices, signal_table
 from updown.models.callers.fitted import ChosenCandidate
 from updown.reporting.findings.attempt_words import difference_words
+from updown.reporting.findings.changes import in_brief
 from updown.reporting.findings.flags import flag_sentence
-from updown.reporting.findings.updates import since_sentences
 from updown.study.format.column_samples import changes_of, is_corrected, is_revised, sample_of
 from updown.study.ledger import identifier as identifying
 
@@ -174,7 +174,7 @@ def test_redefined_labels_are_a_second_attempt_and_not_the_vendors_doing(tmp_pat
     run = run_of(tmp_path, redefined, entry=LABEL)
     changed = (redefined["up"] != TABLE["up"])[:400].sum()
     assert what_differed(run) == [f"other labels on {changed} dates"]
-    assert "vendor" not in " ".join(since_sentences(run.record.assets[0]))
+    assert "vendor" not in " ".join(in_brief(run.record))
     assert "restated-history" not in flag_codes(run)
 
 

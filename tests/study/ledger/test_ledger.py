@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -135,7 +134,7 @@ def test_validation_figures_ignore_the_test_period(tmp_path):
     target = {"horizon": 10}
     found = [validate(tmp_path / n, f, target=target) for n, f in (("a", WALK), ("b", upset))]
     assets = [each.assets[0] for each in found]
-    untimed = [replace(asset, tries=[each.score for each in asset.tries]) for asset in assets]
+    untimed = [(a.model_dump(exclude={"tries"}), [each.score for each in a.tries]) for a in assets]
     assert untimed[0] == untimed[1]
 
 

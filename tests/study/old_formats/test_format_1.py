@@ -7,7 +7,7 @@ import pytest
 from tests.study.old_formats import old_studies
 from tests.support import ROOT, flag_codes, make_run, random_prices
 from updown.reporting.findings.attempt_words import difference_words
-from updown.reporting.findings.updates import run_since_sentences
+from updown.reporting.findings.changes import in_brief
 from updown.study.ledger.afterwards import afterwards
 from updown.study.store.saved_run import list_runs
 from updown.study.verify.integrity import check_ledger
@@ -35,7 +35,7 @@ def next_month(folder, study, **changes):
 
 
 def said(run):
-    return " ".join(run_since_sentences(run.record))
+    return " ".join(in_brief(run.record))
 
 
 def test_the_committed_ledger_keeps_its_chain_and_counts_for_another_month(tmp_path):

@@ -1,12 +1,18 @@
 """The runs and the ledger that release 0.2.0 saved. They are never made again."""
 
+import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 import updown
-from tests.outside_callers import calls_of, run_calls
-from tests.support import ROOT, flag_codes, random_prices
+from tests.outside_callers import calls_of, files_of, run_calls
+from tests.reporting.papers import changed
+from tests.support import ROOT, flag_codes, random_prices, run_file
+from updown.reporting.findings.changes import in_brief
+from updown.reporting.findings.page_one import summarise
+from updown.study.verify.recount import recount
 
 SAVED = ROOT / "tests/fixtures/runs/format-2"
 
@@ -38,3 +44,55 @@ def test_the_ledger_and_a_callers_record_continue_for_another_month(out):
     assert (out / "ledger.jsonl").read_bytes().startswith(chain)
     assert (run.record.ledger.tests, asset.attempts, asset.since.new.decisions) == (5, 1, 21)
     assert flag_codes(run) <= {"small-sample"}
+
+
+@pytest.fixture
+def callers_out(tmp_path):
+    return shutil.copytree(SAVED.with_name("format-2-callers"), tmp_path / "runs")
+
+
+def test_pooled_callers_verify_under_their_own_rules_and_their_rates_are_explained(callers_out):
+    for folder in callers_out.glob("desk-*"):
+        assert updown.verify(folder, refit=True, jobs=1).proved
+    run = updown.open_run(max(callers_out.glob("desk-*"))).record
+    saved = json.loads((callers_out / run.id / "run.json").read_bytes())["pooled"]["models"][
+        "Birch"
+    ]
+    card, page = run.pooled.models["Birch"], summarise(run, None)
+    assert (card.error_rate, card.p_adjusted) == (saved["error_rate"], saved["p_adjusted"])
+    counted, by_date = 1 - saved["errors"] / saved["decisions"], 1 - saved["error_rate"]
+    assert f"Birch {counted:.1%} in place of {by_date:.1%}" in page.warnings[0].text
+    assert f"{by_date:.1%} of its calls on an average date" in page.answer.detail
+    assert (len(run.since_approval.compared), card.first < run.pooled.models["Alder"].first) == (
+        3,
+        True,
+    )
+
+
+def test_an_edited_pooled_rate_of_an_old_run_fails(callers_out):
+    run = updown.open_run(max(callers_out.glob("desk-*"))).saved
+    cards = run.record.pooled.models
+    edited = cards | {"Alder": replace(cards["Alder"], error_rate=0.4)}
+    record = changed(run.record, pooled=changed(run.record.pooled, models=edited))
+    with pytest.raises(updown.CheckFailed, match="Alder error_rate"):
+        recount(record, files_of(run))
+
+
+def test_the_upgrade_of_pooled_callers_is_no_attempt_and_counts_every_call(callers_out):
+    old = updown.open_run(max(callers_out.glob("desk-*"))).saved
+    inputs = shutil.copytree(old.folder / "inputs", callers_out.parent / "inputs")
+    keys = 'claimed_accuracy = 0.62\ntiming_checked = "Simulated"\n[models]\nuse = ["ridge"]'
+    (inputs / "desk.toml").write_text(
+        f'[[data]]\npath = "prices.csv"\n[[calls]]\npath = "calls.csv"\n{keys}'
+    )
+    new = run_file(inputs / "desk.toml", callers_out)
+    for before, after in zip(old.record.assets, new.record.assets, strict=True):
+        assert after.attempts == before.attempts == 1
+        assert {n: (c.errors, c.verdict) for n, c in after.models.items()} == {
+            n: (c.errors, c.verdict) for n, c in before.models.items()
+        }
+        assert (after.since.restated, after.since.upgrade.rows_redated) == (None, 0)
+    counts = [(run.record.ledger.tests, run.record.pooled.tests) for run in (old, new)]
+    card = new.record.pooled.models["Birch"]
+    assert (counts[0], card.error_rate) == (counts[1], card.errors / card.decisions)
+    assert "every call counts once" in " ".join(in_brief(new.record))

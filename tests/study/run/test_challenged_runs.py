@@ -10,9 +10,9 @@ import pytest
 from tests.support import ROOT, flag_codes, make_run, random_prices, updown
 from updown.data.errors import CheckFailed
 from updown.models.scoring.last_bar import LastBarCalls
-from updown.study.format.packed_decisions import pack_decisions, unpack_decisions
 from updown.study.progress import Progress
 from updown.study.store import saved_run as saved
+from updown.study.store.packed_decisions import pack_decisions, unpack_decisions
 from updown.study.store.saved_run import DECISIONS_FILE, DamagedRun, attached_files, open_run
 from updown.study.verify.recount import recount
 from updown.study.verify.refit import refit
@@ -72,8 +72,8 @@ def test_a_large_run_is_recounted_from_its_bits_alone(universe, monkeypatch):
 def test_a_forged_pooled_verdict_fails(universe):
     pooled = universe.record.pooled
     won = replace(pooled.models["shared"], verdict="beats-baseline", rule="win")
-    forged = replace(pooled, models=pooled.models | {"shared": won})
-    with pytest.raises(CheckFailed, match="Over all assets: models shared verdict"):
+    forged = pooled.model_copy(update={"models": pooled.models | {"shared": won}})
+    with pytest.raises(CheckFailed, match="Over all assets: shared verdict"):
         recount(universe.record.model_copy(update={"pooled": forged}), files_of(universe))
 
 

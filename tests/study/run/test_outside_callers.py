@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -94,7 +95,7 @@ def test_callers_side_by_side_keep_their_own_dates_and_abstentions(tmp_path):
     odds = asset.callers["odds"]
     assert (odds.counts.empty, odds.counts.neutral, run.record.ledger.tests) == (100, 30, 2)
     assert odds.brier.score < odds.brier.baseline
-    assert asset.group_of("odds").test.first == PRICES.index[130].date()
+    assert asset.models["odds"].first == PRICES.index[130].date()
     verify(run)
 
 
@@ -103,7 +104,7 @@ def test_fitted_models_stand_beside_a_caller_and_share_no_doubt(tmp_path):
     run = run_calls(tmp_path, calls_of(), entry={}, models={"use": ["ridge"]})
     asset = run.record.assets[0]
     assert (asset.models["acme"].decisions, asset.models["acme"].rule) == (1_000, "unvouched")
-    assert "timing-unverified" not in [flag.code for flag in asset.group_of("ridge").flags]
+    assert "timing-unverified" not in asset.models["ridge"].flags
     shared = asset.callers["acme"].against["ridge"]
     assert (shared.decisions, shared.model_errors) == (
         asset.test.decisions,
@@ -163,7 +164,8 @@ def test_a_longer_a_rolling_and_an_added_file_rewrite_nothing(tmp_path, vouched,
     run_calls(tmp_path, calls_of()[:970], PRICES[:971])
     run = run_calls(tmp_path, calls_of()[first_row:], PRICES[30:])
     asset = run.record.assets[0]
-    assert asset.models == vouched.record.assets[0].models
+    in_one_delivery = vouched.record.assets[0].models["acme"]
+    assert replace(asset.models["acme"], live=None) == replace(in_one_delivery, claim=None)
     assert (flag_codes(run), asset.attempts, asset.since.new.decisions) == (set(), 1, 30)
     verify(run)
 
@@ -219,7 +221,8 @@ def test_a_ticker_that_leaves_the_file_is_still_scored(tmp_path):
     good, bad = calls_of(prices["AAA"]).assign(ticker="AAA"), calls_of(prices["BBB"], 0.4)
     first = run_calls(tmp_path, pd.concat([good, bad.assign(ticker="BBB")]), prices)
     run = run_calls(tmp_path, good, prices, file="acme-june.csv")
-    assert run.record.pooled.models["acme-june"] == first.record.pooled.models["acme"]
+    now, before = run.record.pooled.models["acme-june"], first.record.pooled.models["acme"]
+    assert replace(now, caller="acme", blocks=[]) == replace(before, blocks=[])
     assert ["calls-rewritten" in flag_codes(run, asset) for asset in (0, 1)] == [False, True]
     verify(run)
 

@@ -48,9 +48,9 @@ def test_the_bench_foretells_what_the_test_can_find(planted):
 )
 def test_the_outlook_sets_the_try_against_the_test(planted, edge, top, detectable, words):
     bench, _ = planted
-    score = bench.best.model_copy(update={"edge": edge, "edge_interval": (0, top)})
+    score = replace(bench.best, edge=edge, edge_interval=(0, top))
     test = replace(bench.test, detectable_edge=detectable)
-    assert words in outlook(replace(bench, scores={"ridge": score}, test=test))
+    assert words in outlook(bench.model_copy(update={"scores": {"ridge": score}, "test": test}))
 
 
 def test_a_try_is_shown_beside_the_earlier_ones_and_the_run_keeps_them(tmp_path):

@@ -22,9 +22,10 @@ from tests.support import (
     updown,
     write_study,
 )
+from updown.study.store.hashes import check_hashes
 from updown.study.store.runs_folder import publish, replace_file
 from updown.study.store.saved_run import list_runs
-from updown.study.verify.integrity import check_hashes, check_ledger
+from updown.study.verify.integrity import check_ledger
 
 UPDOWN = str(Path(sys.executable).with_name("updown"))
 # Forks one child for each moment, so that the libraries are imported once. A moment is a count of

@@ -7,6 +7,7 @@ from pypdf import PdfWriter
 
 from tests.support import ROOT, make_run, random_prices, updown
 from updown.reporting.pdf import render_pdf
+from updown.study.format.run_json import FORMAT
 from updown.study.hashing import file_hash
 from updown.study.store.runs_folder import sums_text
 from updown.study.store.saved_run import open_run
@@ -186,10 +187,10 @@ def test_a_run_cannot_point_outside_its_folder(run):
 
 @pytest.mark.parametrize("command", ["verify", "report"])
 def test_a_newer_format_is_refused(run, command):
-    edit_record(run, lambda record: record.update(format=3))
+    edit_record(run, lambda record: record.update(format=FORMAT + 1))
     done = updown(command, run)
     assert done.code == 2
-    assert "has format 3, and this updown reads up to format 2" in done.err
+    assert f"has format {FORMAT + 1}, and this updown reads up to format {FORMAT}" in done.err
 
 
 def test_runs_saved_in_format_1_open_verify_and_render(tmp_path):

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from tests.dashboard.viewing import Shown, client_of, gather
-from updown.dashboard.catalogue import Catalogue
-from updown.study.store import checked_files as run_files
+from updown.study.history.index import RunIndex
+from updown.study.store import checked_files
 
 
 def edit(path, old, new):
@@ -93,19 +93,21 @@ def test_the_files_of_every_asset_are_not_read_again_for_each_viewer(
 ):
     client = client_of(gather(tmp_path, many_asset_run))
     first = Shown(client, "checks").table("checks")
-    monkeypatch.setattr(run_files.CheckedFiles, "detail", lambda *_: pytest.fail("It was read."))
+    monkeypatch.setattr(checked_files.CheckedRun, "detail", lambda *_: pytest.fail("It was read."))
     assert Shown(client, "checks").table("checks") == first
 
 
 def test_each_run_is_read_once_and_few_are_held(tmp_path, price_run, monkeypatch):
-    for number in range(run_files.RUNS_HELD + 4):
+    for number in range(checked_files.RUNS_HELD + 4):
         shutil.copytree(price_run.folder, tmp_path / f"run {number}")
-    opened, real = [], run_files.open_run
-    monkeypatch.setattr(run_files, "open_run", lambda folder: opened.append(folder) or real(folder))
-    runs = Catalogue(tmp_path)
+    opened, real = [], checked_files.open_run
+    monkeypatch.setattr(
+        checked_files, "open_run", lambda folder: opened.append(folder) or real(folder)
+    )
+    runs = RunIndex(tmp_path)
     first, second = runs.listing(), runs.listing()
     assert len(opened) == len(first.entries) == 12
     assert first.version == second.version
     for entry in first.entries:
-        run_files.open_checked(entry.folder)
+        checked_files.open_checked(entry.folder)
     assert len(opened) > 12

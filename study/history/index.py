@@ -9,14 +9,41 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from updown.data.errors import InputError
-from updown.reporting.findings.run_by_run import ModelResult, asset_results, pooled_results
-from updown.reporting.findings.verdicts import asset_verdict
+from updown.models.results import Verdict
+from updown.study.format.run_json import Scope
 from updown.study.hashing import value_hash
 from updown.study.ledger.chain import LEDGER_FILE
 from updown.study.store.checked_files import Stamp, open_checked, stamp_of
 from updown.study.store.saved_run import RUN_FILE, SUMS_FILE, run_folders
+
+
+class CallerResult(NamedTuple):
+    """The little of a scorecard that is held for every run. The edge lies from `low` to `high`."""
+
+    verdict: Verdict
+    is_worse: bool
+    decisions: int
+    error_rate: float
+    edge: float
+    low: float
+    high: float
+
+
+def _results(scope: Scope) -> dict[str, CallerResult]:
+    return {
+        name: CallerResult(
+            card.verdict,
+            card.is_worse,
+            card.decisions,
+            card.error_rate,
+            card.edge,
+            *card.edge_interval,
+        )
+        for name, card in scope.models.items()
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +62,8 @@ class Entry:
     title: str
     as_of: date
     created: datetime
-    results: dict[str, dict[str, ModelResult]]
-    pooled: dict[str, ModelResult]
+    results: dict[str, dict[str, CallerResult]]
+    pooled: dict[str, CallerResult]
     winners: int
     id: str
     ledger_hash: str
@@ -64,7 +91,7 @@ class Listing:
         return value_hash([names, list(self.damaged), self.ledger_stamp])
 
 
-class Catalogue:
+class RunIndex:
     """Shared by all viewers, so it holds what is on disk and nothing of any viewer's choice."""
 
     def __init__(self, folder: Path) -> None:
@@ -126,16 +153,13 @@ def _read(folder: Path, stamp: Stamp) -> Entry:
         title=run.title,
         as_of=run.as_of,
         created=run.created,
-        results=asset_results(run),
-        pooled=pooled_results(run),
-        winners=[asset_verdict(asset) for asset in run.assets].count("beats-baseline"),
+        results={asset.name: _results(asset) for asset in run.assets},
+        pooled=_results(run.pooled) if run.pooled else {},
+        winners=[asset.verdict for asset in run.assets].count("beats-baseline"),
         id=run.id,
         ledger_hash=run.ledger.hash,
         continues=since.run if since else None,
         renames=frozenset(
-            (caller.former_name, name)
-            for asset in run.assets
-            for name, caller in asset.callers.items()
-            if caller.former_name
+            (each.former_name, each.caller) for each in run.outside_records if each.former_name
         ),
     )

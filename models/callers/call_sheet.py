@@ -1,0 +1,44 @@
+"""Calls as they were made, whoever made them. All scoring and every saved call starts from this."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from updown.data.arrays import Bools, Floats, Rows
+from updown.data.examples import Examples
+from updown.models.scoring.decisions import Decisions
+
+
+@dataclass(frozen=True)
+class CallSheet:
+    """The `scores` and `calls` on some example `rows`, by callers who share dates and a baseline.
+
+    A call covers the moves of `span` calls. `blocks` says which of the calls each block holds,
+    and `fits` numbers the fit behind each call, since two fits' scores are not on one scale.
+    """
+
+    examples: Examples
+    rows: Rows
+    span: int
+    blocks: dict[str, Bools]
+    fits: Rows
+    scores: dict[str, Floats]
+    calls: dict[str, Bools]
+
+    @property
+    def is_known(self) -> Bools:
+        """Which of the calls have an outcome."""
+        return np.asarray(~np.isnan(self.examples.label[self.rows]))
+
+    def decisions(self) -> Decisions:
+        """The calls that have an outcome, beside it."""
+        examples, is_known = self.examples, self.is_known
+        known = self.rows[is_known]
+        return Decisions(
+            examples.dates[known],
+            examples.label[known] == 1,
+            {name: calls[is_known] for name, calls in self.calls.items()},
+            self.span,
+            None if examples.move is None else examples.move[known] != 0,
+            examples.known_on[known],
+        )
