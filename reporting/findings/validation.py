@@ -99,7 +99,7 @@ def tries_table(tries: Sequence[AttemptSummary], name: Callable[[str], str] = st
     return ReportTable("Tries on the same data", heads, rows, key="tries")
 
 
-def bench_parts(asset: AssetValidation) -> list[str | ReportTable]:
+def validation_parts(asset: AssetValidation) -> list[str | ReportTable]:
     """All that the terminal or a notebook shows of one asset's try."""
     proved = [check_sentence(check) for check in asset.proofs if check.status == "passed"]
     tries = [tries_table(asset.tries)] if len(asset.tries) > 1 else []

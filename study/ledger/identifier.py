@@ -36,7 +36,7 @@ def price_headers(entry: DataEntry) -> str:
 
 
 def _computed_samples(examples: Examples) -> dict[str, str]:
-    """On the bench, own functions are not run on the test's dates, so the samples end sooner."""
+    """In a validation, own functions are not run on the test's dates, so the samples end sooner."""
     index = pd.DatetimeIndex(examples.dates)
     last = min((claim.bars.index[-1] for claim in examples.claims), default=None)
     return {

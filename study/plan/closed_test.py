@@ -25,7 +25,7 @@ def examples_with_test_closed(
     recipe: Recipe,
     test_start_of: Callable[[Examples], date],
 ) -> Examples:
-    """The examples for the bench, for which own functions are shown no bar of the test.
+    """The examples for a validation, for which own functions are shown no bar of the test.
 
     Where the test starts is found without them first. Only a very long look-back moves it later.
     """

@@ -1,7 +1,7 @@
 """`decisions.jsonl`: all that the verdicts follow from, at one bit for each call.
 
 A line holds the callers who called the same dates of one asset, or their live record.
- It holds no price.
+It holds no price.
 """
 
 import base64

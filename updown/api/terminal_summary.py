@@ -21,7 +21,7 @@ from updown.reporting.findings.table import (
     percent_cell,
     words,
 )
-from updown.reporting.findings.validation import TEST_CLOSED, bench_parts
+from updown.reporting.findings.validation import TEST_CLOSED, validation_parts
 from updown.reporting.findings.verdicts import by_baseline, in_order, kind_of_entrant
 from updown.reporting.findings.vocabulary import call_word
 from updown.reporting.findings.warnings import by_kind, total_sentence
@@ -128,4 +128,4 @@ def run_summary(record: Run) -> Summary:
 
 def validation_summary(record: Validation) -> Summary:
     """Each asset's scores on the validation dates, beside its earlier tries."""
-    return [*(part for asset in record.assets for part in bench_parts(asset)), TEST_CLOSED]
+    return [*(part for asset in record.assets for part in validation_parts(asset)), TEST_CLOSED]

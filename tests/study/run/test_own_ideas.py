@@ -232,13 +232,13 @@ def test_a_hurdle_of_yields_reaches_the_labels(tmp_path):
     assert by_series == by_rate < plain
 
 
-def bench(study, *options):
+def validated(study, *options):
     done = updown("run", study, "--out", study.parent / "runs", "--validation-only", *options)
     assert done.code == 0, done.err
     return done
 
 
-def test_the_bench_reads_nothing_from_the_test_but_its_size(tmp_path):
+def test_a_validation_reads_nothing_from_the_test_but_its_size(tmp_path):
     def tried(folder, upset):
         averaged = random_prices(1400, start="1995-01-06", freq="W-FRI").rolling(2).mean().dropna()
         index = random_prices(1400, 1, start="1995-01-06", freq="W-FRI")
@@ -260,7 +260,7 @@ def test_the_bench_reads_nothing_from_the_test_but_its_size(tmp_path):
             series=[{"path": "rate.csv", "lag_days": 1, "dated": "end"}],
             calendar={"test_start": date(2000, 1, 1)},
         )
-        done = bench(study, "--json", "--jobs", 1)
+        done = validated(study, "--json", "--jobs", 1)
         (asset,) = json.loads(done.out)["assets"]
         for each in asset["tries"]:
             del each["opened"]

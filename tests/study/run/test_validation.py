@@ -25,15 +25,15 @@ def planted(tmp_path_factory):
     return tried(study), run_file(study, folder / "runs")
 
 
-def test_the_bench_foretells_what_the_test_can_find(planted):
-    bench, run = planted
+def test_a_validation_foretells_what_the_test_can_find(planted):
+    tried, run = planted
     asset = run.record.assets[0]
-    assert (bench.test.decisions, bench.test.tests) == (asset.test.decisions, 1)
-    assert bench.test.detectable_edge == asset.detectable_edge
-    low, high = bench.best.edge_interval
-    assert 0 < low < bench.best.edge < high
-    assert bench.best.error_rate == min(each.validation_error for each in bench.candidates["ridge"])
-    assert bench.best.edge == pytest.approx(bench.baseline_error - bench.best.error_rate)
+    assert (tried.test.decisions, tried.test.tests) == (asset.test.decisions, 1)
+    assert tried.test.detectable_edge == asset.detectable_edge
+    low, high = tried.best.edge_interval
+    assert 0 < low < tried.best.edge < high
+    assert tried.best.error_rate == min(each.validation_error for each in tried.candidates["ridge"])
+    assert tried.best.edge == pytest.approx(tried.baseline_error - tried.best.error_rate)
 
 
 @pytest.mark.parametrize(
@@ -47,10 +47,10 @@ def test_the_bench_foretells_what_the_test_can_find(planted):
     ],
 )
 def test_the_outlook_sets_the_try_against_the_test(planted, edge, top, detectable, words):
-    bench, _ = planted
-    score = replace(bench.best, edge=edge, edge_interval=(0, top))
-    test = replace(bench.test, detectable_edge=detectable)
-    assert words in outlook(bench.model_copy(update={"scores": {"ridge": score}, "test": test}))
+    tried, _ = planted
+    score = replace(tried.best, edge=edge, edge_interval=(0, top))
+    test = replace(tried.test, detectable_edge=detectable)
+    assert words in outlook(tried.model_copy(update={"scores": {"ridge": score}, "test": test}))
 
 
 def test_a_try_is_shown_beside_the_earlier_ones_and_the_run_keeps_them(tmp_path):
