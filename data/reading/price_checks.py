@@ -15,6 +15,7 @@ from updown.data.reading.remarks import (
     remark,
     setting,
 )
+from updown.data.reading.ticks import stray_closes
 from updown.data.reading.vendors import SAYS_RATE, SAYS_RETURNS
 
 STALE_WINDOW = 20
@@ -74,7 +75,9 @@ def refuse_other_tables(columns: dict[str, Floats]) -> None:
                 f"pass {setting('label', name)}."
             )
     # Among returns, a steady column of their size is the return of something safe.
-    returns = [name for name, found in filled.items() if are_returns(found, name)]
+    returns = [
+        name for name, found in filled.items() if are_returns(found[~stray_closes(found)], name)
+    ]
     if 2 * len(returns) >= len(columns):
         size = max(np.abs(filled[name]).max() for name in returns)
         if all(np.median(found) <= size for found in filled.values() if len(found)):

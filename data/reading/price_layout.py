@@ -265,12 +265,19 @@ def _named_with_fields(
 
 def value_columns(sheet: Sheet, fields: list[str]) -> list[int]:
     """The columns of numbers whose header says nothing of their role, so may name an asset."""
+
+    def may_be_asset(column: int, field: str) -> bool:
+        """A benchmark is often called Index or Market, and a style index Dividend."""
+        roles = roles_of(field)
+        if "payout" in roles and 2 * len(sheet.coded(column)[1]) > len(sheet) > 20:
+            return True
+        return not roles or "ticker" in roles or _is_ticker(field)
+
     return [
         column
         for column, field in enumerate(fields)
         if field
-        # A benchmark is often called Index or Market.
-        and (not roles_of(field) or "ticker" in roles_of(field) or _is_ticker(field))
+        and may_be_asset(column, field)
         and not re.search(r"(?i)[\W_]vol(ume)?$|^vol(ume)?[\W_]", field)
         and not is_counter(sheet, column)
         and holds_numbers(sheet, column)

@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from updown.data.arrays import Bools, Days, Floats
@@ -163,8 +164,9 @@ def _by_convention(
         elif role == "contract":
             found[at] = np.where(is_blank(sheet.columns[at]), np.nan, sheet.coded(at)[0])
         elif role == "split":
-            is_text = np.isnan(values[at]) & ~is_blank(sheet.columns[at])
-            found[at] = np.where(is_text, np.inf, values[at])
+            codes, texts = sheet.coded(at)
+            is_ratio = np.array(pc.match_substring_regex(texts, r"\d\W{0,2}(:|/|for)\W{0,2}\d"))
+            found[at] = np.where(is_ratio[codes], np.inf, values[at])
     return found
 
 

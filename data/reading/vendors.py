@@ -12,14 +12,14 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
     "date": (
         """date, dates, trade date, trading date, trading day, observation date, price date,
         exchange date, tradedt, traddt, datadate, dlycaldt, dtyyyymmdd, yyyymmdd,
-        yyyymm, caldt, mthcaldt, trddt, trdmnt, データ日付, period start date, datum,
+        caldt, mthcaldt, trddt, trdmnt, データ日付, period start date, datum,
         data, fecha, tarih, tarikh, tanggal, ngày, dato, päivämäärä, pvm, séance, дата,
         ημερομηνία, تاريخ, التاريخ, תאריך, दिनांक, तारीख, 日期, 交易日期, 日付, 日付け, 年月日,
         날짜, 일자, วันที่, วันเดือนปี, วัน""",
         """datetime, timestamp, date time, time period, period, as of, as of date,
         effective date, gmt time, local time, open time, time open, snapped at, period start,
         week starting, week beginning, period end, period end date, period ending, week ending,
-        week ended, month end, 时间, 時間""",
+        week ended, month end, yyyymm, 时间, 時間""",
         "time, day, week, month, quarter, year, dt, ds, t, unix, index",
     ),
     # Headers of date columns that say what a weekly or monthly date marks.
@@ -163,8 +163,9 @@ SAYS_RATE = re.compile(
 MATURITY = re.compile(r"(?i)\d[\d.]*[ _-]?(months?|mos?|years?|yrs?|weeks?|wks?|[ymw])?")
 # Dates that stand beside a row's own, and date nothing.
 SAYS_OTHER_DATE = re.compile(
-    r"(?i)^(dly|mth|dis|sec|shr|del)\w*(?<!cal)dt$|(?<![a-z])(prev|prior|next|settle|expir|matur"
-    r"|record|pay(ment|able|[ _]?d)|declar|announce|ex[ _-]?d(iv|ate))"
+    r"(?i)^((dly|mth|dis|sec|shr|del)\w+(?<!cal)dt|settlement|expiry|expiration|maturity)$"
+    r"|(prev(ious)?|prior|next|settle(ment)?|expiry|expiration|maturity|record|pay(ment|able)?"
+    r"|(?<![a-z])ex(.?div(idend)?)?)[ _.-]?(trad(e|ing).?)?(date|dt|day)$"
 )
 FRENCH_RF = "RF, beside Mkt-RF"
 SAYS_LOG = re.compile(r"(?i)(?<![a-z])(log|ln)[ _.-]?ret")

@@ -115,3 +115,10 @@ def test_unknown_fields_beside_tickers_are_not_assets(read_all, refusal):
     text = export(Date=DAYS[:3] * 2, Symbol=list("AAABBB"), Px=TRUE, Qty=1000 * SPLIT)
     assert "--column close=" in refusal(text)
     assert len(read_all(text, columns={"close": "Px"}).assets) == 2
+
+
+def test_names_that_only_resemble_marks_and_other_dates(read, read_all):
+    later, rising = weekdays(30, "2024-01-09"), np.arange(100.0, 130)
+    columns = {"Date": weekdays(30), "Growth": rising, "NEXT LN Equity": later, "Dividend": rising}
+    assert [days(asset) for asset in read_all(export(**columns)).assets] == [weekdays(30), later]
+    assert not read(export(Date=DAYS, Close=TRUE, split="train")).bars["split_or_roll"].any()

@@ -61,3 +61,9 @@ def test_a_slow_accrual_is_no_noise(read):
     accrued = 1 + 1e-6 * np.arange(300)
     text = export(Close=1.0, Adjusted=accrued, Volume=np.arange(1, 301))
     assert closes(read(text)) == accrued.tolist()
+
+
+def test_one_stray_tick_does_not_make_returns_of_an_exchange_rate(read):
+    rate = walk() / np.median(walk())
+    rate[50] *= 100
+    assert counts(read(export(EURUSD=rate)))["stray-close"] == 1
