@@ -74,7 +74,7 @@ def outside_on(
     plan = plan_callers(sent, prices, examples, None)
     sheets = {each.caller.name: each.caller.sheet(examples) for each in plan.callers}
     flags = flags_of(check_records(plan, sheets))
-    groups = outside_groups(Market(prices, examples, DAILY), plan, sheets, flags, False)
+    groups = outside_groups(Market(prices, examples, DAILY), plan, sheets, flags, ())
     return groups, flags, plan
 
 

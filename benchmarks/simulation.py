@@ -64,8 +64,10 @@ def simulate(
     calendar: Calendar = DAILY,
     series: Sequence[OutsideSeries] = (),
     checks_inputs: bool = True,
+    closes_checked: bool = False,
 ) -> Simulated:
-    """Evaluate the models in `use`. Tables and series are vouched for, and closes are not.
+    """Evaluate the models in `use`. Tables and series are vouched for, and closes only
+    if `closes_checked`.
 
     The checks on inputs can only take a win away, so a count of false wins may leave them out.
     """
@@ -76,14 +78,15 @@ def simulate(
         for asset in assets
     ]
     more = make_callers(method.across_assets, markets)
-    vouched = Statements("Simulated", never_revised=frozenset(each.name for each in series))
+    stated, cleared = ("Simulated", ["closes_checked"]) if closes_checked else (None, [])
+    vouched = Statements("Simulated", stated, frozenset(each.name for each in series))
     evaluations, groups = [], []
     for market in markets:
         found = evaluate(market.examples, calendar, method, run_here, more)
         evidence = Evidence(market.asset, market.examples, found.rows[0], series, vouched, found)
         flags = [flag.code for flag in flags_of(check_inputs(evidence))] if checks_inputs else []
         evaluations.append(found)
-        groups.append(CallerGroup(market.asset.name, found.decisions(), flags))
+        groups.append(CallerGroup(market.asset.name, found.decisions(), flags, cleared))
     return Simulated(markets, method, evaluations, groups)
 
 

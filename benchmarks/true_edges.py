@@ -34,7 +34,10 @@ _PULL = partial(_from_past_moves, [-0.14 * (9 - lag) / 10 for lag in range(9)])
 
 
 def _kept(make: Callable[[Generator], Asset], horizon: int, generator: Generator) -> Events:
-    run = simulate([make(generator)], USE, Recipe(horizon))
+    """A pull to the mean can give the same file as lingering noise, so it is vouched for."""
+    run = simulate(
+        [make(generator)], USE, Recipe(horizon), closes_checked=make in (_REVERSAL, _PULL)
+    )
     (before,) = RULES[1].judge(len(USE)).scorecards(run.groups).values()
     (now,) = run.judged().values()
     return {

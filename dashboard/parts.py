@@ -7,7 +7,7 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from updown.models.results import Verdict
+from updown.models.results import Standing
 from updown.reporting.findings.palette import VERDICT_MARKS
 from updown.reporting.findings.vocabulary import GLOSSARY, VERDICT_LABELS
 
@@ -46,7 +46,7 @@ def notice(*children: Child, serious: bool = False) -> Component:
     return box("notice serious" if serious else "notice", *children)
 
 
-def badge(verdict: Verdict, label: str = "") -> Component:
+def badge(verdict: Standing, label: str = "") -> Component:
     """A verdict, in its colour and with its mark."""
     return html.Span(
         label or VERDICT_LABELS[verdict],

@@ -10,13 +10,18 @@ from typing import Any, Literal
 
 Role = Literal["validation", "test"]
 Verdict = Literal["suspect", "faded", "beats-baseline", "no-evidence"]
-# The rule that decided a verdict. `last-bar` is a win that rests on the asset's last bar, and
+# A verdict as it is shown. A `conditional` win failed a challenge that a statement cleared.
+Standing = Verdict | Literal["conditional"]
+# The rule that decided a verdict. The name of a challenge is a win that failed it, and
 # `unvouched` one on inputs in doubt. `constant-call` beats the baseline but not "always up" or
 # "always down", `flat-closes` beats all three but not where the price moved, and `too-few` has a
 # small enough p on too few independent decisions. A card that is `not-judged` was only counted.
 Rule = Literal[
     "likely-leak",
+    "marked-events",
+    "calendar",
     "last-bar",
+    "pull-back",
     "unvouched",
     "faded",
     "win",

@@ -11,7 +11,7 @@ from itertools import takewhile
 from markupsafe import Markup
 
 from updown.data.errors import CheckFailed
-from updown.models.results import Verdict
+from updown.models.results import Standing
 from updown.reporting.findings.answer import answer_for
 from updown.reporting.findings.formats import percent
 from updown.reporting.findings.vocabulary import CONTENTS, VERDICT_LABELS
@@ -19,8 +19,9 @@ from updown.reporting.paper import Printing, write_paper
 from updown.reporting.pdf_text import PaperText, comparable, squashed
 from updown.study.format.run_json import Run, SavedAsset
 
-_OPENINGS: dict[Verdict, tuple[str, ...]] = {
+_OPENINGS: dict[Standing, tuple[str, ...]] = {
     "beats-baseline": ("Yes, for direction only",),
+    "conditional": ("Yes, if", "Yes, for direction only"),
     "faded": ("Not any more:",),
     "suspect": ("These results cannot be relied on:", "No result that can be relied on beats"),
     "no-evidence": ("No: the test found no evidence that", "There is too little data to tell"),

@@ -67,7 +67,7 @@ def _summary(scopes: Sequence[Scope]) -> tuple[Layout, Iterator[Row]]:
             errors = (base.errors, base.error_rate, *base.error_interval)
             yield [scope, model_name("baseline"), None, *test, *errors]
             for card in cards:
-                lead = (scope, model_name(card.caller), VERDICT_LABELS[card.verdict])
+                lead = (scope, model_name(card.caller), VERDICT_LABELS[card.standing])
                 yield [*lead, *test, *_scores(card), card.p_adjusted, reason(card)]
 
     layout = [

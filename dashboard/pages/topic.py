@@ -40,7 +40,7 @@ def _verdict(view: View) -> Component:
         box(
             "standing-name",
             html.Strong(words.model_on(view.model, asset)),
-            badge(model.verdict, verdict_label(model)),
+            badge(model.standing, verdict_label(model)),
         ),
         note(reason(model)),
     )

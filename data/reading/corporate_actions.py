@@ -7,7 +7,9 @@ import pandas as pd
 
 from updown.data.arrays import Days, Floats, floats
 from updown.data.assets import PAYOUT, SWITCH
+from updown.data.notes import Note
 from updown.data.reading.periods import usual_step
+from updown.data.reading.remarks import remark
 from updown.data.reading.rows import AssetRows
 from updown.data.reading.vendors import FACTOR_ROLES, MARK_ROLES
 
@@ -15,6 +17,7 @@ from updown.data.reading.vendors import FACTOR_ROLES, MARK_ROLES
 LEAST_SPLIT = 0.04
 # A column with an amount on more of its rows holds a running rate, and dates no payout.
 MOST_PAYOUT_ROWS = 0.9
+STANDARD_ERRORS, FEWEST_PAYOUTS = 3, 4
 
 
 def with_factors_applied(rows: AssetRows) -> AssetRows:
@@ -93,3 +96,19 @@ def with_running_marks(rows: AssetRows) -> AssetRows:
         marks[SWITCH] = np.any(switches, axis=0).astype(float)
     totals = marks.groupby(level=0).max().cumsum().reindex(marks.index)
     return replace(rows, values=values | {str(name): floats(totals[name]) for name in totals})
+
+
+def payouts_weighed(days: Days, bars: dict[str, Floats]) -> tuple[dict[str, Floats], list[Note]]:
+    """Say whether the closes plainly drop by the marked payouts. If they plainly do not, unmark."""
+    close, paid = bars["close"], bars.get(PAYOUT, np.zeros(len(days)))[1:]
+    if (paid > 0).sum() < FEWEST_PAYOUTS or np.ptp(paid) == 0 or (close <= 0).any():
+        return bars, []
+    (slope, _), variances = np.polyfit(paid, close[1:] / close[:-1] - 1, 1, cov=True)
+    margin, marked = STANDARD_ERRORS * np.sqrt(variances[0, 0]), days[1:][paid > 0]
+    if slope < min(-0.5, -margin):
+        message = "The closes drop on the payouts that {rows} mark, so are not adjusted for them."
+        return bars, remark("payouts-in-closes", message, marked)
+    if slope > max(-0.5, margin - 1):
+        message = "The closes do not drop on the payouts that {rows} mark, so are adjusted already."
+        return bars | {PAYOUT: np.zeros(len(days))}, remark("payouts-adjusted", message, marked)
+    return bars, []

@@ -11,7 +11,11 @@ from updown.data.assets import MARK_COLUMNS, Prices
 from updown.data.errors import InputError
 from updown.data.notes import Frequency, Note, counted
 from updown.data.reading.bar_dates import bar_dating
-from updown.data.reading.corporate_actions import with_factors_applied, with_running_marks
+from updown.data.reading.corporate_actions import (
+    payouts_weighed,
+    with_factors_applied,
+    with_running_marks,
+)
 from updown.data.reading.filling import CURVE, halted
 from updown.data.reading.periods import days_in_doubt, frequency_of, usual_step
 from updown.data.reading.price_checks import (
@@ -109,8 +113,10 @@ def clean_prices(
     notes += unfinished + redating + filling
     check_all_counted(int(is_known.sum()), len(rows), notes)
     bars, scaling = _bars(rows)
+    bars, paying = payouts_weighed(rows.days, bars)
     is_adjusted = says_adjusted or used == "adjusted" or bool(returns)
-    notes += scaling + price_notes(rows.days, bars, is_rate=is_rate, is_adjusted=is_adjusted)
+    notes += scaling + paying
+    notes += price_notes(rows.days, bars, is_rate=is_rate, is_adjusted=is_adjusted)
     notes += gap_flag(rows.days, frequency, "No label spans one.")
     notes += spacing_flag(rows.days, frequency)
     doubt = int(is_doubted) if frequency == "daily" else days_in_doubt(rows.days, frequency)

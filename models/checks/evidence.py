@@ -15,6 +15,7 @@ class Statements:
     timing: str | None = None
     closes: str | None = None
     never_revised: frozenset[str] = frozenset()
+    payouts: str | None = None
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from updown.models.checks.averaging import check_averaging
 from updown.models.checks.benchmark_dates import check_benchmark_dates
+from updown.models.checks.contradiction import check_contradiction
 from updown.models.checks.evidence import Evidence
 from updown.models.checks.leaks import check_leak
 from updown.models.checks.pegging import check_pegging
@@ -33,6 +34,7 @@ INPUT_CHECKS = (
     InputCheck("averaged-prices", check_averaging, "doubt", is_about_prices=True),
     InputCheck("pegged-prices", check_pegging, "doubt", is_about_prices=True),
     InputCheck("benchmark-out-of-step", check_benchmark_dates, "doubt", is_about_prices=True),
+    InputCheck("statement-contradicted", check_contradiction, "doubt", is_about_prices=True),
 )
 LEAKS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "leak")
 DOUBTS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "doubt")

@@ -4,14 +4,39 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
+from updown.data.examples import Examples
 from updown.models.callers.built_in import make_callers
 from updown.models.callers.fitted import Caller
+from updown.models.evaluation import evaluate
 from updown.models.fitting import Runner
 from updown.models.market import Market
 from updown.models.score_table import Method
-from updown.models.scoring.contest import CallerGroup
+from updown.models.scoring.challenges import challenge_calls
+from updown.models.scoring.contest import CallerGroup, ChallengeCalls
 from updown.models.scoring.judge import Judge
-from updown.models.scoring.last_bar import challenge_fitted, without_last_bar
+
+
+def without_last_bar(examples: Examples) -> Examples:
+    """The examples with every feature that reads the last bar given one row late.
+
+    date        last_return  rate          last_return  rate
+    2024-01-02  0.01         4.0           0.01         4.0
+    2024-01-03  -0.02        4.1     ->    0.01         4.1
+    2024-01-04  0.03         4.2           -0.02        4.2
+    """
+    late = np.array([column.reads_last_bar for column in examples.columns])
+    x = examples.x.copy()
+    x[1:, late] = examples.x[:-1, late]
+    return replace(examples, x=x)
+
+
+def _method_for(models: Sequence[str], method: Method) -> Method:
+    """Only what must be fitted to make the calls of `models`."""
+    ensembles = tuple(name for name in method.ensembles if name in models)
+    families = tuple(each for each in method.families if ensembles or each.name in models)
+    return replace(method, families=families, ensembles=ensembles)
 
 
 class Challenger:
@@ -27,12 +52,23 @@ class Challenger:
         return make_callers(self._method.across_assets, late)
 
     def _challenged(self, group: CallerGroup, winners: Sequence[str]) -> CallerGroup:
+        if not winners:
+            return replace(group, challenge_calls=ChallengeCalls())
         # An outside caller cannot be refitted, and brings the calls that challenge it.
-        if not winners or group.is_outside:
+        if group.is_outside:
             return group
-        more = self._across_assets if set(winners) & set(self._method.across_assets) else []
-        calls = challenge_fitted(winners, self._markets[group.asset], self._method, self._run, more)
-        return replace(group, last_bar=calls)
+        market = self._markets[group.asset]
+        examples = market.examples
+        found = challenge_calls(market).part(np.searchsorted(examples.dates, group.decisions.dates))
+        if any(column.reads_last_bar for column in examples.columns):
+            more = self._across_assets if set(winners) & set(self._method.across_assets) else []
+            needed = _method_for(winners, self._method)
+            late = evaluate(without_last_bar(examples), market.calendar, needed, self._run, more)
+            calls = late.decisions().calls
+            found = replace(
+                found, withheld={name: calls[name] for name in winners if name in calls}
+            )
+        return replace(group, challenge_calls=found)
 
     def challenge(self, groups: Sequence[CallerGroup], judge: Judge) -> list[CallerGroup]:
         """The groups, with the calls that every win needs: an asset's own, pooled or live."""

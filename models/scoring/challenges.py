@@ -1,92 +1,163 @@
-"""The challenges that a win must meet before it counts."""
+"""The challenges that a win must meet before it counts, whoever's it is and on whatever scope.
 
-import math
-from dataclasses import replace
+Thresholds are shares of the winner's edge. benchmarks/calibration.py measures what they let
+through and what they keep.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from updown.data.arrays import Bools
-from updown.models.scoring.contest import Contest
-from updown.models.scoring.scorecard import Challenge
+from updown.data.assets import PAYOUT, SWITCH
+from updown.models.market import Market
+from updown.models.results import Rule
+from updown.models.scoring import plain_rules
+from updown.models.scoring.contest import CallerGroup, ChallengeCalls
+from updown.models.scoring.scorecard import Challenge, ChallengeCode
+from updown.models.scoring.win import Win, against_rules
 
-# Shares of the winner's edge. benchmarks/calibration.py measures what they let through and keep.
 LEAST_LEFT_WITHOUT_LAST_BAR = 0.4
 # Where moves tend to reverse, a recording fault leaves nothing without the last bar, and this is
 # only a second line. Where they tend to continue, smoothing spreads over many bars, and it is the
 # only one.
-MOST_EARNED_IF_REVERSING = 0.9
-MOST_EARNED_IF_CONTINUING = 0.8
-LEAST_LEFT_RECENTLY = 0.5
-RECENT_DAYS = np.timedelta64(1826, "D")
-# Standard errors by which the last quarter must fall short. Chance does that once in 200 tests.
-CLEAR_FALL = 2.6
+MOST_EARNED_IF_REVERSING, MOST_EARNED_IF_CONTINUING = 0.9, 0.8
+# The last move explains up to a quarter of a true slow trend, and over a third of smoothing.
+MOST_EXPLAINED_BY_LAST_BAR = 0.3
+MOST_EARNED, MOST_EXPLAINED = 0.5, 0.2
+# A payout is large from this share of the usual move.
+LARGE_PAYOUT = 0.2
 
 
-def _without_last_bar(contest: Contest) -> list[Challenge]:
-    """Enough of the edge must be left when the model is refitted without the last bar."""
-    if contest.withheld is None:
+@dataclass(frozen=True)
+class ChallengeEntry:
+    """One way to win with no skill. A win that fails it is suspect by `rule`, and gets `flag`.
+
+    `columns` gives what `test` needs on every example row, such as the calls of plain rules, and
+    a run saves them. The test's findings have the `codes`. The statement `cleared_by` lets a
+    failed win stand, on that condition.
+    """
+
+    rule: Rule
+    flag: str
+    cleared_by: str
+    codes: tuple[ChallengeCode, ...]
+    columns: Callable[[Market], dict[str, Bools]]
+    test: Callable[[Win], list[Challenge]]
+
+
+def _unmarked(market: Market) -> dict[str, Bools]:
+    """The decisions that span no split, change of contract or large payout that the file marks.
+
+    A payout that most decisions span favours no call, so it is the difference that counts.
+    """
+    examples = market.examples
+    bars = examples.recipe.decision_bars(market.asset).rows
+    if examples.move is None or not {PAYOUT, SWITCH} & set(bars):
+        return {}
+    totals = bars.reindex(columns=[PAYOUT, SWITCH]).fillna(0).cumsum()
+    until, since = (totals.reindex(days).to_numpy() for days in (examples.known_on, examples.dates))
+    paid, switches = np.nan_to_num(until - since).T
+    usual_move = np.median(np.abs(np.nan_to_num(examples.move)))
+    is_large = np.abs(paid - np.median(paid)) > LARGE_PAYOUT * usual_move
+    return {"unmarked": ~is_large & (switches < 0.5)}
+
+
+def _without_marked_events(win: Win) -> list[Challenge]:
+    def unmarked(group: CallerGroup) -> Bools:
+        every = np.ones(len(group.decisions.dates), bool)
+        return group.challenge_calls.of("marked-events").get("unmarked", every)
+
+    if win.joined(unmarked).all():
         return []
-    left = contest.edge_of(contest.withheld)
-    holds = left >= LEAST_LEFT_WITHOUT_LAST_BAR * contest.edge_of(contest.wrong)
-    return [Challenge("without-last-bar", holds, left, contest.count())]
+    rest = win.part(unmarked)
+    if not rest.groups:
+        return [Challenge("marked-events", False, 0.0, 0)]
+    holds = win.would_win(rest.groups)
+    return [Challenge("marked-events", holds, rest.edge_of(rest.calls), len(rest.calls))]
 
 
-def _last_bar_alone(contest: Contest) -> Challenge:
-    """No rule that knows only the last bar may earn about as much as the model."""
-    edges = {name: contest.edge_of(wrong) for name, wrong in contest.last_bar_rules.items()}
-    best = max(edges, key=edges.__getitem__)
-    continues = edges["same"] > edges["opposite"]
+def _last_bar(win: Win) -> list[Challenge]:
+    """Enough must be left after a refit without the last bar, and no rule on it may match it."""
+    found = []
+    if any(win.caller in group.challenge_calls.withheld for group in win.groups):
+        calls = win.joined(lambda group: group.calls_without_last_bar(win.caller))
+        left = win.edge_of(calls)
+        holds = left >= LEAST_LEFT_WITHOUT_LAST_BAR * win.edge_of(win.calls)
+        found.append(Challenge("without-last-bar", holds, left, len(calls)))
+    rules = win.rules("last-bar")
+    continues = win.edge_of(rules["same"]) > win.edge_of(rules["opposite"])
     most = MOST_EARNED_IF_CONTINUING if continues else MOST_EARNED_IF_REVERSING
-    holds = edges[best] < most * contest.edge_of(contest.wrong)
-    return Challenge("last-bar-alone", holds, edges[best], contest.count(), rival=best)
+    return [*found, against_rules(win, "last-bar-alone", rules, most, MOST_EXPLAINED_BY_LAST_BAR)]
 
 
-def last_bar(contest: Contest) -> list[Challenge]:
-    """Both challenges about the last bar.
+def _no_rule_earns_half(code: ChallengeCode) -> Callable[[Win], list[Challenge]]:
+    return lambda win: [against_rules(win, code, win.rules(code), MOST_EARNED, MOST_EXPLAINED)]
 
-    Rounding can hide a smoothed price among flat closes, so they must hold where it moved too.
+
+# The first that a win fails names its cause, so the most specific come first.
+CHALLENGES = (
+    ChallengeEntry(
+        "marked-events",
+        flag="rests-on-marked-events",
+        cleared_by="payouts_checked",
+        codes=("marked-events",),
+        columns=_unmarked,
+        test=_without_marked_events,
+    ),
+    ChallengeEntry(
+        "calendar",
+        flag="follows-the-calendar",
+        cleared_by="payouts_checked",
+        codes=("calendar",),
+        columns=plain_rules.by_the_calendar,
+        test=_no_rule_earns_half("calendar"),
+    ),
+    ChallengeEntry(
+        "last-bar",
+        flag="rests-on-last-bar",
+        cleared_by="closes_checked",
+        codes=("without-last-bar", "last-bar-alone"),
+        columns=plain_rules.on_the_last_bar,
+        test=_last_bar,
+    ),
+    ChallengeEntry(
+        "pull-back",
+        flag="rests-on-pull-back",
+        cleared_by="closes_checked",
+        codes=("pull-back",),
+        columns=plain_rules.back_to_the_mean,
+        test=_no_rule_earns_half("pull-back"),
+    ),
+)
+
+
+def challenge_calls(market: Market) -> ChallengeCalls:
+    """What every challenge needs, on each of the market's example rows."""
+    found = {entry.rule: entry.columns(market) for entry in CHALLENGES}
+    return ChallengeCalls(
+        {f"{rule}/{name}": calls for rule, own in found.items() for name, calls in own.items()}
+    )
+
+
+def put_to(win: Win) -> list[Challenge]:
+    """Every challenge's findings.
+
+    Rounding can hide a fault among flat closes, so each must hold where the price moved too.
     """
-    on_all = [*_without_last_bar(contest), _last_bar_alone(contest)]
-    moves = contest.on_moves
-    if moves is None or not all(each.holds for each in on_all):
-        return on_all
-    on_moves = [*_without_last_bar(moves), _last_bar_alone(moves)]
-    if all(each.holds for each in on_moves):
-        return on_all
-    return [replace(each, model_edge=moves.edge_of(moves.wrong)) for each in on_moves]
+    found, moves = [], replace(win, groups=[group.where_it_moved() for group in win.groups])
+    has_flats = any(group.has_flats for group in win.groups)
+    for entry in CHALLENGES:
+        own = entry.test(win)
+        on_moves = entry.test(moves) if has_flats and all(each.holds for each in own) else []
+        if not all(each.holds for each in on_moves):
+            own = [replace(each, model_edge=moves.edge_of(moves.calls)) for each in on_moves]
+        found += own
+    return found
 
 
-def flat_closes(contest: Contest, holds: bool) -> list[Challenge]:
-    """The edge over the strongest rival where the price moved. The test of it is the verdict's."""
-    moves = contest.on_moves
-    if moves is None or not len(moves.dates):
-        return []
-    edges = {name: moves.lead_over(wrong).value for name, wrong in moves.rivals.items()}
-    strongest = min(edges, key=edges.__getitem__)
-    return [Challenge("flat-closes", holds, edges[strongest], moves.count(), rival=strongest)]
-
-
-def _recent(contest: Contest, is_recent: Bools) -> Challenge:
-    edge = contest.edge(is_recent).value
-    holds = edge >= LEAST_LEFT_RECENTLY * contest.edge_of(contest.wrong)
-    since = contest.dates[is_recent][0].item()
-    return Challenge("recent", holds, edge, contest.count(is_recent), since=since)
-
-
-def _fell_clearly(contest: Contest, is_recent: Bools) -> bool:
-    before, after = contest.edge(~is_recent), contest.edge(is_recent)
-    errors = (max(each.standard_error, each.independent_error) for each in (before, after))
-    return before.value - after.value > CLEAR_FALL * math.hypot(*errors)
-
-
-def recent(contest: Contest) -> Challenge:
-    """Half of the edge must be left in the later half of the test, or its last five years if
-    those are fewer. The later half of that must pass too, if its edge is clearly lower.
-    """
-    position = np.arange(len(contest.dates))
-    is_recent = (position >= len(position) // 2) & (contest.dates > contest.dates[-1] - RECENT_DAYS)
-    plain = _recent(contest, is_recent)
-    is_latest = position >= len(position) - is_recent.sum() // 2
-    if plain.holds and is_latest.any() and _fell_clearly(contest, is_latest):
-        return _recent(contest, is_latest)
-    return plain
+def failed(met: Sequence[Challenge], apart_from: Collection[str] = ()) -> list[ChallengeEntry]:
+    """The challenges that a win failed, but for those that the statements `apart_from` clear."""
+    codes = {each.code for each in met if not each.holds}
+    return [e for e in CHALLENGES if codes.intersection(e.codes) and e.cleared_by not in apart_from]

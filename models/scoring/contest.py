@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from updown.data.arrays import Bools, Days, Floats
+from updown.data.arrays import Bools, Days, Floats, Rows
 from updown.models.checks.input_checks import PRICE_FLAGS
 from updown.models.scoring.decisions import Decisions
-from updown.models.scoring.last_bar import LastBarCalls
 from updown.models.scoring.scorecard import Score
 from updown.models.scoring.statistics import Mean, even_dates, mean_of, score_of
 
@@ -22,19 +21,44 @@ class LiveCalls:
 
 
 @dataclass(frozen=True)
+class ChallengeCalls:
+    """What the challenges need, on the same decisions as a winner's.
+
+    `rules` holds each challenge's columns, named as in "last-bar/same". `withheld` holds each
+    winning model's calls when refitted without the last bar, if it reads that bar.
+    """
+
+    rules: dict[str, Bools] = field(default_factory=dict)
+    withheld: dict[str, Bools] = field(default_factory=dict)
+
+    def of(self, challenge: str) -> dict[str, Bools]:
+        """The columns of one challenge."""
+        names = (name for name in self.rules if name.startswith(f"{challenge}/"))
+        return {name.removeprefix(f"{challenge}/"): self.rules[name] for name in names}
+
+    def part(self, which: Bools | Rows) -> "ChallengeCalls":
+        """Only the calls that `which` marks or numbers."""
+        return ChallengeCalls(
+            {name: calls[which] for name, calls in self.rules.items()},
+            {name: calls[which] for name, calls in self.withheld.items()},
+        )
+
+
+@dataclass(frozen=True)
 class CallerGroup:
     """The callers who called the same dates of one asset, with all that bears on their verdicts.
 
     An asset's fitted models are one group, and each outside caller is another. `flags` are the
-    codes that bear on them. `last_bar` is needed only once one of them has won. `claimed` is the
-    accuracy that is claimed for an outside caller.
+    codes that bear on them. `vouched` names the study's statements that can clear a challenge.
+    `challenge_calls` are needed only once one of them has won. `claimed` is the accuracy that is
+    claimed for an outside caller.
     """
 
     asset: str
     decisions: Decisions
     flags: Collection[str] = ()
-    closes_checked: bool = False
-    last_bar: LastBarCalls | None = None
+    vouched: Collection[str] = ()
+    challenge_calls: ChallengeCalls = field(default_factory=ChallengeCalls)
     is_outside: bool = False
     live: LiveCalls | None = None
     claimed: float | None = None
@@ -46,8 +70,12 @@ class CallerGroup:
 
     def part(self, which: Bools) -> "CallerGroup":
         """The same with only the decisions that `which` marks."""
-        last_bar = self.last_bar.part(which) if self.last_bar else None
-        return replace(self, decisions=self.decisions.part(which), last_bar=last_bar, live=None)
+        decisions, calls = self.decisions.part(which), self.challenge_calls.part(which)
+        return replace(self, decisions=decisions, challenge_calls=calls, live=None)
+
+    def calls_without_last_bar(self, caller: str) -> Bools:
+        """A winner's refitted calls, or its own if it needed no refit."""
+        return self.challenge_calls.withheld.get(caller, self.decisions.calls[caller])
 
     def where_it_moved(self) -> "CallerGroup":
         """The same without the decisions on which the price stood still."""
@@ -68,8 +96,7 @@ class Contest:
     """On each date so many `calls` were made, and each other array counts the wrong ones.
 
     `rivals` starts with the baseline. `on_moves` is the same contest without the decisions on
-    which the price stood still, if there were any. `last_bar_rules` and `withheld` are the
-    errors of the `LastBarCalls`.
+    which the price stood still, if there were any.
     """
 
     dates: Days
@@ -78,8 +105,6 @@ class Contest:
     wrong: Floats
     rivals: dict[str, Floats]
     on_moves: "Contest | None" = None
-    last_bar_rules: dict[str, Floats] = field(default_factory=dict)
-    withheld: Floats | None = None
 
     @property
     def independent(self) -> float:
@@ -120,7 +145,6 @@ def contest_of(group: CallerGroup, caller: str) -> Contest:
     def errors(calls: Bools | bool) -> Floats:
         return np.asarray(decisions.actual != calls, dtype=float)
 
-    challenge = group.last_bar or LastBarCalls({}, {})
     return Contest(
         decisions.dates,
         decisions.span,
@@ -132,6 +156,4 @@ def contest_of(group: CallerGroup, caller: str) -> Contest:
             "always down": errors(False),
         },
         on_moves=contest_of(group.where_it_moved(), caller) if group.has_flats else None,
-        last_bar_rules={name: errors(calls) for name, calls in challenge.rules.items()},
-        withheld=errors(challenge.withheld[caller]) if caller in challenge.withheld else None,
     )

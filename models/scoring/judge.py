@@ -9,11 +9,11 @@ from updown.models.calendar import BlockSize
 from updown.models.callers.outside_caller import block_size_for
 from updown.models.checks.input_checks import DOUBTS, LEAKS
 from updown.models.results import Rule
-from updown.models.scoring import challenges
 from updown.models.scoring.contest import CallerGroup, Contest, contest_of
 from updown.models.scoring.decisions import Decisions, smallest_win
 from updown.models.scoring.description import score_block
 from updown.models.scoring.pooling import independent_assets, pooled_blocks, pooled_contest
+from updown.models.scoring.recency import recent
 from updown.models.scoring.scorecard import (
     BlockScores,
     Challenge,
@@ -28,8 +28,10 @@ from updown.models.scoring.verdict import (
     Significance,
     challenges_to,
     deciding_rule,
+    flat_closes,
     significances,
 )
+from updown.models.scoring.win import Win
 
 # A win is carried by one asset if, without that asset, it keeps under half of its edge or is no
 # longer significant even at this lenient level.
@@ -80,7 +82,7 @@ class Judge:
     def winners(
         self, groups: Sequence[CallerGroup], has_pool: bool = False
     ) -> set[tuple[str, str]]:
-        """The pairs of asset and caller whose `last_bar` calls some win will need."""
+        """The pairs of asset and caller whose `challenge_calls` some win will need."""
         return {
             (group.asset, entrant.caller)
             for family in self._families(groups, has_pool)
@@ -155,15 +157,15 @@ class Judge:
         """The whole scorecard, given what the test alone says."""
         contest = self.contest(entrant)
         card, flags = self.counted(entrant, contest), self._flags(entrant, found)
-        met = self.challenges(contest, found.shortfall)
-        closes_checked = all(group.closes_checked for group in entrant.groups)
-        rule = deciding_rule(found.shortfall, met, flags, closes_checked)
+        met = self.challenges(entrant, contest, found.shortfall)
+        vouched = set.intersection(*(set(group.vouched) for group in entrant.groups))
+        rule = deciding_rule(found.shortfall, met, flags, vouched)
         if entrant.asset is None and entrant.window == "test":
             blocks = pooled_blocks(contest, entrant.caller, self.block_size(entrant, contest))
             card = replace(card, blocks=blocks)
         return replace(
             card,
-            recent_edge=challenges.recent(contest).edge,
+            recent_edge=recent(contest).edge,
             p_value=found.p_value,
             p_worst=found.p_worst,
             p_adjusted=found.p_adjusted,
@@ -174,9 +176,17 @@ class Judge:
             carried_by=None if found.shortfall else self._carrier(entrant, card.edge),
         )
 
-    def challenges(self, contest: Contest, shortfall: Rule | None) -> list[Challenge]:
-        """The challenges that a win has to meet."""
-        return challenges_to(contest, shortfall)
+    def challenges(
+        self, entrant: Entrant, contest: Contest, shortfall: Rule | None
+    ) -> list[Challenge]:
+        """The challenges that a win has to meet. Any other result has at most the one it lost."""
+        if shortfall:
+            return flat_closes(contest, holds=False) if shortfall == "flat-closes" else []
+
+        def would_win(groups: Sequence[CallerGroup]) -> bool:
+            return self.wins_alone(replace(entrant, groups=groups))
+
+        return challenges_to(Win(entrant.caller, entrant.groups, would_win), contest)
 
     def block_size(self, entrant: Entrant, contest: Contest) -> str:
         """The period by which a pool is shown. Blocks of a number of rows give way to years."""

@@ -60,27 +60,15 @@ def _summed(groups: Sequence[CallerGroup], caller: str, span_rule: SpanRule) -> 
     dates: Days = reduce(np.union1d, (part.dates for part in parts))
     own: dict[str, Floats] = {}
     rivals: dict[str, Floats] = {}
-    rules: dict[str, Floats] = {}
     for group in groups:
         one, rows = contest_of(group, caller), np.searchsorted(dates, group.decisions.dates)
-        withheld = one.wrong if one.withheld is None else one.withheld
         for sums, columns in (
-            (own, {"calls": one.calls, "wrong": one.wrong, "withheld": withheld}),
+            (own, {"calls": one.calls, "wrong": one.wrong}),
             (rivals, one.rivals | {OWN_DIRECTION: _own_direction_errors(group.decisions)}),
-            (rules, one.last_bar_rules),
         ):
             for name, values in columns.items():
                 sums.setdefault(name, np.zeros(len(dates)))[rows] += values
-    is_refitted = any(group.last_bar and caller in group.last_bar.withheld for group in groups)
-    return Contest(
-        dates,
-        span_rule(parts, dates),
-        own["calls"],
-        own["wrong"],
-        rivals,
-        last_bar_rules=rules if all(group.last_bar for group in groups) else {},
-        withheld=own["withheld"] if is_refitted else None,
-    )
+    return Contest(dates, span_rule(parts, dates), own["calls"], own["wrong"], rivals)
 
 
 def pooled_contest(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from updown.models.results import Interval, Rule, Verdict
+from updown.models.results import Interval, Rule, Standing, Verdict
 
 # Stricter than 0.05, because the same test is read again every month.
 WIN_LEVEL = 0.01
@@ -20,6 +20,15 @@ LARGEST_USEFUL_EDGE = 0.15
 PRECEDENCE: tuple[Verdict, ...] = ("beats-baseline", "suspect", "faded", "no-evidence")
 
 Window = Literal["validation", "test", "live"]
+ChallengeCode = Literal[
+    "marked-events",
+    "calendar",
+    "without-last-bar",
+    "last-bar-alone",
+    "pull-back",
+    "flat-closes",
+    "recent",
+]
 
 
 @dataclass(frozen=True)
@@ -59,23 +68,26 @@ class BlockScores:
 class Challenge:
     """One challenge to a win, whether the win `holds` against it, and an edge on `decisions`.
 
-    | code             | `edge` is that of                                                     |
-    | without-last-bar | the model, refitted without the asset's last bar                      |
-    | last-bar-alone   | `rival`: "same" or "opposite" of the last move, or "fitted" on that bar |
-    | flat-closes      | the model over its strongest `rival`, where the price moved           |
-    | recent           | the model, from the date `since`                                      |
+    | code                                | `edge` is that of                                     |
+    | marked-events                       | the winner, without marked payouts, splits and rolls  |
+    | calendar, last-bar-alone, pull-back | the plain rule `rival`                                |
+    | without-last-bar                    | the model, refitted without the asset's last bar      |
+    | flat-closes                         | the winner over its strongest `rival`, on moves alone |
+    | recent                              | the winner, from the date `since`                     |
 
-    If the first two fail only where the price moved, their figures are from those decisions, and
-    `model_edge` is the model's own edge there.
+    `explained` is the share of the winner's skill that runs through a plain rule. If a challenge
+    fails only where the price moved, its figures are from those decisions, and `model_edge` is the
+    winner's own edge there.
     """
 
-    code: Literal["without-last-bar", "last-bar-alone", "flat-closes", "recent"]
+    code: ChallengeCode
     holds: bool
     edge: float
     decisions: int
     rival: str | None = None
     since: date | None = None
     model_edge: float | None = None
+    explained: float | None = None
 
 
 @dataclass(frozen=True)
@@ -164,6 +176,12 @@ class Scorecard(Score):
         return self.verdict == "no-evidence" and self.is_long_enough and self.edge_interval[1] < 0
 
     @property
+    def standing(self) -> Standing:
+        """The verdict as it is shown. A win that stands only on a statement is set apart."""
+        is_cleared = self.rule == "win" and not all(each.holds for each in self.challenges)
+        return "conditional" if is_cleared else self.verdict
+
+    @property
     def calls_gained(self) -> int:
         """The caller's right calls, minus the baseline's."""
         return self.baseline.errors - self.errors
@@ -179,7 +197,7 @@ def ranked(cards: Iterable[Scorecard]) -> list[Scorecard]:
 
     def place(card: Scorecard) -> tuple[object, ...]:
         shortness = 0 if card.is_long_enough else 1 / card.decisions
-        return PRECEDENCE.index(card.verdict), shortness, -card.edge
+        return PRECEDENCE.index(card.verdict), card.standing == "conditional", shortness, -card.edge
 
     return sorted(cards, key=place)
 

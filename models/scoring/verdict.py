@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from updown.data.errors import CheckFailed
 from updown.models.checks.input_checks import DOUBTS, LEAKS
 from updown.models.results import Flag, Rule, Verdict
-from updown.models.scoring import challenges
+from updown.models.scoring.challenges import CHALLENGES, failed, put_to
 from updown.models.scoring.contest import Contest
+from updown.models.scoring.recency import recent
 from updown.models.scoring.scorecard import (
     MIN_INDEPENDENT_DECISIONS,
     WIN_LEVEL,
@@ -15,13 +15,15 @@ from updown.models.scoring.scorecard import (
     Scorecard,
 )
 from updown.models.scoring.statistics import holm
+from updown.models.scoring.win import Win
 
-LAST_BAR_FLAG = "rests-on-last-bar"
+# The flag that names the callers whom each challenge made suspect.
+CHALLENGE_FLAGS = {entry.rule: entry.flag for entry in CHALLENGES}
 # The ledger can doubt a pool as a whole, beside the doubts about any of its assets.
 POOLED_DOUBTS = DOUBTS | {"assets-chosen"}
 VERDICTS: dict[Rule, Verdict] = {
     "likely-leak": "suspect",
-    "last-bar": "suspect",
+    **dict.fromkeys(CHALLENGE_FLAGS, "suspect"),
     "unvouched": "suspect",
     "faded": "faded",
     "win": "beats-baseline",
@@ -32,7 +34,7 @@ VERDICTS: dict[Rule, Verdict] = {
     "not-judged": "no-evidence",
 }
 # The rules of a model that did better than chance can explain, whatever became of that.
-WINNING_RULES: tuple[Rule, ...] = ("last-bar", "unvouched", "faded", "win")
+WINNING_RULES: tuple[Rule, ...] = (*CHALLENGE_FLAGS, "unvouched", "faded", "win")
 
 
 @dataclass(frozen=True)
@@ -71,49 +73,48 @@ def significances(contests: Iterable[Contest], tests: int) -> list[Significance]
     return found
 
 
-def challenges_to(contest: Contest, shortfall: Rule | None) -> list[Challenge]:
-    """The challenges that a win met or failed. Without a win, there is at most the one it lost."""
-    if shortfall == "flat-closes":
-        return challenges.flat_closes(contest, holds=False)
-    if shortfall:
+def flat_closes(contest: Contest, holds: bool) -> list[Challenge]:
+    """The edge over the strongest rival where the price moved. The test of it is the verdict's."""
+    moves = contest.on_moves
+    if moves is None or not len(moves.dates):
         return []
-    if not contest.last_bar_rules:
-        raise CheckFailed("A model won, but the calls that challenge its win are missing.")
-    return [
-        *challenges.last_bar(contest),
-        *challenges.flat_closes(contest, holds=True),
-        challenges.recent(contest),
-    ]
+    edges = {name: moves.lead_over(wrong).value for name, wrong in moves.rivals.items()}
+    strongest = min(edges, key=edges.__getitem__)
+    return [Challenge("flat-closes", holds, edges[strongest], moves.count(), rival=strongest)]
 
 
-def rests_on_last_bar(met: Sequence[Challenge]) -> bool:
-    """Whether a win failed a challenge about the last bar, even if the closes are vouched for."""
-    return any(
-        each.code in ("without-last-bar", "last-bar-alone") and not each.holds for each in met
-    )
+def challenges_to(win: Win, contest: Contest) -> list[Challenge]:
+    """The challenges that a win met or failed."""
+    return [*put_to(win), *flat_closes(contest, holds=True), recent(contest)]
 
 
 def deciding_rule(
-    shortfall: Rule | None, met: Sequence[Challenge], flags: Collection[str], closes_checked: bool
+    shortfall: Rule | None,
+    met: Sequence[Challenge],
+    flags: Collection[str],
+    vouched: Collection[str],
 ) -> Rule:
     """The first rule that fits a caller with this shortfall, these challenges and these flags."""
     if LEAKS.intersection(flags):
         return "likely-leak"
     if shortfall:
         return shortfall
-    if rests_on_last_bar(met) and not closes_checked:
-        return "last-bar"
+    if uncleared := failed(met, apart_from=vouched):
+        return uncleared[0].rule
     if POOLED_DOUBTS.intersection(flags):
         return "unvouched"
     has_faded = any(each.code == "recent" and not each.holds for each in met)
     return "faded" if has_faded else "win"
 
 
-def last_bar_flags(cards: Iterable[Scorecard], times_may_differ: bool = False) -> list[Flag]:
-    """The flag that names the callers whose win rests on the last bar, if there are any.
+def challenge_flags(cards: Collection[Scorecard], times_may_differ: bool = False) -> list[Flag]:
+    """A flag for each challenge that made a win suspect, which names the callers.
 
     If `times_may_differ`, the study has a benchmark that may close at another hour.
     """
-    names = [card.caller for card in cards if card.rule == "last-bar"]
-    figures = {"models": names} | ({"times_may_differ": True} if times_may_differ else {})
-    return [Flag(LAST_BAR_FLAG, figures=figures)] if names else []
+    more = {"times_may_differ": True} if times_may_differ else {}
+    return [
+        Flag(flag, figures={"models": names} | more)
+        for rule, flag in CHALLENGE_FLAGS.items()
+        if (names := [card.caller for card in cards if card.rule == rule])
+    ]

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from updown.data.notes import counted
-from updown.models.results import Verdict
+from updown.models.results import Standing
 from updown.models.scoring.scorecard import Scorecard, is_too_little, ranked
 from updown.reporting.findings.asset_ranking import by_verdict
+from updown.reporting.findings.challenge_words import failed_figure
 from updown.reporting.findings.formats import count, listed, points, signed
 from updown.reporting.findings.verdicts import hit_rates, kind_of_entrant, recent_window
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
-from updown.reporting.findings.warnings import doubt
+from updown.reporting.findings.warnings import condition, doubt, what_to_ask
 from updown.study.format.run_json import Pool, Run, SavedAsset, Scope
 
 _PERIODS = {"daily": "trading day", "weekly": "week", "monthly": "month"}
@@ -27,7 +28,7 @@ _NO_WIN = {
 class Answer:
     """`sentence` answers the question alone; `detail` gives the figures behind it."""
 
-    verdict: Verdict
+    verdict: Standing
     sentence: str
     detail: str
 
@@ -81,7 +82,7 @@ def _names(cards: Sequence[Scorecard]) -> str:
 
 def _share(cards: Sequence[Scorecard], kind: str) -> str:
     """How many of the ranked scorecards have the leader's verdict."""
-    alike = sum(card.verdict == cards[0].verdict for card in cards)
+    alike = sum(card.standing == cards[0].standing for card in cards)
     if len(cards) == 1:
         return _names(cards)
     if alike == len(cards):
@@ -128,7 +129,7 @@ def _answer(scope: Scope, across: str = "") -> Answer:
     lead, share = cards[0], _share(cards, kind)
     is_best = len(cards) > 1 and all(lead.edge >= other.edge for other in cards)
     hindsight = ", the best in hindsight," if is_best else ""
-    match lead.verdict:
+    match lead.standing:
         case "no-evidence":
             sentence, more = _no_evidence(cards, kind, across)
         case "beats-baseline":
@@ -137,6 +138,12 @@ def _answer(scope: Scope, across: str = "") -> Answer:
                 "can explain."
             )
             more = ""
+        case "conditional":
+            sentence = (
+                f"Yes, if {condition(lead)}, as the study's author states: {share} beat the "
+                f"baseline{across}, but {failed_figure(lead)}."
+            )
+            more = "Badly recorded prices would look just the same, and updown cannot tell which."
         case "faded":
             sentence = (
                 f"Not any more: {share} beat the baseline{across} over the whole test, but the "
@@ -148,9 +155,9 @@ def _answer(scope: Scope, across: str = "") -> Answer:
             )
         case "suspect":
             sentence = f"These results cannot be relied on: {doubt(lead)}."
-            more = "Until that is resolved, a good score is no sign of skill."
+            more = f"Until that is resolved, a good score is no sign of skill. {what_to_ask(lead)}"
     rates = f"{model_name(lead.caller)}{hindsight} was right on {hit_rates(lead)}."
-    return Answer(lead.verdict, sentence, f"{rates} {more.strip()}".strip())
+    return Answer(lead.standing, sentence, f"{rates} {more.strip()}".strip())
 
 
 def _taken_alone(run: Run) -> str:
@@ -170,9 +177,11 @@ def _unpooled_answer(run: Run) -> Answer:
     verdict, names = next(iter(by_verdict(run).items()))
     everything = counted(len(run.assets), "asset")
     share = f"{count(len(names))} of the {everything}"
-    sentences: dict[Verdict, str] = {
+    sentences: dict[Standing, str] = {
         "beats-baseline": f"Yes, for direction only, on {share}: a model beat the baseline by more "
         "than chance can explain.",
+        "conditional": f"Yes, if the author's statements are true: a model beat the baseline on "
+        f"{share}.",
         "faded": f"Not any more: a model beat the baseline on {share}, but the edge has faded.",
         "suspect": f"No result that can be relied on beats the baseline: those for {share} are "
         "suspect.",

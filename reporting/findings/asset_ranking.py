@@ -1,6 +1,6 @@
 """The assets of a run, in order of merit."""
 
-from updown.models.results import Verdict
+from updown.models.results import Standing
 from updown.models.scoring.scorecard import ranked
 from updown.reporting.findings.table import (
     Cell,
@@ -19,15 +19,15 @@ def ranked_assets(run: Run) -> list[SavedAsset]:
     """The assets by verdict, and then as their leaders rank."""
     assets, order = {asset.name: asset for asset in run.assets}, list(VERDICT_LABELS)
     leaders = ranked(assets[name].leader for name in sorted(assets))
-    leaders.sort(key=lambda card: order.index(card.verdict))
+    leaders.sort(key=lambda card: order.index(card.standing))
     return [assets[card.asset or ""] for card in leaders]
 
 
-def by_verdict(run: Run) -> dict[Verdict, list[str]]:
+def by_verdict(run: Run) -> dict[Standing, list[str]]:
     """The names of the assets under each verdict that any has, the best verdict first."""
-    names: dict[Verdict, list[str]] = {}
+    names: dict[Standing, list[str]] = {}
     for asset in ranked_assets(run):
-        names.setdefault(asset.verdict, []).append(asset.name)
+        names.setdefault(asset.leader.standing, []).append(asset.name)
     return names
 
 

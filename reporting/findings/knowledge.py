@@ -76,7 +76,7 @@ def knowledge_on(
         sentence = f"This run has no call on {day(when)}; this is the last one before. {sentence}"
     facts |= {
         "The call": f"{call_word(row['predicted'])}, from that date's inputs. "
-        f"The model's verdict is “{VERDICT_LABELS[asset.models[model].verdict]}”.",
+        f"The model's verdict is “{VERDICT_LABELS[asset.models[model].standing]}”.",
         "The outcome": _outcome(asset, block, called, row),
     }
     return Knowledge(sentence, block, facts, dates[made - 2] if made > 1 else None, later)

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from updown.models.results import Verdict
+from updown.models.results import Standing
 
 # A chart names its colours by their job, since each organisation has its own accent.
 Tone = (
-    Literal["accent", "soft", "tint", "ink", "muted", "grey", "pale", "wash", "warning"] | Verdict
+    Literal["accent", "soft", "tint", "ink", "muted", "grey", "pale", "wash", "warning"] | Standing
 )
 
 ACCENT = "#1d4f7c"
@@ -17,20 +17,23 @@ WASH = "#f2f4f6"
 CHANCE = "#e2e6ea"
 
 # Each of these reads as text on white and on its own wash (WCAG AA).
-VERDICT_COLOURS: dict[Verdict, str] = {
+VERDICT_COLOURS: dict[Standing, str] = {
     "beats-baseline": "#0b6b53",
+    "conditional": "#5b4394",
     "faded": "#8a5a00",
     "suspect": "#a8321c",
     "no-evidence": "#4a5563",
 }
-VERDICT_WASHES: dict[Verdict, str] = {
+VERDICT_WASHES: dict[Standing, str] = {
     "beats-baseline": "#e4f3ee",
+    "conditional": "#f0ecf9",
     "faded": "#fbf1dc",
     "suspect": "#fbe9e5",
     "no-evidence": "#eef0f3",
 }
-VERDICT_MARKS: dict[Verdict, str] = {
+VERDICT_MARKS: dict[Standing, str] = {
     "beats-baseline": "●",
+    "conditional": "◆",
     "faded": "◐",
     "suspect": "▲",
     "no-evidence": "○",

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from updown.data.notes import counted
-from updown.models.results import Verdict
+from updown.models.results import Standing
 from updown.reporting.findings.change_tables import ABSENT
 from updown.reporting.findings.chart import Axis, Chart, Curve, Dots, Marks, Plot
 from updown.reporting.findings.formats import count, listed, signed, signed_range
@@ -26,8 +26,9 @@ from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.study.history.index import CallerResult
 
 NOT_POOLED = "no pooled test"
-_SHAPES: dict[Verdict, Literal["dot", "ring", "diamond", "triangle"]] = {
+_SHAPES: dict[Standing, Literal["dot", "ring", "dash", "diamond", "triangle"]] = {
     "beats-baseline": "dot",
+    "conditional": "dash",
     "faded": "diamond",
     "suspect": "triangle",
     "no-evidence": "ring",
@@ -67,7 +68,7 @@ def run_labels(dates: Sequence[date]) -> list[str]:
     return labels
 
 
-def _caption(verdicts: Sequence[Verdict], model: str) -> Caption:
+def _caption(verdicts: Sequence[Standing], model: str) -> Caption:
     shares = [
         f"“{label}” in {count(verdicts.count(verdict))}"
         for verdict, label in VERDICT_LABELS.items()
@@ -91,7 +92,7 @@ def history_chart(milestones: Sequence[Milestone], model: str) -> Chart | None:
     ends = [end for _, result in runs for end in (100 * result.low, 100 * result.high, None)]
     marks: list[Marks] = [Curve("", places, ends, "soft")]
     for verdict, label in VERDICT_LABELS.items():
-        shown = {place: run for place, run in enumerate(runs) if run[1].verdict == verdict}
+        shown = {place: run for place, run in enumerate(runs) if run[1].standing == verdict}
         if not shown:
             continue
         tips = [
@@ -104,7 +105,7 @@ def history_chart(milestones: Sequence[Milestone], model: str) -> Chart | None:
         marks.append(Dots(label, list(shown), edges, verdict, _SHAPES[verdict], tips, links))
     labels = Axis(names=[milestone.label for milestone, _ in runs])
     plot = Plot(labels, Axis("Edge, in points", rule=0), marks, height=80)
-    caption = _caption([result.verdict for _, result in runs], model)
+    caption = _caption([result.standing for _, result in runs], model)
     return Chart("runs", caption, [[plot]], ["Edge", "Interval"])
 
 
@@ -112,7 +113,7 @@ def _row(milestone: Milestone, is_universe: bool) -> list[Cell]:
     verdict = Cell(NOT_POOLED if is_universe and not milestone.is_pooled else ABSENT)
     figures = [Cell("")] * 3
     if result := milestone.result:
-        verdict = Cell(verdict_label(result), verdict=result.verdict)
+        verdict = Cell(verdict_label(result), verdict=result.standing)
         figures = [
             percent_cell(1 - result.error_rate),
             edge_cell(result.edge),

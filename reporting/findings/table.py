@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from updown.models.results import Interval, Verdict
+from updown.models.results import Interval, Standing, Verdict
 from updown.reporting.findings import formats
 from updown.reporting.findings.vocabulary import VERDICT_LABELS
 
@@ -40,7 +40,7 @@ class Cell:
 
     text: str
     value: int | float | date | None = None
-    verdict: Verdict | None = None
+    verdict: Standing | None = None
     aside: str = ""
     shade: float = 0.0
     sketch: Whisker | SmallBars | None = None

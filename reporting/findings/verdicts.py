@@ -9,7 +9,7 @@ from updown.reporting.findings import formats
 from updown.reporting.findings.formats import signed
 from updown.reporting.findings.table import Cell
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
-from updown.reporting.findings.warnings import doubt
+from updown.reporting.findings.warnings import condition, doubt
 from updown.study.history.index import CallerResult
 
 FITTED_MODELS = "the fitted models"
@@ -59,7 +59,7 @@ def hit_rates(card: Scorecard) -> str:
 
 def verdict_label(result: Scorecard | CallerResult) -> str:
     """The verdict in a few words, which say so if the caller is plainly worse than the baseline."""
-    label = VERDICT_LABELS[result.verdict]
+    label = VERDICT_LABELS[result.standing]
     return f"{label}: worse" if result.is_worse else label
 
 
@@ -67,7 +67,7 @@ def result_cell(card: Scorecard) -> Cell:
     """A table cell with the verdict."""
     if card.rule == "not-judged":
         return Cell("Not judged")
-    return Cell(verdict_label(card), verdict=card.verdict)
+    return Cell(verdict_label(card), verdict=card.standing)
 
 
 def against_baseline(gained: int) -> str:
@@ -100,11 +100,13 @@ def reason(card: Scorecard) -> str:
         return f"{lead}, and its whole interval is below the baseline."
     if card.rule == "not-significant" and card.edge <= 0:
         return f"{lead}."
+    if card.verdict == "suspect" and card.rule != "likely-leak":
+        return f"{lead}, more than chance can explain ({p}), but {doubt(card)}."
+    if card.standing == "conditional":
+        return f"{lead}, more than chance can explain ({p}). It counts only if {condition(card)}."
     endings = {
         "not-judged": ".",
         "likely-leak": f", but {doubt(card)}, so the score means nothing.",
-        "last-bar": f", more than chance can explain ({p}), but {doubt(card)}.",
-        "unvouched": f", more than chance can explain ({p}), but {doubt(card)}.",
         "faded": f" ({p}), but its edge {recent_window(card)}, {signed(card.recent_edge)} "
         f"points, is under half of the whole test's {signed(card.edge)}.",
         "win": ", and also beat always calling up and always calling down, by more than chance "

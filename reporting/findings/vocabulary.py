@@ -1,7 +1,7 @@
 """The fixed words: the boundary, the names of models and verdicts, the glossary, the papers."""
 
 from updown.data.notes import counted
-from updown.models.results import Verdict
+from updown.models.results import Standing
 from updown.models.scoring.scorecard import WIN_LEVEL
 from updown.reporting.findings.formats import count, listed
 
@@ -22,14 +22,16 @@ CAVEATS = {
     "Costs": "No fee, spread or tax is deducted.",
 }
 
-VERDICT_LABELS: dict[Verdict, str] = {
+VERDICT_LABELS: dict[Standing, str] = {
     "beats-baseline": "Beats baseline",
+    "conditional": "Beats baseline, if…",
     "faded": "Faded",
     "suspect": "Suspect",
     "no-evidence": "No evidence",
 }
-VERDICT_MEANINGS: dict[Verdict, str] = {
+VERDICT_MEANINGS: dict[Standing, str] = {
     "beats-baseline": "Right more often than the baseline, by more than chance can explain.",
+    "conditional": "A win only if the author's statement is true. Faulty prices would look alike.",
     "faded": "Beat the baseline over the whole test, but has since lost most of that edge.",
     "suspect": "The score may come from a leak or from badly recorded prices. Do not rely on it.",
     "no-evidence": "The test did not show that it is better than the baseline.",

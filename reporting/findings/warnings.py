@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from updown.models.checks.input_checks import DOUBTS, LEAKS
-from updown.models.results import Check, Flag
+from updown.models.results import Check, Figures, Flag
+from updown.models.scoring.challenges import failed
 from updown.models.scoring.scorecard import Scorecard
-from updown.models.scoring.verdict import LAST_BAR_FLAG
+from updown.models.scoring.verdict import CHALLENGE_FLAGS
 from updown.reporting.findings.flags import WORDS, flag_sentence, old_runs, words_of
+from updown.reporting.findings.flags.challenges import CONDITIONS
+from updown.reporting.findings.flags.words import FlagWords
 from updown.reporting.findings.formats import listed
 from updown.reporting.findings.parts import Remark
 from updown.study.format.run_json import Run, SavedAsset
@@ -30,14 +33,29 @@ def flag_title(found: Flag | Check) -> str:
     return words_of(found).title if found.code in WORDS else "About the data"
 
 
+def _cause(card: Scorecard) -> FlagWords | None:
+    if card.rule in CHALLENGE_FLAGS:
+        return WORDS[CHALLENGE_FLAGS[card.rule]]
+    causes = [code for code in card.flags if (code in LEAKS) == (card.rule == "likely-leak")]
+    figures: Figures = {"callers": []} if card.is_outside else {}
+    return words_of(Flag(causes[0], figures=figures)) if causes else None
+
+
 def doubt(card: Scorecard) -> str:
     """What makes a suspect scorecard suspect."""
-    if card.rule == "last-bar":
-        return WORDS[LAST_BAR_FLAG].doubt
-    causes = [code for code in card.flags if (code in LEAKS) == (card.rule == "likely-leak")]
-    if not causes:
-        return "the timing of the inputs is in doubt"
-    return words_of(Flag(causes[0], figures={"callers": []} if card.is_outside else {})).doubt
+    cause = _cause(card)
+    return cause.doubt if cause else "the timing of the inputs is in doubt"
+
+
+def what_to_ask(card: Scorecard) -> str:
+    """The sentence that tells a member what would settle the doubt, if anything would."""
+    cause = _cause(card)
+    return f"Ask for {cause.ask}." if cause and cause.ask else ""
+
+
+def condition(card: Scorecard) -> str:
+    """What must be true for a win to stand that failed a challenge."""
+    return listed(list(dict.fromkeys(CONDITIONS[e.cleared_by] for e in failed(card.challenges))))
 
 
 def _remark(flag: Flag, text: str) -> Remark:

@@ -20,7 +20,7 @@ from updown.study.format.changes import AssetComparison, Comparison, SinceApprov
 from updown.study.format.outside_record import OutsideRecord
 from updown.study.format.saved import Saved
 from updown.study.settings.named_files import FileRole
-from updown.study.settings.schema import CalendarSettings, Study
+from updown.study.settings.schema import CalendarSettings, DataEntry, Study
 
 FORMAT = 3
 # The outside callers' baseline in predictions.csv, where fitted models have their own.
@@ -84,7 +84,7 @@ class SavedAsset(Scope):
     """`horizon` is the number of rows that a label spans.
 
     `attempts` counts the settings tried on these test dates, and these ones `entered` the ledger
-    on that day. `up_means` completes "Up means ...", and the two fields after it are the study's
+    on that day. `up_means` completes "Up means ...", and the three fields after it are the study's
     statements. If `times_may_differ`, a benchmark may close at another hour, so true closes prove
     too little. Where no model is fitted, `calendar` has no training period.
 
@@ -105,6 +105,7 @@ class SavedAsset(Scope):
     up_means: str | None = None
     timing_checked: str | None = None
     closes_checked: str | None = None
+    payouts_checked: str | None = None
     times_may_differ: bool = False
     records: dict[str, OutsideRecord] = Field({}, validation_alias="callers", exclude=True)
     call_bytes: tuple[int, int] = (0, 0)
@@ -188,6 +189,18 @@ class LedgerMark(Saved):
     line: int
     hash: str
     tests: int
+
+
+def vouched_by(stated: DataEntry | SavedAsset, times_may_differ: bool) -> list[str]:
+    """Those of an asset's statements that can clear a challenge.
+
+    Two markets that close hours apart have true closes, and yet the earlier always catches up.
+    """
+    found = {
+        "closes_checked": stated.closes_checked and not times_may_differ,
+        "payouts_checked": stated.payouts_checked,
+    }
+    return [key for key, is_stated in found.items() if is_stated]
 
 
 class Run(Saved):

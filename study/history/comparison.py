@@ -17,6 +17,7 @@ from updown.study.store.saved_run import SavedRun
 STATEMENTS = {
     "timing_checked",
     "closes_checked",
+    "payouts_checked",
     "same_time_checked",
     "revised",
     "claimed_accuracy",

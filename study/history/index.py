@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from updown.data.errors import InputError
-from updown.models.results import Verdict
+from updown.models.results import Standing
 from updown.study.format.run_json import Scope
 from updown.study.hashing import value_hash
 from updown.study.ledger.chain import LEDGER_FILE
@@ -23,7 +23,7 @@ from updown.study.store.saved_run import RUN_FILE, SUMS_FILE, run_folders
 class CallerResult(NamedTuple):
     """The little of a scorecard that is held for every run. The edge lies from `low` to `high`."""
 
-    verdict: Verdict
+    standing: Standing
     is_worse: bool
     decisions: int
     error_rate: float
@@ -35,7 +35,7 @@ class CallerResult(NamedTuple):
 def _results(scope: Scope) -> dict[str, CallerResult]:
     return {
         name: CallerResult(
-            card.verdict,
+            card.standing,
             card.is_worse,
             card.decisions,
             card.error_rate,

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from updown.data.arrays import Days, Floats
+from updown.data.arrays import Bools, Days, Floats
+from updown.data.errors import CheckFailed
 from updown.models.results import Rule
 from updown.models.scoring.contest import CallerGroup, Contest
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.judge import Entrant, Judge
 from updown.models.scoring.pooling import pooled_contest
+from updown.models.scoring.recency import recent as recent_challenge
 from updown.models.scoring.scorecard import (
     WIN_LEVEL,
     BlockScores,
@@ -24,7 +26,8 @@ from updown.models.scoring.scorecard import (
     Scorecard,
 )
 from updown.models.scoring.statistics import cosine_terms, edge_over, mean_of, wilson_interval
-from updown.models.scoring.verdict import VERDICTS, Significance, significances
+from updown.models.scoring.verdict import VERDICTS, Significance, flat_closes, significances
+from updown.study.old_formats.format_2_challenges import last_bar_challenges
 
 # What format 2 saved of a pooled result. The rest of its scorecard is filled in on loading.
 _SAVED_OF_A_POOL = (
@@ -54,8 +57,6 @@ def _as_date_means(contest: Contest) -> Contest:
         wrong=contest.wrong / contest.calls,
         rivals=means(contest.rivals),
         on_moves=contest.on_moves and _as_date_means(contest.on_moves),
-        last_bar_rules=means(contest.last_bar_rules),
-        withheld=None if contest.withheld is None else contest.withheld / contest.calls,
     )
 
 
@@ -88,6 +89,33 @@ class Format2Judge(Judge):
             errors=sum(int(part.wrong(entrant.caller).sum()) for part in parts),
             decisions=sum(len(part.dates) for part in parts),
         )
+
+    def challenges(
+        self, entrant: Entrant, contest: Contest, shortfall: Rule | None
+    ) -> list[Challenge]:
+        """Only the last bar was challenged, and any rule that earned as much failed the win."""
+        if shortfall:
+            return super().challenges(entrant, contest, shortfall)
+        caller, groups = entrant.caller, entrant.groups
+        if not all(group.challenge_calls.rules for group in groups):
+            raise CheckFailed("A model won, but the calls that challenge its win are missing.")
+        rivals = {
+            name: [group.challenge_calls.rules[name] for group in groups]
+            for name in groups[0].challenge_calls.rules
+        }
+        if any(caller in group.challenge_calls.withheld for group in groups):
+            rivals["withheld"] = [group.calls_without_last_bar(caller) for group in groups]
+        errors = {name: self._contest_with(entrant, calls) for name, calls in rivals.items()}
+        found = last_bar_challenges(contest, errors)
+        return [*found, *flat_closes(contest, holds=True), recent_challenge(contest)]
+
+    def _contest_with(self, entrant: Entrant, calls: Sequence[Bools]) -> Contest:
+        """The entrant's contest, had it made these calls on each of its assets."""
+        groups = []
+        for group, own in zip(entrant.groups, calls, strict=True):
+            made = group.decisions.calls | {entrant.caller: own}
+            groups.append(replace(group, decisions=replace(group.decisions, calls=made)))
+        return self.contest(replace(entrant, groups=groups))
 
     def block_size(self, entrant: Entrant, contest: Contest) -> str:
         """Every caller was shown by the period that most of the run's assets had."""
@@ -142,7 +170,9 @@ class Format1Judge(Format2Judge):
         """There were none."""
         return []
 
-    def challenges(self, contest: Contest, shortfall: Rule | None) -> list[Challenge]:
+    def challenges(
+        self, entrant: Entrant, contest: Contest, shortfall: Rule | None
+    ) -> list[Challenge]:
         """There were none."""
         return []
 

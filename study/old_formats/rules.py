@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from updown.data.notes import Frequency
+from updown.models.market import Market
 from updown.models.results import BlockDates
+from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.judge import Judge
 from updown.study.format.csv_tables import CALENDAR_COLUMNS
 from updown.study.format.run_json import FORMAT, Run
 from updown.study.old_formats.format_1_rows import as_first_counted
+from updown.study.old_formats.format_2_challenges import with_old_rules
 from updown.study.old_formats.old_judges import Format1Judge, Format2Judge
 
 
@@ -31,6 +34,10 @@ class FormatRules:
     as_counted: Callable[[BlockDates], BlockDates] = lambda block: block
     # Whether a refit can repeat the checks and challenges, and must start from the input files.
     is_refitted_whole: bool = True
+    # The flags that a refit may raise, and that the release did not have.
+    later_flags: frozenset[str] = frozenset()
+    # A refitted group, with the calls that the release challenged its wins by.
+    as_challenged: Callable[[CallerGroup, Market], CallerGroup] = lambda group, _: group
 
 
 RULES = {
@@ -43,7 +50,11 @@ RULES = {
         as_counted=as_first_counted,
         is_refitted_whole=False,
     ),
-    2: FormatRules(Format2Judge),
+    2: FormatRules(
+        Format2Judge,
+        later_flags=frozenset({"statement-contradicted"}),
+        as_challenged=with_old_rules,
+    ),
     FORMAT: FormatRules(),
 }
 

@@ -86,13 +86,6 @@ class Plan:
         """The name of the study's history."""
         return self.history.name
 
-    def vouches_for_last_bar(self, asset: AssetPlan) -> bool:
-        """Whether the author's statements let a win on this asset rest on the last bar.
-
-        Two markets that close hours apart have true closes, and yet the earlier always catches up.
-        """
-        return bool(asset.entry.closes_checked) and not self.study.target.times_may_differ
-
     @property
     def caller_identities(self) -> dict[str, Identity]:
         """What each fitted model tells the ledger."""

@@ -19,7 +19,7 @@ from updown.models.results import Check, Flag
 from updown.models.scoring.contest import CallerGroup, LiveCalls
 from updown.study.compute.workers import Fitter
 from updown.study.format.csv_tables import outside_prediction_rows, prediction_rows
-from updown.study.format.run_json import BASELINE_TO_DATE
+from updown.study.format.run_json import BASELINE_TO_DATE, vouched_by
 from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.run.caller_findings import check_records, outside_groups
 
@@ -51,13 +51,14 @@ class AssetCalls:
 
     def groups(self, plan: Plan, flags: Sequence[Flag], entered: date) -> list[CallerGroup]:
         """The sheets as the verdict takes them. The settings `entered` the ledger on that day."""
-        asset, groups, is_vouched = self.asset, [], plan.vouches_for_last_bar(self.asset)
+        asset, groups = self.asset, []
+        vouched = vouched_by(asset.entry, plan.study.target.times_may_differ)
         if self.fitted:
             decisions, codes = self.fitted.decisions(), codes_on(flags, None)
             live = LiveCalls(decisions.dates > np.datetime64(entered), decisions.span)
-            groups.append(CallerGroup(asset.asset.name, decisions, codes, is_vouched, live=live))
+            groups.append(CallerGroup(asset.asset.name, decisions, codes, vouched, live=live))
         if asset.outside:
-            groups += outside_groups(asset.market, asset.outside, self.outside, flags, is_vouched)
+            groups += outside_groups(asset.market, asset.outside, self.outside, flags, vouched)
         return groups
 
 
@@ -88,9 +89,11 @@ def evidence_of(
     plan: Plan, asset: AssetPlan, first_test_row: int, evaluation: Evaluation | None = None
 ) -> Evidence:
     """What the checks on one asset's inputs may look at."""
-    pairs = zip(plan.series, plan.study.series, strict=True)
-    never_revised = frozenset(series.name for series, entry in pairs if not entry.revised)
-    statements = Statements(asset.entry.timing_checked, asset.entry.closes_checked, never_revised)
+    entry, pairs = asset.entry, zip(plan.series, plan.study.series, strict=True)
+    never_revised = frozenset(series.name for series, given in pairs if not given.revised)
+    statements = Statements(
+        entry.timing_checked, entry.closes_checked, never_revised, entry.payouts_checked
+    )
     return Evidence(
         asset.asset, asset.examples, first_test_row, plan.series, statements, evaluation
     )

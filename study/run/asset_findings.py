@@ -12,7 +12,7 @@ from updown.models.ladder import Scheme, climb, same_day_move, schemes
 from updown.models.results import Check, Flag
 from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.scorecard import NewestCall, Scorecard
-from updown.models.scoring.verdict import last_bar_flags
+from updown.models.scoring.verdict import challenge_flags
 from updown.study.compute.versions import run_versions
 from updown.study.format.asset_detail import AssetDetail
 from updown.study.format.csv_tables import input_rows
@@ -50,7 +50,7 @@ class AssetFindings:
         asset, times_may_differ = self.plan, plan.study.target.times_may_differ
         return SavedAsset(
             models={name: replace(card, newest=self.newest[name]) for name, card in cards.items()},
-            flags=last_bar_flags(cards.values(), times_may_differ) + self.flags,
+            flags=challenge_flags(cards.values(), times_may_differ) + self.flags,
             name=asset.asset.name,
             kind=asset.asset.kind,
             frequency=asset.examples.frequency,
@@ -63,6 +63,7 @@ class AssetFindings:
             up_means=asset.examples.up_means,
             timing_checked=asset.entry.timing_checked,
             closes_checked=asset.entry.closes_checked,
+            payouts_checked=asset.entry.payouts_checked,
             times_may_differ=times_may_differ,
             callers=self.records,
             call_bytes=place.call_bytes,

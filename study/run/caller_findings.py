@@ -1,6 +1,6 @@
 """An asset's outside callers: as the verdict takes them, and what a run checks and saves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -14,10 +14,10 @@ from updown.models.checks.outcomes import check_constant_calls
 from updown.models.market import Market
 from updown.models.results import Check, Flag
 from updown.models.scoring import description
+from updown.models.scoring.challenges import challenge_calls
 from updown.models.scoring.contest import CallerGroup, LiveCalls
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.head_to_head import head_to_head
-from updown.models.scoring.last_bar import challenge_outside
 from updown.models.scoring.probabilities import brier_of, reliability_of
 from updown.study.format.asset_detail import OutsideDetail
 from updown.study.format.outside_record import CallCounts, OutsideRecord
@@ -37,17 +37,17 @@ def outside_groups(
     outside: OutsidePlan,
     sheets: Mapping[str, CallSheet],
     flags: Sequence[Flag],
-    closes_checked: bool,
+    vouched: Collection[str],
 ) -> list[CallerGroup]:
     """Each caller as the verdict takes it, with the calls that would challenge its win."""
-    rules = challenge_outside(replace(market, examples=outside.examples))
+    rules = challenge_calls(replace(market, examples=outside.examples))
     return [
         CallerGroup(
             each.asset,
             sheets[each.caller.name].decisions(),
             hindsight.codes_on(flags, each.caller.name),
-            closes_checked,
-            last_bar=rules.part(each.caller.scored["row"].to_numpy()),
+            vouched,
+            challenge_calls=rules.part(each.caller.scored["row"].to_numpy()),
             is_outside=True,
             live=_live_calls(each),
             claimed=each.entry.claimed_accuracy,

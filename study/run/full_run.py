@@ -10,7 +10,7 @@ from pathlib import Path
 from updown.models.results import Flag
 from updown.models.scoring.challenger import Challenger
 from updown.models.scoring.judge import Judge
-from updown.models.scoring.verdict import WINNING_RULES, last_bar_flags
+from updown.models.scoring.verdict import WINNING_RULES, challenge_flags
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
 from updown.study.format.run_json import (
@@ -125,7 +125,7 @@ def _evaluate(
     assets = [each.saved(cards[each.plan.asset.name], place, plan) for each, place in done]
     if None not in cards:
         return assets, None
-    flags = last_bar_flags(cards[None].values(), plan.study.target.times_may_differ)
+    flags = challenge_flags(cards[None].values(), plan.study.target.times_may_differ)
     if any(card.rule in WINNING_RULES for card in cards[None].values()):
         flags += doubts
     return assets, Pool(models=cards[None], flags=flags, tests=look.pooled_tests)

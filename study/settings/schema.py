@@ -87,6 +87,7 @@ class DataEntry(FileEntry):
     up_means: Annotated[str, Field(min_length=1, max_length=160)] | None = None
     timing_checked: Line | None = None
     closes_checked: Line | None = None
+    payouts_checked: Line | None = None
 
 
 class SeriesEntry(FileEntry):

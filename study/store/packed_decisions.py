@@ -11,12 +11,11 @@ from dataclasses import replace
 from datetime import date
 
 import numpy as np
-from pydantic import ValidationError
+from pydantic import AliasChoices, Field, ValidationError
 
 from updown.data.arrays import Bools, Days
-from updown.models.scoring.contest import CallerGroup, LiveCalls
+from updown.models.scoring.contest import CallerGroup, ChallengeCalls, LiveCalls
 from updown.models.scoring.decisions import Decisions
-from updown.models.scoring.last_bar import LastBarCalls
 from updown.study.format.saved import Saved
 from updown.study.store.saved_run import DECISIONS_FILE, DamagedRun
 
@@ -35,7 +34,7 @@ class PackedDecisions(Saved):
     actual: str
     moved: str | None
     calls: dict[str, str]
-    last_bar_rules: dict[str, str]
+    rules: dict[str, str] = Field(validation_alias=AliasChoices("rules", "last_bar_rules"))
     without_last_bar: dict[str, str]
     is_live: bool = False
     days_to_settle: str | None = None
@@ -75,7 +74,7 @@ def _settled(text: str | None, dates: Days) -> Days | None:
 
 
 def _packed(group: CallerGroup, is_live: bool) -> PackedDecisions:
-    decisions, challenge = group.decisions, group.last_bar or LastBarCalls({}, {})
+    decisions, challenge = group.decisions, group.challenge_calls
     first, last = decisions.dates[[0, -1]]
     return PackedDecisions(
         asset=group.asset,
@@ -86,7 +85,7 @@ def _packed(group: CallerGroup, is_live: bool) -> PackedDecisions:
         actual=_pack(decisions.actual),
         moved=None if decisions.moved is None else _pack(decisions.moved),
         calls={name: _pack(calls) for name, calls in decisions.calls.items()},
-        last_bar_rules={name: _pack(calls) for name, calls in challenge.rules.items()},
+        rules={name: _pack(calls) for name, calls in challenge.rules.items()},
         without_last_bar={name: _pack(calls) for name, calls in challenge.withheld.items()},
         is_live=is_live,
         days_to_settle=_pack_waits(decisions),
@@ -104,12 +103,12 @@ def _unpacked(packed: PackedDecisions) -> CallerGroup:
 
     moved = None if packed.moved is None else _unpack(packed.moved, len(dates))
     actual = _unpack(packed.actual, len(dates))
-    challenge = LastBarCalls(unpack_all(packed.last_bar_rules), unpack_all(packed.without_last_bar))
+    challenge = ChallengeCalls(unpack_all(packed.rules), unpack_all(packed.without_last_bar))
     settled = _settled(packed.days_to_settle, dates)
     return CallerGroup(
         packed.asset,
         Decisions(dates, actual, unpack_all(packed.calls), packed.span, moved, settled),
-        last_bar=challenge if challenge.rules else None,
+        challenge_calls=challenge,
     )
 
 

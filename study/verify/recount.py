@@ -13,7 +13,7 @@ from updown.models.scoring.classification import confusion
 from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.judge import Judge
-from updown.models.scoring.verdict import LAST_BAR_FLAG, last_bar_flags
+from updown.models.scoring.verdict import CHALLENGE_FLAGS, challenge_flags
 from updown.study.format.asset_detail import AssetDetail
 from updown.study.format.changes import Tally
 from updown.study.format.csv_tables import calendar_rows, csv_bytes
@@ -30,7 +30,8 @@ from updown.study.verify.saved_groups import saved_groups
 def judge_of(record: Run) -> Judge:
     """The rules and the corrections that the run was judged by."""
     pool = record.pooled
-    doubts = [flag.code for flag in pool.flags if flag.code != LAST_BAR_FLAG] if pool else []
+    codes = [flag.code for flag in pool.flags] if pool else []
+    doubts = [code for code in codes if code not in CHALLENGE_FLAGS.values()]
     sizes = [asset.calendar.block for asset in record.assets]
     return RULES[record.format].judge(record.ledger.tests, pool.tests if pool else 1, doubts, sizes)
 
@@ -61,9 +62,11 @@ def _check_scorecards(record: Run, groups: Sequence[CallerGroup]) -> None:
             figures = judge.saved_figures(saved[scope][name]), judge.saved_figures(card)
             require_equal(*figures, f"{scope or 'Over all assets'}: {name}")
     if record.pooled:
-        is_flagged = any(flag.code == LAST_BAR_FLAG for flag in record.pooled.flags)
-        rests = bool(last_bar_flags(found[None].values()))
-        require_equal(is_flagged, rests, f"Over all assets: the flag {LAST_BAR_FLAG}")
+        flagged = [
+            each.code for each in record.pooled.flags if each.code in CHALLENGE_FLAGS.values()
+        ]
+        raised = [flag.code for flag in challenge_flags(found[None].values())]
+        require_equal(flagged, raised, "Over all assets: the flags of the challenges")
 
 
 def recount(record: Run, files: Mapping[str, bytes]) -> tuple[list[str], list[CallerGroup]]:

@@ -1,5 +1,6 @@
 """Rebuilding a run from its saved inputs, with no cache, and comparing every call."""
 
+from collections.abc import Collection
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -88,22 +89,33 @@ def _compare_calls(run: SavedRun, saved: SavedAsset, market: Market, predictions
     return len(after)
 
 
-def _compare_checks(saved: SavedAsset, plan: Plan, made: AssetCalls) -> None:
-    raised = flags_of(check_what_was_given(plan, made))
+def _compare_checks(
+    saved: SavedAsset, plan: Plan, made: AssetCalls, later: Collection[str]
+) -> None:
+    raised = [f for f in flags_of(check_what_was_given(plan, made)) if f.code not in later]
     for caller in (None, *saved.records):
         if missing := set(codes_on(raised, caller)) - set(codes_on(saved.flags, caller)):
             raise CheckFailed(
                 f"{saved.name}: the refit raises {min(missing)}, and the run does not."
             )
-    if saved.closes_checked != made.asset.entry.closes_checked:
-        raise CheckFailed(f"{saved.name}: run.json and the study differ on closes_checked.")
+    for key in ("closes_checked", "payouts_checked"):
+        if getattr(saved, key) != getattr(made.asset.entry, key):
+            raise CheckFailed(f"{saved.name}: run.json and the study differ on {key}.")
 
 
-def _compare_challenges(run: SavedRun, groups: list[CallerGroup], challenger: Challenger) -> None:
+def _compare_challenges(
+    run: SavedRun, groups: list[CallerGroup], plan: Plan, fitter: Fitter
+) -> None:
     """Challenge the wins again, and compare that and the flat closes with what was saved."""
     saved = unpack_decisions(run.path(DECISIONS_FILE).read_bytes())
+    challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)
+    planned = {asset.asset.name: asset for asset in plan.assets}
     for group, was in zip(challenger.challenge(groups, judge_of(run.record)), saved, strict=True):
-        again = replace(group, decisions=replace(group.decisions, settled=was.decisions.settled))
+        market, outside = planned[group.asset].market, planned[group.asset].outside
+        if group.is_outside and outside:
+            market = replace(market, examples=outside.examples)
+        again = RULES[run.record.format].as_challenged(group, market)
+        again = replace(again, decisions=replace(group.decisions, settled=was.decisions.settled))
         if pack_decisions([replace(again, live=None)]) != pack_decisions([replace(was, live=None)]):
             raise CheckFailed(
                 f"{group.asset}: {DECISIONS_FILE} has other flat closes, or other calls in the "
@@ -129,7 +141,7 @@ def _refit_asset(
     _compare_outside_calls(run, saved, made.asset.outside_callers)
     calls = _compare_calls(run, saved, asset.market, made.predictions)
     if RULES[run.record.format].is_refitted_whole:
-        _compare_checks(saved, common.plan, made)
+        _compare_checks(saved, common.plan, made, RULES[run.record.format].later_flags)
     return calls, made.groups(common.plan, saved.flags, saved.entered)
 
 
@@ -151,8 +163,7 @@ def _from_inputs(run: SavedRun, study: Study, fitter: Fitter, progress: Progress
     work = [partial(_refit_asset, run, s, common, planned[s.name]) for s in record.assets]
     calls, groups = zip(*in_order(work, fitter.workers), strict=True)
     if rules.is_refitted_whole:
-        challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)
-        _compare_challenges(run, [group for own in groups for group in own], challenger)
+        _compare_challenges(run, [group for own in groups for group in own], plan, fitter)
     return f"A refit from the saved inputs, with no cache, made the same {sum(calls):,} calls."
 
 

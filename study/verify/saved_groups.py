@@ -11,7 +11,7 @@ from updown.models.checks.hindsight import codes_on
 from updown.models.scoring.contest import CallerGroup, LiveCalls
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.scorecard import NewestCall, Scorecard
-from updown.study.format.run_json import Run, SavedAsset
+from updown.study.format.run_json import Run, SavedAsset, vouched_by
 from updown.study.store.packed_decisions import unpack_decisions
 from updown.study.store.saved_run import DECISIONS_FILE, calls_by, parse_predictions
 from updown.study.verify import time_rules
@@ -68,7 +68,7 @@ def _as_judged(group: CallerGroup, asset: SavedAsset, card: Scorecard) -> Caller
     return replace(
         group,
         flags=codes_on(asset.flags, card.caller if card.is_outside else None),
-        closes_checked=bool(asset.closes_checked) and not asset.times_may_differ,
+        vouched=vouched_by(asset, asset.times_may_differ),
         is_outside=card.is_outside,
         live=group.live if card.is_outside else since_entered,
         claimed=card.claim.claimed if card.claim else None,

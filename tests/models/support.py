@@ -47,3 +47,9 @@ def centred_mean(monkeypatch):
         return pd.Series(values).rolling(10, center=True, min_periods=1).mean().to_numpy()
 
     monkeypatch.setattr(price_features, "_mean", leaky)
+
+
+def idle_rules(baseline):
+    """Plain rules that earn nothing, for a win that is not about them."""
+    names = ["last-bar/same", "last-bar/opposite", "calendar/weekday", "pull-back/3"]
+    return dict.fromkeys(names, baseline)

@@ -66,7 +66,7 @@ def _cells(card: Scorecard) -> dict[str, Cell]:
         "Error": percent_cell(card.error_rate),
         "Edge": edge_cell(card.edge),
         "Adjusted p": p_cell(card.p_adjusted),
-        "Verdict": Cell(card.verdict),
+        "Verdict": Cell(card.verdict + (", if…" if card.standing == "conditional" else "")),
         "Decisions": count_cell(card.decisions),
         "Baseline's error": percent_cell(card.baseline.error_rate),
         "From": date_cell(card.first),

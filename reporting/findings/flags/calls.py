@@ -122,6 +122,7 @@ WORDS_ABOUT_CALLERS = {
         _vouched,
         limit="It records a statement, and cannot test it.",
         doubt="nobody has confirmed that the calls were made before their outcomes",
+        ask="dated copies of the calls as they were sent out, or calls that are handed in ahead",
         remedy="State that with timing_checked.",
     ),
     "likely-leak": FlagWords(
@@ -130,6 +131,7 @@ WORDS_ABOUT_CALLERS = {
         fixed("No record is so accurate that it must have known the answer."),
         limit="A record that used hindsight sparingly looks exactly like skill, and passes.",
         doubt="the calls all but give away the answer",
+        ask="dated copies of the calls as they were sent out",
         remedy="Ask what the file's dates mean, and set dated to match.",
     ),
 }

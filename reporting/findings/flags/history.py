@@ -117,6 +117,7 @@ WORDS = {
         "Assets chosen with hindsight",
         _assets_chosen,
         doubt="the assets were chosen after their results were known",
+        ask="a test of all the assets that were tried",
     ),
     "ledger-incomplete": FlagWords("Incomplete ledger", _incomplete),
     "restated-history": FlagWords("Old rows changed", _restated),

@@ -52,5 +52,6 @@ WORDS = {
         not_applicable="The study has no benchmark.",
         limit="A slip of one row or less is left to the challenge on the last bar.",
         doubt="the asset and its benchmark are out of step",
+        ask="both price files with the dates on which each close was taken",
     ),
 }

@@ -65,6 +65,7 @@ WORDS = {
         _no_leak,
         limit="A weaker leak looks exactly like skill, and passes.",
         doubt="an input all but gives away the answer",
+        ask="a test without that input, or with its true dates",
         remedy="Remove it, correct its dates, or compute it from earlier rows only.",
     ),
 }

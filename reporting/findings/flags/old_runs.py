@@ -6,16 +6,26 @@ from updown.reporting.findings.formats import listed, percent
 from updown.reporting.findings.vocabulary import model_name
 
 CALLERS_NAMED = 4
+_NEW_CHALLENGES: dict[Rule, str] = {
+    "marked-events": "the win rests on marked payouts, splits or rolls, which are now left out",
+    "calendar": "the win follows the calendar, which is now challenged",
+    "pull-back": "the win rests on prices that pull back, which is now challenged",
+}
 # By the format that is upgraded from, the rules that are new or tighter. Each follows "For ..., ".
 NEW_RULES: dict[int, dict[Rule, str]] = {
     1: {
+        **_NEW_CHALLENGES,
         "last-bar": "the win rests on the last bar, which is now challenged",
         "flat-closes": "the win does not hold where the price moved, which is now required",
         "faded": "the edge is not recent, and a short test's recent part is now its later half",
         "likely-leak": "an input looks like a leak, and the search for leaks is now wider",
         "unvouched": "a check doubts the inputs, and the checks are now stricter",
     },
-    2: {},
+    2: {
+        **_NEW_CHALLENGES,
+        "win": "the win no longer fails because a rule that it does not follow earns as much",
+        "unvouched": "a check doubts the inputs, or a statement about them, where none did before",
+    },
 }
 # How that format's release differed, for a run of one asset and for one of several.
 RELEASES = {

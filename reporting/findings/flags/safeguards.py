@@ -2,6 +2,7 @@
 
 from updown.data.notes import counted
 from updown.models.results import Figures
+from updown.reporting.findings.flags.challenges import TRUE_CLOSES
 from updown.reporting.findings.flags.words import FlagWords, fixed
 
 
@@ -66,6 +67,20 @@ def _not_pegged(figures: Figures) -> str:
     return "The price wanders as a free one does."
 
 
+def _contradicted(figures: Figures) -> str:
+    if figures["statement"] == "payouts_checked":
+        return (
+            "The study states that no payout is left in the prices, but they drop on the payouts "
+            "that their own file marks."
+        )
+    apart = "successive moves" if figures["rows"] == 1 else f"moves {figures['rows']} rows apart"
+    return (
+        f"The study states that the closes are true prices, but {apart} have a rank correlation "
+        f"of {figures['correlation']:.2f}. Freely traded prices do not behave so, and no statement "
+        "clears that."
+    )
+
+
 WORDS = {
     "split-check": FlagWords(
         "Split check",
@@ -95,6 +110,7 @@ WORDS = {
         "No ready-made column was used.",
         limit="It records a statement, and cannot test it.",
         doubt="nobody has confirmed that the inputs were known in time",
+        ask="the date on which each input became known, or a test on the prices alone",
         remedy="State that with timing_checked.",
     ),
     "revised-series": FlagWords(
@@ -104,6 +120,7 @@ WORDS = {
         "No outside series was used.",
         limit="It trusts the stated publication lag and the vintage dates.",
         doubt="an outside series may have been revised after the event",
+        ask="the values of the series as they were first published",
         remedy="Supply a file of vintages, or set revised = false.",
     ),
     "averaged-prices": FlagWords(
@@ -113,8 +130,10 @@ WORDS = {
         "The input has no prices.",
         limit="A short history can hide averaging, and real momentum can resemble it.",
         doubt="the prices look like period averages, which are easy to predict",
+        ask=TRUE_CLOSES,
         remedy="Use true closes. Weekly or monthly ones can be made from daily prices with "
-        "frequency, and true daily ones can be vouched for with closes_checked.",
+        "frequency. Below a correlation of 0.3, true daily ones can be vouched for with "
+        "closes_checked.",
     ),
     "pegged-prices": FlagWords(
         "A price held in place",
@@ -127,6 +146,17 @@ WORDS = {
         "The input has no prices.",
         limit="A slow pull to a level is a real pattern, and passes.",
         doubt="the price only jitters about a level, as a pegged one does",
+        ask=TRUE_CLOSES,
         remedy="State that with closes_checked.",
+    ),
+    "statement-contradicted": FlagWords(
+        "Statements against the prices",
+        _contradicted,
+        fixed("The prices do not plainly contradict what the study states about them."),
+        "The study states nothing about its closes or payouts.",
+        limit="A light smoothing, or a payout that the file does not mark, passes.",
+        doubt="the prices contradict what the study's author states about them",
+        ask=f"{TRUE_CLOSES}, adjusted for payouts",
+        remedy="Use other prices. No statement clears this.",
     ),
 }

@@ -18,9 +18,9 @@ class FlagWords:
     """`flagged` words the raised flag, and `title` names it in a few words.
 
     A flag that a check raises also has the check's other outcomes, and its `limit`: what it
-    cannot see. `doubt` completes "These results cannot be relied on: ...". `remedy` tells the
-    study's author what clears the flag, and is kept off the committee's pages. `in_total` words
-    the figures of several assets together, where they add up.
+    cannot see. `doubt` completes "These results cannot be relied on: ...", and `ask` completes
+    "Ask for ...". `remedy` tells the study's author what clears the flag, and is kept off the
+    committee's pages. `in_total` words the figures of several assets together, where they add up.
     """
 
     title: str
@@ -29,5 +29,6 @@ class FlagWords:
     not_applicable: str = ""
     limit: str = ""
     doubt: str = ""
+    ask: str = ""
     remedy: str = ""
     in_total: Callable[[Mapping[str, Figures]], str] | None = None

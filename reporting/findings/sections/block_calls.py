@@ -36,7 +36,7 @@ _SCORE_NOTE = (
 def _calls_table(subject: OneAsset, block: BlockDates) -> ReportTable:
     calls = subject.predictions[subject.predictions["block"] == block.name]
     baseline = calls[calls["model"] == "baseline"].set_index("date")["predicted"]
-    verdict = VERDICT_LABELS[subject.asset.models[subject.model].verdict]
+    verdict = VERDICT_LABELS[subject.asset.models[subject.model].standing]
     rows = []
     for call in calls[calls["model"] == subject.model].to_dict("records"):
         word, when = call_word(call["predicted"]), call["date"].date()

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from updown.reporting.findings.answer import answer_for
 from updown.reporting.findings.asset_ranking import ranked_assets
+from updown.reporting.findings.challenge_words import challenge_sentence
 from updown.reporting.findings.changes import in_brief
 from updown.reporting.findings.formats import count, day, signed
 from updown.reporting.findings.palette import VERDICT_MARKS
 from updown.reporting.findings.parts import Paragraph, Part
 from updown.reporting.findings.section import ReportSection, Universe
-from updown.reporting.findings.sections.challenges import challenge_sentence
 from updown.reporting.findings.sections.reasons import SCORES_NOTE, period_sentence, scores_table
 from updown.reporting.findings.table import Cell, ReportTable, figures, words
 from updown.reporting.findings.verdicts import hit_rates, in_order, kind_of_entrant
@@ -25,7 +25,7 @@ _FULL_SHADE_EDGE = 0.1
 def _edge_cell(asset: SavedAsset, name: str) -> Cell:
     if (model := asset.models.get(name)) is None:
         return Cell("")
-    mark = "" if model.verdict == "no-evidence" else f"{VERDICT_MARKS[model.verdict]} "
+    mark = "" if model.verdict == "no-evidence" else f"{VERDICT_MARKS[model.standing]} "
     return Cell(mark + signed(model.edge), 100 * model.edge, shade=model.edge / _FULL_SHADE_EDGE)
 
 
@@ -66,7 +66,7 @@ def _one_asset(run: Run, asset: SavedAsset, number: int) -> ReportTable:
     if lead.newest:
         sentences.append(
             f"On {day(lead.newest.date)}, {name} called {call_word(lead.newest.up).lower()}; its "
-            f"verdict is “{VERDICT_LABELS[lead.verdict]}”."
+            f"verdict is “{VERDICT_LABELS[lead.standing]}”."
         )
     table = scores_table(asset)
     return replace(table, title=asset.name, note=" ".join(sentences), key=f"asset-{number}")

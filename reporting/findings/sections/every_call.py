@@ -39,7 +39,7 @@ def _row(call: Mapping[Hashable, Any], card: Scorecard) -> list[Cell]:
         result = "Right" if call["went_up"] == (call["call"] == UP) else "Wrong"
     elif call["status"] == AWAITED:
         # A call whose outcome is still to come could be acted on, so it carries its verdict.
-        result = f"Awaited (verdict: {VERDICT_LABELS[card.verdict]})"
+        result = f"Awaited (verdict: {VERDICT_LABELS[card.standing]})"
     else:
         result = _UNSCORED[call["status"]]
     asset = [] if card.asset else [Cell(call["asset"])]

@@ -114,7 +114,7 @@ def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
         text = (
             f"On calls that nobody could have tuned to, {name}"
             f"{', the leader there,' if len(cards) > 1 else ''} was right on {hit_rates(best)}. "
-            f"Judged alone, the verdict is “{VERDICT_LABELS[best.verdict]}”."
+            f"Judged alone, the verdict is “{VERDICT_LABELS[best.standing]}”."
         )
     elif any(card.is_outside for card in (asset.cards if asset else run.cards)):
         text = (

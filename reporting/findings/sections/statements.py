@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from updown.data.notes import counted
-from updown.models.scoring.verdict import rests_on_last_bar
+from updown.models.scoring.challenges import failed
+from updown.reporting.findings.flags.challenges import CAUSES
 from updown.reporting.findings.formats import listed
 from updown.reporting.findings.parts import Paragraph, Part, Remark
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
@@ -43,7 +44,10 @@ def _quoted(claim: str, holders: dict[str, list[str]], is_universe: bool) -> lis
 def statements(run: Run, asset: SavedAsset | None) -> list[str]:
     """The statements on closes, timing, lags and revisions, for one asset or for all."""
     closes: dict[str, list[str]] = {}
+    payouts: dict[str, list[str]] = {}
     for one in [asset] if asset else run.assets:
+        if one.payouts_checked:
+            payouts.setdefault(one.payouts_checked, []).append(one.name)
         if one.closes_checked:
             closes.setdefault(one.closes_checked, []).append(one.name)
     timing: dict[str, list[str]] = {}
@@ -51,6 +55,7 @@ def statements(run: Run, asset: SavedAsset | None) -> list[str]:
         if source.timing_checked:
             timing.setdefault(source.timing_checked, []).append(source.file)
     stated = _quoted("The closes are true prices", closes, asset is None)
+    stated += _quoted("No payout, accrual or roll is left in the prices", payouts, asset is None)
     if same_time := run.settings.target.same_time_checked:
         stated.append(f"The benchmark's closes are true prices of the same moment: “{same_time}”")
     return [
@@ -67,15 +72,12 @@ def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
     cards = asset.cards if asset else [*(run.pooled.cards if run.pooled else []), *run.cards]
     wins = [card for card in cards if card.verdict in ("beats-baseline", "faded")]
     remarks = []
-    on_last_bar = [model_name(win.caller) for win in wins if rests_on_last_bar(win.challenges)]
-    if on_last_bar:
-        text = (
-            f"The edge of {listed(list(dict.fromkeys(on_last_bar)))} comes mostly from the last "
-            "price move. Badly recorded prices look just the same, so it counts only because the "
-            "closes are vouched for."
-        )
-        brief = "It comes mostly from the last price move."
-        remarks.append(Remark("What the edge rests on", text, brief=brief))
+    if cleared := [win for win in wins if failed(win.challenges)]:
+        names = listed(list(dict.fromkeys(model_name(win.caller) for win in cleared)))
+        causes = dict.fromkeys(CAUSES[failed(win.challenges)[0].rule].finding for win in cleared)
+        finding = " or ".join(causes)
+        text = f"The edge of {names} {finding}. It counts only because the prices are vouched for."
+        remarks.append(Remark("What the edge rests on", text, brief=f"It {finding}."))
     if wins and (stated := statements(run, asset)):
         text = " ".join(["The study's author states this, and updown cannot check it.", *stated])
         brief = f"The win rests on {counted(len(stated), 'statement')}, given after the contents."

@@ -6,10 +6,10 @@ import pytest
 
 from benchmarks import pooled_callers, universes
 from benchmarks.simulation import run_case, simulate
-from updown.models.scoring.contest import CallerGroup
+from tests.models.support import idle_rules
+from updown.models.scoring.contest import CallerGroup, ChallengeCalls
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.judge import Judge
-from updown.models.scoring.last_bar import LastBarCalls
 
 
 def group(seed, accuracy=0.5, rows=1_500, start="2010-01-04", step=1, horizon=1, **fields):
@@ -19,8 +19,8 @@ def group(seed, accuracy=0.5, rows=1_500, start="2010-01-04", step=1, horizon=1,
     dates = np.busday_offset(start, step * np.arange(rows))
     calls = {"baseline": baseline, "model": model}
     decisions = Decisions(dates, actual, calls, 1, settled=np.busday_offset(dates, horizon))
-    last_bar = LastBarCalls({"same": baseline, "opposite": baseline}, {"model": model})
-    return CallerGroup(f"A{seed}", decisions, last_bar=last_bar, **fields)
+    challenging = ChallengeCalls(idle_rules(baseline), {"model": model})
+    return CallerGroup(f"A{seed}", decisions, challenge_calls=challenging, **fields)
 
 
 def pooled(groups, tests=1, doubts=()):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from tests.models.support import idle_rules
 from updown.data.errors import CheckFailed
-from updown.models.scoring.contest import CallerGroup
+from updown.models.scoring.contest import CallerGroup, ChallengeCalls
 from updown.models.scoring.decisions import Decisions, smallest_win
 from updown.models.scoring.judge import Judge
-from updown.models.scoring.last_bar import LastBarCalls
 from updown.models.scoring.statistics import (
     chance_interval,
     edge_over,
@@ -28,11 +28,11 @@ def decisions(accuracy, rows=1_000, span=1, share_up=0.5, baseline=True, seed=0)
     return Decisions(np.busday_offset("2000-01-03", np.arange(rows)), actual, calls, span)
 
 
-def verdict_on(case, flags=(), tests=1, closes_checked=False, rules=None, withheld=None):
+def verdict_on(case, flags=(), tests=1, vouched=(), rules=None, withheld=None):
     """By default the last bar alone earns nothing, and the model does not need it."""
-    rules = dict.fromkeys(["same", "opposite"], case.calls["baseline"]) | (rules or {})
+    rules = idle_rules(case.calls["baseline"]) | (rules or {})
     refitted = {"model": case.calls["model"] if withheld is None else withheld}
-    group = CallerGroup("asset", case, flags, closes_checked, LastBarCalls(rules, refitted))
+    group = CallerGroup("asset", case, flags, vouched, ChallengeCalls(rules, refitted))
     return Judge(tests).scorecards([group])["asset"]["model"]
 
 
@@ -134,13 +134,13 @@ def mixed(case, share):
 )
 def test_either_challenge_on_the_last_bar_makes_a_win_suspect(left, rival, earned, rule):
     case = decisions(0.8, 5_000)
-    rivals = {"rules": {rival: mixed(case, earned)}, "withheld": mixed(case, left)}
+    rivals = {"rules": {f"last-bar/{rival}": mixed(case, earned)}, "withheld": mixed(case, left)}
     summary = verdict_on(case, **rivals)
     assert summary.rule == rule
-    shares = [each.edge / summary.edge for each in summary.challenges[:2]]
+    shares = [each.edge / summary.edge for each in summary.challenges if "last-bar" in each.code]
     assert shares == pytest.approx([left, earned], abs=0.04)
 
-    vouched = verdict_on(case, closes_checked=True, **rivals)
+    vouched = verdict_on(case, vouched=["closes_checked"], **rivals)
     assert (vouched.rule, vouched.challenges) == ("win", summary.challenges)
 
 

@@ -62,6 +62,9 @@ RULES = {
     "faded": ("Not any more", "+2.0 points, is under half of the whole test's +10.0"),
     "likely-leak": ("These results cannot be relied on", WORDS["likely-leak"].doubt),
     "last-bar": ("These results cannot be relied on", "rests on the last price move"),
+    "pull-back": ("These results cannot be relied on", "return to their recent mean"),
+    "calendar": ("These results cannot be relied on", "follows the calendar"),
+    "marked-events": ("These results cannot be relied on", "that the file marks"),
     "unvouched": ("These results cannot be relied on", "revised after the event"),
     "too-few": ("No:", f"a win needs {MIN_INDEPENDENT_DECISIONS}"),
     "flat-closes": ("No:", "does not hold on the dates when the price moved"),
@@ -80,7 +83,7 @@ def test_each_rule_has_its_own_answer_and_reason(asset, rule):
 
 
 def test_every_flag_that_makes_a_verdict_suspect_has_its_doubt():
-    assert all(WORDS[code].doubt for code in LEAKS | DOUBTS)
+    assert all(WORDS[code].doubt and WORDS[code].ask for code in LEAKS | DOUBTS)
 
 
 def test_the_answer_leads_with_hit_rates(asset):
@@ -162,7 +165,7 @@ def test_a_win_lists_every_statement_that_it_rests_on(price_run, asset):
     vouched = changed(asset, closes_checked="Auction prices")
     failed = Challenge("without-last-bar", False, 0.0, 100)
     found = remarks(record, with_model(judged(vouched, "win"), "knn", challenges=[failed]))
-    assert "Nearest neighbours comes mostly from the last price" in found["What the edge rests on"]
+    assert "Nearest neighbours rests on the last price" in found["What the edge rests on"]
     for words in (
         "“Auction prices”",
         "“Stamped on receipt”",

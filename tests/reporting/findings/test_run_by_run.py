@@ -11,7 +11,7 @@ from updown.study.history.index import RunIndex
 def milestones(run, verdicts):
     """Ridge's result with each verdict in turn. None is a run without that model."""
     result = RunIndex(run.folder).listing().entries[0].results["walk"]["ridge"]
-    results = [v and result._replace(verdict=v) for v in verdicts]
+    results = [v and result._replace(standing=v) for v in verdicts]
     return [
         Milestone("a date", run.record.created, each, {}, Cell(""), "", 1, 0, is_pooled=False)
         for each in results
@@ -31,4 +31,4 @@ def test_a_run_without_the_model_is_listed_and_not_counted(price_run):
 
 def test_verdicts_differ_by_more_than_colour(price_run):
     _, *dots = history_chart(milestones(price_run, VERDICT_LABELS), "ridge").rows[0][0].marks
-    assert len({each.shape for each in dots}) == 4
+    assert len({each.shape for each in dots}) == len(VERDICT_LABELS)

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import ROOT, flag_codes, make_run, random_prices, updown
 from updown.data.errors import CheckFailed
-from updown.models.scoring.last_bar import LastBarCalls
+from updown.models.scoring.contest import ChallengeCalls
 from updown.study.progress import Progress
 from updown.study.store import saved_run as saved
 from updown.study.store.packed_decisions import pack_decisions, unpack_decisions
@@ -44,7 +44,7 @@ def test_a_statement_on_the_closes_clears_a_win_and_is_no_new_attempt(tmp_path):
     assert (before.verdict, flag_codes(doubted)) == ("suspect", {"rests-on-last-bar"})
     assert (after.verdict, flag_codes(vouched)) == ("beats-baseline", set())
     assert after.challenges == before.challenges
-    assert not after.challenges[0].holds
+    assert after.standing == "conditional"
     assert vouched.record.ledger.tests == 1
 
 
@@ -79,7 +79,10 @@ def test_a_forged_pooled_verdict_fails(universe):
 
 def test_a_win_whose_challenge_was_removed_fails(universe):
     files = files_of(universe)
-    groups = [replace(group, last_bar=None) for group in unpack_decisions(files[DECISIONS_FILE])]
+    groups = [
+        replace(group, challenge_calls=ChallengeCalls())
+        for group in unpack_decisions(files[DECISIONS_FILE])
+    ]
     with pytest.raises(CheckFailed, match="calls that challenge its win are missing"):
         recount(universe.record, files | {DECISIONS_FILE: pack_decisions(groups)})
 
@@ -87,8 +90,10 @@ def test_a_win_whose_challenge_was_removed_fails(universe):
 def test_a_refit_finds_a_challenge_that_was_made_up(universe, tmp_path):
     run = open_run(shutil.copytree(universe.folder, tmp_path / "run"))
     first, *others = unpack_decisions(run.path(DECISIONS_FILE).read_bytes())
-    kind = LastBarCalls(first.last_bar.rules, {"ridge": first.decisions.calls["ridge"]})
-    run.path(DECISIONS_FILE).write_bytes(pack_decisions([replace(first, last_bar=kind), *others]))
+    kind = ChallengeCalls(first.challenge_calls.rules, {"ridge": first.decisions.calls["ridge"]})
+    run.path(DECISIONS_FILE).write_bytes(
+        pack_decisions([replace(first, challenge_calls=kind), *others])
+    )
     with pytest.raises(CheckFailed, match="other calls in the challenges"):
         refit(run, False, 1, Progress())
 

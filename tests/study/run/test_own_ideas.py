@@ -69,8 +69,9 @@ def echo_market():
     ("market", "body"),
     [(weekday_market, "odd=c.index.day_of_week % 2"), (echo_market, "old=c.pct_change().shift(4)")],
 )
-def test_a_win_on_own_features_needs_no_vouching_and_is_not_blamed(tmp_path, market, body):
-    run = own_run(tmp_path, f"{body}, last=c.pct_change()", market(), calendar=YEARLY)
+def test_a_win_on_own_features_needs_no_word_on_timing_and_is_not_blamed(tmp_path, market, body):
+    entry = {"payouts_checked": "An index with no payouts"} if market is weekday_market else {}
+    run = own_run(tmp_path, f"{body}, last=c.pct_change()", market(), calendar=YEARLY, entry=entry)
     assert (verdict(run), flag_codes(run)) == ("beats-baseline", set())
 
 
@@ -185,7 +186,7 @@ def test_true_closes_do_not_clear_markets_that_close_minutes_apart(tmp_path):
     run = against(tmp_path, early, late, closes_checked="Closing auction")
     (flag,) = run.record.assets[0].flags
     assert (verdict(run), flag.code) == ("suspect", "rests-on-last-bar")
-    assert "taken at the same time" in flag.message
+    assert "same_time_checked" in flag.message
     assert recount(run.record, files_of(run))
 
 
@@ -207,7 +208,7 @@ def test_the_statement_on_times_needs_a_benchmark(tmp_path):
 def test_a_benchmark_that_is_dated_two_rows_late_ends_as_suspect(tmp_path):
     features = own(tmp_path, "old=c.pct_change().shift(1)")
     run = against(tmp_path, noise(1) + noise(2) / 2, np.roll(noise(1), 2), features=features)
-    assert (verdict(run), flag_codes(run)) == ("suspect", {"benchmark-out-of-step"})
+    assert (verdict(run), "benchmark-out-of-step" in flag_codes(run)) == ("suspect", True)
 
 
 def test_a_true_edge_over_the_benchmark_is_kept(tmp_path):

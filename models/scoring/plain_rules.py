@@ -1,0 +1,111 @@
+"""Calls that take no skill, and yet win where prices are badly recorded.
+
+Each function gives some rules' calls on every example row. A rule that is fitted calls odd years
+from the even years' outcomes and even from odd, so hindsight gives it nothing on a random walk.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import nnls
+
+from updown.data.arrays import Bools, Floats, Rows
+from updown.data.examples import Examples
+from updown.data.price_features import filled, ratio
+from updown.models.market import Market
+
+MEAN_ROWS = (3, 5, 10, 20, 60)
+# A shorter history takes turns by the month.
+YEARS_FOR_TURNS = np.timedelta64(3 * 365, "D")
+
+
+def latest_direction(examples: Examples) -> Floats:
+    """1 or -1 on each date, for the latest move that was not flat; 0 before the first."""
+    signs = pd.Series(np.sign(examples.last_move)).replace(0, np.nan)
+    return np.asarray(signs.ffill().fillna(0), dtype=np.float64)
+
+
+def last_move_rules(examples: Examples) -> dict[str, Bools]:
+    """The calls of "same as" and "opposite of" the last move."""
+    direction = latest_direction(examples)
+    return {"same": direction > 0, "opposite": direction < 0}
+
+
+def last_bar_columns(market: Market) -> Floats:
+    """The last move, and the shape of the last bar."""
+    examples = market.examples
+    prices = examples.recipe.decision_bars(market.asset).prices
+    columns = [np.nan_to_num(examples.last_move), latest_direction(examples)]
+    if "close" in prices:
+        bars = filled(prices.reindex(pd.DatetimeIndex(examples.dates)))
+        for price in (bars.open, bars.high, bars.low):
+            columns.append(np.nan_to_num(ratio(price - bars.close, bars.close)))
+    return np.column_stack(columns)
+
+
+def on_the_last_bar(market: Market) -> dict[str, Bools]:
+    """For averaged or smoothed closes, a bounce between bid and ask, and a late high or low.
+
+    A drift or a bar's shape can hide these from "same" and "opposite", so a fit joins them.
+    """
+    columns = last_bar_columns(market)
+    fitted = _straight_line(market.examples, np.hstack([columns, -columns]))
+    return last_move_rules(market.examples) | {"fitted": fitted}
+
+
+def back_to_the_mean(market: Market) -> dict[str, Bools]:
+    """For errors that linger and die away: up when below the mean of the last rows.
+
+    The level is that against any benchmark or hurdle. The fit allows for a drift.
+    """
+    moves = np.nan_to_num(market.examples.last_move).clip(-1, 1)
+    level = pd.Series(moves.cumsum())
+    below = {rows: level.rolling(rows, min_periods=1).mean() - level for rows in MEAN_ROWS}
+    fitted = _straight_line(market.examples, np.column_stack(list(below.values())))
+    return {str(rows): (gap > 0).to_numpy() for rows, gap in below.items()} | {"fitted": fitted}
+
+
+def by_the_calendar(market: Market) -> dict[str, Bools]:
+    """For payouts, accruals and rolls on set days: the usual outcome of each kind of day."""
+    dates = pd.DatetimeIndex(market.examples.dates)
+    weekday, week = dates.day_of_week, (dates.day - 1) // 7
+    kinds = {
+        "weekday": weekday,
+        "day of the month": dates.day,
+        "days to the month's end": dates.days_in_month - dates.day,
+        "weekday and week of the month": 7 * week + weekday,
+        "week of the quarter": 5 * (dates.month % 3) + week,
+        "week of the year": 5 * dates.month + week,
+    }
+    return {name: _table(market.examples, kind.to_numpy()) for name, kind in kinds.items()}
+
+
+def _turns(examples: Examples) -> Iterator[tuple[Bools, Bools]]:
+    """The rows to call, and the rows of the other turn whose outcomes are known."""
+    dates = examples.dates
+    unit = "Y" if dates[-1] - dates[0] >= YEARS_FOR_TURNS else "M"
+    is_odd = dates.astype(f"datetime64[{unit}]").astype(int) % 2 == 1
+    for called in (is_odd, ~is_odd):
+        if (known := ~called & ~np.isnan(examples.label)).any():
+            yield called, known
+
+
+def _straight_line(examples: Examples, columns: Floats) -> Bools:
+    """A least-squares fit in which no column may count against "up"."""
+    calls = np.ones(len(columns), bool)
+    for called, known in _turns(examples):
+        centred, label = columns - columns[known].mean(axis=0), examples.label[known]
+        weights = nnls(centred[known], label - label.mean())[0]
+        calls[called] = centred[called] @ weights + label.mean() >= 0.5
+    return calls
+
+
+def _table(examples: Examples, kinds: Rows) -> Bools:
+    """A tie, and a kind of day that the other turn lacks, take the usual direction."""
+    calls = np.ones(len(kinds), bool)
+    for called, known in _turns(examples):
+        votes = 2 * examples.label[known] - 1
+        totals = np.bincount(kinds[known], votes, kinds.max() + 1) + votes.mean()
+        calls[called] = totals[kinds[called]] >= 0
+    return calls
