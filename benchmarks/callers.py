@@ -13,7 +13,7 @@ from updown.data.arrays import Bools, Floats
 from updown.data.assets import Prices
 from updown.data.call_records import DOWN, NEUTRAL, UP, CallRecord
 from updown.data.examples import Recipe
-from updown.models.callers.placing import outcomes_only
+from updown.models.callers.call_outcomes import outcomes_only
 from updown.models.checks.input_checks import flags_of
 from updown.models.market import Market
 from updown.models.results import Flag
@@ -21,6 +21,7 @@ from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.judge import Judge
 from updown.models.scoring.scorecard import Scorecard
 from updown.models.scoring.verdict import WINNING_RULES
+from updown.study.plan.call_markets import CallMarket
 from updown.study.plan.caller_names import SentRecord
 from updown.study.plan.caller_plans import OutsidePlan, plan_callers
 from updown.study.run.caller_findings import check_records, outside_groups
@@ -53,7 +54,7 @@ class Judged:
 def record_of(dates: pd.Index, up: Bools, is_called: Bools | bool = True) -> pd.DataFrame:
     """A record as the reader gives it."""
     words = np.where(is_called, np.where(up, UP, DOWN), NEUTRAL)
-    return pd.DataFrame({"call": words, "probability": np.nan}, dates)
+    return pd.DataFrame({"call": words, "probability": np.nan, "target": np.nan, "zone": ""}, dates)
 
 
 def outside_on(
@@ -66,12 +67,12 @@ def outside_on(
     """Put the records on one asset through the real placing and checks."""
     entry = CallsEntry(path="-", timing_checked="Simulated" if is_vouched else None)
     examples = outcomes_only(prices, [], Recipe(horizon))
-    named = {name: record.assign(caller=name) for name, record in (kept or {}).items()}
+    named = {name: record.assign(caller=name, opening="") for name, record in (kept or {}).items()}
     sent = [
         SentRecord(n, prices.name, entry, CallRecord("", "", r), r.index[0], named.get(n))
         for n, r in records.items()
     ]
-    plan = plan_callers(sent, prices, examples, None)
+    plan = plan_callers(sent, CallMarket(prices, examples), None)
     sheets = {each.caller.name: each.caller.sheet(examples) for each in plan.callers}
     flags = flags_of(check_records(plan, sheets))
     groups = outside_groups(Market(prices, examples, DAILY), plan, sheets, flags, ())

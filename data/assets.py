@@ -60,6 +60,22 @@ class ReadOptions:
 
 
 @dataclass(frozen=True)
+class AsFiled:
+    """What a price file says beyond its bars. Only outside calls and a paper's wording use it.
+
+    `ticker` is the name that the file itself gives. `stamps` holds each bar's date and time as
+    written, if they have times. Each column of `scales` turns the adjusted close into a close
+    that a price forecast may have been made against.
+    """
+
+    ticker: str = ""
+    stamps: "pd.Series[pd.Timestamp] | None" = None
+    scales: pd.DataFrame | None = None
+    is_yield: bool = False
+    delisting_return: float | None = None
+
+
+@dataclass(frozen=True)
 class Prices:
     """One asset's cleaned bars, oldest first, indexed by the date on which each close was known.
 
@@ -82,6 +98,7 @@ class Prices:
     bars: pd.DataFrame
     notes: tuple[Note, ...] = ()
     days_in_doubt: int = 0
+    filed: AsFiled = AsFiled()
 
     @property
     def rows(self) -> pd.DataFrame:

@@ -1,12 +1,13 @@
 """A file's assets: prices or ready-made tables, one or many."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
 
-from updown.data.assets import Asset, ReadOptions
+from updown.data.assets import Asset, Prices, ReadOptions
 from updown.data.errors import InputError
 from updown.data.reading import limits
 from updown.data.reading.files import name_of, opened
@@ -97,11 +98,23 @@ def _each(
         except InputError as error:
             raise InputError(f"for {quoted(name)}, {error}" if count > 1 else error) from None
         else:
+            if count == 1 and isinstance(asset, Prices):
+                asset = replace(
+                    asset,
+                    filed=replace(asset.filed, ticker=_ticker(own_name, body.sheet, layouts[0])),
+                )
             assets.append(replace(asset, notes=(*body.notes, *asset.notes)))
     if not assets:
         name, why = next(iter(unreadable.items()))
         raise InputError(f"none of its {count:,} assets can be used. {quoted(name)}: {why}")
     return Reading(tuple(assets), unreadable, printed, body.understood)
+
+
+def _ticker(in_a_column: str, sheet: Sheet, layout: AssetColumns) -> str:
+    """What a file calls its only asset. A lone header is a name only if it looks like a ticker."""
+    above = (row[1] for row in sheet.header.beside if row[1:] and "ticker" in roles_of(row[0]))
+    is_name = not layout.is_guess or re.fullmatch(r"\^?[A-Z][A-Z\d.=-]{0,9}", layout.name)
+    return in_a_column or (layout.name if is_name else "") or next(above, "")
 
 
 def _columns(sheet: Sheet, layouts: list[AssetColumns]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Files of somebody else's calls: a date and a call, perhaps for several callers and tickers."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -8,207 +9,208 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Bools, Days
+from updown.data.arrays import Bools, Floats
+from updown.data.asset_names import AssetFinder
 from updown.data.assets import ReadOptions
-from updown.data.call_records import DOWN, EMPTY, NEUTRAL, UP, CallRecord, NumberMeaning
+from updown.data.call_records import EMPTY, CallFile, CallOptions, CallRecord
 from updown.data.errors import InputError
 from updown.data.notes import Note
-from updown.data.reading import call_values, limits
-from updown.data.reading.call_values import CallValues
-from updown.data.reading.dates import Dates, Positions, read_dates, time_column, undated_rows
+from updown.data.reading import call_columns, call_owners, call_rows, call_values
+from updown.data.reading.call_owners import Part
+from updown.data.reading.call_times import CallTimes, read_times, refuse_later_than
+from updown.data.reading.call_values import IN_A_STUDY, CallValues, Cells
+from updown.data.reading.call_words import Vocabulary
+from updown.data.reading.dates import undated_rows
 from updown.data.reading.files import opened
-from updown.data.reading.layout import (
-    AssetColumns,
-    date_column,
-    is_counter,
-    one_column,
-    rows_by_ticker,
-    ticker_column,
-)
-from updown.data.reading.numbers import holds_numbers, is_blank, read_numbers
+from updown.data.reading.layout import AssetColumns, date_column, is_counter, one_column
 from updown.data.reading.remarks import listed, quoted
-from updown.data.reading.rows import (
-    AssetRows,
-    date_index,
-    known_by,
-    oldest_first,
-    unused_columns,
-    without_repeats,
-)
+from updown.data.reading.rows import known_by, unused_columns
 from updown.data.reading.sheet import Sheet
-from updown.data.reading.vendors import folded, roles_of
-from updown.data.spacing import month_ends
 
-MOST_RECORDS = 20_000
-# Headers of a column that says whose call a row is.
-CALLER_HEADERS = frozenset({"caller", "analyst", "manager", "forecaster", "strategist", "vendor"})
-# Words in the headers of columns that come beside calls, and are none themselves.
-BESIDE_CALLS = (
-    "actual", "outcome", "result", "realised", "realized", "correct", "hitrate", "accuracy",
-    "confidence", "conviction", "target", "stoploss", "weight", "pnl", "profit", "horizon",
-    "comment",
-)  # fmt: skip
-BESIDE_CALLS_EXACTLY = frozenset({"hit", "right", "win", "size", "stop", "entry", "exit", "label"})
-MARKET_ROLES = frozenset({"open", "high", "low", "close", "adjusted", "volume", "return", "other"})
+# So many repeated dates, if a column tells all of them apart, are several records and no slip.
+MIXED_SHARE = 0.3
 
 
 def read_calls(
     path: Path,
     options: ReadOptions,
-    numbers: NumberMeaning | None = None,
+    said: CallOptions,
+    assets: AssetFinder,
     as_of: date | None = None,
-) -> list[CallRecord]:
-    """Each caller's record for each ticker, as it stood on `as_of`.
+    latest: date = date.max,
+) -> CallFile:
+    """Each caller's record on each of the `assets`, as it stood on `as_of`.
 
     Besides the usual roles, `options.columns` may name the `call` column, and a `caller` column
-    of names. `numbers` says what a column of numbers holds, where the column cannot show it.
+    of names. A call that is dated after `latest` is refused.
     """
     roles = dict(options.columns)
     call_header, caller_header = roles.pop("call", None), roles.pop("caller", None)
     options = replace(options, columns=roles)
     with opened(path, options) as sheet:
         dated_by = date_column(sheet, options)
-        whose = _caller_column(sheet, caller_header)
-        ticker = ticker_column(sheet, options, dated_by)
-        ticker = None if ticker == whose else ticker
-        if call_header is None:
-            columns = _call_columns(sheet, {dated_by, ticker, whose, time_column(sheet, dated_by)})
-        else:
-            columns = [one_column(sheet, call_header, "columns.call")]
-        parts = list(_parts(sheet, whose, ticker))
-        limits.within(len(parts) * len(columns), MOST_RECORDS, "records of a caller on an asset")
-        dates = read_dates(sheet, dated_by, options, max((rows for *_, rows in parts), key=len))
-        used = AssetColumns("", dated_by, {str(at): at for at in columns})
-        notes = [
-            *sheet.notes,
-            *undated_rows(sheet, dated_by, dates, columns),
-            *unused_columns(sheet, [used], [ticker, whose]),
-        ]
-        days = _days(dates)
-        values = _values(sheet, columns, ~np.isnat(days), dated_by, options, numbers)
-        records = []
-        for at in columns:
-            header = sheet.headers[at] if len(columns) > 1 else ""
-            taken = Note(
-                "calls-read", f"Read {quoted(sheet.headers[at])} as {values[at].taken_as}."
-            )
-            for caller, name, rows in parts:
-                rows = rows[known_by(days[rows], as_of)]
-                calls, more = _in_order(sheet, dates, days, values[at], rows)
-                if (calls["call"] != EMPTY).any():
-                    both = " ".join(filter(None, (caller, header)))
-                    records.append(CallRecord(both, name, calls, (taken, *notes, *more)))
-        if not records:
+        named = None if call_header is None else one_column(sheet, call_header, "columns.call")
+        cells = _cells(sheet, said, dated_by, named)
+        others = [each for each in cells if each.at != named]
+        whose = call_columns.caller_column(sheet, others, caller_header)
+        others = [each for each in others if each.at != whose]
+        ticker = call_columns.asset_column(sheet, options, dated_by, others, assets)
+        parts = call_owners.parts_of(sheet, whose, ticker, assets)
+        times = read_times(sheet, dated_by, options, max((part.rows for part in parts), key=len))
+        refuse_later_than(latest, sheet, dated_by, times)
+        others = [each for each in others if each.at not in (ticker, times.column)]
+        columns = [each for each in cells if each.at == named]
+        columns = columns or call_columns.call_columns(others, said, assets)
+        skipped = undated_rows(sheet, dated_by, times.dates, [each.at for each in columns])
+        is_dated = ~np.isnat(times.moments)
+        values, used = _values(columns, others, is_dated, dated_by, options.decimal, said)
+        _refuse_mixed_records([each for each in others if each.at not in used], times, parts)
+        layout = AssetColumns("", dated_by, {str(at): at for at in used})
+        unused = unused_columns(sheet, [layout], [ticker, whose, times.column])
+        is_wanted = known_by(times.moments.astype("datetime64[D]"), as_of)
+        parts = call_owners.in_columns(parts, {c.at: c.header for c in columns}, assets)
+        parts = [replace(part, rows=part.rows[is_wanted[part.rows]]) for part in parts]
+        parts = [part for part in parts if values[part.column].is_stated(part.rows).any()]
+        if not parts:
             raise InputError(f"it holds no call{f' dated on or before {as_of}' if as_of else ''}.")
-        return records
+        parts = call_owners.with_assets(parts, assets)
+        values = _reversed(sheet, values, parts, said.reversed, assets)
+        notes = (*sheet.notes, *skipped, *unused)
+        return replace(_call_file(sheet, times, values, parts, assets, notes), latest=latest)
 
 
-def _caller_column(sheet: Sheet, header: str | None) -> int | None:
-    if header is not None:
-        return one_column(sheet, header, "columns.caller")
-    named = (at for at, text in enumerate(sheet.headers) if folded(text) in CALLER_HEADERS)
-    return next((at for at in named if not _holds_calls(sheet, at)), None)
-
-
-def _holds_calls(sheet: Sheet, column: int) -> bool:
-    """Whether most of a column's filled cells are words for a call, or numbers."""
-    filled = int((~is_blank(sheet.columns[column])).sum())
-    sides = call_values.sides_of_words(sheet, column)
-    if 2 * np.count_nonzero(~np.isnan(sides)) > filled:
-        return True
-    return filled > 0 and holds_numbers(call_values.without_words(sheet, column, sides), column)
-
-
-def _is_beside_calls(header: str) -> bool:
-    name = folded(header)
-    is_named = name in BESIDE_CALLS_EXACTLY or any(word in name for word in BESIDE_CALLS)
-    return is_named or bool(MARKET_ROLES & roles_of(header).keys())
-
-
-def _call_columns(sheet: Sheet, taken: set[int | None]) -> list[int]:
-    """Every column that holds calls. What came of them, or how sure they were, is left out."""
-    others = [at for at in range(len(sheet.columns)) if at not in taken]
-    others = [at for at in others if not is_counter(sheet, at)]
-    possible = [at for at in others if _holds_calls(sheet, at)]
-    columns = [at for at in possible if not _is_beside_calls(sheet.headers[at])]
-    if not columns and len(others) == 1:
-        return others
-    names = [sheet.headers[at] for at in columns]
-    if not columns:
-        raise InputError(
-            f"none of its columns, {listed(sheet.headers)}, holds calls such as up and down, 1 and "
-            "0, or probabilities. Name one under [[calls]] in a study: "
-            'columns = { call = "HEADER" }.'
-        )
-    if len(set(names)) < len(names):
-        one_column(sheet, next(name for name in names if names.count(name) > 1), "calls")
-    return columns
-
-
-def _parts(
-    sheet: Sheet, whose: int | None, ticker: int | None
-) -> Iterator[tuple[str, str, Positions]]:
-    """The rows of each caller and ticker, in the file's order."""
-    tickers = rows_by_ticker(sheet, ticker)
-    names, numbers = list(tickers), np.zeros(len(sheet), dtype=np.intp)
-    for number, rows in enumerate(tickers.values()):
-        numbers[rows] = number
-    for caller, rows in rows_by_ticker(sheet, whose).items():
-        by_ticker = rows[np.argsort(numbers[rows], kind="stable")]
-        for own in np.split(by_ticker, np.flatnonzero(np.diff(numbers[by_ticker])) + 1):
-            yield caller, names[numbers[own[0]]], own
-
-
-def _days(dates: Dates) -> Days:
-    """A date that names only a month, quarter or year is its last day, which cannot leak."""
-    months = dates.meaning.months
-    return month_ends(dates.days, months - 1) if months else dates.days
+def _cells(sheet: Sheet, said: CallOptions, dated_by: int, named: int | None) -> list[Cells]:
+    """Every column but those of dates and of row numbers."""
+    columns = [at for at in range(len(sheet.columns)) if at != dated_by]
+    columns = [at for at in columns if at == named or not is_counter(sheet, at)]
+    texts = [text for at in columns for text in sheet.coded(at)[1][:20].to_pylist()]
+    vocabulary = Vocabulary(said.words, texts)
+    return [call_values.cells_of(sheet, at, vocabulary) for at in columns]
 
 
 def _values(
-    sheet: Sheet,
-    columns: list[int],
+    columns: Sequence[Cells],
+    others: Sequence[Cells],
     is_dated: Bools,
     dated_by: int,
-    options: ReadOptions,
-    given: NumberMeaning | None,
-) -> dict[int, CallValues]:
-    """Each column's calls. A column of numbers may use a word for no call."""
-    values, neutral = {}, {}
-    for at in columns:
-        sides = call_values.sides_of_words(sheet, at)
-        is_lost = ~is_dated & ~np.isnan(sides)
+    decimal: str | None,
+    said: CallOptions,
+) -> tuple[dict[int, CallValues], list[int]]:
+    """Each column's calls, and every column that was used for them."""
+    sheet = columns[0].rest
+    for header, count in Counter(each.header for each in columns).items():
+        if count > 1:
+            one_column(sheet, header, "calls")
+    numbers: dict[int, Floats] = {}
+    for each in columns:
+        is_lost = ~is_dated & ~np.isnan(each.side)
         if is_lost.any():
             place = sheet.place(dated_by, is_lost.argmax())
             raise InputError(f"{place}, which is no date, beside a call. Correct the date.")
-        bare = call_values.without_words(sheet, at, sides)
-        if (np.abs(sides) == 1).any() or not holds_numbers(bare, at):
-            call_values.refuse_other_words(sheet, at, sides, is_dated)
-            values[at] = call_values.from_words(sides)
-        else:
-            sheet, neutral[at] = bare, sides == 0
-    numbers, _ = read_numbers(sheet, dict.fromkeys(neutral, is_dated), [dated_by], options.decimal)
+        if each.are_numbers:
+            numbers[each.at] = call_values.numbers_in(each, is_dated, dated_by, decimal)
     some_sign = any((each == -1).any() for each in numbers.values())
-    for at, each in numbers.items():
-        read = call_values.from_numbers(
-            sheet, at, np.where(is_dated, each, np.nan), given, some_sign
+    values = {}
+    for each in columns:
+        if each.at in numbers:
+            read = call_values.from_numbers(each, numbers[each.at], said, some_sign)
+        else:
+            read = call_values.from_words(each, is_dated)
+        values[each.at] = call_values.facing_up(read, each.header, said.reversed)
+    beside, first = call_columns.probability_column(others, columns), values[columns[0].at]
+    if beside and np.isnan(first.probability).all() and np.isnan(first.target).all():
+        stated = call_values.numbers_in(beside, is_dated, dated_by, decimal)
+        stated = call_values.probabilities_in(beside, stated)
+        if (chance := call_values.chance_of_up(stated, beside.header, first.side)) is not None:
+            return {columns[0].at: replace(first, probability=chance)}, [*values, beside.at]
+    return values, list(values)
+
+
+def _refuse_mixed_records(unused: Sequence[Cells], times: CallTimes, parts: Sequence[Part]) -> None:
+    """Several callers or assets under a header that is not known would cancel each other out."""
+    part = max(parts, key=lambda each: len(each.rows))
+    rows = part.rows[~np.isnat(times.moments[part.rows])]
+    table = pd.DataFrame({"moment": times.moments[rows]})
+    if not table.duplicated().mean() > MIXED_SHARE:
+        return
+    for each in unused:
+        names = each.rest.coded(each.at)[0][rows]
+        are_names = not each.are_numbers and 2 * len(np.unique(names)) <= len(rows)
+        if are_names and not table.assign(name=names).duplicated().any():
+            header = quoted(each.header)
+            raise InputError(
+                f"many dates repeat, and only the column {header} tells their rows apart. "
+                f"{IN_A_STUDY} name it with columns = {{ caller = {header} }} or "
+                f"columns = {{ ticker = {header} }}."
+            )
+
+
+def _reversed(
+    sheet: Sheet,
+    values: dict[int, CallValues],
+    parts: Sequence[Part],
+    is_reversed: bool | None,
+    assets: AssetFinder,
+) -> dict[int, CallValues]:
+    """Apply the key `reversed`, or ask for it. To be bullish on bonds is to call yields down.
+
+    Where such views are on prices as well as on yields, the key turns only those on yields.
+    """
+    on_yields = [
+        part
+        for part in parts
+        if assets.is_yield(part.asset or "")
+        and ("holding" in values[part.column].kinds or values[part.column].is_turned)
+    ]
+    if on_yields and is_reversed is None:
+        raise InputError(
+            f"the prices of {listed(sorted({part.asset or '' for part in on_yields}))} are yields, "
+            f"and the column {quoted(sheet.headers[on_yields[0].column])} may speak of the bonds, "
+            f"which move the other way. {IN_A_STUDY} set reversed = true if it does, and "
+            "reversed = false if it speaks of the yield."
         )
-        values[at] = replace(read, side=np.where(neutral[at], 0.0, read.side))
-    return values
+    if not is_reversed:
+        return values
+    for at, each in values.items():
+        if not np.isnan(each.target).all() or (each.is_turned and not on_yields):
+            raise InputError(
+                f"the column {quoted(sheet.headers[at])} is "
+                f"{'turned round already, by its header' if each.is_turned else 'read as prices'}. "
+                "Leave reversed out."
+            )
+    is_turned = {at: np.zeros(len(sheet), bool) for at in values}
+    for part in on_yields or parts:
+        is_turned[part.column][part.rows] = True
+    return {
+        at: replace(
+            each.opposite(is_turned[at]),
+            taken_as=each.taken_as and f"the reverse of {each.taken_as}",
+        )
+        for at, each in values.items()
+    }
 
 
-def _in_order(
-    sheet: Sheet, dates: Dates, days: Days, values: CallValues, at: Positions
-) -> tuple[pd.DataFrame, list[Note]]:
-    """The calls in the rows `at`, oldest first and one for each date."""
-    columns = {"calls": values.side[at], "probabilities": values.probability[at]}
-    numbers = at + sheet.row_number(0)
-    rows = AssetRows(
-        days[at], dates.clock[at], numbers, dates.swapped[at], columns, dates.meaning, ""
-    )
-    rows, notes = oldest_first(rows)
-    rows, repeats = without_repeats(rows, list(columns), str, None)
-    side = rows.values["calls"]
-    words = np.select([side > 0, side < 0, side == 0], [UP, DOWN, NEUTRAL], EMPTY)
-    calls = {"call": words, "probability": rows.values["probabilities"]}
-    return pd.DataFrame(calls, date_index(rows.days)), notes + repeats
+def _call_file(
+    sheet: Sheet,
+    times: CallTimes,
+    values: dict[int, CallValues],
+    parts: Sequence[Part],
+    assets: AssetFinder,
+    notes: tuple[Note, ...],
+) -> CallFile:
+    meanings, readings = [], {}
+    for at, each in values.items():
+        if rows := [part.rows for part in parts if part.column == at and part.asset]:
+            own = call_rows.meanings_of(sheet, at, each, np.concatenate(rows))
+            readings[at] = call_rows.reading_note(sheet.headers[at], each.taken_as, own)
+            meanings += own
+    records, unpriced = [], Counter[str]()
+    for part in sorted(parts, key=lambda each: (each.column, each.caller, each.ticker)):
+        asset = assets.assets.get(part.asset or "")
+        calls, more = call_rows.in_order(times, values[part.column], part.rows, asset)
+        if part.asset is None:
+            unpriced[part.ticker] += int((calls["call"] != EMPTY).sum())
+        else:
+            own_notes = (readings[part.column], *notes, *more)
+            records.append(CallRecord(part.caller, part.asset, calls, own_notes))
+    return CallFile(records, meanings, (*readings.values(), *notes), dict(sorted(unpriced.items())))

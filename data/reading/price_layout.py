@@ -15,6 +15,7 @@ from updown.data.reading.remarks import HOLDS_RETURNS, column_setting, listed, q
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.vendors import (
     BAR_ROLES,
+    DELISTING_RETURN,
     FACTOR_ROLES,
     LETTER_HEADERS,
     MARK_ROLES,
@@ -27,7 +28,7 @@ from updown.data.reading.vendors import (
 )
 
 BAR = ("open", "high", "low", "close")
-BESIDE_PRICES = ("volume", *FACTOR_ROLES, *MARK_ROLES)
+BESIDE_PRICES = ("volume", DELISTING_RETURN, *FACTOR_ROLES, *MARK_ROLES)
 # An asset's column of dates, until `_with_dates` has found it.
 UNDATED = -1
 NOT_TICKERS = frozenset({"DATE", "TIME", "YEAR", "HIGH", "LAST", "PRC", "LTP", "VOL", "RET", "CHG"})

@@ -10,6 +10,7 @@ from updown.data.arrays import Bools, Days, Floats
 from updown.data.assets import MARK_COLUMNS, Prices
 from updown.data.errors import InputError
 from updown.data.notes import Frequency, Note, counted
+from updown.data.reading.as_filed import as_filed
 from updown.data.reading.bar_dates import bar_dating
 from updown.data.reading.corporate_actions import (
     payouts_weighed,
@@ -49,7 +50,7 @@ from updown.data.reading.rows import (
     without_repeats,
 )
 from updown.data.reading.ticks import stray_closes, without_rounding_noise
-from updown.data.reading.vendors import PRICE_ROLES, SAYS_LOG
+from updown.data.reading.vendors import DELISTING_RETURN, PRICE_ROLES, SAYS_LOG
 
 RANGE = ("open", "high", "low")
 
@@ -76,6 +77,8 @@ def clean_prices(
     is_priced = np.asarray(np.isfinite(found).any(axis=0))
     if not np.nan_to_num(found).any():
         raise Unusable("no row has a close. Export it again, with prices.")
+    read = rows[known_by(rows.days, as_of)]
+    rows = replace(rows, values={k: v for k, v in rows.values.items() if k != DELISTING_RETURN})
     rows, is_moved, is_doubted = on_trading_dates(rows, found[0])
     frequency = need_frequency(rows.days[is_priced])
     dating = bar_dating(rows[is_priced], frequency, is_moved=bool(is_moved.any()))
@@ -121,7 +124,8 @@ def clean_prices(
     notes += spacing_flag(rows.days, frequency)
     doubt = int(is_doubted) if frequency == "daily" else days_in_doubt(rows.days, frequency)
     frame = pd.DataFrame(bars, index=date_index(rows.days))
-    return Prices(name, frequency, frame, tuple(notes), doubt), printed
+    filed = as_filed(name, read, rows, is_rate)
+    return Prices(name, frequency, frame, tuple(notes), doubt, filed), printed
 
 
 def _need_rows(rows: AssetRows, as_of: date | None) -> None:

@@ -29,6 +29,7 @@ from updown.data.reading.price_checks import in_runs
 from updown.data.reading.remarks import Unusable, column_setting, first_examples, listed, remark
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.vendors import (
+    DELISTING_RETURN,
     FACTOR_ROLES,
     MARK_ROLES,
     MATURITY,
@@ -44,7 +45,7 @@ LEAVING_OUT = frozenset((
     "unfinished-period", "halted", "filled-rows",
 ))  # fmt: skip
 # Text in these columns of a price file is a gap, and no error.
-_MAY_HOLD_TEXT = frozenset({"volume", *FACTOR_ROLES, *MARK_ROLES}) - {"factor"}
+_MAY_HOLD_TEXT = frozenset({"volume", DELISTING_RETURN, *FACTOR_ROLES, *MARK_ROLES}) - {"factor"}
 
 
 @dataclass(frozen=True)

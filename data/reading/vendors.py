@@ -117,6 +117,8 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
         active contract, fut cur gen ticker, price contract""",
         "expiry, expiry date, expiration, expiration date",
     ),
+    # What a holder got after the last price, as a return.
+    "delisting_return": ("dlret, delret, delisting return",),
     # CRSP puts a minus before a price that is the midpoint of the quotes.
     "signed": ("prc, altprc, dlyprc, mthprc, openprc, askhi, bidlo",),
     # A number that stays with a security when its ticker changes.
@@ -132,6 +134,7 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
 PRICE_ROLES = ("open", "high", "low", "close", "adjusted")
 BAR_ROLES = (*PRICE_ROLES, "volume")
 FACTOR_ROLES = ("factor", "payout_factor", "split_factor", "new_shares", "holder_return")
+DELISTING_RETURN = "delisting_return"
 MARK_ROLES = ("payout", "extra_payout", "split", "contract")
 # Headers that have a role only all together, and the most columns that such a file has. The
 # second set is Shiller's, whose columns named "Price" are adjusted for inflation.

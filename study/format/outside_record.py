@@ -50,7 +50,9 @@ class Rewriting:
 class CallCounts(Saved):
     """Of a record's `dates`, those that were not scored, by the reason.
 
-    `from_next_close` counts the scored calls that were dated on a day without a close.
+    `from_next_close` counts the scored calls that were dated before the day on which they start,
+    `timed` those with a time of day, and `at_last_price` those on a stock that stopped trading
+    before they were due. With `stands`, each date of a view counts.
     """
 
     dates: int
@@ -60,6 +62,8 @@ class CallCounts(Saved):
     no_price: int
     awaited: int
     from_next_close: int
+    timed: int = 0
+    at_last_price: int = 0
 
     @property
     def scored(self) -> int:
@@ -71,7 +75,7 @@ class OutsideRecord(Saved):
     """How the calls that came in `file` were dated and delivered, and what became of them.
 
     `against` compares the caller with each fitted model. `former_name` is set if the last report
-    called it something else.
+    called it something else. `opening` is the hash by which the ledger knows the record.
     """
 
     caller: str
@@ -84,3 +88,5 @@ class OutsideRecord(Saved):
     brier: Brier | None = None
     against: dict[str, HeadToHead] = {}
     former_name: str | None = None
+    stands: int | None = None
+    opening: str = ""

@@ -162,7 +162,10 @@ def scorecards_in(assets: Sequence[SavedAsset], pooled: Pool | None) -> Scorecar
 
 
 class Source(Saved):
-    """An input file. `file` is its base name and `saved_as` its copy within the run."""
+    """An input file. `file` is its base name and `saved_as` its copy within the run.
+
+    `unpriced` counts the calls on each ticker that the study has no prices for.
+    """
 
     role: FileRole
     file: str
@@ -174,6 +177,7 @@ class Source(Saved):
     first: date | None = None
     last: date | None = None
     rows: int | None = None
+    unpriced: dict[str, int] = {}
 
 
 class Skipped(Saved):

@@ -38,6 +38,9 @@ class FormatRules:
     later_flags: frozenset[str] = frozenset()
     # A refitted group, with the calls that the release challenged its wins by.
     as_challenged: Callable[[CallerGroup, Market], CallerGroup] = lambda group, _: group
+    # Whether calls on a stock that stopped trading are settled, and files of calls read as today.
+    settles_ended_stocks: bool = True
+    reads_calls_as_today: bool = True
 
 
 RULES = {
@@ -54,6 +57,8 @@ RULES = {
         Format2Judge,
         later_flags=frozenset({"statement-contradicted"}),
         as_challenged=with_old_rules,
+        settles_ended_stocks=False,
+        reads_calls_as_today=False,
     ),
     FORMAT: FormatRules(),
 }

@@ -7,17 +7,18 @@ from datetime import date
 import numpy as np
 
 from updown.data.arrays import days
+from updown.data.asset_names import AssetFinder
 from updown.data.assets import Asset, OutsideSeries
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
 from updown.data.notes import counted
 from updown.models.calendar import Calendar, make_blocks
 from updown.models.callers.outside_caller import block_size_for
-from updown.models.callers.placing import outcomes_only
 from updown.models.score_table import Method, stretches_of
 from updown.study.format.fingerprint import directions_of
 from updown.study.format.run_json import FORMAT, Pin, Skipped
 from updown.study.old_formats.rules import RULES, FormatRules
+from updown.study.plan.call_markets import call_market, study_days
 from updown.study.plan.caller_names import named_records
 from updown.study.plan.caller_plans import CallerPlan, OutsidePlan, plan_callers, why_unscored
 from updown.study.plan.closed_test import examples_with_test_closed
@@ -27,6 +28,7 @@ from updown.study.plan.earlier_deliveries import with_earlier_deliveries
 from updown.study.plan.earlier_runs import Earlier, History
 from updown.study.plan.input_files import Inputs
 from updown.study.plan.plan import AssetPlan, Plan
+from updown.study.plan.saved_calls import CallRereader
 from updown.study.plan.tickers import keep_tickers
 from updown.study.settings.recipe import recipe_of
 from updown.study.settings.schema import CalendarSettings, DataEntry, Study
@@ -175,7 +177,6 @@ def make_plan(
     recipe = recipe_of(study, series, benchmark)
     recipe = replace(recipe, series_at_study_pace=rules.series_at_study_pace)
     names = [asset.name for asset, _ in inputs.assets]
-    unread = [each.name for each in inputs.skipped]
     earlier = {
         asset.name: [
             each
@@ -184,8 +185,11 @@ def make_plan(
         ]
         for asset, entry in inputs.assets
     }
-    named = named_records(inputs.calls if needs_test else [], [*names, *unread], study)
-    sent = with_earlier_deliveries(named, history.runs, earlier)
+    named = named_records(inputs.calls if needs_test else [], study)
+    finder = AssetFinder([asset for asset, _ in inputs.assets], bool(inputs.skipped))
+    reader = CallRereader(study, finder) if history.reader.study else None
+    sent = with_earlier_deliveries(named, history.runs, earlier, reader)
+    dates = study_days(inputs) if named and rules.settles_ended_stocks else None
     assets, skipped, unscored = [], list(inputs.skipped), list[CallerPlan]()
     for asset, entry in inputs.assets:
         try:
@@ -196,8 +200,9 @@ def make_plan(
                 assets.append(fitted)
                 continue
             asset = fitted.asset if fitted else _continued(asset, next(iter(own), None), True)
-            examples = outcomes_only(asset, series, replace(recipe, up_means=entry.up_means))
-            outside = plan_callers(sent.get(asset.name, []), asset, examples, as_of)
+            asked = replace(recipe, up_means=entry.up_means)
+            market = call_market(asset, entry, series, asked, dates)
+            outside = plan_callers(sent.get(asset.name, []), market, as_of)
             unscored += outside.unscored
             assets.append(
                 replace(fitted, outside=outside)

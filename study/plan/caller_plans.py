@@ -2,27 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime
+from datetime import date
 
 import pandas as pd
 
-from updown.data.assets import Asset
 from updown.data.call_records import DOWN, EMPTY, UP
-from updown.data.errors import InputError
+from updown.data.closing_times import has_time
 from updown.data.examples import Examples
 from updown.data.identity import Identity
 from updown.data.notes import Note, counted
 from updown.models.callers.outside_caller import OutsideCaller
-from updown.models.callers.placing import ABSTAINED, place
+from updown.models.callers.placing import ABSTAINED
 from updown.study.format.outside_record import Rewriting, RewrittenCall
-from updown.study.hashing import value_hash
 from updown.study.plan import deliveries
+from updown.study.plan.call_markets import CallMarket
 from updown.study.plan.caller_names import SentRecord
+from updown.study.plan.deliveries import today
 from updown.study.plan.rewrites import rewriting_of, rewritten_calls, rightness
 from updown.study.settings.schema import CallsEntry
-
-# Enough of a first delivery to tell it from any other caller's.
-OPENING_CALLS = 20
 
 
 @dataclass(frozen=True)
@@ -34,14 +31,23 @@ class CallerPlan:
     """
 
     caller: OutsideCaller
-    asset: str
-    examples: Examples
+    market: CallMarket
     entry: CallsEntry
     notes: list[Note]
     former_name: str | None = None
     carried: int = 0
     rewriting: Rewriting | None = None
     rewritten: list[RewrittenCall] = field(default_factory=list)
+
+    @property
+    def asset(self) -> str:
+        """The name of the asset that it calls."""
+        return self.market.asset.name
+
+    @property
+    def examples(self) -> Examples:
+        """Those that the calls are placed on."""
+        return self.market.examples
 
 
 @dataclass(frozen=True)
@@ -68,20 +74,11 @@ class OutsidePlan:
         return [Note("unscored-caller", text, is_flag=True) for text in said]
 
 
-def today() -> date:
-    """The day on which a run's new calls enter the ledger, in UTC as the ledger's times are."""
-    return datetime.now(UTC).date()
-
-
-def plan_callers(
-    sent: Sequence[SentRecord], asset: Asset, examples: Examples, as_of: date | None
-) -> OutsidePlan:
-    """Join each record to its earlier deliveries, and place it on the `examples`."""
-    if not len(examples.dates):
-        raise InputError("it has no whole period of prices to score a call on.")
-    plans = [plan_caller(each, asset, examples, as_of) for each in sent]
+def plan_callers(sent: Sequence[SentRecord], market: CallMarket, as_of: date | None) -> OutsidePlan:
+    """Join each record to its earlier deliveries, and place it on the market's dates."""
+    plans = [plan_caller(each, market, as_of) for each in sent]
     return OutsidePlan(
-        examples,
+        market.examples,
         [plan for plan in plans if len(plan.caller.scored)],
         [plan for plan in plans if plan.caller.scored.empty],
     )
@@ -99,44 +96,36 @@ def why_unscored(plan: CallerPlan) -> str:
     )
 
 
-def _identity(record: pd.DataFrame, entry: CallsEntry) -> Identity:
-    """The same next month, whatever the caller is then called, and another for another record."""
-    stated = record[record["call"] != EMPTY]
-    first = stated.iloc[0]
-    is_first = (stated["delivered"] == first["delivered"]) & (
-        stated["prices_until"] == first["prices_until"]
-    )
-    opening = stated[is_first].head(OPENING_CALLS)
-    calls = value_hash([list(opening.index.astype(str)), opening["call"].tolist()])[:16]
-    return {"code": "outside calls", "dated": entry.dated, "calls": calls}
+def _identity(record: pd.DataFrame, sent: SentRecord, market: CallMarket) -> Identity:
+    """Which record it is, and all that moves its calls. "before-close" is only a statement."""
+    entry, closes_at = sent.entry, market.closes_at
+    known_as = "" if sent.kept is None else sent.kept["opening"].iloc[0]
+    identity: Identity = {
+        "code": "outside calls",
+        "dated": "decision" if entry.dated == "before-close" else entry.dated,
+        "calls": known_as or deliveries.opening_of(record),
+    }
+    if entry.stands:
+        identity["stands"] = entry.stands
+    if closes_at and has_time(record).any():
+        identity["closes_at"] = str(closes_at)
+    return identity
 
 
-def plan_caller(
-    sent: SentRecord,
-    asset: Asset,
-    examples: Examples,
-    as_of: date | None,
-) -> CallerPlan:
+def plan_caller(sent: SentRecord, market: CallMarket, as_of: date | None) -> CallerPlan:
     """One record: the calls kept from earlier deliveries, and the new ones that were `sent`."""
-
-    def placed(calls: pd.DataFrame) -> pd.DataFrame:
-        return place(calls, examples, sent.entry.dated, asset.days_in_doubt)
-
-    calls, kept, notes = sent.record.calls, sent.kept, list(sent.record.notes)
-    delivery = deliveries.Delivery(today(), asset.last_known.date())
+    entry, examples, kept = sent.entry, market.examples, sent.kept
+    calls = market.with_sides(sent.record.calls, entry)
+    if kept is not None:
+        kept = market.with_sides(deliveries.without_strays(kept, calls, sent.latest), entry)
+    delivery = deliveries.Delivery(today(), market.asset.last_known.date())
     record = deliveries.extended(kept, calls, delivery)
-    caller = OutsideCaller(sent.name, _identity(record, sent.entry), placed(record))
-    if asset.days_in_doubt and examples.frequency == "daily":
-        message = (
-            "The prices' times of day leave their dates in doubt by a day, so each call starts "
-            "from the first close that is surely no older than it."
-        )
-        notes.append(Note("calls-held-back", message))
-    if kept is None:
-        return CallerPlan(caller, asset.name, examples, sent.entry, notes)
-    plan = CallerPlan(
-        caller, asset.name, examples, sent.entry, notes, former_name=kept["caller"].iloc[0]
-    )
+    placed = market.placed(record, entry)
+    caller = OutsideCaller(sent.name, _identity(record, sent, market), placed)
+    notes = [*sent.record.notes, *market.notes_on(placed, entry)]
+    if kept is None or sent.kept is None or (kept["call"] == EMPTY).all():
+        return CallerPlan(caller, market, entry, notes)
+    plan = CallerPlan(caller, market, entry, notes, former_name=sent.kept["caller"].iloc[0])
     rewrites, last = (
         deliveries.rewritten(kept, calls, sent.starts, as_of),
         deliveries.last_stated(kept),
@@ -147,6 +136,7 @@ def plan_caller(
             message = f"Carried {counted(carried, 'older call')} over from the earlier deliveries."
             notes.append(Note("carried-calls", message, carried))
         return replace(plan, notes=notes, carried=carried)
-    now = rightness(placed(deliveries.extended(None, calls, delivery)), examples).loc[:last]
+    as_sent = market.placed(deliveries.extended(None, calls, delivery), entry)
+    now = rightness(as_sent, examples).loc[:last]
     rewriting = rewriting_of(rewrites, before, now)
     return replace(plan, rewriting=rewriting, rewritten=rewritten_calls(rewrites, before, now))

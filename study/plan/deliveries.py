@@ -8,14 +8,19 @@ date        delivered in May  in June's file  scored as
 
 import math
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime, time, timedelta
 
 import numpy as np
 import pandas as pd
 
-from updown.data.call_records import DOWN, EMPTY, UP
+from updown.data.arrays import days
+from updown.data.call_records import DOWN, EMPTY, TARGET, UP
+from updown.study.hashing import value_hash
 
-RECORD_COLUMNS = ["call", "probability", "delivered", "prices_until"]
+SENT_COLUMNS = ["call", "probability", "target", "zone"]
+STAMP_COLUMNS = ["delivered", "prices_until"]
+# Enough of a first delivery to tell it from any other caller's.
+OPENING_CALLS = 20
 # A file that is saved again may round its probabilities.
 SAME_PROBABILITY = 0.0051
 # Under another name, a record is the same one if it repeats this share of its ups and its downs.
@@ -30,15 +35,55 @@ class Delivery:
     prices_until: date
 
 
-def extended(kept: pd.DataFrame | None, sent: pd.DataFrame, delivery: Delivery) -> pd.DataFrame:
+def today() -> date:
+    """The day on which a run's new calls enter the ledger, in UTC as the ledger's times are."""
+    return datetime.now(UTC).date()
+
+
+def latest_today() -> date:
+    """The latest date that it is anywhere: a morning's call from Auckland is not in the future."""
+    return (datetime.now(UTC) + timedelta(hours=14)).date()
+
+
+def extended(
+    kept: pd.DataFrame | None, sent: pd.DataFrame, delivery: Delivery | None = None
+) -> pd.DataFrame:
     """The `kept` record, with those calls of the file that are dated after its last one."""
-    stamped = sent.assign(
-        delivered=pd.Timestamp(delivery.day), prices_until=pd.Timestamp(delivery.prices_until)
-    )
-    if kept is None:
-        return stamped
+    if delivery:
+        day, until = pd.Timestamp(delivery.day), pd.Timestamp(delivery.prices_until)
+        sent = sent.assign(delivered=day, prices_until=until)
+    if kept is None or (kept["call"] == EMPTY).all():
+        return sent
     last = last_stated(kept)
-    return pd.concat([kept.loc[:last, RECORD_COLUMNS], stamped[stamped.index > last]])
+    return pd.concat([kept.loc[:last, SENT_COLUMNS + STAMP_COLUMNS], sent[sent.index > last]])
+
+
+def without_strays(kept: pd.DataFrame, sent: pd.DataFrame, latest: date) -> pd.DataFrame:
+    """The record without the calls that are dated after `latest`, as by a mistyped year.
+
+    The file may correct such a year, and that is no back-filling.
+    """
+    is_stray = days(kept.index) > np.datetime64(latest)
+    if not is_stray.any():
+        return kept
+    strays, kept = kept[is_stray], kept[~is_stray]
+    lacking = sent[~sent.index.isin(kept.index) & (sent.index < kept.index.max())]
+
+    def keys(calls: pd.DataFrame) -> "pd.Series[str]":
+        return calls["call"].astype(str) + pd.DatetimeIndex(calls.index).strftime(" %m-%d")
+
+    is_corrected = keys(lacking).isin(keys(strays)) & ~keys(lacking).duplicated(keep=False)
+    return pd.concat(
+        [kept, lacking[is_corrected].assign(**strays[STAMP_COLUMNS].max())]
+    ).sort_index()
+
+
+def opening_of(record: pd.DataFrame) -> str:
+    """The same next month, whatever the caller is then called, and another for another record."""
+    stated = record[record["call"] != EMPTY]
+    is_first = (stated[STAMP_COLUMNS] == stated[STAMP_COLUMNS].iloc[0]).all(axis=1)
+    opening = stated[is_first].head(OPENING_CALLS)
+    return value_hash([list(opening.index.astype(str)), opening["call"].tolist()])[:16]
 
 
 def last_stated(record: pd.DataFrame) -> pd.Timestamp:
@@ -54,7 +99,9 @@ def rewritten(
     Each has its `kind`: "changed", "dropped" or "back-filled". A file that `starts` after the
     record's last date adds to it, and rewrites nothing.
     """
-    last = min(last_stated(kept), pd.Timestamp(as_of)) if as_of else last_stated(kept)
+    last = last_stated(kept)
+    if as_of:
+        last = min(last, pd.Timestamp(datetime.combine(as_of, time.max)))
     old, new = kept.loc[:last].align(sent.loc[:last], join="outer", axis=0)
     was, now = old["call"].fillna(EMPTY), new["call"].fillna(EMPTY)
     is_called, was_called = now.isin((UP, DOWN)), was.isin((UP, DOWN))
@@ -88,6 +135,9 @@ def is_only_shorter(rewrites: pd.DataFrame, starts: pd.Timestamp, right: "pd.Ser
 
 def is_same_record(one: pd.DataFrame, other: pd.DataFrame) -> bool:
     """Whether two records share enough calls to be one caller's, whatever was done to a few."""
+    if (other["call"] == TARGET).any():
+        old, new = one["target"].dropna().align(other["target"].dropna(), join="inner")
+        return len(old) >= min(FEWEST_SHARED, len(one)) and bool((old == new).mean() >= SAME_RECORD)
     old, new = one["call"].align(other["call"], join="inner")
     is_shared = old.isin((UP, DOWN)) & new.isin((UP, DOWN))
     agrees = (old == new)[is_shared]

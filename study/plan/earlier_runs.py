@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pandas as pd
 
 from updown.data.assets import Asset
+from updown.data.reading.files import name_of
 from updown.study.format.fingerprint import directions_of, is_same_data
-from updown.study.format.run_json import SavedAsset
+from updown.study.format.run_json import Run, SavedAsset
 from updown.study.hashing import value_hash
 from updown.study.old_formats.format_1_attempts import SavedInputs
+from updown.study.plan.caller_names import SentRecord
 from updown.study.plan.rereading import Rereader
+from updown.study.plan.saved_calls import has_a_caller_of
 from updown.study.settings.named_files import with_paths
 from updown.study.settings.schema import DataEntry, Study
 from updown.study.store.saved_run import DamagedRun, SavedRun
@@ -104,12 +108,17 @@ def settings_key(study: Study) -> str:
 
 
 def history_of(
-    runs: Sequence[SavedRun], study: Study, default_name: str, directions: Sequence[str]
+    runs: Sequence[SavedRun],
+    study: Study,
+    default_name: str,
+    directions: Sequence[str],
+    sent: Sequence[SentRecord] = (),
 ) -> History:
     """The runs under the study's name, from a folder's `runs`, oldest first.
 
     A `default_name` only comes from a file's stem. If it has no runs, it gives way to a study
-    with the same settings and, for the most part, the same data.
+    with the same settings and, for the most part, the same data. Where calls are `sent`, that
+    study must also have one of their callers, so that two managers do not become one study.
     """
     reader = Rereader(study)
 
@@ -120,10 +129,17 @@ def history_of(
     if own.runs or study.name:
         return own
     key = settings_key(study)
-    latest = {run.record.study: run for run in runs if settings_key(run.record.settings) == key}
+    prices = name_of(Path(study.data[0].path))
+
+    def could_continue(record: Run) -> bool:
+        is_named_alike = bool(sent) and prices in default_name and prices in record.study
+        return is_named_alike or settings_key(record.settings) == key
+
+    latest = {run.record.study: run for run in runs if could_continue(run.record)}
     for name, run in reversed(latest.items()):
         other, assets = history(name), run.record.assets
         shared = sum(other.by_content(run, each, assets) is not None for each in directions)
-        if 2 * shared > max(len(directions), len(assets)):
+        has_the_data = 2 * shared > max(len(directions), len(assets))
+        if has_the_data and (not sent or has_a_caller_of(run, sent)):
             return other
     return own

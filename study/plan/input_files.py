@@ -4,18 +4,23 @@ import os
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
+from updown.data.arrays import days
+from updown.data.asset_names import AssetFinder
 from updown.data.assets import Asset, OutsideSeries, Prices, ReadOptions
-from updown.data.call_records import CallRecord
+from updown.data.call_records import CallFile, CallOptions
 from updown.data.errors import CheckFailed, InputError
 from updown.data.reading import read_assets, read_series
 from updown.data.reading.calls import read_calls
 from updown.data.reading.files import check_path, name_of
 from updown.study.format.run_json import Run, Skipped, Source
 from updown.study.hashing import file_hash
+from updown.study.plan.deliveries import latest_today
 from updown.study.settings.named_files import FileRole, named_code, named_files, with_paths
 from updown.study.settings.schema import (
     BenchmarkEntry,
@@ -31,6 +36,7 @@ INPUTS_FOLDER = "inputs"
 _POSSIBLE_PRICE = re.compile(
     r"(?<!\w)'(?!\d+[-/.]\w+[-/.]\d+')[^']*\d[^']*'(?!\w)|(?<![\d.'])\d+\.\d+(?!\.?\d)"
 )
+_DAYS_IN_A_ROW = {"daily": 1.5, "weekly": 7, "monthly": 31}
 Entry = TypeVar("Entry", bound=FileEntry)
 
 
@@ -44,7 +50,7 @@ class Inputs:
     sources: list[Source]
     originals: dict[str, Path]
     benchmark: Prices | None = None
-    calls: list[tuple[CallsEntry, list[CallRecord]]] = field(default_factory=list)
+    calls: list[tuple[CallsEntry, CallFile]] = field(default_factory=list)
 
 
 def with_names(study: Study) -> Study:
@@ -215,14 +221,33 @@ def _read_outside(entry: SeriesEntry, as_of: date | None, sources: _Sources) -> 
     return series
 
 
-def _read_calls(entry: CallsEntry, as_of: date | None, sources: _Sources) -> list[CallRecord]:
+def read_call_file(
+    entry: CallsEntry, assets: AssetFinder, as_of: date | None, latest: date = date.max
+) -> CallFile:
+    """Read a file of calls as its entry says. A call dated after `latest` is refused."""
+    said = CallOptions(entry.words.model_dump(), entry.numbers, entry.midpoint, entry.reversed)
     options = replace(read_options(entry), dated=None)
-    records = read_calls(Path(entry.path), options, entry.numbers, as_of)
-    dates = sorted({day for record in records for day in record.calls.index})
-    extent = {"first": dates[0].date(), "last": dates[-1].date(), "rows": len(dates)}
+    return read_calls(Path(entry.path), options, said, assets, as_of, latest)
+
+
+def last_possible_date(entry: CallsEntry, study: Study, assets: AssetFinder) -> date:
+    """The latest date that a call can have now: today, or a day that today's call is about."""
+    if entry.dated != "outcome":
+        return latest_today()
+    frequencies = [study.target.frequency or asset.frequency for asset in assets.assets.values()]
+    step = max((_DAYS_IN_A_ROW[each] for each in frequencies), default=1)
+    return latest_today() + timedelta(step * (study.target.horizon or 1) + 7)
+
+
+def _read_calls(
+    entry: CallsEntry, study: Study, assets: AssetFinder, as_of: date | None, sources: _Sources
+) -> CallFile:
+    file = read_call_file(entry, assets, as_of, last_possible_date(entry, study, assets))
+    dates = np.unique(np.concatenate([days(record.calls.index) for record in file.records]))
+    extent = {"first": dates[0].item(), "last": dates[-1].item(), "rows": len(dates)}
     stated = {"origin": entry.source, "timing_checked": entry.timing_checked}
-    sources.add("calls", entry.path, **stated, **extent)
-    return records
+    sources.add("calls", entry.path, unpriced=file.unpriced, **stated, **extent)
+    return file
 
 
 def read_inputs(study: Study, as_of: date | None) -> Inputs:
@@ -248,7 +273,9 @@ def read_inputs(study: Study, as_of: date | None) -> Inputs:
     benchmark = None
     if study.target.benchmark:
         benchmark = _read_benchmark(study.target.benchmark, as_of, sources)
-    calls = [(entry, _read_calls(entry, as_of, sources)) for entry in study.calls]
+    finder = AssetFinder([asset for asset, _ in assets], bool(skipped))
+    entries = study.calls if assets else []
+    calls = [(entry, _read_calls(entry, study, finder, as_of, sources)) for entry in entries]
     for file in named_files(study):
         if file.role not in ("data", "series", "benchmark", "calls"):
             sources.add(file.role, file.path)

@@ -37,6 +37,9 @@ def rewritten_calls(
 ) -> list[RewrittenCall]:
     """The latest rewritten dates, oldest first."""
 
+    # A view that stands is told by its first date.
+    before, now = (each[~each.index.duplicated()] for each in (before, now))
+
     def went_up(day: pd.Timestamp, old: str, new: str) -> bool | None:
         for call, right in ((old, before), (new, now)):
             if day in right.index:

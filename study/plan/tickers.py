@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from updown.data.call_records import CallFile
 from updown.study.format.fingerprint import directions_of
 from updown.study.plan.earlier_runs import Earlier, History
 from updown.study.plan.input_files import Inputs
@@ -22,8 +23,14 @@ def keep_tickers(inputs: Inputs, history: History) -> Inputs:
             earlier = history.earlier(asset.name, directions_of(asset), names)
             if earlier and _had_a_ticker(earlier[0]):
                 tickers[asset.name] = earlier[0].asset.name
+
+    def renamed(file: CallFile) -> CallFile:
+        records = [replace(r, asset=tickers.get(r.asset, r.asset)) for r in file.records]
+        return replace(file, records=records)
+
     return replace(
         inputs,
+        calls=[(entry, renamed(file)) for entry, file in inputs.calls],
         assets=[(replace(a, name=tickers.get(a.name, a.name)), e) for a, e in inputs.assets],
         sources=[
             source.model_copy(update={"assets": [tickers.get(n, n) for n in source.assets]})

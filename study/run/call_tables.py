@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
-from updown.models.callers.placing import AWAITED, NO_ROW, SCORED, is_live
+from updown.data.closing_times import has_time
 from updown.study.format.formula_escaping import as_text
 from updown.study.plan.caller_plans import CallerPlan
 from updown.study.store.saved_run import CALL_COLUMNS
@@ -15,10 +16,15 @@ def call_rows(plans: Sequence[CallerPlan]) -> bytes:
     parts = []
     for plan in plans:
         placed = plan.caller.placed
-        stands = placed["status"].isin((SCORED, AWAITED)) & (placed["row"] != NO_ROW)
-        live = np.zeros(len(placed), dtype=int)
-        live[stands] = is_live(placed[stands], plan.examples)
-        named = placed.assign(asset=as_text(plan.asset), caller=plan.caller.name, live=live)
-        table = named.rename_axis("date").reset_index()[list(CALL_COLUMNS)]
+        moments = pd.DatetimeIndex(placed.index)
+        times = np.full(len(placed), "", object)
+        times[has_time(placed)] = moments[has_time(placed)].strftime("%H:%M")
+        table = placed.reset_index(drop=True).assign(
+            asset=as_text(plan.asset),
+            caller=plan.caller.name,
+            date=moments.normalize(),
+            live=placed["live"].to_numpy(int),
+            time=times,
+        )[list(CALL_COLUMNS)]
         parts.append(table.to_csv(index=False, header=False, lineterminator="\n"))
     return "".join(parts).encode()

@@ -4,11 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from updown.data.arrays import Floats
+from updown.data.arrays import Floats, days
 from updown.data.call_records import EMPTY, NEUTRAL
+from updown.data.closing_times import has_time
 from updown.models.callers.call_sheet import CallSheet
 from updown.models.callers.outside_caller import overlap_of
-from updown.models.callers.placing import AWAITED, NO_PRICE, REPLACED, SCORED, is_live
+from updown.models.callers.placing import AWAITED, NO_PRICE, REPLACED, SCORED
 from updown.models.checks import hindsight
 from updown.models.checks.outcomes import check_constant_calls
 from updown.models.market import Market
@@ -26,7 +27,7 @@ from updown.study.plan.caller_plans import CallerPlan, OutsidePlan
 
 def _live_calls(plan: CallerPlan) -> LiveCalls | None:
     scored = plan.caller.scored
-    which = is_live(scored, plan.examples)
+    which = scored["live"].to_numpy()
     if not which.any():
         return None
     return LiveCalls(which, overlap_of(scored["row"].to_numpy()[which], plan.examples.span))
@@ -60,7 +61,7 @@ def check_records(outside: OutsidePlan | None, sheets: Mapping[str, CallSheet]) 
     """Whether the records are vouched for, too good to be true, rewritten, or just the baseline."""
     if outside is None:
         return []
-    late = [e for e in outside.callers if not is_live(e.caller.scored, outside.examples).all()]
+    late = [e for e in outside.callers if not e.caller.scored["live"].all()]
     statements = list(dict.fromkeys(filter(None, (each.entry.timing_checked for each in late))))
     unvouched = [each.caller.name for each in late if not each.entry.timing_checked]
     constant = [
@@ -111,7 +112,7 @@ def outside_detail(plan: CallerPlan, sheet: CallSheet) -> OutsideDetail:
 def _counts(plan: CallerPlan) -> CallCounts:
     placed = plan.caller.placed
     calls, statuses = placed["call"].tolist(), placed["status"].tolist()
-    is_moved = (placed["status"] == SCORED) & (placed["start"] > placed.index)
+    is_moved = (placed["status"] == SCORED) & (placed["start"] > days(placed.index))
     return CallCounts(
         dates=len(placed),
         neutral=calls.count(NEUTRAL),
@@ -119,7 +120,9 @@ def _counts(plan: CallerPlan) -> CallCounts:
         replaced=statuses.count(REPLACED),
         no_price=statuses.count(NO_PRICE),
         awaited=statuses.count(AWAITED),
-        from_next_close=int(is_moved.sum()),
+        from_next_close=int((is_moved & ~placed.index.duplicated()).sum()),
+        timed=int(has_time(plan.caller.scored).sum()),
+        at_last_price=plan.market.at_last_price(placed),
     )
 
 
@@ -142,4 +145,6 @@ def outside_record(
         brier=brier,
         against=head_to_head(sheet.decisions(), name, fitted) if sheet else {},
         former_name=None if plan.former_name == name else plan.former_name,
+        stands=plan.entry.stands,
+        opening=str(plan.caller.identity["calls"]),
     )

@@ -15,6 +15,7 @@ from updown.study.compute.workers import Fitter, LocalWorkers, Workers
 from updown.study.format.fingerprint import directions_of
 from updown.study.ledger.chain import Line, read_ledger
 from updown.study.plan.asset_plans import make_plan
+from updown.study.plan.caller_names import named_records
 from updown.study.plan.closed_test import early_notes
 from updown.study.plan.earlier_runs import history_of
 from updown.study.plan.input_files import Inputs, read_inputs, with_base_names, with_names
@@ -99,7 +100,8 @@ def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[S
         for reason in damaged.values():
             progress.note(f"Left out of the history: {reason}")
         directions = [directions_of(asset) for asset, _ in inputs.assets]
-        history = history_of(runs, study, request.default_name, directions)
+        sent = named_records(inputs.calls, study)
+        history = history_of(runs, study, request.default_name, directions, sent)
         while history.runs and not is_whole(history.runs[0]):
             name = history.runs.pop(0).folder.name
             progress.note(f"Left out of the history: {name} is damaged; updown verify says how.")

@@ -13,7 +13,9 @@ from pydantic import (
     model_validator,
 )
 
+from updown.data.call_records import CallDating, NumberMeaning
 from updown.data.notes import Frequency
+from updown.data.reading.call_words import word_key
 from updown.data.reading.files import name_of
 from updown.models.callers.built_in import BUILT_IN_CALLERS
 from updown.models.callers.ensembles import ENSEMBLES
@@ -22,6 +24,7 @@ from updown.models.families.family import BuiltInFamily, Parameter
 from updown.study.settings.named_files import NamesCode, NamesFile
 from updown.study.settings.values import (
     Accuracy,
+    ClosesAt,
     Count,
     Day,
     FilePath,
@@ -88,6 +91,7 @@ class DataEntry(FileEntry):
     timing_checked: Line | None = None
     closes_checked: Line | None = None
     payouts_checked: Line | None = None
+    closes_at: ClosesAt | None = None
 
 
 class SeriesEntry(FileEntry):
@@ -100,14 +104,43 @@ class SeriesEntry(FileEntry):
     before_close: bool = False
 
 
+class CallWords(Section):
+    """Words for calls, beside the known ones."""
+
+    up: Annotated[list[Name], Field(max_length=500), Listed] = []
+    down: Annotated[list[Name], Field(max_length=500), Listed] = []
+    neutral: Annotated[list[Name], Field(max_length=500), Listed] = []
+
+    @model_validator(mode="after")
+    def _one_side_each(self) -> Self:
+        up, down, neutral = (
+            set(map(word_key, side)) for side in (self.up, self.down, self.neutral)
+        )
+        if twice := (up & down) | (up & neutral) | (down & neutral):
+            raise ValueError(f"has {min(twice)!r} on two sides. Keep it on one")
+        return self
+
+
 class CallsEntry(FileEntry):
     """`[[calls]]`: somebody else's record of calls, to be judged as a model is."""
 
     path: Annotated[FilePath, NamesFile("calls")]
-    dated: Annotated[Literal["decision", "outcome"], Folded] = "decision"
-    numbers: Annotated[Literal["probability", "signed"], Folded] | None = None
+    dated: Annotated[CallDating, Folded] = "decision"
+    words: CallWords = CallWords()
+    numbers: Annotated[NumberMeaning, Folded] | None = None
+    midpoint: Annotated[float, Field(allow_inf_nan=False), Number] | None = None
+    reversed: bool | None = None
+    stands: Annotated[int, Field(ge=1, le=2_600), Number] | None = None
     claimed_accuracy: Accuracy | None = None
     timing_checked: Line | None = None
+
+    @model_validator(mode="after")
+    def _one_reading(self) -> Self:
+        if self.numbers and self.midpoint is not None:
+            raise ValueError("has both numbers and midpoint. Keep one of them")
+        if self.stands and self.dated == "outcome":
+            raise ValueError('has stands, which needs the date of each view, and dated = "outcome"')
+        return self
 
 
 class BenchmarkEntry(FileEntry):

@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from updown.data.closing_times import closing_time
+
 MAX_CANDIDATES = 2_000
 
 
@@ -72,6 +74,11 @@ def one_of(words: Sequence[str]) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _closes_at(text: str) -> str:
+    closing_time(text)
+    return text
+
+
 def _path_as_entry(value: object) -> object:
     return {"path": value} if isinstance(value, str) else value
 
@@ -88,6 +95,7 @@ Line = Annotated[str, Field(max_length=500)]
 FilePath = Annotated[str, Field(min_length=1)]
 Reference = Annotated[str, Field(pattern=r"^.+:[A-Za-z_]\w*$")]
 Accuracy = Annotated[float, Number, BeforeValidator(_from_percent), AfterValidator(_accuracy)]
+ClosesAt = Annotated[str, Field(max_length=80), AfterValidator(_closes_at)]
 PeriodMark = Annotated[Literal["start", "end"], Folded]
 ReturnUnit = Annotated[Literal["percent", "fraction"], Folded]
 Filled = Field(min_length=1, max_length=MAX_CANDIDATES)

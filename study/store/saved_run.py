@@ -33,7 +33,7 @@ PREDICTION_COLUMNS = (
 )  # fmt: skip
 CALL_COLUMNS = (
     "asset", "caller", "date", "call", "probability", "status", "start", "settled", "delivered",
-    "prices_until", "live",
+    "prices_until", "live", "time", "zone", "target",
 )  # fmt: skip
 
 Record = TypeVar("Record", bound=Saved)
@@ -165,15 +165,16 @@ def calls_by(predictions: pd.DataFrame, asset: SavedAsset, card: Scorecard) -> p
 def parse_calls(content: bytes, where: str, *, has_header: bool) -> pd.DataFrame:
     """Dates become timestamps. `start` and `settled` are NaT where a call has none."""
     dates = ["date", "start", "settled", "delivered", "prices_until"]
+    numbers = {"probability": "float64", "target": "float64"}
     try:
         frame = pd.read_csv(
             io.BytesIO(content),
             names=CALL_COLUMNS,
-            header=0 if has_header else None,
-            dtype=dict.fromkeys(CALL_COLUMNS, "str") | {"probability": "float64", "live": "int64"},
+            skiprows=int(has_header),
+            dtype=dict.fromkeys(CALL_COLUMNS, "str") | numbers | {"live": "int64"},
             keep_default_na=False,
-            na_values={"probability": [""], "start": [""], "settled": [""]},
-        )
+            na_values={column: [""] for column in (*numbers, "start", "settled")},
+        ).fillna({"time": "", "zone": ""})
         for column in dates:
             frame[column] = pd.to_datetime(frame[column], format="%Y-%m-%d").dt.as_unit("us")
     except ValueError as error:

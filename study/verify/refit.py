@@ -26,6 +26,7 @@ from updown.study.plan.caller_plans import CallerPlan
 from updown.study.plan.earlier_runs import History
 from updown.study.plan.input_files import read_inputs, saved_study
 from updown.study.plan.plan import AssetPlan, Plan
+from updown.study.plan.saved_calls import as_call_files
 from updown.study.progress import Progress
 from updown.study.run.asset_calls import (
     AssetCalls,
@@ -145,10 +146,14 @@ def _refit_asset(
     return calls, made.groups(common.plan, saved.flags, saved.entered)
 
 
-def _from_inputs(run: SavedRun, study: Study, fitter: Fitter, progress: Progress) -> str:
+def _from_inputs(
+    run: SavedRun, study: Study, fitter: Fitter, progress: Progress, rereads_calls: bool = True
+) -> str:
     record, rules = run.record, RULES[run.record.format]
     as_of = record.as_of if record.as_of_was_given else None
-    inputs = read_inputs(study, as_of)
+    inputs = read_inputs(study if rereads_calls else study.model_copy(update={"calls": []}), as_of)
+    if not rereads_calls:
+        inputs = replace(inputs, calls=as_call_files(run, study))
     # As its own history, the run supplies its calendar and any rows that it carried over.
     history = History(record.study, [run])
     plan = make_plan(study, method_of(study), inputs, history, as_of, True, rules)
@@ -189,6 +194,11 @@ def _refit_by_format(run: SavedRun, study: Study, fitter: Fitter, progress: Prog
     try:
         return _from_inputs(run, study, fitter, progress)
     except (CheckFailed, InputError):
+        if study.calls and not RULES[run.record.format].reads_calls_as_today:
+            return _from_inputs(run, study, fitter, progress, rereads_calls=False) + (
+                " It took the outside calls as the run saved them: this release reads their files "
+                "otherwise, so only the release that made the run can show that they follow."
+            )
         if RULES[run.record.format].is_refitted_whole:
             raise
     return _from_saved_rows(run, study, fitter)

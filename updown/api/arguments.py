@@ -26,6 +26,8 @@ _LISTS_OF_FILES = ("data", "series", "calls")
 _WHERE = "The settings"
 # Enough of a frame's first rows to tell it from another market's.
 _NAMING_BYTES = 2_000
+# A file of calls with such a name is told from another manager's by its folder.
+_NOBODY_IN_PARTICULAR = {"calls", "manager", "signals", "views", "ratings", "record", "forecasts"}
 
 
 def day_of(as_of: date | str | None) -> date | None:
@@ -100,14 +102,29 @@ def _study_file(entries: list[Any]) -> Path | None:
     return Path(paths[0]).expanduser()
 
 
-def _name_from_data(study: Study, files: FrameFiles) -> str:
-    first, others = Path(study.data[0].path), len(study.data) - 1
-    name = name_of(first)
-    if files.holds(first) and name == "data":
-        # Two frames without names must not be taken for one market.
-        with first.open("rb") as file:
+def _name_of_file(path: Path, key: str, files: FrameFiles) -> str:
+    name = name_of(path)
+    if files.holds(path) and name == key:
+        # Two frames without names must not be taken for one market, or for one manager.
+        with path.open("rb") as file:
             name += f"-{bytes_hash(file.read(_NAMING_BYTES))[:6]}"
-    return f"{name} and {others} more" if others else name
+    return name
+
+
+def _name_from_files(study: Study, files: FrameFiles) -> str:
+    """The prices' name, after that of any calls: as in "acme on SET", or "acme-calls on SET"."""
+    prices, others = Path(study.data[0].path), len(study.data) - 1
+    name = _name_of_file(prices, "data", files) + (f" and {others} more" if others else "")
+    if not study.calls:
+        return name
+    calls = Path(study.calls[0].path)
+    whose, folder = (
+        study.calls[0].name or _name_of_file(calls, "calls", files),
+        calls.parent.resolve(),
+    )
+    if whose.casefold() in _NOBODY_IN_PARTICULAR and folder != prices.parent.resolve():
+        whose = f"{folder.name}-{whose}"
+    return f"{whose} on {name}"
 
 
 def study_from(data: Data, keywords: Mapping[str, Any], files: FrameFiles) -> tuple[Study, str]:
@@ -124,4 +141,4 @@ def study_from(data: Data, keywords: Mapping[str, Any], files: FrameFiles) -> tu
     settings = _merged(own, changes)
     settings["data"] = [entry | for_each_file for entry in settings["data"]]
     study = anchored(validate(settings, _WHERE), Path())
-    return study, (name_of(study_file) if study_file else _name_from_data(study, files))[:120]
+    return study, (name_of(study_file) if study_file else _name_from_files(study, files))[:120]

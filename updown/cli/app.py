@@ -54,6 +54,7 @@ AssetName = Annotated[str | None, _text("NAME", "The asset's name. [default: the
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Cores to use. [default: all]")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Port = Annotated[int, Option(min=0, max=65535, metavar="PORT", help="The dashboard's port.")]
+Calls = Annotated[list[str] | None, _text("FILE", "A file of calls to judge. May be repeated.")]
 Out = Annotated[Path, _text("DIR", "The folder of runs.")]
 
 
@@ -120,9 +121,7 @@ def run(
         Option(case_sensitive=False, help="Combine daily prices into such bars."),
     ] = None,
     name: Annotated[str | None, _text("NAME", "The history that this run continues.")] = None,
-    calls: Annotated[
-        list[str] | None, _text("FILE", "Judge the calls in this file. May be repeated.")
-    ] = None,
+    calls: Calls = None,
     validation_only: Annotated[
         bool, Option("--validation-only", help="Compare settings without opening the test.")
     ] = False,
@@ -185,6 +184,7 @@ def report(
 def check(
     context: typer.Context,
     file: Path,
+    calls: Calls = None,
     as_json: Json = False,
     as_csv: Annotated[bool, Option("--csv", help="Print the cleaned rows.")] = False,
     name: AssetName = None,
@@ -199,11 +199,19 @@ def check(
     dated: Dated = None,
     returns: Returns = None,
 ) -> None:
-    """Show how a file is read, and what was repaired."""
+    """Show how a file of prices is read, or the calls of a file or a study."""
     from updown.cli.check import check
 
     if as_json and as_csv:
         raise InputError("Choose one of --json and --csv.")
+    if calls or file.suffix.lower() == ".toml":
+        from updown.cli.check_calls import check_calls
+
+        if as_csv:
+            raise InputError("--csv prints a file of prices. For calls, use --json.")
+        target = {"horizon": horizon} if horizon else {}
+        check_calls(file, _reading(context) | {"calls": calls, "target": target}, name, as_json)
+        return
     check(file, _read_options(context), "json" if as_json else "csv" if as_csv else "text")
 
 
@@ -211,6 +219,7 @@ def check(
 def init(
     context: typer.Context,
     file: Path,
+    calls: Calls = None,
     name: AssetName = None,
     horizon: Horizon = None,
     label: Label = None,
@@ -223,10 +232,10 @@ def init(
     dated: Dated = None,
     returns: Returns = None,
 ) -> None:
-    """Write a commented study file for a data file."""
+    """Write a commented study file for a data file, and any calls on it."""
     from updown.cli.init import init
 
-    init(file, _read_options(context))
+    init(file, _read_options(context), [Path(each) for each in calls or []])
 
 
 @app.command()

@@ -16,7 +16,11 @@ from updown.api.terminal_summary import (
     validation_summary,
 )
 from updown.cli.terminal import progress_bar, say, show
+from updown.data.notes import counted
+from updown.data.reading.remarks import listed
 from updown.study.plan.closed_test import SAID_BEFORE_FITTING
+
+NOTES_ON_CALLS = 8
 
 
 def _as_json(result: updown.RunResult) -> str:
@@ -25,6 +29,30 @@ def _as_json(result: updown.RunResult) -> str:
     if not result.is_new:
         content |= {"fits": 0, "fits_reused": record.fits + record.fits_reused}
     return json.dumps(content, indent=1)
+
+
+def _about_calls(result: updown.RunResult) -> list[str]:
+    """In brief, who was found and how their calls were read and placed."""
+    record = result.record
+    if not record.outside_records:
+        return []
+    names = list(dict.fromkeys(each.caller for each in record.outside_records))
+    lines = [f"Found the calls of {listed(names)}."]
+    asset = next(asset for asset in record.assets if asset.records)
+    notes = (n for own in result.saved.detail(asset).callers.values() for n in own.notes)
+    lines += list(dict.fromkeys(note.message for note in notes))[:NOTES_ON_CALLS]
+    scored = result.saved.calls(asset).dropna(subset="settled").sort_values("start", kind="stable")
+    first = scored.iloc[0]
+    lines.append(
+        f"The first call on {asset.name}, dated {first['date']:%Y-%m-%d}, is scored from the close "
+        f"of {first['start']:%Y-%m-%d} to that of {first['settled']:%Y-%m-%d}."
+    )
+    for source in (source for source in record.sources if source.unpriced):
+        calls = counted(sum(source.unpriced.values()), "call")
+        lines.append(
+            f"Left out {calls} on tickers with no prices: {listed(list(source.unpriced))}."
+        )
+    return [f"Note: {line}" for line in lines]
 
 
 def run(files: Sequence[str], out: Path, options: Mapping[str, Any], as_json: bool) -> None:
@@ -39,6 +67,8 @@ def run(files: Sequence[str], out: Path, options: Mapping[str, Any], as_json: bo
         for note in result.saved.detail(record.assets[0]).notes:
             if not note.is_flag and note.code not in SAID_BEFORE_FITTING:
                 say(f"Note: {note.message}")
+    for line in _about_calls(result):
+        say(line)
     for caution in run_cautions(record):
         say(caution)
     if as_json:

@@ -18,7 +18,7 @@ def _unvouched(figures: Figures) -> str:
     return (
         f"The calls of {listed(figures['callers'], CALLERS_NAMED)} were handed over after the "
         "event, so they could have been made with hindsight. A win stays suspect until the "
-        "study's author vouches that each was made on its date."
+        "study's author vouches that each used only what was known at the close it starts from."
     )
 
 
@@ -123,7 +123,8 @@ WORDS_ABOUT_CALLERS = {
         limit="It records a statement, and cannot test it.",
         doubt="nobody has confirmed that the calls were made before their outcomes",
         ask="dated copies of the calls as they were sent out, or calls that are handed in ahead",
-        remedy="State that with timing_checked.",
+        remedy="Did each call use only what was known at the close that it starts from? If so, "
+        "say how you know with timing_checked.",
     ),
     "likely-leak": FlagWords(
         "Calls too good to be true",

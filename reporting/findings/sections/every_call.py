@@ -62,7 +62,7 @@ def _of_group(subject: Subject, group: Group) -> list[Part]:
         note = f"These are the newest {count(len(calls))}. Each asset's page has all of its own."
     dated = assets[0].asset.records[card.caller].dated
     columns = words(
-        "Made on" if dated == "decision" else "Day called",
+        "Day called" if dated == "outcome" else "Made on",
         *([] if card.asset else ["Asset"]),
         *("Call", "Scored from", "First delivered", "Settled", "Result", "Live"),
     )

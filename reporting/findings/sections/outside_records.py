@@ -1,5 +1,6 @@
 """Outside callers' records: how each was read and scored, and whether it bears out its claim."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from updown.data.notes import counted
@@ -23,10 +24,12 @@ from updown.reporting.findings.vocabulary import model_name
 from updown.study.format.outside_record import CallCounts, OutsideRecord
 from updown.study.format.run_json import Run, SavedAsset
 
-_CLAIMS_ON_PAGE_ONE = 2
+_CLAIMS_ON_PAGE_ONE, _TICKERS_NAMED = 2, 8
 _MOST_PRINTED_RECORDS = 60
 _DATING = {
-    "decision": "Each call counts as made after the close of its date, and is scored from there.",
+    "decision": "A call with only a date is scored from the close of that date.",
+    "before-close": "The study states that each call was made before the close of its date.",
+    "after-close": "Each call was made after the close of its date, and is scored from the next.",
     "outcome": "Each date is the day being called, so a call is scored up to that day's close.",
 }
 _BASELINE = (
@@ -55,14 +58,27 @@ def _claimed(run: Run) -> list[Scorecard]:
     return ranked(pooled or [card for card in run.cards if card.claim])
 
 
+def _standing(rows: int) -> str:
+    return (
+        f"A view holds until the next, for at most {counted(rows, 'row')}, and counts as one call "
+        "on each date."
+    )
+
+
 def _facts(subject: Subject, group: Group) -> list[Part]:
     card = group.lead
     if not card.is_outside:
         return []
     own = [each for each in _records(subject.run, subject.asset) if each.caller == card.caller]
     dating = _DATING[own[0].dated]
-    if moved := _summed(own).from_next_close:
-        dating += f" For {counted(moved, 'call')}, that is the next close after its date."
+    counts = _summed(own)
+    if counts.timed and own[0].dated != "outcome":
+        dating = "" if counts.timed == counts.scored else f"{dating} "
+        dating += "A call with a time of day is scored from the first close that surely follows it."
+    elif counts.from_next_close and own[0].dated != "after-close":
+        dating += f" For {counted(counts.from_next_close, 'call')}, that is the next close."
+    if own[0].stands:
+        dating += f" {_standing(own[0].stands)}"
     overlap = "The calls hardly overlap, if at all, so each date counts as evidence of its own."
     if card.span > 1:
         overlap = (
@@ -209,6 +225,25 @@ def _counts_sentence(records: Sequence[OutsideRecord]) -> str:
     )
 
 
+def _beyond_the_prices(run: Run, asset: SavedAsset | None, records: Sequence[OutsideRecord]) -> str:
+    """What became of the calls on stocks that stopped trading, and on tickers with no prices."""
+    text = ""
+    if settled := _summed(records).at_last_price:
+        names = sorted({each.asset for each in records if each.counts.at_last_price})
+        text += (
+            f" The prices of {listed(names, _TICKERS_NAMED)} stop early, so the last price, with "
+            f"any delisting return, settles {counted(settled, 'call')}."
+        )
+    unpriced = sum((Counter(source.unpriced) for source in run.sources), Counter[str]())
+    if unpriced and (asset is None or len(run.assets) == 1):
+        names = [name for name, _ in unpriced.most_common()]
+        text += (
+            f" Not counted here: {counted(unpriced.total(), 'call')} on "
+            f"{counted(len(names), 'ticker')} with no prices, {listed(names, _TICKERS_NAMED)}."
+        )
+    return text
+
+
 def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
     records = _records(run, asset)
     if not records:
@@ -223,6 +258,9 @@ def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
         if card.claim
     ]
     first, text = records[0], _counts_sentence(records)
+    if first.stands:
+        text += f" {_standing(first.stands)}"
+    text += _beyond_the_prices(run, asset, records)
     if asset and first.brier:
         text += (
             f" The probabilities of {first.caller} have a Brier score of {first.brier.score:.3f}, "

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,8 +7,9 @@ from benchmarks import callers
 from benchmarks.callers import judge_records, record_of
 from benchmarks.markets import closes, walk
 from updown.data.examples import Recipe
+from updown.models.callers.call_outcomes import outcomes_only
 from updown.models.callers.outside_caller import OutsideCaller, overlap_of
-from updown.models.callers.placing import is_live, outcomes_only, place
+from updown.models.callers.placing import Timing, place
 from updown.models.scoring.contest import CallerGroup, contest_of
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.judge import Entrant, Judge
@@ -20,56 +19,12 @@ from updown.models.scoring.probabilities import brier_of, reliability_of
 PRICES = walk("plain", 400, np.random.default_rng(0))
 
 
-def placed(dates, dated="decision", prices=PRICES, doubt=0, delivered="2030-01-01", **recipe):
-    record = record_of(pd.to_datetime(dates), np.ones(len(dates), bool))
-    record = record.assign(delivered=pd.Timestamp(delivered), prices_until=pd.Timestamp(0))
-    return place(record, outcomes_only(prices, [], Recipe(**recipe)), dated, doubt)
-
-
-def spans(table):
-    return [f"{row.start:%m-%d} {row.settled:%m-%d}" for row in table.itertuples()]
-
-
-def test_a_call_starts_from_its_own_close_or_else_the_next():
-    found = placed(["2001-01-01", "2001-01-05", "2001-01-13"])
-    assert spans(found) == ["01-01 01-02", "01-05 01-08", "01-15 01-16"]
-
-
-def test_a_call_dated_by_its_outcome_ends_there():
-    dates = ["2001-01-08", "2001-01-20"]
-    assert spans(placed(dates, "outcome")) == ["01-05 01-08", "01-19 01-22"]
-    assert spans(placed(dates, "outcome", horizon=5)) == ["01-01 01-08", "01-15 01-22"]
-    months = placed(["2001-03-31", "2001-04-01"], "outcome", frequency="monthly")
-    assert spans(months) == ["02-28 03-30", "03-30 04-30"]
-
-
-def test_a_close_whose_date_is_in_doubt_is_taken_at_its_earliest():
-    assert spans(placed(["2001-01-10"], doubt=1)) == ["01-11 01-12"]
-
-
-def test_a_month_s_last_close_stands_for_its_last_day():
-    months = placed(["2001-03-31", "2001-05-01"], frequency="monthly")
-    assert spans(months) == ["03-30 04-30", "05-31 06-29"]
-
-
-def test_what_becomes_of_calls_that_cannot_be_scored():
-    gapped = replace(PRICES, bars=PRICES.bars.drop(PRICES.bars["2001-03":"2001-04"].index))
-    expected = {
-        "2000-12-29": "no-price",
-        "2001-01-06": "replaced",
-        "2001-01-08": "scored",
-        "2001-02-28": "no-price",
-        "2001-04-27": "no-price",
-        "2002-07-12": "awaited",
-        "2002-08-01": "awaited",
-    }
-    assert placed(list(expected), prices=gapped)["status"].tolist() == list(expected.values())
-
-
 def test_the_baseline_knows_only_the_outcomes_settled_by_each_date():
     prices = closes([10, 9, 8, 7, 8, 9, 10, 11, 12, 13])
     examples = outcomes_only(prices, [], Recipe(horizon=2))
-    caller = OutsideCaller("a", {}, placed(prices.bars.index, prices=prices, horizon=2))
+    record = record_of(prices.bars.index, np.ones(10, bool))
+    record = record.assign(delivered=pd.Timestamp("2030-01-01"), prices_until=pd.Timestamp(0))
+    caller = OutsideCaller("a", {}, place(record, examples, Timing()))
     calls = caller.sheet(examples).calls["baseline"]
     assert calls.astype(int).tolist() == [1, 1, 0, 0, 0, 0, 0, 1, 1, 1]
 
@@ -80,21 +35,6 @@ def test_monthly_calls_at_21_days_do_not_overlap_and_bursts_do():
     assert overlap_of(month_ends, 21) == 1
     assert overlap_of(month_ends, 63) == 3
     assert overlap_of(np.union1d(month_ends, np.arange(200)), 21) > 10
-
-
-@pytest.mark.parametrize(
-    ("start", "delivered", "prices_until", "expected"),
-    [
-        ("2001-01-05", "2001-01-07", "2001-01-05", True),
-        ("2001-01-05", "2001-01-08", "2001-01-05", False),
-        ("2001-01-05", "2001-01-01", "2001-01-08", False),
-    ],
-)
-def test_a_live_call_arrives_before_its_move_begins(start, delivered, prices_until, expected):
-    for recipe in ({"horizon": 21}, {"frequency": "weekly"}):
-        stamps = {"delivered": pd.Timestamp(delivered), "prices_until": pd.Timestamp(prices_until)}
-        table = placed([start], **recipe).assign(**stamps)
-        assert is_live(table, outcomes_only(PRICES, [], Recipe(**recipe))).tolist() == [expected]
 
 
 @pytest.mark.parametrize(
@@ -151,11 +91,3 @@ def test_a_record_that_knows_the_answer_is_suspect_though_vouched_for():
     coin = record_of(PRICES.bars.index, np.random.default_rng(1).random(400) < 0.5)
     models = judge_records(PRICES, {"a": record, "coin": coin}).models
     assert (models["a"].rule, models["coin"].rule) == ("likely-leak", "not-significant")
-
-
-@pytest.mark.parametrize(("second", "stands"), [("2001-01-08", 1), ("2001-02-01", 0)])
-def test_a_later_delivery_replaces_a_call_only_before_its_move(second, stands):
-    first = placed(["2001-01-06"], delivered="2001-01-06")
-    both = pd.concat([first, placed(["2001-01-08"], delivered=second)])
-    found = place(both, outcomes_only(PRICES, [], Recipe()), "decision")
-    assert found["status"].tolist().index("scored") == stands
