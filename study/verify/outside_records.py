@@ -47,7 +47,8 @@ def _check_calendar(asset: SavedAsset, group: CallerGroup, calls: pd.DataFrame) 
     scored = rows[rows["status"] == SCORED].sort_values("start")
     is_live = (scored["live"] == 1).to_numpy()
     starts, on_time = days(scored["start"]), scored[is_live]
-    slack = LONG_WEEKEND if asset.frequency == "monthly" else 0
+    # A call from another time zone may be dated a day after the market's own date.
+    slack = LONG_WEEKEND if asset.frequency == "monthly" else (scored["zone"] != "").to_numpy(int)
     faults = {
         "has other dates than were scored": np.array_equal(starts, own.dates),
         "has other calls than were scored": np.array_equal(scored["call"] == UP, own.calls[name]),
