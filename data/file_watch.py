@@ -22,6 +22,7 @@ from typing import Any, ClassVar
 from weakref import WeakSet
 
 _READERS_OF_FOLDERS = frozenset({"pyarrow", "polars"})
+_PATH_CODE = frozenset({"updown", "functools", "os", "pathlib", "posixpath", "ntpath"})
 _SYSTEM = ["/proc", "/sys", "/etc", "/System", "C:/Windows", sys.executable] + [
     f"{prefix}/{folder}"
     for prefix in ("/usr", sys.prefix, sys.base_prefix)
@@ -128,16 +129,18 @@ class Watch:
         return path
 
     def _record(self, file: Path, mode: str | None) -> None:
-        packages = set()
+        packages = []
         for frame, _ in traceback.walk_stack(sys._getframe()):
             if frame in self._outer:
                 break
             origin = getattr(frame.f_globals.get("__spec__"), "origin", None)
+            if frame.f_code.co_name == "find_spec":
+                return  # Python is only looking for a module
             if frame.f_code.co_name == "<module>" and origin and is_installed(Path(origin)):
                 return  # a library is setting itself up, which it does only once in a process
-            packages.add(frame.f_globals.get("__name__", "").partition(".")[0])
+            packages.append(frame.f_globals.get("__name__", "").partition(".")[0])
         if mode is None and os.path.isdir(file):  # noqa: PTH112
-            if packages & _READERS_OF_FOLDERS:
+            if next((p for p in packages if p not in _PATH_CODE), "") in _READERS_OF_FOLDERS:
                 self._read.update(file.rglob("[!._]*"))
         elif mode is None:
             self._named[file] = stamp_of(file)

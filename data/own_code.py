@@ -104,12 +104,21 @@ class OwnCode:
         """A hash of the modules that it imports and the files that it opens, by their content."""
         texts = [hashlib.sha256(module.source).hexdigest() for module in self.modules]
         found = sorted({*texts, *(file.sha256 for file in self.files)})
-        return _hash(found)[:16] if found else "none"
+        return _hash(found)[:16] if found else ""
 
     @property
     def data_files(self) -> list[OpenedFile]:
         """The files that it opens, but for those that are code."""
         return [file for file in self.files if file.path.suffix != ".py"]
+
+    def joined(self, other: Self) -> Self:
+        """The code, with what `other` has been seen to use as well."""
+        return replace(
+            self,
+            modules=tuple(sorted({*self.modules, *other.modules})),
+            files=tuple(sorted({*self.files, *other.files})),
+            servers=tuple(sorted({*self.servers, *other.servers})),
+        )
 
 
 def _hash(lines: Sequence[str]) -> str:
@@ -189,19 +198,15 @@ class Copy:
         code or among the `settings` names it.
         """
         code, home = self.code, self.code.home
-        modules = sorted(each for each in self._imports.found.values() if each.name != _ALIAS)
+        modules = tuple(each for each in self._imports.found.values() if each.name != _ALIAS)
         sources = tuple(each.source for each in (home, *modules))
         folders = {code.working, *(each.path.parent for each in (home, *modules))}
         texts = {*texts_in_use(sources, code.name), *settings}
         names = {*texts, *(text.lstrip("/") for text in texts)}
         files = self._opened([folder / name for folder in folders for name in names])
-        return replace(
-            code,
-            modules=tuple(modules),
-            files=tuple(sorted(files.union(code.files))),
-            servers=tuple(sorted(self._watch.servers.union(code.servers))),
-            held=self._held,
-        )
+        servers = tuple(self._watch.servers)
+        now = replace(code, modules=modules, files=tuple(files), servers=servers, held=self._held)
+        return now.joined(code)
 
     def unforeseen(self) -> list[str]:
         """The names of what this copy has used and `code` does not list, or lists otherwise."""

@@ -51,7 +51,7 @@ def test_the_readme_tries_the_idea_that_the_manual_shows(tmp_path, monkeypatch, 
     random_prices(1_100).assign(volume=range(1, 1_101)).to_csv("prices.csv")
     Path("ideas.py").write_text(blocks("own-ideas.md", "python")[0])
     exec(*blocks("README.md", "python"), {})
-    assert "Proved: ideas.py:features" in capsys.readouterr().out
+    assert "no later bar: ideas.py:features" in capsys.readouterr().out
 
 
 def test_the_python_page_runs_from_top_to_bottom(tmp_path, monkeypatch, capsys):

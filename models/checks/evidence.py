@@ -2,10 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from updown.data.assets import Asset, OutsideSeries
 from updown.data.examples import Examples
 from updown.models.evaluation import Evaluation
+
+
+@dataclass(frozen=True)
+class Training:
+    """The data that the own `code` of a `model`, or else of features, `opens` for itself.
+
+    The author states that it holds nothing after `until`. Those in `later` plainly do.
+    """
+
+    code: str
+    model: str | None
+    opens: list[str]
+    until: date | None
+    later: list[str]
 
 
 @dataclass(frozen=True)
@@ -16,6 +31,7 @@ class Statements:
     closes: str | None = None
     never_revised: frozenset[str] = frozenset()
     payouts: str | None = None
+    trainings: Sequence[Training] = ()
 
 
 @dataclass(frozen=True)

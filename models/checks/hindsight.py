@@ -36,6 +36,11 @@ def check_too_good(sheets: Mapping[str, CallSheet]) -> Check:
     return Check("likely-leak", "flagged" if leaks else "passed", figures)
 
 
+def spared_by(flags: Sequence[Flag]) -> list[tuple[str, str]]:
+    """Each flag's code with each fitted model that it does not bear on."""
+    return [(flag.code, model) for flag in flags for model in flag.figures.get("spared", ())]
+
+
 def codes_on(flags: Sequence[Flag], caller: str | None) -> list[str]:
     """The codes of those of an asset's flags that bear on one caller, or on its fitted models."""
     if caller is None:

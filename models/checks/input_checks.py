@@ -10,7 +10,7 @@ from updown.models.checks.contradiction import check_contradiction
 from updown.models.checks.evidence import Evidence
 from updown.models.checks.leaks import check_leak
 from updown.models.checks.pegging import check_pegging
-from updown.models.checks.statements import check_revisions, check_timing
+from updown.models.checks.statements import check_revisions, check_timing, check_training
 from updown.models.results import Check, Flag
 
 
@@ -30,6 +30,7 @@ class InputCheck:
 INPUT_CHECKS = (
     InputCheck("likely-leak", check_leak, "leak"),
     InputCheck("timing-unverified", check_timing, "doubt"),
+    InputCheck("training-unverified", check_training, "doubt"),
     InputCheck("revised-series", check_revisions, "doubt"),
     InputCheck("averaged-prices", check_averaging, "doubt", is_about_prices=True),
     InputCheck("pegged-prices", check_pegging, "doubt", is_about_prices=True),

@@ -55,6 +55,13 @@ class CustomScorer:
                     f"the model {self.code.label} failed with "
                     f"{candidate_name(setting)}: {type(error).__name__}: {error}"
                 ) from error
+        if names := copy.unforeseen():
+            copy_of.cache_clear()
+            raise InputError(
+                f"the model {self.code.label} used {', '.join(names)} in a fit, but did not in its "
+                "trial fit, or found other content then. Import modules and open files at the top "
+                "of its file, leave them unchanged during a run, and give every worker the same."
+            )
         return scores
 
     def after_trial(self, x: Floats, y: Bools, settings: Settings) -> OwnCode:

@@ -62,6 +62,11 @@ class CallerGroup:
     is_outside: bool = False
     live: LiveCalls | None = None
     claimed: float | None = None
+    spared: Collection[tuple[str, str]] = ()
+
+    def flags_on(self, caller: str) -> set[str]:
+        """The codes that bear on one caller. `spared` pairs a code with one that it does not."""
+        return {code for code in self.flags if (code, caller) not in self.spared}
 
     @property
     def has_flats(self) -> bool:

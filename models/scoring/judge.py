@@ -209,8 +209,8 @@ class Judge:
 
     def _flags(self, entrant: Entrant, found: Significance) -> list[str]:
         """A doubt about some of a winner's assets is set aside if the others win without them."""
-        codes = {code for group in entrant.groups for code in group.flags}
-        clear = [group for group in entrant.groups if not DOUBTS.intersection(group.flags)]
+        codes = {code for group in entrant.groups for code in group.flags_on(entrant.caller)}
+        clear = [group for group in entrant.groups if not DOUBTS & group.flags_on(entrant.caller)]
         could_be_cleared = bool(clear and codes & DOUBTS and not found.shortfall)
         if could_be_cleared and self.wins_alone(replace(entrant, groups=clear)):
             codes -= DOUBTS

@@ -61,6 +61,8 @@ def _single_words(found: Difference) -> list[str]:
             if found.there and found.here:
                 return ["other code for the study's own features"]
             return ["also the study's own features" if found.there else "without own features"]
+        case "setting" if found.name == "own files":
+            return ["other modules or files behind the study's own code"]
         case "setting" if found.name == "benchmark":
             return ["against a benchmark" if found.there else "without the benchmark"]
         case "setting" if found.name.endswith(".calls"):

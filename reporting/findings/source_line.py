@@ -3,7 +3,7 @@
 from updown.reporting.findings.formats import listed
 from updown.study.format.run_json import Run, SavedAsset, Source
 
-_CODE_ROLES = ("model", "features")
+_CODE_ROLES = ("model", "features", "module")
 _LONGEST_ORIGIN = 80
 
 

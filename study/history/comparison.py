@@ -78,6 +78,9 @@ def _statements(study: Study) -> dict[str, str]:
         for key, value in entry.model_dump(include=STATEMENTS, exclude_none=True).items():
             text = str(value).lower() if isinstance(value, bool) else str(value)
             found.setdefault(f"{name}.{key}".removeprefix("."), set()).add(text)
+    for code in (*study.features.custom, *study.models.custom):
+        if code.trained_until:
+            found.setdefault("trained_until", set()).add(str(code.trained_until))
     return {key: "; ".join(sorted(texts)) for key, texts in found.items()}
 
 

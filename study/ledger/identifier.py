@@ -27,6 +27,8 @@ from updown.study.settings.schema import DataEntry, Study
 OPENING_OUTCOMES = 100
 # The key by which a caller says that its calls depend on the run's other assets.
 ACROSS_ASSETS = "across assets"
+# The key for the modules that own code imports and the files that it opens.
+OWN_FILES = "own files"
 
 
 def price_headers(entry: DataEntry) -> str:
@@ -137,8 +139,13 @@ class Identifier:
             values["calls scored from"] = str(asset.outside.first_date)
         if is_shared:
             values[ASSETS], effects[ASSETS] = self._universe
+        if self.plan.own_code:
+            values[OWN_FILES] = " ".join(sorted({code.uses for code in self.plan.own_code} - {""}))
         return AttemptIdentity(
-            settings=Choices(values=values, effects=effects),
+            # Earlier releases did not record the own files, and an upgrade is no new attempt.
+            settings=Choices(
+                values=values, effects=effects, defaults=[*values.keys() & {OWN_FILES}]
+            ),
             callers=_callers(callers, self._usual, self.plan.method.families),
             labels=fingerprint(examples.dates, examples.label),
             columns=column_samples(asset.asset.rows) if is_fitted else {},

@@ -55,7 +55,7 @@ RULES = {
     ),
     2: FormatRules(
         Format2Judge,
-        later_flags=frozenset({"statement-contradicted"}),
+        later_flags=frozenset({"statement-contradicted", "training-unverified"}),
         as_challenged=with_old_rules,
         settles_ended_stocks=False,
         reads_calls_as_today=False,

@@ -1,6 +1,6 @@
 """Making a study's plan: joining each asset to its history, and pinning its calendar."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -12,6 +12,7 @@ from updown.data.assets import Asset, OutsideSeries
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
 from updown.data.notes import counted
+from updown.data.own_code import OwnCode
 from updown.models.calendar import Calendar, make_blocks
 from updown.models.callers.outside_caller import block_size_for
 from updown.models.score_table import Method, stretches_of
@@ -27,6 +28,7 @@ from updown.study.plan.default_calendar import late_start, resolve_dates
 from updown.study.plan.earlier_deliveries import with_earlier_deliveries
 from updown.study.plan.earlier_runs import Earlier, History
 from updown.study.plan.input_files import Inputs
+from updown.study.plan.own_code_plans import with_own_code
 from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.plan.saved_calls import CallRereader
 from updown.study.plan.tickers import keep_tickers
@@ -156,10 +158,11 @@ def make_plan(
     as_of: date | None,
     needs_test: bool = True,
     rules: FormatRules = RULES[FORMAT],
+    saved_code: Mapping[str, OwnCode] | None = None,
 ) -> Plan:
     """An asset that cannot be evaluated is skipped by name, unless that leaves none.
 
-    The features follow a format's `rules`, so that a saved run can be made again.
+    The features follow a format's `rules` and use its `saved_code`, to make a run again.
     """
     if not (needs_test or method.models):
         raise InputError(
@@ -174,7 +177,7 @@ def make_plan(
         series = [
             continue_series(each, entry, history.runs[0], history.reader) for each, entry in pairs
         ]
-    recipe = recipe_of(study, series, benchmark)
+    recipe = recipe_of(study, series, benchmark, saved_code or {})
     recipe = replace(recipe, series_at_study_pace=rules.series_at_study_pace)
     names = [asset.name for asset, _ in inputs.assets]
     earlier = {
@@ -223,7 +226,7 @@ def make_plan(
     # A run dated in the future would stand as the study's newest for good.
     if as_of and as_of > max(last, date.today()):
         raise InputError(f"--as-of {as_of} is in the future, and the data ends on {last}.")
-    return Plan(
+    plan = Plan(
         study,
         method,
         history,
@@ -235,3 +238,4 @@ def make_plan(
         benchmark,
         unscored,
     )
+    return with_own_code(plan, saved_code or {}, needs_test)

@@ -9,8 +9,10 @@ from updown.data.arrays import Days, days
 from updown.data.assets import Asset, OutsideSeries, Prices
 from updown.data.examples import Examples
 from updown.data.identity import Identity
+from updown.data.own_code import OwnCode
 from updown.models.calendar import Calendar
 from updown.models.callers.built_in import BUILT_IN_CALLERS
+from updown.models.checks.evidence import Training
 from updown.models.evaluation import callers_of
 from updown.models.market import Market
 from updown.models.score_table import Method
@@ -68,6 +70,7 @@ class Plan:
     """A study, with the assets that it can evaluate and those that it has to skip.
 
     The `unscored` records have no call with an outcome yet. They are kept as they were delivered.
+    `own_code` and `trainings` have an entry for each own function, and then for each own model.
     """
 
     study: Study
@@ -80,6 +83,8 @@ class Plan:
     sources: list[Source]
     benchmark: Prices | None = None
     unscored: list[CallerPlan] = field(default_factory=list)
+    own_code: list[OwnCode] = field(default_factory=list)
+    trainings: list[Training] = field(default_factory=list)
 
     @property
     def name(self) -> str:

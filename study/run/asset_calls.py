@@ -1,7 +1,7 @@
 """One asset's calls, from its fitted models and its outside callers, beside their outcomes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
@@ -12,7 +12,7 @@ from updown.models.callers.built_in import audit_callers, make_callers
 from updown.models.callers.call_sheet import CallSheet
 from updown.models.callers.fitted import Caller
 from updown.models.checks.evidence import Evidence, Statements
-from updown.models.checks.hindsight import codes_on
+from updown.models.checks.hindsight import codes_on, spared_by
 from updown.models.checks.input_checks import check_inputs, check_prices
 from updown.models.evaluation import Evaluation, evaluate
 from updown.models.results import Check, Flag
@@ -56,7 +56,8 @@ class AssetCalls:
         if self.fitted:
             decisions, codes = self.fitted.decisions(), codes_on(flags, None)
             live = LiveCalls(decisions.dates > np.datetime64(entered), decisions.span)
-            groups.append(CallerGroup(asset.asset.name, decisions, codes, vouched, live=live))
+            group = CallerGroup(asset.asset.name, decisions, codes, vouched, live=live)
+            groups.append(replace(group, spared=spared_by(flags)))
         if asset.outside:
             groups += outside_groups(asset.market, asset.outside, self.outside, flags, vouched)
         return groups
@@ -92,7 +93,11 @@ def evidence_of(
     entry, pairs = asset.entry, zip(plan.series, plan.study.series, strict=True)
     never_revised = frozenset(series.name for series, given in pairs if not given.revised)
     statements = Statements(
-        entry.timing_checked, entry.closes_checked, never_revised, entry.payouts_checked
+        entry.timing_checked,
+        entry.closes_checked,
+        never_revised,
+        entry.payouts_checked,
+        plan.trainings,
     )
     return Evidence(
         asset.asset, asset.examples, first_test_row, plan.series, statements, evaluation

@@ -16,6 +16,7 @@ from updown.study.hashing import file_hash
 from updown.study.plan.caller_plans import CallerPlan
 from updown.study.plan.input_files import Inputs
 from updown.study.plan.plan import AssetPlan, Plan
+from updown.study.plan.saved_code import LAYOUT_FILE, CodeCopies
 from updown.study.run.call_tables import call_rows
 from updown.study.settings.schema import Study
 from updown.study.store.saved_run import (
@@ -59,12 +60,16 @@ def _write(path: Path, content: bytes) -> None:
 
 def write_inputs(staged: Path, inputs: Inputs, plan: Plan, settings: Study) -> None:
     """The copies of the inputs, the resolved study, and the headers of the two tables."""
-    for source in inputs.sources:
-        original, copy = inputs.originals[source.saved_as], staged / source.saved_as
-        copy.parent.mkdir(exist_ok=True)
+    named = [(inputs.originals[s.saved_as], s.saved_as, s.sha256) for s in inputs.sources]
+    code = CodeCopies(plan.own_code)
+    for original, saved_as, sha256 in (*named, *code.files):
+        copy = staged / saved_as
+        copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(original, copy)
-        if file_hash(copy) != source.sha256:
+        if file_hash(copy) != sha256:
             raise InputError(f"{original} changed while it was being read. Run again.")
+    if plan.own_code:
+        _write(staged / LAYOUT_FILE, code.layout)
     for number, series in enumerate(plan.series):
         text = series.releases.to_csv(index=False, lineterminator="\n")
         _write(staged / releases_file(number), text.encode())

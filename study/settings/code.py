@@ -1,14 +1,18 @@
 """Loading the code that a study names, and saying what identifies it."""
 
 import sys
+from collections.abc import Mapping
 
 from updown.data.errors import InputError
 from updown.data.own_code import Copy, OwnCode
 from updown.study.hashing import bytes_hash, file_hash, value_hash
 
 
-def load_code(reference: str) -> OwnCode:
-    """Find the class or function in `file.py:name` or `package.module:name`, running its module."""
+def load_code(reference: str, saved: Mapping[str, OwnCode]) -> OwnCode:
+    """Find the class or function in `file.py:name` or `package.module:name`, running its module.
+
+    `saved` holds the code of a run that is being made again, by reference.
+    """
     name = reference.rpartition(":")[2]
     if reference.startswith("__main__:"):
         raise InputError(
@@ -16,7 +20,7 @@ def load_code(reference: str) -> OwnCode:
             f"in a file, and name it as in ideas.py:{name}."
         )
     try:
-        copy = Copy(OwnCode.read(reference))
+        copy = Copy(saved.get(reference) or OwnCode.read(reference))
         if not callable(copy.value):
             raise TypeError(f"{name} is neither a class nor a function")
     except (Exception, SystemExit) as error:

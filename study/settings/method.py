@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from updown.data.arrays import Bools, Floats
 from updown.data.errors import InputError
+from updown.data.own_code import OwnCode
 from updown.models.callers.built_in import BUILT_IN_CALLERS
 from updown.models.callers.ensembles import ENSEMBLES
 from updown.models.families import BUILT_IN
 from updown.models.families.custom import CustomScorer
 from updown.models.families.family import Family, expand
-from updown.models.fitting import Preparation
+from updown.models.fitting import Preparation, fit_scaler
 from updown.models.score_table import Method
 from updown.study.settings.code import effect_of, fingerprint_of, identity_of, load_code
-from updown.study.settings.schema import FAMILIES, CustomFamily, Study
+from updown.study.settings.schema import FAMILIES, Study
 from updown.study.settings.values import MAX_CANDIDATES
 
 
@@ -27,11 +30,9 @@ def _candidates(name: str, grid: Mapping[str, Sequence[Any]]) -> tuple[dict[str,
     return expand(grid)
 
 
-def _custom_family(custom: CustomFamily) -> Family:
-    code = load_code(custom.estimator)
-    candidates = _candidates(custom.name, custom.grid)
+def _custom_family(name: str, code: OwnCode, candidates: tuple[dict[str, Any], ...]) -> Family:
     return Family(
-        custom.name,
+        name,
         CustomScorer(code),
         candidates,
         identity_of(code),
@@ -40,7 +41,7 @@ def _custom_family(custom: CustomFamily) -> Family:
     )
 
 
-def method_of(study: Study) -> Method:
+def method_of(study: Study, saved: Mapping[str, OwnCode] | None = None) -> Method:
     """The models that the study fits, and how rows are prepared. This runs its custom code."""
     chosen = study.models
     built_in = [
@@ -48,9 +49,32 @@ def method_of(study: Study) -> Method:
         for name in FAMILIES
         if name in chosen.use
     ]
+    custom = [
+        _custom_family(e.name, load_code(e.estimator, saved or {}), _candidates(e.name, e.grid))
+        for e in chosen.custom
+    ]
     return Method(
-        (*built_in, *map(_custom_family, chosen.custom)),
+        (*built_in, *custom),
         tuple(name for name in ENSEMBLES if name in chosen.use),
         Preparation(study.features.scale, study.features.keep),
         tuple(name for name in BUILT_IN_CALLERS if name in chosen.use),
     )
+
+
+def after_trials(method: Method, x: Floats, y: Bools) -> Method:
+    """The method, with what each own model is seen to import and open in a fit on these rows."""
+
+    def tried(family: Family) -> Family:
+        if not isinstance(family.scorer, CustomScorer):
+            return family
+        rows = fit_scaler(x, y, method.preparation).apply(x)
+        code = family.scorer.after_trial(rows, y, family.candidates)
+        return _custom_family(family.name, code, family.candidates)
+
+    return replace(method, families=tuple(map(tried, method.families)))
+
+
+def own_models(method: Method) -> dict[str, OwnCode]:
+    """The code of each own model, by its name."""
+    scorers = {family.name: family.scorer for family in method.families}
+    return {name: each.code for name, each in scorers.items() if isinstance(each, CustomScorer)}

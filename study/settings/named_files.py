@@ -13,7 +13,9 @@ from pydantic.fields import FieldInfo
 
 from updown.data.own_code import code_file
 
-FileRole = Literal["data", "series", "benchmark", "calls", "features", "model", "logo"]
+FileRole = Literal[
+    "data", "series", "benchmark", "calls", "features", "model", "module", "opened", "logo"
+]
 Settings = TypeVar("Settings", bound=BaseModel)
 
 

@@ -176,7 +176,13 @@ class TargetSettings(Section):
         return self.benchmark is not None and not self.same_time_checked
 
 
-class CustomFeatures(Section):
+class OwnCodeEntry(Section):
+    """Own code. Its author may state that it and the files that it opens hold nothing later."""
+
+    trained_until: Day | None = None
+
+
+class CustomFeatures(OwnCodeEntry):
     """A function from bars to columns, as `file.py:function` or `package.module:function`."""
 
     function: Annotated[Reference, NamesCode("features")]
@@ -237,7 +243,7 @@ else:
     )
 
 
-class CustomFamily(Section):
+class CustomFamily(OwnCodeEntry):
     """A scikit-learn-compatible classifier, as `package.module:Class` or `file.py:Class`."""
 
     name: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,23}$")]

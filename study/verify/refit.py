@@ -1,6 +1,6 @@
 """Rebuilding a run from its saved inputs, with no cache, and comparing every call."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -8,6 +8,7 @@ from functools import partial
 from updown.data.assets import OutsideSeries
 from updown.data.call_records import EMPTY
 from updown.data.errors import CheckFailed, InputError
+from updown.data.own_code import OwnCode
 from updown.models.block_dates import block_dates
 from updown.models.checks.hindsight import codes_on
 from updown.models.checks.input_checks import flags_of
@@ -27,6 +28,7 @@ from updown.study.plan.earlier_runs import History
 from updown.study.plan.input_files import read_inputs, saved_study
 from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.plan.saved_calls import as_call_files
+from updown.study.plan.saved_code import restored_code
 from updown.study.progress import Progress
 from updown.study.run.asset_calls import (
     AssetCalls,
@@ -38,7 +40,8 @@ from updown.study.run.asset_calls import (
 from updown.study.run.call_tables import call_rows
 from updown.study.run.feature_proof import ProofMemory, prove_own_features
 from updown.study.run.setup import in_order
-from updown.study.settings.method import method_of
+from updown.study.settings.method import after_trials, method_of
+from updown.study.settings.named_files import named_code
 from updown.study.settings.schema import Study
 from updown.study.store.packed_decisions import pack_decisions, unpack_decisions
 from updown.study.store.saved_run import (
@@ -147,7 +150,12 @@ def _refit_asset(
 
 
 def _from_inputs(
-    run: SavedRun, study: Study, fitter: Fitter, progress: Progress, rereads_calls: bool = True
+    run: SavedRun,
+    study: Study,
+    code: Mapping[str, OwnCode],
+    fitter: Fitter,
+    progress: Progress,
+    rereads_calls: bool = True,
 ) -> str:
     record, rules = run.record, RULES[run.record.format]
     as_of = record.as_of if record.as_of_was_given else None
@@ -156,7 +164,7 @@ def _from_inputs(
         inputs = replace(inputs, calls=as_call_files(run, study))
     # As its own history, the run supplies its calendar and any rows that it carried over.
     history = History(record.study, [run])
-    plan = make_plan(study, method_of(study), inputs, history, as_of, True, rules)
+    plan = make_plan(study, method_of(study, code), inputs, history, as_of, True, rules, code)
     planned = {asset.asset.name: asset for asset in plan.assets}
     for saved in record.assets:
         if saved.name not in planned:
@@ -180,6 +188,7 @@ def _from_saved_rows(run: SavedRun, study: Study, fitter: Fitter) -> str:
     ]
     for saved in run.record.assets:
         market = saved_market(study, saved, run.rows(saved), run.detail(saved).notes, series)
+        method = after_trials(method, market.examples.x, market.examples.label == 1)
         found = evaluate(market.examples, market.calendar, method, fitter)
         _compare_calendar(run, saved, market, found)
         calls += _compare_calls(run, saved, market, prediction_rows(saved.name, found.sheet))
@@ -192,10 +201,11 @@ def _from_saved_rows(run: SavedRun, study: Study, fitter: Fitter) -> str:
 
 def _refit_by_format(run: SavedRun, study: Study, fitter: Fitter, progress: Progress) -> str:
     try:
-        return _from_inputs(run, study, fitter, progress)
+        with restored_code(run.folder, named_code(study)) as code:
+            return _from_inputs(run, study, code, fitter, progress)
     except (CheckFailed, InputError):
         if study.calls and not RULES[run.record.format].reads_calls_as_today:
-            return _from_inputs(run, study, fitter, progress, rereads_calls=False) + (
+            return _from_inputs(run, study, {}, fitter, progress, rereads_calls=False) + (
                 " It took the outside calls as the run saved them: this release reads their files "
                 "otherwise, so only the release that made the run can show that they follow."
             )
@@ -206,6 +216,7 @@ def _refit_by_format(run: SavedRun, study: Study, fitter: Fitter, progress: Prog
 
 def refit(run: SavedRun, trust_code: bool, jobs: int | None, progress: Progress) -> str:
     """Make every call of a run again. Returns what that proved, or raises CheckFailed."""
+    run = replace(run, folder=run.folder.absolute())  # own code runs in a folder of its own
     study = saved_study(run.record, run.folder, trust_code)
     with closing(LocalWorkers(jobs)) as workers:
         try:

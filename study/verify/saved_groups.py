@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from updown.data.errors import CheckFailed
-from updown.models.checks.hindsight import codes_on
+from updown.models.checks.hindsight import codes_on, spared_by
 from updown.models.scoring.contest import CallerGroup, LiveCalls
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.scorecard import NewestCall, Scorecard
@@ -69,6 +69,7 @@ def _as_judged(group: CallerGroup, asset: SavedAsset, card: Scorecard) -> Caller
         group,
         flags=codes_on(asset.flags, card.caller if card.is_outside else None),
         vouched=vouched_by(asset, asset.times_may_differ),
+        spared=spared_by(asset.flags),
         is_outside=card.is_outside,
         live=group.live if card.is_outside else since_entered,
         claimed=card.claim.claimed if card.claim else None,

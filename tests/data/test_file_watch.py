@@ -15,6 +15,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from updown.data import own_modules
+from updown.data.file_watch import is_installed
 from updown.data.own_code import Copy, OwnCode
 
 HEAD = """
@@ -112,6 +114,13 @@ def test_a_file_is_seen_at_import_and_in_a_call(name, line):
 )
 def test_what_is_written_or_never_opened_is_no_data(call, top):
     assert names(used(call, top)) == []
+
+
+def test_a_reader_that_imports_more_of_itself_brings_no_files():
+    is_installed.cache_clear()
+    own_modules._own_file.cache_clear()
+    call = "del sys.modules['pyarrow.dataset']; pq.read_table(w + '.parquet')"
+    assert names(used(call)) == ["w.parquet"]
 
 
 def test_data_that_comes_with_a_library_counts():

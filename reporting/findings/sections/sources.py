@@ -21,6 +21,8 @@ _ROLES = {
     "calls": "Outside calls",
     "model": "Model code",
     "features": "Feature code",
+    "module": "Imported by own code",
+    "opened": "Opened by own code",
 }
 _VERIFY = (
     "The PDF carries the run's calls and dates as attachments. Given the PDF alone, “updown "

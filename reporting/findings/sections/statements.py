@@ -6,13 +6,13 @@ from pathlib import PurePath
 from updown.data.notes import counted
 from updown.models.scoring.challenges import failed
 from updown.reporting.findings.flags.challenges import CAUSES
-from updown.reporting.findings.formats import listed
+from updown.reporting.findings.formats import day, listed
 from updown.reporting.findings.parts import Paragraph, Part, Remark
 from updown.reporting.findings.section import OneAsset, ReportSection, Universe
 from updown.reporting.findings.source_line import sources_of
 from updown.reporting.findings.vocabulary import model_name
 from updown.study.format.run_json import Run, SavedAsset
-from updown.study.settings.schema import SeriesEntry
+from updown.study.settings.schema import SeriesEntry, Study
 
 _TITLE = "What the author vouches for"
 # Statements of this many characters stay on page 1, however full it is.
@@ -33,6 +33,16 @@ def _series_statement(entry: SeriesEntry) -> str | None:
     return f"The series {name} {listed(claims)}." if claims else None
 
 
+def _training_statements(study: Study) -> list[str]:
+    stated = [(entry.function, entry.trained_until) for entry in study.features.custom]
+    stated += [(entry.estimator, entry.trained_until) for entry in study.models.custom]
+    return [
+        f"{code} and the files that it opens hold nothing from after {day(until)}."
+        for code, until in dict.fromkeys(stated)
+        if until
+    ]
+
+
 def _quoted(claim: str, holders: dict[str, list[str]], is_universe: bool) -> list[str]:
     """Each distinct statement once. In a universe it names what it covers."""
     return [
@@ -42,7 +52,7 @@ def _quoted(claim: str, holders: dict[str, list[str]], is_universe: bool) -> lis
 
 
 def statements(run: Run, asset: SavedAsset | None) -> list[str]:
-    """The statements on closes, timing, lags and revisions, for one asset or for all."""
+    """The statements on closes, timing, training, lags and revisions, for one asset or for all."""
     closes: dict[str, list[str]] = {}
     payouts: dict[str, list[str]] = {}
     for one in [asset] if asset else run.assets:
@@ -64,6 +74,7 @@ def statements(run: Run, asset: SavedAsset | None) -> list[str]:
             f"Nothing in {listed(files, 3)} was made with hindsight: “{statement}”"
             for statement, files in timing.items()
         ),
+        *_training_statements(run.settings),
         *filter(None, map(_series_statement, run.settings.series)),
     ]
 

@@ -10,10 +10,18 @@ from contextlib import ExitStack
 from pathlib import Path
 from types import ModuleType
 
+import pandas as pd
 import pytest
 
 from tests.own_code import NEIGHBOURS, own, own_models
-from tests.support import EVERY_MODEL, random_prices, run_file, stand_in_report, write_study
+from tests.support import (
+    EVERY_MODEL,
+    flag_codes,
+    random_prices,
+    run_file,
+    stand_in_report,
+    write_study,
+)
 from updown.data.errors import CheckFailed, InputError
 from updown.reporting.findings.flags import flag_sentence
 from updown.study.compute import cluster as cluster_module
@@ -125,6 +133,41 @@ def test_own_features_are_proved_on_the_workers(cluster, tmp_path, monkeypatch):
     assert checks[proof.CODE] == "passed"
     with pytest.raises(CheckFailed, match="move"):
         run_with(f"move=c.pct_change() + (os.getpid() != {os.getpid()}) * c.mean()")
+
+
+WEIGHTED = """
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+class Mine(LogisticRegression):
+    def fit(self, x, y):
+        from sizes import K
+        return super().fit(x * pd.read_parquet("w.parquet")["w"][K], y)
+"""
+
+
+def test_the_workers_get_own_modules_and_must_see_the_same_files(cluster, tmp_path, monkeypatch):
+    """The module is gone, and later the file is another, by the time that the workers start."""
+    cluster.add_workers(1)
+    monkeypatch.chdir(tmp_path)
+    Path("mine.py").write_text(WEIGHTED)
+    features = own(tmp_path, "from sizes import K\nreturn c.diff(K + 1)")
+    models = {"use": [], "custom": [{"name": "mine", "estimator": "mine.py:Mine"}]}
+    study = write_study(tmp_path, {"walk": random_prices(200)}, features=features, models=models)
+
+    def run_with(weight, weight_later):
+        class Changing(Progress):
+            def start(self, total):
+                Path("sizes.py").unlink()
+                pd.DataFrame({"w": [weight_later]}).to_parquet("w.parquet")
+
+        Path("sizes.py").write_text("K = 0")
+        pd.DataFrame({"w": [weight]}).to_parquet("w.parquet")
+        return run_on(cluster.address, study, Changing())
+
+    assert "training-unverified" in flag_codes(run_with(1.0, 1.0))
+    with pytest.raises(InputError, match=r"w\.parquet"):
+        run_with(2.0, 3.0)
 
 
 def test_a_cluster_with_no_worker_left_is_explained(cluster, study, tmp_path, monkeypatch):

@@ -88,7 +88,7 @@ def test_a_win_on_a_file_that_the_function_reads_itself_needs_vouching(tmp_path)
     top = f"f = pd.read_csv(r'{tmp_path / 'next.csv'}', index_col=0, parse_dates=True).close"
     run = own_run(tmp_path, "x=f.reindex(c.index)", market, top, calendar=YEARLY)
     assert verdict(run) == "suspect"
-    assert "timing-unverified" in flag_codes(run)
+    assert {"timing-unverified", "training-unverified"} <= flag_codes(run)
 
 
 @pytest.mark.parametrize("mode", [[], ["--validation-only"]])
