@@ -12,6 +12,7 @@ import joblib
 from benchmarks import (
     callers,
     leaks,
+    own_code,
     pooled_callers,
     random_walks,
     recording_faults,
@@ -25,6 +26,7 @@ TABLES: dict[str, Sequence[Case]] = {
     "recording-faults": recording_faults.CASES,
     "true-edges": true_edges.CASES,
     "leaks": leaks.CASES,
+    "own-code": own_code.CASES,
     "universes": universes.CASES,
     "callers": callers.CASES,
     "pooled-callers": pooled_callers.CASES,
