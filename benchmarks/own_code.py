@@ -11,10 +11,12 @@ from typing import Any
 
 import joblib
 import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
 
-from benchmarks.markets import VOLATILITY, closes, weekdays
+from benchmarks.markets import VOLATILITY, closes
 from benchmarks.simulation import BEFORE_TEST, DAILY, Case, Events, Simulated
 from updown.data.assets import Prices
 from updown.data.examples import Recipe, build_examples
@@ -43,11 +45,12 @@ def features(bars):
     days = 100 * bars.index.month + bars.index.day
     return pd.Series(SEASON.reindex(days).to_numpy(), bars.index)
 """
-LOOKED_UP = """
-import pandas as pd, pyarrow.parquet
+WEIGHTED = """
+import numpy as np, pandas as pd, pyarrow.parquet
 def features(bars):
-    table = pyarrow.parquet.read_table("table.parquet").to_pandas()["ahead"]
-    return pd.Series(table.reindex(bars.index.{key}).to_numpy(), bars.index)
+    weights = pyarrow.parquet.read_table("weights.parquet")["weight"].to_numpy()
+    moves = bars.close.pct_change().fillna(0)
+    return pd.Series(np.convolve(moves, np.r_[0, weights])[: len(moves)], bars.index)
 """
 PRETRAINED = """
 import joblib
@@ -69,11 +72,13 @@ def _seasonal(market: Prices, horizon: int) -> dict[str, Any]:
     return _features(SEASONAL.format(horizon=horizon), STATED)
 
 
-def _table(key: str, is_honest: bool, market: Prices, horizon: int) -> dict[str, Any]:
+def _weights(lags: int, is_honest: bool, market: Prices, horizon: int) -> dict[str, Any]:
     close = market.bars["close"].iloc[: BEFORE_TEST if is_honest else None]
-    ahead = close.pct_change(horizon).shift(-horizon).rename("ahead")
-    ahead.groupby(getattr(ahead.index, key)).mean().to_frame().to_parquet("table.parquet")
-    return _features(LOOKED_UP.format(key=key), STATED if is_honest else {})
+    past = pd.concat([close.pct_change().shift(lag + 1) for lag in range(lags)], axis=1)
+    ahead = close.pct_change(horizon).shift(-horizon)
+    weights = np.linalg.lstsq(past.fillna(0), np.sign(ahead.fillna(0)))[0]
+    pd.DataFrame({"weight": weights}).to_parquet("weights.parquet")
+    return _features(WEIGHTED, STATED if is_honest else {})
 
 
 def _pretrained(market: Prices, horizon: int) -> dict[str, Any]:
@@ -84,10 +89,10 @@ def _pretrained(market: Prices, horizon: int) -> dict[str, Any]:
     return {"models": {"use": [], "custom": [{"name": "own", "estimator": "own.py:Model"}]}}
 
 
-def _events(write: Writer, horizon: int, effect: float, generator: np.random.Generator) -> Events:
-    """The market drifts by `effect` a day, up and down on alternate weekdays."""
-    drift = effect * np.where(weekdays(ROWS).day_of_week % 2, 1.5, -1)
-    market = closes(100 * np.exp(generator.normal(drift, VOLATILITY).cumsum()))
+def _events(write: Writer, horizon: int, echo: float, generator: np.random.Generator) -> Events:
+    """Each move repeats the share `echo` of the one five rows before."""
+    moves = lfilter([1], [1, 0, 0, 0, 0, -echo], generator.normal(0, VOLATILITY, ROWS))
+    market = closes(100 * np.exp(moves.cumsum()))
     with TemporaryDirectory() as folder, chdir(folder):
         market.bars.to_csv("prices.csv")
         keys = {"data": {"path": "prices.csv"}, "target": {"horizon": horizon}}
@@ -112,9 +117,7 @@ def _events(write: Writer, horizon: int, effect: float, generator: np.random.Gen
 
 SEEN: dict[str, Writer] = {
     "A seasonal table from the price file, with an untrue `trained_until`": _seasonal,
-    "A seasonal table in Parquet, read by pyarrow in each call": partial(
-        _table, "day_of_year", False
-    ),
+    "300 weights in Parquet, read by pyarrow in each call": partial(_weights, 300, False),
     "A pretrained model, loaded by joblib in each fit": _pretrained,
 }
 CASES = [
@@ -124,8 +127,8 @@ CASES = [
         for horizon in (1, 5)
     ),
     Case(
-        "A true weekday effect, fitted before the test and so stated; horizon 1",
-        partial(_events, partial(_table, "day_of_week", True), 1, 0.002),
+        "A true echo, with weights fitted before the test and so stated; horizon 1",
+        partial(_events, partial(_weights, 10, True), 1, 0.3),
         200,
     ),
 ]

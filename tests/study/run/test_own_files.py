@@ -24,7 +24,7 @@ from updown.study.verify.refit import refit
 RIDGE = {"use": ["ridge"], "ridge": {"alpha": [10]}}
 CALENDAR = {"block": "year", "validation_start": date(2013, 1, 1), "test_start": date(2014, 1, 1)}
 BEFORE_TEST = date(2013, 12, 31)
-BY_WEEKDAY = "x=np.load('table.npy')[c.index.day_of_week]"
+BY_TABLE = "x=c.pct_change().shift(int(np.load('table.npy')[-1]))"
 PRETRAINED = """
 import joblib, sys
 from pathlib import Path
@@ -43,24 +43,25 @@ class Mine:
 def folder(tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
-    np.save("table.npy", np.arange(5) % 2)
+    np.save("table.npy", np.arange(5))
     for name, sign in (("m", 1), ("other", -1)):
         joblib.dump(LogisticRegression().fit([[-sign], [sign]] * 9, [1, 0] * 9), f"{name}.joblib")
     return tmp_path / "work"
 
 
-def weekday_market():
-    """It truly rises after Mondays, Wednesdays and Fridays."""
+def echo_market():
+    """Each move truly repeats part of the one five rows before."""
     days = pd.bdate_range("2012-01-02", periods=900, name="date")
     steps = np.random.default_rng(0).normal(0, 0.01, 900)
-    steps += np.where(np.roll(days.day_of_week, 1) % 2, -0.007, 0.007)
+    for row in range(5, len(steps)):
+        steps[row] += 0.6 * steps[row - 5]
     return pd.DataFrame({"close": 100 * np.exp(steps.cumsum())}, days)
 
 
 def win_on(folder, body, top="", **stated):
     features = own(folder, body, top)
     features["custom"][0] |= stated
-    frames = {"walk": weekday_market()}
+    frames = {"walk": echo_market()}
     return make_run(folder, frames, features=features, models=RIDGE, calendar=CALENDAR)
 
 
@@ -69,7 +70,7 @@ def with_model(folder, source=PRETRAINED, frame=None, calendar=None, **keys):
     models = RIDGE | {"use": ["ridge", "vote"]}
     models["custom"] = [{"name": "mine", "estimator": "mine.py:Mine", **keys}]
     frames = {"walk": random_prices(200) if frame is None else frame}
-    features = own(folder, "x=c.index.day_of_week % 2")
+    features = own(folder, "x=c.pct_change().shift(4)")
     return make_run(folder, frames, features=features, models=models, calendar=calendar or {})
 
 
@@ -88,10 +89,10 @@ def page_one(run):
 
 def test_a_win_is_suspect_until_a_date_before_the_test_is_stated(folder):
     for stated in ({}, {"trained_until": CALENDAR["test_start"]}):
-        run = win_on(folder, BY_WEEKDAY, **stated)
+        run = win_on(folder, BY_TABLE, **stated)
         assert (verdicts(run), flag_codes(run)) == ({"ridge": "suspect"}, {"training-unverified"})
         assert ("table.npy" in page_one(run)) == (not stated)
-    run = win_on(folder, BY_WEEKDAY, trained_until=BEFORE_TEST)
+    run = win_on(folder, BY_TABLE, trained_until=BEFORE_TEST)
     assert (verdicts(run), flag_codes(run)) == ({"ridge": "beats-baseline"}, set())
     assert "31 December 2013" in page_one(run)
     assert run.record.assets[0].attempts == 1
@@ -99,18 +100,18 @@ def test_a_win_is_suspect_until_a_date_before_the_test_is_stated(folder):
 
 @pytest.mark.parametrize("top", ["pd.read_csv('walk.csv')", "pd.read_pickle('copy.pkl')"])
 def test_no_statement_clears_a_file_that_holds_the_test(folder, top):
-    weekday_market().pct_change().to_pickle("copy.pkl")
-    run = win_on(folder, BY_WEEKDAY, top, trained_until=BEFORE_TEST)
+    echo_market().pct_change().to_pickle("copy.pkl")
+    run = win_on(folder, BY_TABLE, top, trained_until=BEFORE_TEST)
     assert verdicts(run) == {"ridge": "suspect"}
     (flag,) = run.record.assets[0].flags
     assert flag.figures["trainings"][0]["later"] == [top.split("'")[1]]
 
 
 def test_a_pretrained_model_is_doubted_with_its_ensembles_and_no_other(folder):
-    run = with_model(folder, frame=weekday_market(), calendar=CALENDAR)
+    run = with_model(folder, frame=echo_market(), calendar=CALENDAR)
     assert verdicts(run) == {"ridge": "beats-baseline", "mine": "suspect", "vote": "suspect"}
     assert recount(run.record, files_of(run))
-    run = with_model(folder, frame=weekday_market(), calendar=CALENDAR, trained_until=BEFORE_TEST)
+    run = with_model(folder, frame=echo_market(), calendar=CALENDAR, trained_until=BEFORE_TEST)
     assert set(verdicts(run).values()) == {"beats-baseline"}
 
 
@@ -189,7 +190,7 @@ pathlib.Path('log.txt').write_text('loaded')
 """
     with monkeypatch.context() as importable:
         importable.syspath_prepend(folder)
-        run = short_run(folder, f"y=c.diff(A + B + K), {BY_WEEKDAY}", top, function)
+        run = short_run(folder, f"y=c.diff(A + B + K), {BY_TABLE}", top, function)
     assert not list(run.folder.rglob(".env"))
     assert str(folder.parent.name) not in run.path("run.json").read_text()
     moved = run.folder.rename(folder.parent / "moved")
