@@ -177,7 +177,7 @@ def make_plan(
         series = [
             continue_series(each, entry, history.runs[0], history.reader) for each, entry in pairs
         ]
-    recipe = recipe_of(study, series, benchmark, saved_code or {})
+    recipe = recipe_of(study, series, benchmark, saved_code)
     recipe = replace(recipe, series_at_study_pace=rules.series_at_study_pace)
     names = [asset.name for asset, _ in inputs.assets]
     earlier = {

@@ -18,14 +18,14 @@ def recipe_of(
     study: Study,
     series: Sequence[OutsideSeries],
     benchmark: Prices | None,
-    saved: Mapping[str, OwnCode],
+    saved: Mapping[str, OwnCode] | None = None,
 ) -> Recipe:
     """How to turn an asset's rows into examples. `series` and `benchmark` are the study's."""
     sources: list[FeatureSource] = []
     if benchmark and study.features.set != "none":
         sources.append(BenchmarkColumns())
     references = dict.fromkeys(custom.function for custom in study.features.custom)
-    sources += [OwnFunction(load_code(reference, saved)) for reference in references]
+    sources += [OwnFunction(load_code(reference, saved or {})) for reference in references]
     return Recipe(
         study.target.horizon or 1,
         study.target.frequency,

@@ -45,7 +45,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "work")
     np.save("table.npy", np.arange(5))
     for name, sign in (("m", 1), ("other", -1)):
-        joblib.dump(LogisticRegression().fit([[-sign], [sign]] * 9, [1, 0] * 9), f"{name}.joblib")
+        joblib.dump(LogisticRegression().fit([[sign], [-sign]] * 9, [1, 0] * 9), f"{name}.joblib")
     return tmp_path / "work"
 
 
