@@ -1,6 +1,7 @@
 """The files that a viewer may fetch: a run's PDF and logo, and any table on a page as CSV."""
 
 import io
+import threading
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,10 +11,13 @@ from flask import Response, abort, request, send_file
 
 from updown.dashboard.address import parse_address
 from updown.dashboard.grids import as_csv
+from updown.dashboard.ledger import against_last_approved, signed_copy, since_saved, version_of
 from updown.dashboard.pages import PAGES
 from updown.dashboard.view import View, resolve
 from updown.reporting.findings import dashboard_words as words
+from updown.reporting.findings import review
 from updown.reporting.logo import logo_png
+from updown.reporting.pdf import render_pdf
 from updown.study.history.index import Entry, RunIndex
 from updown.study.store.checked_files import (
     Stamp,
@@ -22,12 +26,33 @@ from updown.study.store.checked_files import (
     stamp_of,
 )
 
+# A layout takes seconds and much memory, so viewers take turns.
+_printing = threading.Lock()
+
 
 def report(index: RunIndex) -> Response:
-    """The PDF of the run that the request names, unless it has changed since it was saved."""
+    """The run's PDF: as it was saved or, if the screen says more by now, printed again."""
     entry = _requested_run(index)
-    name = _named(entry.name, "pdf")
-    return send_file(report_path(entry.folder), as_attachment=True, download_name=name)
+    path = report_path(entry.folder)
+    with _printing:
+        again = _printed_again(entry, version_of(entry))
+    content = io.BytesIO(again) if again else path
+    return send_file(content, as_attachment=True, download_name=_named(entry.name, "pdf"))
+
+
+@lru_cache(maxsize=8)
+def _printed_again(entry: Entry, _version: Stamp) -> bytes | None:
+    run, later = against_last_approved(entry), since_saved(entry)
+    if run.record == open_checked(entry.folder).record and not review.has_news(run.record, later):
+        return None
+    return render_pdf(run, None, review.remarks(run.record, None, later))
+
+
+def signed(index: RunIndex) -> Response:
+    """The reviewer's signed copy of the run that the request names."""
+    entry = _requested_run(index)
+    name = _named(f"{entry.name}-signed", "pdf")
+    return send_file(signed_copy(entry) or abort(404), as_attachment=True, download_name=name)
 
 
 def logo(index: RunIndex) -> Response:

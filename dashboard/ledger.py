@@ -5,54 +5,86 @@ from functools import lru_cache
 from pathlib import Path
 
 from updown.data.errors import CheckFailed, InputError
-from updown.study.format.looks import Review
+from updown.reporting.as_of_today import checked_afterwards
 from updown.study.history.index import Entry
-from updown.study.ledger.afterwards import Afterwards, afterwards
-from updown.study.ledger.chain import LEDGER_FILE, read_ledger
-from updown.study.ledger.reviews import standing_reviews
+from updown.study.history.last_approved import with_todays_approval
+from updown.study.ledger.afterwards import Afterwards
+from updown.study.ledger.chain import LEDGER_FILE
+from updown.study.ledger.copies import COPIES_FOLDER
+from updown.study.ledger.reviews import Reviews
 from updown.study.store.checked_files import (
+    RUNS_HELD,
     Stamp,
     current_hash,
     open_checked,
     report_fault,
     stamp_of,
 )
-from updown.study.store.saved_run import REPORT_FILE
+from updown.study.store.saved_run import REPORT_FILE, SavedRun
+
+SIGNED_ROUTE = "signed.pdf"
+
+
+def _ledger_stamp(out: Path) -> Stamp:
+    return (*stamp_of(out / LEDGER_FILE), *stamp_of(out / COPIES_FOLDER))
+
+
+def version_of(entry: Entry) -> Stamp:
+    """Changes with the run, its PDF, its ledger and the day."""
+    files = (*entry.stamp, *stamp_of(entry.folder / REPORT_FILE))
+    return (*files, *_ledger_stamp(entry.folder.parent), _today().toordinal())
 
 
 def since_saved(entry: Entry) -> Afterwards:
     """The later attempts on one run's test dates, and its review."""
-    files = (entry.folder.parent / LEDGER_FILE, entry.folder / REPORT_FILE)
-    return _afterwards(entry.folder, (entry.stamp, *map(stamp_of, files)), _today())
+    return _afterwards(entry.folder, version_of(entry))
 
 
 @lru_cache(maxsize=64)
-def _afterwards(folder: Path, _stamps: tuple[Stamp, ...], _day: date) -> Afterwards:
-    return afterwards(open_checked(folder))
+def _afterwards(folder: Path, _version: Stamp) -> Afterwards:
+    return checked_afterwards(open_checked(folder))
+
+
+def against_last_approved(entry: Entry) -> SavedRun:
+    """The run, compared with the one that is the study's last approved run today."""
+    return _with_approval(entry.folder, version_of(entry))
+
+
+@lru_cache(maxsize=RUNS_HELD)
+def _with_approval(folder: Path, _version: Stamp) -> SavedRun:
+    return with_todays_approval(open_checked(folder))
 
 
 def review_of(entry: Entry) -> Afterwards:
     """A run's review alone, which needs no run to be opened. History asks for every run's."""
-    out = entry.folder.parent
-    reviews = _reviews(out, stamp_of(out / LEDGER_FILE))
-    review = reviews.get(entry.ledger_hash)
+    reviews = _reviews(entry.folder.parent, _ledger_stamp(entry.folder.parent))
+    review = reviews.on(entry.ledger_hash, entry.id)
+    is_approved = review is not None and review.decision == "approved"
     return Afterwards(
         read_on=_today(),
-        has_ledger=entry.ledger_hash in reviews,
+        has_ledger=reviews.is_complete and entry.ledger_hash in reviews.looks,
         review=review,
-        is_reviewed_report=review is None or _has_report(entry, review.report_sha256),
+        is_reviewed_report=not (review and is_approved) or _has_report(entry, review.report_sha256),
     )
 
 
 @lru_cache(maxsize=1)
-def _reviews(out: Path, _stamp: Stamp) -> dict[str, Review | None]:
-    """By the hash of each of the ledger's lines. A damaged ledger vouches for none."""
+def _reviews(out: Path, _stamp: Stamp) -> Reviews:
+    """A damaged ledger vouches for none."""
     try:
-        lines = read_ledger(out)
+        return Reviews.of_folder(out)
     except (CheckFailed, InputError, OSError):
-        return {}
-    reviews = standing_reviews(lines)
-    return {line.hash: reviews.get(line.hash) for line in lines}
+        return Reviews([])
+
+
+def signed_copy(entry: Entry) -> Path | None:
+    """The copy that was signed with the decision that stands, if it lies unchanged by the run."""
+    review = since_saved(entry).review
+    if review is None or review.signed_sha256 is None:
+        return None
+    copies = (path for path in entry.folder.parent.glob("*-signed*.pdf") if not path.is_symlink())
+    own = (path for path in copies if path.name.startswith((entry.name, entry.id)))
+    return next((path for path in own if current_hash(path) == review.signed_sha256), None)
 
 
 def _has_report(entry: Entry, sha256: str) -> bool:

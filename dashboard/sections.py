@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 from updown.dashboard.address import Address
 from updown.dashboard.figures import figure
 from updown.dashboard.grids import grid
+from updown.dashboard.ledger import against_last_approved, version_of
 from updown.dashboard.parts import (
     Child,
     attributes,
@@ -36,10 +37,11 @@ from updown.reporting.findings.parts import (
     Subheading,
 )
 from updown.reporting.findings.section import OneAsset, Picked, ReportSection, Subject, Universe
-from updown.reporting.findings.sections import SECTIONS
+from updown.reporting.findings.sections import SECTIONS, since_approval
 from updown.reporting.findings.table import ReportTable
 from updown.study.history.index import Entry
-from updown.study.store.checked_files import open_checked
+from updown.study.store.checked_files import Stamp, open_checked
+from updown.study.store.saved_run import SavedRun
 
 Composed = list[tuple[ReportSection, Sequence[Part]]]
 _PLOT_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}
@@ -50,10 +52,11 @@ def section_cards(view: View) -> list[Child]:
     address = view.address
     if view.asset:
         picked = Picked(view.model, address.block, address.date, address.feature)
-        subject = OneAsset(view.run, view.asset, view.saved, picked)
-        composed = _compose(address.page, subject)
+        saved = _run_for(address.page, view.entry)
+        composed = _compose(address.page, OneAsset(saved.record, view.asset, saved, picked))
     else:
-        composed = _compose_universe(address.page, view.entry, view.model)
+        version = version_of(view.entry) if address.page == since_approval.SECTION.page else ()
+        composed = _compose_universe(address.page, view.entry, view.model, version)
     return [
         card(section.title, *components(view, parts), anchor=section.key)
         for section, parts in composed
@@ -61,14 +64,19 @@ def section_cards(view: View) -> list[Child]:
     ]
 
 
+def _run_for(page: str, entry: Entry) -> SavedRun:
+    is_compared = page == since_approval.SECTION.page
+    return against_last_approved(entry) if is_compared else open_checked(entry.folder)
+
+
 def _compose(page: str, subject: Subject) -> Composed:
     return [(section, section.parts(subject)) for section in SECTIONS if section.page == page]
 
 
 @lru_cache(maxsize=32)
-def _compose_universe(page: str, entry: Entry, model: str) -> Composed:
+def _compose_universe(page: str, entry: Entry, model: str, _version: Stamp) -> Composed:
     """Kept for the next viewer, since some of these sections read a file of every asset."""
-    saved = open_checked(entry.folder)
+    saved = _run_for(page, entry)
     return _compose(page, Universe(saved.record, saved, Picked(model)))
 
 

@@ -2,7 +2,7 @@
 
 `run` tests models and saves the run, `validate` compares settings without opening the test,
 `open_run`, `verify` and `approve` take a saved run, and `read` shows a file as updown reads it.
-Each is imported when it is first used, so that `import updown` is quick.
+`mend` rebuilds a ledger. Each is imported when it is first used, so that `import updown` is quick.
 """
 
 import warnings
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from updown.api.approving import Approval, approve
     from updown.api.locating import open_run
+    from updown.api.mending import Mending, mend
     from updown.api.reading import read
     from updown.api.results import RunResult, ValidationResult
     from updown.api.running import run, validate
@@ -23,12 +24,14 @@ __all__ = [
     "Approval",
     "CheckFailed",
     "InputError",
+    "Mending",
     "Progress",
     "RunResult",
     "UpdownError",
     "ValidationResult",
     "Verification",
     "approve",
+    "mend",
     "open_run",
     "read",
     "run",
@@ -40,12 +43,14 @@ _HOMES = {
     "Approval": "api.approving",
     "CheckFailed": "data.errors",
     "InputError": "data.errors",
+    "Mending": "api.mending",
     "Progress": "study.progress",
     "RunResult": "api.results",
     "UpdownError": "data.errors",
     "ValidationResult": "api.results",
     "Verification": "api.verifying",
     "approve": "api.approving",
+    "mend": "api.mending",
     "open_run": "api.locating",
     "read": "api.reading",
     "run": "api.running",

@@ -5,6 +5,7 @@ from dash.development.base_component import Component
 
 from updown.dashboard.address import Address
 from updown.dashboard.grids import grid
+from updown.dashboard.ledger import SIGNED_ROUTE, signed_copy
 from updown.dashboard.parts import Child, badge, box, card, facts, note, notice
 from updown.dashboard.sections import remark, section_cards
 from updown.dashboard.view import View
@@ -49,6 +50,7 @@ def _answer(view: View) -> Component:
         badge(answer.verdict),
         note(vocabulary.VERDICT_MEANINGS[answer.verdict]),
         _report(view),
+        _signed_copy(view),
     )
     return html.Section([text, side], className=f"card answer {answer.verdict}")
 
@@ -58,3 +60,10 @@ def _report(view: View) -> Component:
         return notice(html.Strong(words.NO_PDF), html.P(fault), serious=True)
     href = Address(REPORT_FILE, run=view.entry.name).href()
     return html.A(words.DOWNLOAD_REPORT, href=href, download="", className="button")
+
+
+def _signed_copy(view: View) -> Child:
+    if signed_copy(view.entry) is None:
+        return None
+    href = Address(SIGNED_ROUTE, run=view.entry.name).href()
+    return html.A(words.DOWNLOAD_SIGNED, href=href, download="", className="button quiet")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from updown.models.callers.call_sheet import CallSheet
-from updown.models.checks.input_checks import PRICE_FLAGS
+from updown.models.checks.input_checks import LEDGER_DOUBTS, PRICE_FLAGS
 from updown.models.checks.leaks.answers import auc_of, gives_answer
 from updown.models.checks.leaks.search import BEYOND_OWN_PAST, Leak
 from updown.models.checks.leaks.windows import SearchedRows
@@ -48,5 +48,5 @@ def codes_on(flags: Sequence[Flag], caller: str | None) -> list[str]:
     return [
         flag.code
         for flag in flags
-        if flag.code in PRICE_FLAGS or caller in flag.figures.get("callers", ())
+        if flag.code in PRICE_FLAGS | LEDGER_DOUBTS or caller in flag.figures.get("callers", ())
     ]

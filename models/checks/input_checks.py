@@ -38,7 +38,9 @@ INPUT_CHECKS = (
     InputCheck("statement-contradicted", check_contradiction, "doubt", is_about_prices=True),
 )
 LEAKS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "leak")
-DOUBTS = frozenset(check.code for check in INPUT_CHECKS if check.effect == "doubt")
+# With lines lost from the ledger, the correction may be too small for any caller.
+LEDGER_DOUBTS = frozenset({"ledger-unmended"})
+DOUBTS = LEDGER_DOUBTS.union(check.code for check in INPUT_CHECKS if check.effect == "doubt")
 PRICE_FLAGS = frozenset(check.code for check in INPUT_CHECKS if check.is_about_prices)
 
 

@@ -12,6 +12,7 @@ from updown.reporting.findings.answer import Answer, answer_for, question
 from updown.reporting.findings.asset_ranking import ranked_table
 from updown.reporting.findings.formats import count, day, signed_range
 from updown.reporting.findings.parts import Remark
+from updown.reporting.findings.review import carried_remarks
 from updown.reporting.findings.sections import SECTIONS
 from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import (
@@ -137,9 +138,10 @@ def page_one_remarks(run: Run, asset: SavedAsset | None) -> list[Remark]:
 def summarise(run: Run, asset: SavedAsset | None, later: Sequence[Remark] = ()) -> PageOne:
     """The summary of one asset or, given None, of a universe.
 
-    `later` says what has happened since the run was saved, such as an approval.
+    `later` says what has happened since the run was saved, such as an approval. It takes the
+    place of a rejection that the run carried when it was saved.
     """
-    remarks = [*later, *page_one_remarks(run, asset)]
+    remarks = [*(later or carried_remarks(run.rejection)), *page_one_remarks(run, asset)]
     title, scope = run.title, run.scope(asset)
     if asset and len(run.assets) > 1:
         title += f": {asset.name}"

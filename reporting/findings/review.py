@@ -13,7 +13,7 @@ from updown.reporting.findings.parts import Remark
 from updown.reporting.findings.table import ReportTable
 from updown.reporting.findings.vocabulary import model_name
 from updown.study.format.attempt_summary import AttemptSummary
-from updown.study.format.looks import Review
+from updown.study.format.ledger_entry import Review
 from updown.study.format.run_json import Run, SavedAsset
 from updown.study.ledger.afterwards import Afterwards, LaterLooks
 
@@ -44,7 +44,7 @@ def decision_words(review: Review | None) -> str:
 
 def review_label(later: Afterwards) -> str:
     """A run's review in a few words, for a list of runs."""
-    if not later.has_ledger:
+    if not (later.has_ledger or later.review):
         return "Review unknown"
     return decision_words(later.review if later.is_reviewed_report else None)
 
@@ -53,7 +53,7 @@ def review_remark(later: Afterwards) -> Remark:
     """The decision that stands on the run, or that there is none."""
     review, when = later.review, f"As of {day(later.read_on)}"
     if review is None:
-        return Remark(NOT_REVIEWED, f"{when}, the ledger held no reviewer's decision on this run.")
+        return Remark(NOT_REVIEWED, f"{when}, no reviewer's decision stood on this run.")
     decided = f"{review.decided:%H:%M} UTC on {day(review.decided.date())}"
     if not later.is_reviewed_report:
         text = f"{review.by} {review.decision} another PDF of this run, at {decided}."
@@ -61,6 +61,18 @@ def review_remark(later: Afterwards) -> Remark:
     brief = f"Recorded in the ledger at {decided}. {TYPED_NAME}"
     text = f"“{review.comment}” {brief}" if review.comment else brief
     return Remark(decision_words(review), text, review.decision == "rejected", brief)
+
+
+def carried_remarks(rejection: Review | None) -> list[Remark]:
+    """The rejection of an earlier report of the study, with its reason."""
+    if rejection is None:
+        return []
+    text = (
+        f"{rejection.by} rejected the run {rejection.run} on {day(rejection.decided.date())}, and "
+        "no later report of this study has been approved. "
+    )
+    text += f"The reason: “{rejection.comment}”" if rejection.comment else "No reason was given."
+    return [Remark("An earlier report was rejected", text, is_serious=True)]
 
 
 def _named(attempts: Sequence[AttemptSummary]) -> str:
@@ -141,14 +153,21 @@ def later_remarks(run: Run, asset: SavedAsset | None, later: Afterwards) -> list
 
 def remarks(run: Run, asset: SavedAsset | None, later: Afterwards) -> list[Remark]:
     """For page 1 and the dashboard: of one asset or, given None, of the whole run."""
+    carried = carried_remarks(None if later.review else later.rejection)
     if later.has_ledger:
-        return [*later_remarks(run, asset, later), review_remark(later)]
-    unknown = "Later attempts and any review of this run are unknown."
+        return [*carried, *later_remarks(run, asset, later), review_remark(later)]
+    unknown = "Later attempts and the run's full review are unknown."
     if later.fault:
-        return [Remark("The ledger is damaged", f"{later.fault} {unknown}", is_serious=True)]
-    return [
-        Remark("No ledger", f"The ledger that this run was made with is not at hand. {unknown}")
-    ]
+        damage = Remark("The ledger is damaged", f"{later.fault} {unknown}", is_serious=True)
+        return [*carried, *([review_remark(later)] if later.review else []), damage]
+    away = "The ledger that this run was made with is not at hand."
+    return [*carried, Remark("No ledger", f"{away} Later attempts and any review are unknown.")]
+
+
+def has_news(run: Run, later: Afterwards) -> bool:
+    """Whether the remarks say anything that the run's saved paper does not."""
+    is_quiet = later.review is None and later.fault is None and later.rejection == run.rejection
+    return not is_quiet or bool(later_remarks(run, None, later))
 
 
 def sentences(run: Run, later: Afterwards) -> list[str]:
@@ -172,6 +191,6 @@ def signature_sentences(signature: Signature) -> tuple[list[str], list[str]]:
         proved.append("The signer's certificate is trusted: it leads to one named with --trust.")
         return proved, ["That the certificate was not revoked: no network request is made."]
     return proved, [
-        "Who signed it. The certificate is not trusted, since it leads to none named with --trust "
-        f"or has expired. Compare its SHA-256 with the signer: {signature.fingerprint}"
+        "Who signed it. The certificate is not trusted, since none was named with --trust. "
+        f"Compare its SHA-256 with the signer: {signature.fingerprint}"
     ]

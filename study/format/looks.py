@@ -1,7 +1,7 @@
 """What a line of the ledger holds.
 
 A *look* is one occasion on which dates were scored: a run, or a validation. An *attempt* is one
-identity on one market, over all the looks that repeated it. A *review* is a decision on a run.
+identity on one market, over all the looks that repeated it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,6 +15,7 @@ from updown.models.scoring.judge import Scorecards
 from updown.models.scoring.scorecard import Scorecard
 from updown.study.format.attempt_identity import AttemptIdentity, SeriesIdentity
 from updown.study.format.attempt_summary import Purpose
+from updown.study.format.ledger_entry import LedgerEntry
 from updown.study.format.saved import Saved
 
 Ranges = dict[Purpose, tuple[date, date]]
@@ -48,11 +49,14 @@ class AssetLook(Saved):
     score: Scorecard | None = None
 
 
-class Look(Saved):
+class Look(LedgerEntry):
     """`tests` and `pooled_tests` are the sizes of the two families that it was corrected for.
 
-    `series` belongs to every asset's identity, and is written once.
+    `series` belongs to every asset's identity, and is written once. `results` is a digest of its
+    run's `run.json`, which holds the hash of each of the run's other files.
     """
+
+    TIME = "opened"
 
     opened: datetime
     study: str
@@ -63,6 +67,7 @@ class Look(Saved):
     pooled_tests: int = 0
     run: str | None = None
     pooled_verdicts: dict[str, Verdict] = Field(default_factory=dict)
+    results: str | None = None
 
     def identity_of(self, asset: AssetLook) -> AttemptIdentity | Format1Identity:
         """The whole identity of one of this look's assets."""
@@ -93,17 +98,13 @@ class Look(Saved):
         )
 
 
-class Review(Saved):
-    """A reviewer's decision on the run that made the ledger's line with the hash `run_line`.
+class Gap(LedgerEntry):
+    """Lines that mending found to have existed, and could not recover.
 
-    `by` is a typed name. `signed_sha256` is the hash of the signed copy, if one was made.
+    `missing` maps the key of each to the keys of the approvals that it could have withdrawn.
     """
 
-    decided: datetime
-    run: str
-    run_line: str
-    decision: Literal["approved", "rejected"]
-    by: str
-    comment: str | None = None
-    report_sha256: str
-    signed_sha256: str | None = None
+    TIME = "found"
+
+    found: datetime
+    missing: dict[str, list[str]]

@@ -17,6 +17,7 @@ from updown.models.scoring.scorecard import Errors, Scorecard, ranked
 from updown.study.format import layout
 from updown.study.format.attempt_summary import AttemptSummary
 from updown.study.format.changes import AssetComparison, Comparison, SinceApproval, Tally
+from updown.study.format.ledger_entry import Review
 from updown.study.format.outside_record import OutsideRecord
 from updown.study.format.saved import Saved
 from updown.study.settings.named_files import FileRole
@@ -214,6 +215,7 @@ class Run(Saved):
     A run of several assets is `pooled`. The `unscored` records have no call with an outcome yet,
     and their rows end calls.csv. Unless `as_of_was_given`, the files were read whole, and `as_of`
     is the date of the last row that was kept. An old run gets `caveats` when it is opened.
+    `rejection` stood on an earlier report of the study when this one was made.
     """
 
     format: int
@@ -238,6 +240,7 @@ class Run(Saved):
     unscored_bytes: tuple[int, int] = (0, 0)
     since: Comparison | None = None
     since_approval: SinceApproval | None = None
+    rejection: Review | None = None
     as_of_was_given: bool = True
     caveats: list[Flag] = Field([], exclude=True)
 

@@ -15,8 +15,9 @@ from updown.data.errors import InputError
 from updown.models.results import Standing
 from updown.study.format.run_json import Scope
 from updown.study.hashing import value_hash
+from updown.study.ledger.binding import open_bound
 from updown.study.ledger.chain import LEDGER_FILE
-from updown.study.store.checked_files import Stamp, open_checked, stamp_of
+from updown.study.store.checked_files import Stamp, stamp_of
 from updown.study.store.saved_run import RUN_FILE, SUMS_FILE, run_folders
 
 
@@ -143,7 +144,7 @@ class RunIndex:
 
 
 def _read(folder: Path, stamp: Stamp) -> Entry:
-    run = open_checked(folder).record
+    run = open_bound(folder).record
     since = run.assets[0].since if len(run.assets) == 1 else None
     return Entry(
         name=folder.name,

@@ -5,6 +5,7 @@ A run is never changed, so this is read anew by whatever shows the run.
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from updown.data.errors import CheckFailed, InputError
 from updown.models.scoring.scorecard import WIN_LEVEL, Scorecard
 from updown.models.scoring.statistics import holm
 from updown.study.format.attempt_summary import AttemptSummary, Difference
-from updown.study.format.looks import AssetLook, Look, Review
+from updown.study.format.ledger_entry import Review
+from updown.study.format.looks import AssetLook, Look
 from updown.study.format.run_json import Run
 from updown.study.format.saved import Saved
 from updown.study.hashing import file_hash
@@ -25,20 +27,25 @@ from updown.study.ledger.attempts import (
     on_test_dates,
     pooled_family_size,
 )
+from updown.study.ledger.binding import open_bound
 from updown.study.ledger.chain import (
-    LEDGER_FILE,
-    Line,
     ledger_beside,
+    line_of,
+    lost_lines,
+    parse_ledger,
+    read_extract,
     read_ledger,
+    require_no_loss,
     with_old_results,
 )
+from updown.study.ledger.lines import Line
 from updown.study.ledger.other_attempts import (
     differences_between,
     furthest_beyond,
     pooled_summaries,
     summary_of,
 )
-from updown.study.ledger.reviews import standing_reviews
+from updown.study.ledger.reviews import Reviews
 from updown.study.old_formats.format_1_attempts import as_first_written
 from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SavedRun, list_runs
 
@@ -60,7 +67,7 @@ class Afterwards(Saved):
 
     Without `has_ledger` nothing is known, and `fault` says why if the ledger is damaged. `assets`
     leaves out those with nothing to tell. `is_reviewed_report` is false if the PDF in hand is
-    not the one that the `review` was of.
+    not the one that was approved. `rejection` is carried over from an earlier report.
     """
 
     read_on: date
@@ -72,6 +79,7 @@ class Afterwards(Saved):
     pooled: LaterLooks = LaterLooks()
     review: Review | None = None
     is_reviewed_report: bool = True
+    rejection: Review | None = None
 
 
 def _lost_wins(groups: Sequence[Mapping[str, Scorecard]], tests: int) -> list[list[str]]:
@@ -106,47 +114,67 @@ def _later_looks(
 
 
 def _later_pooled(
-    record: Run, looks: Sequence[Look | None], attempts: Mapping[str, Attempt], look: Look
+    record: Run,
+    seen: Sequence[Look | None],
+    looks: Sequence[Look | None],
+    attempts: Mapping[str, Attempt],
+    look: Look,
 ) -> LaterLooks:
     if record.pooled is None:
         return LaterLooks()
     found = pooled_summaries(looks, attempts, look)
-    counted = len(pooled_summaries(looks[: record.ledger.line], attempts, look))
+    counted = {(each.opened, each.study) for each in pooled_summaries(seen, attempts, look)}
     last = max(card.last for card in record.pooled.cards)
     beyond = [each for each in found if each.is_current and each.last > last]
     (lost,) = _lost_wins([record.pooled.models], pooled_family_size(looks))
-    later = [each for each in found[counted:] if not each.is_current]
+    later = [e for e in found if not (e.is_current or (e.opened, e.study) in counted)]
     return LaterLooks(attempts=later, beyond=next(iter(beyond), None), lost_wins=lost)
 
 
-def _is_reviewed(report: Path, review: Review) -> bool:
+def _is_reviewed(report: Path, review: Review | None) -> bool:
+    """A rejection is of the run, in whichever PDF."""
+    if review is None or review.decision == "rejected":
+        return True
     return report.is_file() and file_hash(report) in (review.report_sha256, review.signed_sha256)
 
 
-def _read(record: Run, lines: Sequence[Line], out: Path, report: Path) -> Afterwards:
+def _decisions(record: Run, reviews: Reviews, report: Path) -> Afterwards:
+    review, look = reviews.on(record.ledger.hash, record.id), reviews.looks.get(record.ledger.hash)
+    return Afterwards(
+        read_on=_today(),
+        review=review,
+        is_reviewed_report=_is_reviewed(report, review),
+        rejection=reviews.carried_to(look) if look else record.rejection,
+    )
+
+
+def _read(
+    record: Run, extract: Sequence[Line], lines: Sequence[Line], out: Path, report: Path
+) -> Afterwards:
     is_old = as_first_written(line.look.assets[0] for line in lines if line.look)
-    looks = with_old_results(lines, list_runs(out)[0] if is_old else [])
-    look = looks[record.ledger.line - 1]
+    looks = with_old_results(lines, list_runs(out, open_bound)[0] if is_old else [])
+    line = line_of(lines, record.ledger.hash)
+    look = looks[line.line - 1] if line else None
     if look is None or [a.asset for a in look.assets] != [a.name for a in record.assets]:
         raise CheckFailed(f"The ledger's line {record.ledger.line} is not that of this run.")
-    then, now = attempts_in(looks[: record.ledger.line]), attempts_in(looks)
+    # What the run saw is in its extract. In a mended ledger, other lines may lie among those.
+    keys = {each.key for each in extract}
+    seen = [entry if each.key in keys else None for each, entry in zip(lines, looks, strict=True)]
+    then, now = attempts_in(seen), attempts_in(looks)
     tests = family_size(now, look)
     lost = _lost_wins([asset.models for asset in record.assets], tests)
     assets = {
         own.asset: _later_looks(then, now, look, own).model_copy(update={"lost_wins": names})
         for own, names in zip(look.assets, lost, strict=True)
     }
-    review = standing_reviews(lines).get(record.ledger.hash)
-    return Afterwards(
-        read_on=_today(),
-        has_ledger=True,
-        tests=tests,
-        pooled_tests=pooled_family_size(looks),
-        assets={name: later for name, later in assets.items() if later != LaterLooks()},
-        pooled=_later_pooled(record, looks, now, look),
-        review=review,
-        is_reviewed_report=review is None or _is_reviewed(report, review),
-    )
+    found = {
+        "has_ledger": True,
+        "tests": tests,
+        "pooled_tests": pooled_family_size(looks),
+        "assets": {name: later for name, later in assets.items() if later != LaterLooks()},
+        "pooled": _later_pooled(record, seen, looks, now, look),
+    }
+    return _decisions(record, Reviews(lines), report).model_copy(update=found)
 
 
 def _today() -> date:
@@ -155,23 +183,25 @@ def _today() -> date:
 
 def afterwards(run: SavedRun) -> Afterwards:
     """What the ledger beside a run says of it today. It never fails: a fault is part of it."""
+    record, out, report = run.record, run.folder.resolve().parent, run.folder / REPORT_FILE
+    unknown = Afterwards(read_on=_today(), rejection=record.rejection)
     try:
         lines = ledger_beside(run)
-        if lines is None:
-            return Afterwards(read_on=_today())
-        return _read(run.record, lines, run.folder.resolve().parent, run.folder / REPORT_FILE)
+        return _read(record, read_extract(run), lines, out, report) if lines else unknown
     except (CheckFailed, InputError, OSError) as error:
-        folder = f"{run.folder.resolve().parent}{os.sep}"
-        return Afterwards(read_on=_today(), fault=str(error).replace(folder, ""))
+        with suppress(CheckFailed, OSError):
+            unknown = _decisions(record, Reviews.of_folder(out), report)
+        return unknown.model_copy(update={"fault": str(error).replace(f"{out}{os.sep}", "")})
 
 
-def afterwards_of_paper(record: Run, pdf: Path) -> Afterwards:
-    """The same for a PDF, which may lie in its run or beside it."""
-    for out in pdf.resolve().parents[:2]:
-        lines = read_ledger(out) if (out / LEDGER_FILE).is_file() and not _is_run(out) else []
-        if any(line.hash == record.ledger.hash for line in lines):
-            return _read(record, lines, out, pdf)
-    return Afterwards(read_on=_today())
+def afterwards_of_paper(record: Run, extract: bytes, pdf: Path) -> Afterwards:
+    """The same for a PDF, which may lie in its run or beside it. A fault raises CheckFailed."""
+    for out in (folder for folder in pdf.resolve().parents[:2] if not _is_run(folder)):
+        lines = read_ledger(out)
+        if line_of([*lines, *lost_lines(out, lines)], record.ledger.hash):
+            require_no_loss(out, lines)
+            return _read(record, parse_ledger(extract, pdf.name, is_extract=True), lines, out, pdf)
+    return Afterwards(read_on=_today(), rejection=record.rejection)
 
 
 def _is_run(folder: Path) -> bool:

@@ -1,64 +1,50 @@
-"""The ledger's file: an append-only, hash-chained list of looks and reviews.
+"""The ledger's file: an append-only, hash-chained list of looks and reviews."""
 
-A line's hash covers the previous line's hash and the digest of its own content. An extract can
-therefore leave out the content of other studies' lines and still be checked link by link.
-"""
-
-import json
+import logging
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from updown.data.errors import CheckFailed
-from updown.study.format.looks import Look, Review
-from updown.study.format.saved import Saved
-from updown.study.hashing import value_hash
-from updown.study.old_formats.migration import migrated_line
+from updown.data.notes import counted
+from updown.study.format.ledger_entry import LedgerEntry
+from updown.study.format.looks import Look
+from updown.study.ledger.copies import copies_in, keep_copies
+from updown.study.ledger.lines import (
+    NO_PREVIOUS,
+    NO_TIME,
+    BadLine,
+    Line,
+    line_text,
+    link_text,
+    parse_line,
+    texts_of,
+)
 from updown.study.store.runs_folder import replace_file
 from updown.study.store.saved_run import DamagedRun, SavedRun
 
 LEDGER_FILE = "ledger.jsonl"
-NO_PREVIOUS = "0" * 64
 MAX_EXTRACT_BYTES = 5_000_000
-# Format 1 wrote a look under the key "opening".
-CONTENT_KEYS = ("look", "review", "opening")
+MEND = "Run `updown mend` on the folder of runs."
 
-
-class Line(Saved):
-    """One link of the chain. It holds a look or a review, or in an extract perhaps neither."""
-
-    line: int
-    previous: str
-    digest: str
-    hash: str
-    look: Look | None = None
-    review: Review | None = None
-
-
-def _parse_line(text: bytes) -> tuple[Line, list[object]]:
-    """The line, and its contents as they were written."""
-    written = json.loads(text)
-    contents = [written[key] for key in CONTENT_KEYS if written.get(key) is not None]
-    return Line.model_validate(migrated_line(written)), contents
+log = logging.getLogger(__name__)
 
 
 def parse_ledger(content: bytes, where: str, *, is_extract: bool = False) -> list[Line]:
     """Raise CheckFailed at the first line that is damaged, altered, out of place or missing."""
     lines: list[Line] = []
-    for number, text in enumerate(content.splitlines(), 1):
+    latest, advice = NO_TIME, "" if is_extract else f" {MEND}"
+    for number, text in enumerate(texts_of(content), 1):
         try:
-            line, contents = _parse_line(text)
-        except (ValidationError, ValueError, LookupError, TypeError, AttributeError) as error:
-            raise CheckFailed(f"{where}: line {number} is damaged.") from error
+            line = parse_line(text)
+        except BadLine as fault:
+            raise CheckFailed(f"{where}: line {number} {fault}.{advice}") from fault
         if (line.line, line.previous) != (number, lines[-1].hash if lines else NO_PREVIOUS):
-            raise CheckFailed(f"{where}: the chain breaks at line {number}; a line was removed.")
-        # Hashed as written, so that fields added by a later format cannot change a digest.
-        is_whole = list(map(value_hash, contents)) == [line.digest]
-        is_left_out = is_extract and not contents
-        if not (is_whole or is_left_out) or line.hash != value_hash([line.previous, line.digest]):
-            raise CheckFailed(f"{where}: line {number} was altered.")
-        lines.append(line)
+            raise CheckFailed(f"{where}: the chain breaks at line {number}.{advice}")
+        if not (line.entry or is_extract):
+            raise CheckFailed(f"{where}: line {number} has lost its content.{advice}")
+        lines.append(line.not_before(latest))
+        latest = max(latest, line.entry.time) if line.entry else latest
     return lines
 
 
@@ -71,6 +57,35 @@ def read_ledger(out: Path) -> list[Line]:
     return parse_ledger(_content(out), str(out / LEDGER_FILE))
 
 
+def _kept_line(line_hash: str, path: Path) -> Line:
+    try:
+        return parse_line(path.read_bytes())
+    except BadLine:
+        return Line(line=0, previous="", digest="", hash=line_hash)
+
+
+def lost_lines(out: Path, lines: Sequence[Line]) -> list[Line]:
+    """The lines of which the folder has a copy, and which its ledger's `lines` lack."""
+    hashes = {line.hash for line in lines}
+    kept = [_kept_line(key, path) for key, path in copies_in(out).items() if key not in hashes]
+    if not kept:
+        return []
+    # Read again, since a run may have added its line in the meantime.
+    now = read_ledger(out)
+    accounted = {key for line in now for key in (line.key, *(line.gap.missing if line.gap else ()))}
+    return sorted((line for line in kept if line.key not in accounted), key=lambda line: line.line)
+
+
+def require_no_loss(out: Path, lines: Sequence[Line]) -> None:
+    """Fail if the ledger has lost a line."""
+    if lost := lost_lines(out, lines):
+        reviews = sum(line.review is not None for line in lost)
+        raise CheckFailed(
+            f"{out / LEDGER_FILE} lacks {counted(len(lost), 'line')} that the folder once had, "
+            f"with {counted(reviews, 'review')}. It was cut short or replaced. {MEND}"
+        )
+
+
 def read_extract(run: SavedRun) -> list[Line]:
     """The checked lines of a run's own extract, which ends with the run's look."""
     where = f"{run.folder.name}/{LEDGER_FILE}"
@@ -80,8 +95,9 @@ def read_extract(run: SavedRun) -> list[Line]:
 def own_look(run: SavedRun) -> Look:
     """The look that the run made. It is quick, since the chain before it is not checked."""
     try:
-        look = _parse_line(run.path(LEDGER_FILE).read_bytes().splitlines()[-1])[0].look
-    except (ValueError, LookupError, TypeError, AttributeError):
+        line = parse_line(texts_of(run.path(LEDGER_FILE).read_bytes())[-1])
+        look = line.look if line.hash == run.record.ledger.hash else None
+    except (BadLine, IndexError):
         look = None
     if look is None or [each.asset for each in look.assets] != [a.name for a in run.record.assets]:
         raise DamagedRun(f"{run.folder.name}/{LEDGER_FILE} does not end with the run's own line.")
@@ -89,53 +105,58 @@ def own_look(run: SavedRun) -> Look:
 
 
 def share_a_ledger(one: SavedRun, other: SavedRun) -> bool:
-    """Whether the earlier of two runs is in the chain that leads to the later."""
+    """Whether the earlier of two runs is, unmoved, in the chain that leads to the later."""
     earlier, later = sorted((one, other), key=lambda run: run.record.ledger.line)
-    return earlier.record.ledger.hash.encode() in later.path(LEDGER_FILE).read_bytes()
+    link = rf'"hash":\s*"{re.escape(earlier.record.ledger.hash)}"'
+    return re.search(link.encode(), later.path(LEDGER_FILE).read_bytes()) is not None
+
+
+def line_of(lines: Sequence[Line], key: str) -> Line | None:
+    """The line that was first written with this hash."""
+    return next((line for line in lines if line.key == key), None)
 
 
 def ledger_beside(run: SavedRun) -> list[Line] | None:
     """The ledger of the run's folder, or None if that is not the one that it was made with."""
     out, mark = run.folder.resolve().parent, run.record.ledger
     lines = read_ledger(out)
-    if len(lines) >= mark.line and lines[mark.line - 1].hash == mark.hash:
+    require_no_loss(out, lines)
+    if line_of(lines, mark.hash):
         return lines
     if not (out / LEDGER_FILE).exists() or (lines and lines[0].hash != read_extract(run)[0].hash):
         return None
-    raise CheckFailed(f"{out / LEDGER_FILE}: this run's line {mark.line} was removed.")
+    raise CheckFailed(f"{out / LEDGER_FILE}: this run's line {mark.line} was removed. {MEND}")
 
 
-def append(out: Path, lines: Sequence[Line], entry: Look | Review) -> Line:
+def write_ledger(out: Path, lines: Sequence[Line], texts: Sequence[bytes]) -> None:
+    """Write the whole file in one step, and then the copies that are not there yet."""
+    replace_file(out / LEDGER_FILE, b"\n".join([*texts, b""]), is_shared=True)
+    try:
+        keep_copies(out, {line.hash: text for line, text in zip(lines, texts, strict=True)})
+    except OSError as error:
+        log.warning("The ledger is written, but its copies will wait for its next line: %s", error)
+
+
+def append(out: Path, lines: Sequence[Line], entry: LedgerEntry) -> Line:
     """Add a line, whole or not at all. The caller holds the folder's lock."""
-    previous = lines[-1].hash if lines else NO_PREVIOUS
-    content = entry.model_dump(mode="json", exclude_none=True)
-    digest = value_hash(content)
-    written = {
-        "line": len(lines) + 1,
-        "previous": previous,
-        "digest": digest,
-        "hash": value_hash([previous, digest]),
-        "look" if isinstance(entry, Look) else "review": content,
-    }
-    text = json.dumps(written, separators=(",", ":")).encode()
-    replace_file(out / LEDGER_FILE, b"\n".join([*_content(out).splitlines(), text, b""]))
-    return Line.model_validate(written)
+    text = line_text(lines, entry)
+    line = parse_line(text)
+    write_ledger(out, [*lines, line], [*texts_of(_content(out)), text])
+    return line
 
 
-def extract(out: Path, shown: Collection[int]) -> bytes:
-    """The whole chain, with the contents of the `shown` lines only.
+def extract(out: Path, shown: Collection[int], own: bytes) -> bytes:
+    """The whole chain with a run's `own` line added, and the contents of the `shown` lines only.
 
-    The newest of those is always there. Older ones are left out once they would overfill a PDF.
+    Older ones are left out once they would overfill a PDF.
     """
-    kept, room = [], MAX_EXTRACT_BYTES
-    for number, text in reversed(list(enumerate(_content(out).splitlines(), 1))):
-        if number in shown and (len(text) <= room or number == max(shown)):
+    kept, room = [own], MAX_EXTRACT_BYTES - len(own)
+    for number, text in reversed(list(enumerate(texts_of(_content(out)), 1))):
+        if number in shown and len(text) <= room:
             kept.append(text)
             room -= len(text)
         else:
-            written = json.loads(text)
-            link = {key: value for key, value in written.items() if key not in CONTENT_KEYS}
-            kept.append(json.dumps(link).encode())
+            kept.append(link_text(text))
     return b"\n".join([*reversed(kept), b""])
 
 
@@ -144,7 +165,7 @@ def with_old_results(lines: Sequence[Line], runs: Sequence[SavedRun]) -> list[Lo
     records = {run.record.ledger.hash: run.record for run in runs}
     looks = []
     for line in lines:
-        look, record = line.look, records.get(line.hash)
+        look, record = line.look, records.get(line.key)
         if look and record and look.run is None:
             look = look.with_results(record.id, record.scorecards)
         looks.append(look)

@@ -15,6 +15,7 @@ from updown.study.ledger.attempts import (
     on_test_dates,
     pooled_attempts,
 )
+from updown.study.ledger.lines import Line, gaps_in
 from updown.study.old_formats.format_1_attempts import days_redated, identity_today
 
 # Gives how an attempt differs from the look in question.
@@ -73,6 +74,12 @@ def summary_of(
 def reuse_flags(attempts: Sequence[AttemptSummary]) -> list[Flag]:
     """`test-reused`, from the second attempt on the same test dates."""
     return [Flag("test-reused", figures={"attempts": len(attempts)})] if len(attempts) > 1 else []
+
+
+def gap_flags(lines: Sequence[Line]) -> list[Flag]:
+    """`ledger-gap`, if mending has recorded lines that it could not recover."""
+    gaps = gaps_in(lines)
+    return [Flag("ledger-gap", figures={"lines": len(gaps)})] if gaps else []
 
 
 def furthest_beyond(attempts: Mapping[str, Attempt], look: Look, own: AssetLook) -> Attempt | None:

@@ -1,7 +1,7 @@
 """Entering a planned run or validation in the ledger: which attempts it repeats or follows."""
 
 from collections.abc import Sequence
-from datetime import UTC, date, datetime
+from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -22,11 +22,13 @@ from updown.study.ledger.attempts import (
     on_test_dates,
     pooled_family_size,
 )
-from updown.study.ledger.chain import Line, with_old_results
+from updown.study.ledger.chain import with_old_results
 from updown.study.ledger.identifier import Identifier
+from updown.study.ledger.lines import Line, next_time
 from updown.study.ledger.other_attempts import (
     AssetLedger,
     counted_summaries,
+    gap_flags,
     later_dates_flags,
     pooled_summaries,
     reuse_flags,
@@ -57,7 +59,8 @@ def _ranges(asset: AssetPlan, opens_test: bool, has_ladder: bool) -> Ranges:
 class Recorder:
     """Works out a plan's `look`, and what the ledger has to say about it. It writes nothing.
 
-    A validation brings its `scores`. Without them, the look is one that opens the test.
+    A validation brings its `scores`. Without them, the look is one that opens the test. `lost`
+    are the lines that the folder has copies of, and the ledger lacks.
     """
 
     def __init__(
@@ -66,14 +69,14 @@ class Recorder:
         lines: Sequence[Line],
         runs: Sequence[SavedRun],
         scores: Sequence[Scorecard] | None = None,
+        lost: Sequence[Line] = (),
     ) -> None:
-        self._plan, self._lines, self._runs = plan, lines, runs
-        self._hashes = {line.hash for line in lines}
+        self._plan, self._lines, self._runs, self._lost = plan, lines, runs, lost
         self._looks = with_old_results(lines, runs)
         identifier = Identifier(plan)
         self._identities = [identifier.identity(asset) for asset in plan.assets]
         look = Look(
-            opened=datetime.now(UTC).replace(microsecond=0),
+            opened=next_time([*lines, *lost]),
             study=plan.name,
             as_of=plan.as_of,
             assets=self._asset_looks(opens_test=scores is None),
@@ -115,17 +118,19 @@ class Recorder:
         return selection_flags(self._looks, self._attempts, self.look)
 
     def shown_lines(self) -> set[int]:
-        """The lines that the run's extract shows: its own, and the first of each attempt."""
+        """The lines that the run's extract shows: the first of each attempt."""
         counted = (on_test_dates(self._attempts, asset) for asset in self.look.assets)
-        return {min(each.looks) for found in counted for each, _ in found} | {len(self._lines) + 1}
+        return {min(each.looks) for found in counted for each, _ in found}
 
     @cached_property
     def incomplete_flags(self) -> list[Flag]:
-        """`ledger-incomplete`, if the folder has runs for which the ledger has no line."""
-        lost = [run.record.id for run in self._runs if run.record.ledger.hash not in self._hashes]
-        if not lost:
-            return []
-        return [Flag("ledger-incomplete", figures={"runs": len(lost), "example": lost[0]})]
+        """The flags for runs that the ledger has no line for, and for lines that it has lost."""
+        keys, flags = {line.key for line in self._lines}, []
+        if runs := [run.record.id for run in self._runs if run.record.ledger.hash not in keys]:
+            flags.append(Flag("ledger-incomplete", figures={"runs": len(runs), "example": runs[0]}))
+        if self._lost:
+            flags.append(Flag("ledger-unmended", figures={"lines": len(self._lost)}))
+        return flags + gap_flags(self._lines)
 
     def _take_repeated(self, others: dict[str, Attempt]) -> dict[int, Attempt]:
         """Take out of `others` the attempt that each asset repeats, by the asset's number."""

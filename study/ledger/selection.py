@@ -26,7 +26,8 @@ def _seen_before(
     members = {asset.attempt for asset in own.assets}
     start = min(asset.ranges["test"][0] for asset in own.assets)
     seen: dict[str, AssetLook] = {}
-    for look in filter(None, looks):
+    # By time, since a mended ledger has another folder's looks at its end.
+    for look in sorted(filter(None, looks), key=lambda look: look.opened):
         attempts = {asset.attempt for asset in look.assets}
         if attempts == members and is_pooled(look):
             break

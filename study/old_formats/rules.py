@@ -34,7 +34,7 @@ class FormatRules:
     as_counted: Callable[[BlockDates], BlockDates] = lambda block: block
     # Whether a refit can repeat the checks and challenges, and must start from the input files.
     is_refitted_whole: bool = True
-    # The flags that a refit may raise, and that the release did not have.
+    # The flags that `verify` may derive, and that the release did not have.
     later_flags: frozenset[str] = frozenset()
     # A refitted group, with the calls that the release challenged its wins by.
     as_challenged: Callable[[CallerGroup, Market], CallerGroup] = lambda group, _: group
@@ -52,6 +52,7 @@ RULES = {
         series_at_study_pace=False,
         as_counted=as_first_counted,
         is_refitted_whole=False,
+        later_flags=frozenset({"later-dates-scored"}),
     ),
     2: FormatRules(
         Format2Judge,

@@ -205,6 +205,7 @@ def make_plan(
             asset = fitted.asset if fitted else _continued(asset, next(iter(own), None), True)
             asked = replace(recipe, up_means=entry.up_means)
             market = call_market(asset, entry, series, asked, dates)
+            market = replace(market, not_before=history.not_before)
             outside = plan_callers(sent.get(asset.name, []), market, as_of)
             unscored += outside.unscored
             assets.append(

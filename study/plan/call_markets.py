@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -21,12 +22,16 @@ from updown.study.settings.schema import CallsEntry, DataEntry
 
 @dataclass(frozen=True)
 class CallMarket:
-    """The `examples` have no features. If the asset `has_ended`, they settle at its last price."""
+    """The `examples` have no features. If the asset `has_ended`, they settle at its last price.
+
+    A new call counts as delivered `not_before` that day, even if the clock was set back.
+    """
 
     asset: Asset
     examples: Examples
     closes_at: ClosingTime | None = None
     has_ended: bool = False
+    not_before: date = date.min
 
     def timing(self, entry: CallsEntry) -> Timing:
         """When the calls of this entry start on this asset."""

@@ -118,7 +118,7 @@ def plan_caller(sent: SentRecord, market: CallMarket, as_of: date | None) -> Cal
     calls = market.with_sides(sent.record.calls, entry)
     if kept is not None:
         kept = market.with_sides(deliveries.without_strays(kept, calls, sent.latest), entry)
-    delivery = deliveries.Delivery(today(), market.asset.last_known.date())
+    delivery = deliveries.Delivery(max(today(), market.not_before), market.asset.last_known.date())
     record = deliveries.extended(kept, calls, delivery)
     placed = market.placed(record, entry)
     caller = OutsideCaller(sent.name, _identity(record, sent, market), placed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -59,11 +60,12 @@ class Earlier:
 
 @dataclass
 class History:
-    """A study's runs, newest as-of date first."""
+    """A study's runs, newest as-of date first. New calls are delivered `not_before` that day."""
 
     name: str
     runs: list[SavedRun]
     reader: Rereader = field(default_factory=Rereader)
+    not_before: date = date.min
     _directions: dict[tuple[str, str], str] = field(default_factory=dict)
 
     def directions_in(self, run: SavedRun, asset: SavedAsset) -> str:

@@ -19,6 +19,7 @@ from updown.study.old_formats.rules import as_of_to_reread
 from updown.study.plan.input_files import INPUTS_FOLDER, Inputs, read_inputs
 from updown.study.plan.row_differences import compare_rows
 from updown.study.settings.schema import DataEntry, SeriesEntry, Study, TargetSettings
+from updown.study.store.checked_files import open_checked
 from updown.study.store.saved_run import SavedRun, list_runs
 
 # The notes of a run whose rows are not just those of its own files.
@@ -112,7 +113,7 @@ class Rereader:
         return whole
 
     def _before(self, run: SavedRun) -> Iterator[SavedRun]:
-        for each in reversed(list_runs(run.folder.parent)[0]):
+        for each in reversed(list_runs(run.folder.parent, open_checked)[0]):
             if each.record.study == run.record.study and each.record.created < run.record.created:
                 yield each
 

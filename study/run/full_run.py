@@ -13,6 +13,7 @@ from updown.models.scoring.judge import Judge
 from updown.models.scoring.verdict import WINNING_RULES, challenge_flags
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter
+from updown.study.format.looks import Look
 from updown.study.format.run_json import (
     FORMAT,
     LedgerMark,
@@ -26,6 +27,8 @@ from updown.study.hashing import file_hash, frame_hash, value_hash
 from updown.study.history.last_approved import last_approved, since_approval
 from updown.study.history.last_report import change_flags, since_last_report
 from updown.study.ledger import chain
+from updown.study.ledger.binding import results_digest
+from updown.study.ledger.lines import line_text, parse_line
 from updown.study.ledger.recorder import Recorder
 from updown.study.plan.input_files import with_base_names
 from updown.study.progress import Progress
@@ -67,7 +70,7 @@ class Reporter:
 def _run_id(setup: Setup, settings: Study, recorder: Recorder) -> str:
     """From all that shapes the report, so that an identical rerun finds its own run."""
     plan, look = setup.plan, recorder.look
-    approved = last_approved(plan.history, setup.ledger, plan.as_of, is_older=True)
+    approved = last_approved(plan.history.runs, setup.reviews, plan.as_of, is_older=True)
     digest = value_hash(
         [
             settings.model_dump(),
@@ -79,7 +82,7 @@ def _run_id(setup: Setup, settings: Study, recorder: Recorder) -> str:
             [frame_hash(each.asset.rows) for each in plan.assets],
             [each.pin.model_dump() for each in plan.assets],
             [look.tests, look.pooled_tests, [len(each.attempts) for each in recorder.assets]],
-            len(recorder.incomplete_flags),
+            [flag.code for flag in recorder.incomplete_flags],
             approved and approved.run.record.id,
         ]
     )
@@ -146,12 +149,12 @@ def _with_changes(run: SavedRun, setup: Setup) -> Run:
             files[name] = file_hash(run.path(name))
         own = since.compared.get(asset.name) if since else None
         assets.append(asset.model_copy(update={"flags": flags, "since": own}))
-    approved = last_approved(history, setup.ledger, record.as_of)
+    approved = last_approved(history.runs, setup.reviews, record.as_of)
     update = {
         "assets": assets,
         "files": files,
         "since": since and since.model_copy(update={"compared": {}}),
-        "since_approval": approved and since_approval(approved, run, history),
+        "since_approval": approved and since_approval(approved, run, history.reader),
     }
     return record.model_copy(update=update)
 
@@ -167,6 +170,27 @@ def _worded(record: Run, reporter: Reporter) -> Run:
     return record.model_copy(update={"assets": [*map(worded, record.assets)], "pooled": pooled})
 
 
+def _json_of(record: Run) -> bytes:
+    return record.model_dump_json(indent=1).encode()
+
+
+def _write_extract(staged: Path, setup: Setup, recorder: Recorder, look: Look) -> LedgerMark:
+    own = line_text(setup.ledger, look)
+    extract = chain.extract(setup.request.out, recorder.shown_lines(), own)
+    (staged / chain.LEDGER_FILE).write_bytes(extract)
+    line = parse_line(own)
+    return LedgerMark(line=line.line, hash=line.hash, tests=look.tests)
+
+
+def _enter(run: SavedRun, setup: Setup, recorder: Recorder, look: Look) -> Run:
+    """Add the look to the ledger with a digest of the results. Returns the record that names it."""
+    look = look.model_copy(update={"results": results_digest(run.record, _json_of(run.record))})
+    mark = _write_extract(run.folder, setup, recorder, look)
+    chain.append(setup.request.out, setup.ledger, look)
+    files = run.record.files | {chain.LEDGER_FILE: file_hash(run.path(chain.LEDGER_FILE))}
+    return run.record.model_copy(update={"ledger": mark, "files": files})
+
+
 def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outcome:
     """Evaluate a study and save it as a run. Nothing is published unless its PDF is made."""
     out = request.out
@@ -176,10 +200,13 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
         settings = with_base_names(plan.study).model_copy(
             update={"name": plan.name, "title": title}
         )
-        recorder = Recorder(plan, setup.ledger, setup.runs)
+        recorder = Recorder(plan, setup.ledger, setup.runs, lost=setup.lost)
         run_id = _run_id(setup, settings, recorder)
         for run in setup.runs:
             if run.record.id.startswith(run_id) and is_whole(run):
+                review = setup.reviews.on(run.record.ledger.hash, run.record.id)
+                if review and review.decision == "rejected":
+                    progress.note(f"{review.by} has rejected this run. {review.comment or ''}")
                 return Outcome(run, is_new=False)
         run_id = _free_id(out, run_id)
         with staging(out) as staged:
@@ -187,24 +214,23 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
             with setup.fitting(progress) as fitter:
                 assets, pooled = _evaluate(setup, recorder, staged, fitter, progress)
             unscored_bytes = write_calls(staged, plan.unscored)
-            # Before any figure can be seen. A run that stops earlier has shown none.
             look = recorder.look.with_results(run_id, scorecards_in(assets, pooled))
-            line = chain.append(out, setup.ledger, look)
-            (staged / chain.LEDGER_FILE).write_bytes(chain.extract(out, recorder.shown_lines()))
+            # A draft of the line, which the comparisons with earlier runs need.
+            mark = _write_extract(staged, setup, recorder, look)
             record = Run(
                 format=FORMAT,
                 id=run_id,
                 study=plan.name,
                 title=title,
                 as_of=plan.as_of,
-                created=datetime.now(UTC),
+                created=max(datetime.now(UTC), look.opened),
                 fits=fitter.fits,
                 fits_reused=fitter.reused,
                 assets=assets,
                 skipped=plan.skipped,
                 sources=plan.sources,
                 settings=settings,
-                ledger=LedgerMark(line=line.line, hash=line.hash, tests=look.tests),
+                ledger=mark,
                 command=f"updown verify {run_id} --refit",
                 versions=run_versions(),
                 files=file_hashes(staged),
@@ -212,10 +238,13 @@ def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outco
                 pooled_attempts=recorder.pooled(),
                 unscored=[outside_record(each) for each in plan.unscored],
                 unscored_bytes=unscored_bytes,
+                rejection=setup.reviews.carried_to(look),
                 as_of_was_given=request.as_of is not None,
             )
             record = _worded(_with_changes(SavedRun(staged, record), setup), reporter)
-            (staged / RUN_FILE).write_bytes(record.model_dump_json(indent=1).encode())
+            # Before any figure can be seen. A run that stops earlier has shown none.
+            record = _enter(SavedRun(staged, record), setup, recorder, look)
+            (staged / RUN_FILE).write_bytes(_json_of(record))
             progress.stage("Writing the report")
             (staged / REPORT_FILE).write_bytes(reporter.render(SavedRun(staged, record)))
             publish(staged, out / run_id)

@@ -4,16 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TypeVar
 
-from updown.data.errors import CheckFailed, InputError
+from updown.data.errors import InputError
 from updown.study.compute.cache import Cache
 from updown.study.compute.pruning import prune, use_by
 from updown.study.compute.workers import Fitter, LocalWorkers, Workers
 from updown.study.format.fingerprint import directions_of
-from updown.study.ledger.chain import Line, read_ledger
+from updown.study.ledger.binding import open_bound
+from updown.study.ledger.chain import lost_lines, read_ledger
+from updown.study.ledger.lines import Line, latest_time
+from updown.study.ledger.reviews import Reviews
 from updown.study.plan.asset_plans import make_plan
 from updown.study.plan.caller_names import named_records
 from updown.study.plan.closed_test import early_notes
@@ -26,6 +29,7 @@ from updown.study.settings.schema import Study
 from updown.study.store.hashes import is_whole
 from updown.study.store.runs_folder import CACHE_FOLDER, holding
 from updown.study.store.saved_run import RUN_FILE, SavedRun, list_runs
+from updown.study.store.sharing import own_folder
 
 Result = TypeVar("Result")
 # A cluster also checks and describes each asset, on one worker, so it needs more of them at once.
@@ -46,14 +50,20 @@ class Request:
 
 @dataclass(frozen=True)
 class Setup:
-    """A planned run, with the runs and the ledger that its folder holds already."""
+    """A planned run, with the runs and the ledger that its folder holds, and any `lost` lines."""
 
     request: Request
     plan: Plan
     inputs: Inputs
     runs: list[SavedRun]
     ledger: list[Line]
+    lost: list[Line]
     cache: Cache
+
+    @property
+    def reviews(self) -> Reviews:
+        """The reviewers' decisions so far."""
+        return Reviews(self.ledger, self.lost)
 
     @contextmanager
     def fitting(self, progress: Progress) -> Iterator[Fitter]:
@@ -91,12 +101,9 @@ def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[S
     method = method_of(study)
     inputs = read_inputs(study, request.as_of)
     with holding(out, lambda: progress.note(f"Waiting for another run in {out} to finish.")):
-        try:
-            ledger = read_ledger(out)
-        except CheckFailed as error:
-            advice = "Restore it from a backup, or move it aside; later reports will then say so."
-            raise CheckFailed(f"{error} {advice}") from error
-        runs, damaged = list_runs(out)
+        ledger = read_ledger(out)
+        lost = lost_lines(out, ledger)
+        runs, damaged = list_runs(out, open_bound)
         for reason in damaged.values():
             progress.note(f"Left out of the history: {reason}")
         directions = [directions_of(asset) for asset, _ in inputs.assets]
@@ -105,13 +112,20 @@ def set_up(request: Request, progress: Progress, needs_test: bool) -> Iterator[S
         while history.runs and not is_whole(history.runs[0]):
             name = history.runs.pop(0).folder.name
             progress.note(f"Left out of the history: {name} is damaged; updown verify says how.")
+        if (latest := latest_time([*ledger, *lost])) > datetime.now(UTC):
+            history.not_before = latest.date()
+            progress.note(
+                f"The clock is behind the ledger, so this counts as {latest:%Y-%m-%d %H:%M} UTC."
+            )
         plan = make_plan(study, method, inputs, history, request.as_of, needs_test)
         for line in early_notes((each.asset.name, each.examples) for each in plan.assets):
             progress.note(line)
         if history.runs:
             last = history.runs[0].record.as_of
             progress.note(f"Continuing the history of {history.name}, last reported as of {last}.")
-        setup = Setup(request, plan, inputs, runs, ledger, Cache(out / CACHE_FOLDER))
+        setup = Setup(
+            request, plan, inputs, runs, ledger, lost, Cache(own_folder(out, CACHE_FOLDER))
+        )
         is_finished = False
         try:
             yield setup

@@ -32,7 +32,7 @@ def stamp_of(path: Path | str) -> Stamp:
 
 def open_checked(folder: Path) -> SavedRun:
     """The run in a folder. The last few that were opened are held whole."""
-    return _open(folder, stamp_of(folder / RUN_FILE))
+    return _open(folder, (*stamp_of(folder / RUN_FILE), *stamp_of(folder / SUMS_FILE)))
 
 
 @lru_cache(maxsize=RUNS_HELD)
@@ -66,7 +66,9 @@ class CheckedRun(SavedRun):
     def path(self, name: str) -> Path:
         """The path of one file, if it is as it was saved."""
         path = super().path(name)
-        if current_hash(path) != self.record.files.get(name):
+        if name in (RUN_FILE, REPORT_FILE):
+            _require_summed(path, self.folder)
+        elif name != SUMS_FILE and current_hash(path) != self.record.files.get(name):
             raise _altered(self.folder, name)
         return path
 

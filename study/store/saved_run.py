@@ -233,12 +233,14 @@ def run_folders(out: Path) -> list[Path]:
     )
 
 
-def list_runs(out: Path) -> tuple[list[SavedRun], dict[str, str]]:
+def list_runs(
+    out: Path, open_one: Callable[[Path], SavedRun] = open_run
+) -> tuple[list[SavedRun], dict[str, str]]:
     """The readable runs, oldest as-of date first, and the reason for each folder that is not."""
     runs, damaged = [], {}
     for folder in run_folders(out):
         try:
-            runs.append(open_run(folder))
+            runs.append(open_one(folder))
         except InputError as error:
             damaged[folder.name] = str(error)
     return sorted(runs, key=lambda run: (run.record.as_of, run.record.created)), damaged

@@ -1,12 +1,18 @@
 """Checking a run's place in the ledger."""
 
+from collections.abc import Mapping, Sequence
 from datetime import date
+from typing import cast
 
 from updown.data.errors import CheckFailed
+from updown.models.scoring.contest import CallerGroup
+from updown.study.format.looks import Look
 from updown.study.format.run_json import Run, SavedAsset
 from updown.study.ledger.attempts import attempts_in, family_size, pooled_family_size
-from updown.study.ledger.chain import ledger_beside, parse_ledger
+from updown.study.ledger.binding import check_results
+from updown.study.ledger.chain import LEDGER_FILE, ledger_beside, line_of, parse_ledger
 from updown.study.store.saved_run import RUN_FILE, SavedRun
+from updown.study.verify.flags import check_ledger_flags, check_statement_flags
 
 
 def _test_dates(asset: SavedAsset) -> tuple[date, date]:
@@ -34,15 +40,32 @@ def check_extract(record: Run, content: bytes) -> str:
     return f"The ledger extract is an unbroken chain up to this run's line {mark.line}."
 
 
+def check_line(record: Run, files: Mapping[str, bytes], groups: Sequence[CallerGroup]) -> str:
+    """Fail unless the run has the flags that it must, and is what its line recorded."""
+    lines = parse_ledger(files[LEDGER_FILE], "The ledger extract", is_extract=True)
+    check_ledger_flags(record, lines)
+    look = cast(Look, lines[-1].look)
+    check_statement_flags(record, look, groups)
+    check_results(record, files[RUN_FILE], look)
+    bound = "this very run.json" if look.results else "its verdicts" if look.run else "its dates"
+    return f"The run's line records {bound}, and no flag that its settings or line give is missing."
+
+
 def check_ledger(run: SavedRun) -> str | None:
-    """Count the tests anew. None if the run does not lie beside the ledger it was made with."""
+    """Count the tests and derive the flags anew. None if the run's own ledger is not beside it."""
     lines, mark, pooled = ledger_beside(run), run.record.ledger, run.record.pooled
-    if lines is None:
+    line = line_of(lines or [], mark.hash)
+    if lines is None or line is None:
         return None
-    looks = [line.look for line in lines[: mark.line]]
-    if looks[-1] is None:
-        raise CheckFailed(f"The ledger's line {mark.line} is not that of a run.")
-    tests = family_size(attempts_in(looks), looks[-1])
+    if line.origin:
+        return (
+            f"The folder's ledger is unbroken. Mending moved this run's line to its line "
+            f"{line.line}, so the {mark.tests} tests that were corrected for are not counted again."
+        )
+    if line.line != mark.line or line.look is None:
+        raise CheckFailed(f"The ledger's line {mark.line} is not that of this run.")
+    looks = [each.look for each in lines[: line.line]]
+    tests = family_size(attempts_in(looks), line.look)
     if tests != mark.tests:
         raise CheckFailed(
             f"The ledger holds {tests} tests, and the run corrected for {mark.tests}."
@@ -52,4 +75,5 @@ def check_ledger(run: SavedRun) -> str | None:
             f"The ledger holds {pooled_family_size(looks)} pooled tests, and the run corrected "
             f"for {pooled.tests}."
         )
+    check_ledger_flags(run.record, lines[: line.line])
     return f"The folder's ledger is unbroken, and gives the {tests} tests that were corrected for."

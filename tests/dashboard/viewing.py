@@ -10,7 +10,7 @@ from benchmarks.dashboard import page_request
 from updown.dashboard.access import Access
 from updown.dashboard.app import create_app
 from updown.dashboard.server import create_server, listen
-from updown.study.format.looks import Review
+from updown.study.format.ledger_entry import Review
 from updown.study.hashing import file_hash
 from updown.study.ledger.chain import append, read_ledger
 

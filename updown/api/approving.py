@@ -12,10 +12,11 @@ from updown.api.locating import locate_run
 from updown.api.verifying import verify
 from updown.data.errors import CheckFailed, InputError
 from updown.reporting.findings.review import TYPED_NAME, decision_words, later_remarks
-from updown.study.format.looks import Review
+from updown.study.format.ledger_entry import Review
 from updown.study.hashing import bytes_hash
 from updown.study.ledger import chain
 from updown.study.ledger.afterwards import afterwards
+from updown.study.ledger.lines import next_time
 from updown.study.progress import Progress
 from updown.study.store.runs_folder import holding, replace_file
 from updown.study.store.saved_run import REPORT_FILE, SavedRun
@@ -100,12 +101,13 @@ def approve(
     if chain.ledger_beside(run) is None:
         raise InputError(
             f"The ledger that run {run.record.id} was made with is not in {out}, so the decision "
-            "has nowhere to go. Approve the run in its own runs folder."
+            "has nowhere to go. Approve the run in its own runs folder, or take it into this one's "
+            "ledger with `updown mend`."
         )
     for remark in later_remarks(run.record, None, afterwards(run)):
         progress.note(remark.text)
     review = Review(
-        decided=datetime.now(UTC).replace(microsecond=0),
+        decided=datetime.now(UTC),
         run=run.record.id,
         run_line=run.record.ledger.hash,
         decision="rejected" if reject else "approved",
@@ -119,7 +121,10 @@ def approve(
         signed = signature.signed_copy(report, signer, reason)
         review = review.model_copy(update={"signed_sha256": bytes_hash(signed)})
     with holding(out, lambda: progress.note(f"Waiting for a run in {out} to finish.")):
-        line = chain.append(out, chain.read_ledger(out), review)
+        lines = chain.read_ledger(out)
+        chain.require_no_loss(out, lines)
+        review = review.not_before(next_time(lines))
+        line = chain.append(out, lines, review)
         # Only now, so that no signed copy states a decision that the ledger lacks.
         copy = _write_beside(run, signed) if signed else None
     return Approval(review, line.line, copy)

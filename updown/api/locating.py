@@ -5,16 +5,21 @@ from pathlib import Path
 from updown.api.arguments import PathLike
 from updown.api.host import as_guest
 from updown.api.results import RunResult
-from updown.data.errors import InputError
+from updown.data.errors import CheckFailed, InputError
+from updown.study.ledger.binding import open_bound
 from updown.study.progress import Progress
 from updown.study.store import saved_run as saved
-from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SUMS_FILE, SavedRun
+from updown.study.store.hashes import check_hashes
+from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SUMS_FILE, DamagedRun, SavedRun
 
 DEFAULT_FOLDER = Path("runs")
 
 
 def locate_run(path: Path, progress: Progress) -> SavedRun:
-    """A run's folder or a file in it, a run's id, or a folder of runs, for the one made last."""
+    """A run's folder or a file in it, a run's id, or a folder of runs, for the one made last.
+
+    Its hashes are not checked.
+    """
     if path.is_file() and path.name in (RUN_FILE, REPORT_FILE):
         path = path.parent
     if not path.exists() and (DEFAULT_FOLDER / path).is_dir():
@@ -33,5 +38,13 @@ def locate_run(path: Path, progress: Progress) -> SavedRun:
 
 @as_guest()
 def open_run(path: PathLike = DEFAULT_FOLDER, *, progress: Progress | None = None) -> RunResult:
-    """Open a saved run by its folder or id, or the newest in a folder of runs. Nothing is run."""
-    return RunResult(locate_run(Path(path).expanduser(), progress or Progress()))
+    """Open a saved run by its folder or id, or the newest in a folder of runs. Nothing is run.
+
+    A run that has changed since it was saved raises `CheckFailed`.
+    """
+    run = locate_run(Path(path).expanduser(), progress or Progress())
+    check_hashes(run)
+    try:
+        return RunResult(open_bound(run.folder))
+    except DamagedRun as error:
+        raise CheckFailed(str(error)) from error

@@ -18,6 +18,7 @@ from updown.reporting.findings.flags import flag_message
 from updown.study.format.formula_escaping import as_text as as_saved_text
 from updown.study.format.run_json import Run
 from updown.study.run.validation import Validation
+from updown.study.store.checked_files import CheckedRun
 from updown.study.store.saved_run import REPORT_FILE, DamagedRun, SavedRun
 
 _FIGURES = ["error_rate", "edge", "p_adjusted", "verdict"]
@@ -49,7 +50,7 @@ class RunResult(_Shown):
 
     def __init__(self, saved: SavedRun, is_new: bool = False) -> None:
         # Absolute, so that the result still works after the caller changes directory.
-        self.saved = SavedRun(saved.folder.absolute(), saved.record)
+        self.saved: SavedRun = CheckedRun(saved.folder.absolute(), saved.record)
         self.is_new = is_new
 
     @property

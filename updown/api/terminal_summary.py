@@ -10,6 +10,7 @@ from updown.models.scoring.scorecard import Scorecard, ranked
 from updown.reporting.findings.answer import answer_for
 from updown.reporting.findings.changes import FIRST_REPORT, in_brief
 from updown.reporting.findings.flags import flag_message, words_of
+from updown.reporting.findings.review import carried_remarks
 from updown.reporting.findings.table import (
     Cell,
     ReportTable,
@@ -50,9 +51,11 @@ def cautions(flags: Mapping[str, Sequence[Flag]], skipped: Sequence[Skipped]) ->
 
 
 def run_cautions(record: Run) -> list[str]:
-    """A run's flags, the pooled ones first, and the assets that it left out."""
+    """Any rejection that a run carries, its flags, and the assets that it left out."""
     pooled = {"all assets together": record.pooled.flags} if record.pooled else {}
-    return cautions(pooled | {asset.name: asset.flags for asset in record.assets}, record.skipped)
+    flags = pooled | {asset.name: asset.flags for asset in record.assets}
+    carried = [f"{each.title}. {each.text}" for each in carried_remarks(record.rejection)]
+    return carried + cautions(flags, record.skipped)
 
 
 def validation_cautions(record: Validation) -> list[str]:

@@ -75,8 +75,9 @@ def _verify_pdf(pdf: PdfFile) -> tuple[list[str], list[str]]:
     proved = [
         check_attachments(record, files),
         integrity.check_extract(record, files[LEDGER_FILE]),
-        *recount(record, files)[0],
     ]
+    sentences, groups = recount(record, files)
+    proved += [*sentences, integrity.check_line(record, files, groups)]
     compared, not_compared = compare_visible(pdf, files)
     unproved = "That the calls came from the named files. The PDF holds no prices: verify the run."
     return [*proved, compared], [unproved, *not_compared]
@@ -92,7 +93,11 @@ def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
     else:
         unproved.append("That the ledger is complete: the run's own ledger is not beside it.")
     sentences, groups = recount(run.record, files)
-    proved += [*sentences, recount_details(run, groups)]
+    proved += [
+        *sentences,
+        recount_details(run, groups),
+        integrity.check_line(run.record, files, groups),
+    ]
     pdf = PdfFile(run.path(REPORT_FILE))
     for name, content in pdf.run_files().items():
         if files.get(name) != content:
@@ -116,7 +121,8 @@ def _since_run(run: SavedRun) -> list[str]:
 
 
 def _since_paper(pdf: PdfFile) -> list[str]:
-    return review.sentences(pdf.record, afterwards_of_paper(pdf.record, pdf.path))
+    later = afterwards_of_paper(pdf.record, pdf.attached(LEDGER_FILE) or b"", pdf.path)
+    return review.sentences(pdf.record, later)
 
 
 @as_guest()

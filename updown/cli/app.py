@@ -272,6 +272,19 @@ def approve(
     approve(run, by, comment, reject, certificate)
 
 
+@app.command()
+def mend(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    other: Annotated[
+        Path | None, Option("--from", metavar="OTHER_DIR", help="Merge this folder's ledger too.")
+    ] = None,
+) -> None:
+    """Rebuild a folder's ledger from all that the folder holds."""
+    from updown.cli.terminal import Notes, show
+
+    show(str(updown.mend(folder, other, progress=Notes())))
+
+
 def _fail(message: str, code: int) -> None:
     from updown.cli.terminal import say
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from updown.cli.terminal import show
 from updown.data.errors import InputError
+from updown.reporting.as_of_today import checked_afterwards
 from updown.reporting.findings import review
 from updown.reporting.paper import choose_asset, render_html
 from updown.reporting.pdf import render_pdf
 from updown.reporting.workbook import render_workbook
-from updown.study.ledger.afterwards import afterwards
+from updown.study.history.last_approved import with_todays_approval
 from updown.study.store.runs_folder import replace_file
 from updown.study.store.saved_run import RUN_FILE, SUMS_FILE, SavedRun
 
@@ -41,8 +42,9 @@ def _free_paths(out: Path, stem: str, contents: dict[str, bytes]) -> dict[Path, 
 
 def report(run: SavedRun, out: Path | None, asset: str | None) -> None:
     """Write a saved run's paper as PDF, HTML and xlsx, and print the three paths."""
+    run = with_todays_approval(run)
     record, chosen = run.record, choose_asset(run, asset)
-    stem, later = _slug(record.id), review.remarks(record, chosen, afterwards(run))
+    stem, later = _slug(record.id), review.remarks(record, chosen, checked_afterwards(run))
     out = Path(f"{stem}-report") if out is None else out
     if chosen and len(record.assets) > 1:
         # A name in another script leaves no slug, so its number stands in.

@@ -9,6 +9,7 @@ from updown.models.scoring.scorecard import PRECEDENCE
 from updown.reporting.findings.flags.words import FlagWords
 from updown.reporting.findings.formats import day, listed, signed
 from updown.reporting.findings.vocabulary import VERDICT_LABELS
+from updown.study.ledger.chain import MEND
 
 DATES_NAMED = 5
 
@@ -59,6 +60,20 @@ def _incomplete(figures: Figures) -> str:
         f"The ledger has no line for {figures['runs']} of the folder's runs, such as "
         f"{figures['example']}. It was cut or replaced, or they were copied in, so attempts may "
         "be undercounted."
+    )
+
+
+def _unmended(figures: Figures) -> str:
+    return (
+        f"The ledger has lost {counted(figures['lines'], 'line')} that the folder once had, so "
+        "attempts may be undercounted and no win counts."
+    )
+
+
+def _gap(figures: Figures) -> str:
+    return (
+        f"When the ledger was mended, {counted(figures['lines'], 'line')} could not be recovered, "
+        "so attempts may be undercounted."
     )
 
 
@@ -119,7 +134,11 @@ WORDS = {
         doubt="the assets were chosen after their results were known",
         ask="a test of all the assets that were tried",
     ),
-    "ledger-incomplete": FlagWords("Incomplete ledger", _incomplete),
+    "ledger-incomplete": FlagWords("Incomplete ledger", _incomplete, remedy=MEND),
+    "ledger-unmended": FlagWords(
+        "Lines lost from the ledger", _unmended, doubt="the ledger has lost lines", remedy=MEND
+    ),
+    "ledger-gap": FlagWords("A gap in the ledger", _gap),
     "restated-history": FlagWords("Old rows changed", _restated),
     "readjusted-history": FlagWords("Old prices rescaled", _readjusted),
     "calls-changed": FlagWords("Old calls changed", _calls_changed),

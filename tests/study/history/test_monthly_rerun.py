@@ -9,7 +9,6 @@ import pytest
 from tests.support import flag_codes, make_run, random_prices, signal_table
 from updown.data.errors import InputError
 from updown.reporting.findings.attempt_words import difference_words
-from updown.study.ledger import recorder as recording
 from updown.study.progress import Progress
 from updown.study.store.saved_run import run_folders
 from updown.study.verify.refit import refit
@@ -222,7 +221,7 @@ def test_the_live_record_starts_on_the_day_the_settings_entered_the_ledger(tmp_p
             return datetime(2021, 2, 10, tzinfo=UTC)
 
     with monkeypatch.context() as patch:
-        patch.setattr(recording, "datetime", February)
+        patch.setattr("updown.study.ledger.lines.datetime", February)
         assert make_run(tmp_path, {"walk": JANUARY}).record.assets[0].live.decisions == 0
     live = make_run(tmp_path, {"walk": FEBRUARY}).record.assets[0].live
     assert (live.after, live.decisions) == (date(2021, 2, 10), 11)

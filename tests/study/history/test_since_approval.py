@@ -1,15 +1,14 @@
 """What changed since the last approved run, and a restatement's values."""
 
-from datetime import UTC, date, datetime
+from datetime import date
 
+from tests.reviewing import decide
 from tests.study.old_formats.old_studies import RIDGE
 from tests.support import make_run, random_prices
 from updown.reporting.findings.review import review_label
 from updown.reporting.findings.section import OneAsset, Universe
 from updown.reporting.findings.sections import since_approval, since_last_report
-from updown.study.format.looks import Review
-from updown.study.hashing import file_hash
-from updown.study.ledger import chain
+from updown.study.history.last_approved import with_todays_approval
 from updown.study.ledger.afterwards import afterwards_of_paper
 from updown.study.store.saved_run import attached_files
 
@@ -18,18 +17,6 @@ WALK = random_prices(330)
 
 def month(folder, until, frame=WALK, **settings):
     return make_run(folder, {"walk": frame[:until]}, models=RIDGE, **settings)
-
-
-def decide(run, decision="approved"):
-    review = Review(
-        decided=datetime(2021, 4, 1, tzinfo=UTC),
-        run=run.record.id,
-        run_line=run.record.ledger.hash,
-        decision=decision,
-        by="A reviewer",
-        report_sha256=file_hash(run.path("report.pdf")),
-    )
-    chain.append(run.folder.parent, chain.read_ledger(run.folder.parent), review)
 
 
 def parts(section, run):
@@ -78,7 +65,7 @@ def test_an_approval_is_not_claimed_for_another_pdf_beside_the_run(tmp_path):
     decide(run)
     (other := tmp_path / "runs/other.pdf").write_bytes(b"%PDF-1.7")
     labels = [
-        review_label(afterwards_of_paper(run.record, pdf))
+        review_label(afterwards_of_paper(run.record, run.path("ledger.jsonl").read_bytes(), pdf))
         for pdf in (run.path("report.pdf"), other)
     ]
     assert labels == ["Approved by A reviewer", "Not reviewed"]
@@ -89,6 +76,24 @@ def test_a_withdrawn_approval_is_no_base(tmp_path):
     decide(january)
     decide(january, "rejected")
     assert month(tmp_path, "2021-02-26").record.since_approval is None
+
+
+def test_the_base_is_worked_out_from_todays_ledger(tmp_path):
+    december, january = month(tmp_path, "2020-12-31"), month(tmp_path, "2021-01-29")
+    decide(december)
+    february = month(tmp_path, "2021-02-26")
+
+    def base():
+        since = with_todays_approval(february).record.since_approval
+        return since and (since.run, since.compared["walk"].new_rows)
+
+    assert base() == (december.record.id, 41)
+    decide(january)
+    assert base() == (january.record.id, 20)
+    decide(january, "rejected")
+    decide(december, "rejected")
+    decide(february)
+    assert base() is None
 
 
 def test_a_universe_says_once_what_holds_for_every_asset(tmp_path):

@@ -95,7 +95,11 @@ def test_next_months_run_is_no_warning_on_this_months(monthly_runs):
 @pytest.mark.parametrize(
     ("spoil", "title"),
     [
-        (lambda ledger: ledger.unlink(), "No ledger"),
+        (lambda ledger: ledger.unlink(), "The ledger is damaged"),
+        (
+            lambda ledger: [ledger.unlink(), shutil.rmtree(ledger.with_name("ledger-lines"))],
+            "No ledger",
+        ),
         (lambda ledger: ledger.write_text("{}\n"), "The ledger is damaged"),
         (lambda ledger: ledger.write_text(""), "The ledger is damaged"),
     ],

@@ -183,7 +183,7 @@ def test_an_altered_ledger_stops_the_next_run_and_a_lost_one_is_flagged(tmp_path
     make_run(tmp_path, {"walk": WALK})
     ledger = tmp_path / "runs/ledger.jsonl"
     ledger.write_text(ledger.read_text().replace("3, 9", "5"))
-    with pytest.raises(CheckFailed, match=r"line 1 was altered\. Restore it"):
+    with pytest.raises(CheckFailed, match=r"line 1 was altered\. Run `updown mend`"):
         make_run(tmp_path, {"walk": WALK}, models=OTHER_K)
     ledger.unlink()
     assert "ledger-incomplete" in flag_codes(make_run(tmp_path, {"walk": WALK}, models=OTHER_K))

@@ -108,8 +108,8 @@ def test_a_bad_name_is_refused(run, by, message):
     assert (done.code, message in one_line(done.err)) == (2, True)
 
 
-def test_a_run_away_from_its_ledger_cannot_be_approved(run):
-    (run.parent / "ledger.jsonl").unlink()
+def test_a_run_away_from_its_ledger_cannot_be_approved(run, tmp_path):
+    run = shutil.copytree(run, tmp_path / "elsewhere" / run.name)
     done = updown("approve", run, "--by", "Zoë")
     assert (done.code, "its own runs folder" in one_line(done.err)) == (2, True)
 

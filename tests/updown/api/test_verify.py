@@ -6,11 +6,14 @@ import pytest
 from pypdf import PdfWriter
 
 from tests.support import ROOT, make_run, random_prices, updown
+from updown.data.errors import CheckFailed
 from updown.reporting.pdf import render_pdf
 from updown.study.format.run_json import FORMAT
 from updown.study.hashing import file_hash
+from updown.study.progress import Progress
 from updown.study.store.runs_folder import sums_text
 from updown.study.store.saved_run import open_run
+from updown.study.verify.refit import refit
 
 FIXTURES = ROOT / "tests/fixtures/runs"
 
@@ -137,7 +140,7 @@ def test_a_changed_file_is_named(run, spoil, file):
         ),
         (edit_block, "2020-09 scores baseline errors is recorded as"),
         (shrink_family, "counts 4 tests, and run.json 1"),
-        (edit_input, "report.pdf has another run.json attached"),
+        (edit_input, "records another run.json"),
     ],
 )
 def test_recomputed_hashes_do_not_hide_an_edit(run, spoil, message):
@@ -146,16 +149,14 @@ def test_recomputed_hashes_do_not_hide_an_edit(run, spoil, message):
     assert message in failure(run)
 
 
-def test_only_a_refit_finds_an_input_that_was_edited_with_every_trace_covered(run):
+def test_a_refit_finds_an_input_that_was_edited(run):
     edit_input(run)
     reseal(run)
-    (run / "report.pdf").write_bytes(render_pdf(open_run(run)))
-    (run / "SHA256SUMS").write_text(sums_text(run))
-    assert updown("verify", run).code == 0
-    assert "but the refit gives walk,2020-10-0" in failure(run, "--refit")
+    with pytest.raises(CheckFailed, match="but the refit gives walk,2020-10-0"):
+        refit(open_run(run), False, 1, Progress())
 
 
-@pytest.mark.parametrize(("kept", "message"), [(0, "line 2 was removed"), (1, "chain breaks")])
+@pytest.mark.parametrize(("kept", "message"), [(0, "lacks 1 line"), (1, "chain breaks")])
 def test_a_removed_ledger_line_is_found(run, kept, message):
     ledger = run.parent / "ledger.jsonl"
     ledger.write_bytes(ledger.read_bytes().splitlines(keepends=True)[kept])
