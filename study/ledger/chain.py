@@ -123,6 +123,11 @@ def ledger_beside(run: SavedRun) -> list[Line] | None:
     require_no_loss(out, lines)
     if line_of(lines, mark.hash):
         return lines
+    if any(line.look and line.look.run == run.record.id for line in lines):
+        raise CheckFailed(
+            f"{out / LEDGER_FILE} has another line for this run than the run holds. Either it was "
+            "edited, or it came from another folder, which `updown mend --from` can merge."
+        )
     if not (out / LEDGER_FILE).exists() or (lines and lines[0].hash != read_extract(run)[0].hash):
         return None
     raise CheckFailed(f"{out / LEDGER_FILE}: this run's line {mark.line} was removed. {MEND}")

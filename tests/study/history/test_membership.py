@@ -3,16 +3,21 @@
 from datetime import date
 
 import pandas as pd
+import pytest
 
 from tests.study.old_formats.old_studies import RIDGE
 from tests.support import flag_codes, make_run, random_prices, run_file, signal_table, write_study
+from updown.data.errors import CheckFailed
 from updown.reporting.findings import review
 from updown.reporting.findings.attempt_words import difference_words
 from updown.reporting.findings.change_tables import assets_table
 from updown.reporting.findings.changes import in_brief
 from updown.reporting.findings.page_one import summarise
 from updown.study.ledger.afterwards import afterwards
+from updown.study.ledger.chain import read_ledger
 from updown.study.progress import Progress
+from updown.study.store.saved_run import list_runs
+from updown.study.verify.flags import check_ledger_flags
 from updown.study.verify.integrity import check_ledger
 from updown.study.verify.refit import refit
 
@@ -130,6 +135,14 @@ def test_a_win_from_picking_the_best_assets_is_suspect(tmp_path):
     tables = {f"T{n}": signal_table(500, n, 0.72 if n < 2 else 0.5) for n in range(6)}
     verdict, codes = pooled_after_picking(tmp_path, tables, 2)
     assert (verdict, "assets-chosen" in codes) == ("suspect", True)
+    record = max(list_runs(tmp_path / "runs")[0], key=lambda run: run.record.created).record
+    lines, unflagged = (
+        read_ledger(tmp_path / "runs"),
+        record.pooled.model_copy(update={"flags": []}),
+    )
+    check_ledger_flags(record, lines)
+    with pytest.raises(CheckFailed, match="assets-chosen"):
+        check_ledger_flags(record.model_copy(update={"pooled": unflagged}), lines)
 
 
 def test_an_edge_that_all_share_survives_the_loss_of_the_worst(tmp_path):

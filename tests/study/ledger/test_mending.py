@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 import updown as library
+from tests.outside_callers import calls_of, run_calls
 from tests.reviewing import decide, label
 from tests.support import ROOT, flag_codes, make_run, random_prices, signal_table, updown
 from updown.data.errors import CheckFailed
@@ -96,6 +97,12 @@ def test_no_win_counts_until_lost_lines_are_mended(tmp_path):
     library.mend(tmp_path / "runs")
     after = planted()
     assert (after.record.assets[0].verdict, after.record.ledger.tests) == ("beats-baseline", 2)
+
+
+def test_nor_does_an_outside_callers(tmp_path):
+    assert run_calls(tmp_path, calls_of()).record.assets[0].verdict == "beats-baseline"
+    (tmp_path / "runs/ledger.jsonl").unlink()
+    assert run_calls(tmp_path, calls_of()).record.assets[0].verdict == "suspect"
 
 
 @pytest.fixture

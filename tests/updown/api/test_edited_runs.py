@@ -15,6 +15,7 @@ from updown.study.ledger.chain import own_look, read_extract, read_ledger
 from updown.study.store.runs_folder import sums_text
 from updown.study.store.saved_run import attached_files, open_run
 from updown.study.verify.flags import check_ledger_flags, check_statement_flags
+from updown.study.verify.integrity import check_ledger
 from updown.study.verify.recount import recount
 
 RIDGE = {"use": ["ridge"]}
@@ -124,3 +125,12 @@ def test_an_old_run_is_bound_by_its_verdicts_and_by_the_pdf_that_was_approved(tm
     edit(run, lambda record: record["assets"][0]["models"]["ridge"].update(verdict="faded"))
     with pytest.raises(CheckFailed, match="other verdicts"):
         library.open_run(run)
+
+
+def test_a_run_with_a_chain_of_its_own_fails_beside_the_line_that_it_replaces(tmp_path):
+    true, remade = (
+        make_run(tmp_path / n, {"walk": random_prices(220)}, models=RIDGE) for n in "ab"
+    )
+    shutil.copytree(remade.folder, true.folder, dirs_exist_ok=True)
+    with pytest.raises(CheckFailed, match="another line for this run"):
+        check_ledger(open_run(true.folder))
