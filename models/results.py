@@ -22,6 +22,7 @@ Rule = Literal[
     "calendar",
     "last-bar",
     "pull-back",
+    "next-open",
     "unvouched",
     "faded",
     "win",

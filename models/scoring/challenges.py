@@ -92,6 +92,28 @@ def _last_bar(win: Win) -> list[Challenge]:
     return [*found, against_rules(win, "last-bar-alone", rules, most, MOST_EXPLAINED_BY_LAST_BAR)]
 
 
+def _from_next_open(win: Win) -> list[Challenge]:
+    """Outside calls that may have come after their close must win on the moves that followed.
+
+    Each record brings its own columns: the outcome `up` from the next open, and whether a call is
+    `testable` at all.
+    """
+    if not any(group.challenge_calls.of("next-open") for group in win.groups):
+        return []
+    groups = []
+    for group in win.groups:
+        if own := group.challenge_calls.of("next-open"):
+            group = replace(group, decisions=replace(group.decisions, actual=own["up"]))
+            group = group.part(own["testable"])
+        if len(group.decisions.dates):
+            groups.append(group)
+    if not groups:
+        return [Challenge("next-open", False, 0.0, 0)]
+    later = replace(win, groups=groups)
+    edge = later.edge_of(later.calls)
+    return [Challenge("next-open", win.would_win(groups), edge, len(later.calls))]
+
+
 def _no_rule_earns_half(code: ChallengeCode) -> Callable[[Win], list[Challenge]]:
     return lambda win: [against_rules(win, code, win.rules(code), MOST_EARNED, MOST_EXPLAINED)]
 
@@ -129,6 +151,15 @@ CHALLENGES = (
         codes=("pull-back",),
         columns=plain_rules.back_to_the_mean,
         test=_no_rule_earns_half("pull-back"),
+    ),
+    ChallengeEntry(
+        "next-open",
+        flag="gone-by-the-open",
+        cleared_by='dated = "before-close"',
+        codes=("next-open",),
+        # A fitted model knows nothing after the close.
+        columns=lambda market: {},
+        test=_from_next_open,
     ),
 )
 

@@ -26,6 +26,7 @@ ChallengeCode = Literal[
     "without-last-bar",
     "last-bar-alone",
     "pull-back",
+    "next-open",
     "flat-closes",
     "recent",
 ]
@@ -72,6 +73,7 @@ class Challenge:
     | marked-events                       | the winner, without marked payouts, splits and rolls  |
     | calendar, last-bar-alone, pull-back | the plain rule `rival`                                |
     | without-last-bar                    | the model, refitted without the asset's last bar      |
+    | next-open                           | the winner, with moves taken from the next open       |
     | flat-closes                         | the winner over its strongest `rival`, on moves alone |
     | recent                              | the winner, from the date `since`                     |
 

@@ -12,6 +12,7 @@ TITLES = {
     "without-last-bar": "Without the last bar",
     "last-bar-alone": "The last bar alone",
     "pull-back": "The pull back alone",
+    "next-open": "From the next open",
     "flat-closes": "Where the price moved",
     "recent": "Recently",
 }
@@ -41,6 +42,8 @@ def failed_figure(card: Scorecard) -> str:
     own = card.edge if challenge.model_edge is None else challenge.model_edge
     if challenge.model_edge is not None:
         where = " where the price moved"
+    if challenge.code == "next-open" and not challenge.decisions:
+        return "every call arrived on the day of its close, and the prices have no true open"
     if challenge.rival:
         return f"{_rule_name(challenge)} has an edge{where} of {edge}, against {signed(own)}"
     return f"{TITLES[challenge.code].lower()} the edge{where} is {edge}, against {signed(own)}"
@@ -69,6 +72,12 @@ def challenge_sentence(card: Scorecard, challenge: Challenge) -> str:
         return (
             f"On the {decisions} that span no large payout, split or change of contract that the "
             f"file marks, its edge{where} is {edge}. That too must be more than chance can explain."
+        )
+    if challenge.code == "next-open":
+        return (
+            "Where a call may have been made after its close, its move is taken from the next "
+            f"open. On the {decisions} that allow this test, its edge{where} is then {edge}, "
+            f"against {whole}. That too must be more than chance can explain."
         )
     if challenge.code == "flat-closes":
         rival = _RIVALS.get(challenge.rival or "", f"“{challenge.rival}”")

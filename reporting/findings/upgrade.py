@@ -34,6 +34,11 @@ def _reading_changes(upgrades: Sequence[Upgrade]) -> list[str]:
         "gives {} another date, so that none can see ahead": [u.rows_redated for u in upgrades],
         "reads {} differently": [u.rows_read_otherwise for u in upgrades],
     }
+    calls = {
+        "reads {} differently": [u.reread for u in upgrades],
+        "starts {} from another close, by the time of day": [u.moved for u in upgrades],
+        "settles {} at the last price of a stock that stopped": [u.settled for u in upgrades],
+    }
     series = {
         "dates the values of {} differently": [n for u in upgrades for n in u.series_redated],
         "takes the change in {} since the previous decision": [
@@ -42,6 +47,7 @@ def _reading_changes(upgrades: Sequence[Upgrade]) -> list[str]:
     }
     return [
         *(text.format(counted(sum(each), "row")) for text, each in rows.items() if any(each)),
+        *(text.format(counted(sum(n), "outside call")) for text, n in calls.items() if any(n)),
         *(text.format(listed(sorted(set(each)))) for text, each in series.items() if each),
     ]
 

@@ -32,7 +32,9 @@ class Upgrade:
     """How today's updown treats the files of a run of `format`, from release `version`.
 
     `series_redated` are the series whose values now become usable on other days, and
-    `series_repaced` those whose change is now taken since the previous decision.
+    `series_repaced` those whose change is now taken since the previous decision. Of the old outside
+    calls, so many are now `reread` as another call or none, `moved` to another close, and newly
+    `settled` at a last price.
     """
 
     version: str
@@ -43,6 +45,9 @@ class Upgrade:
     series_repaced: list[str]
     calls_changed: int
     format: int = 1
+    reread: int = 0
+    moved: int = 0
+    settled: int = 0
 
 
 @dataclass(frozen=True)

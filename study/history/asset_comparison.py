@@ -1,6 +1,7 @@
 """One asset in two runs: its settings, verdicts, rows, blocks, chosen settings and calls."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -21,7 +22,7 @@ from updown.study.format.changes import (
 )
 from updown.study.format.run_json import SavedAsset
 from updown.study.history.restatements import restatement, revisions
-from updown.study.history.upgrades import dates_today, redated, upgrade_of
+from updown.study.history.upgrades import dates_today, outside_changes, redated, upgrade_of
 from updown.study.ledger.chain import own_look, share_a_ledger
 from updown.study.old_formats.format_1_attempts import identity_today
 from updown.study.plan.earlier_runs import Earlier
@@ -100,6 +101,10 @@ class RunPair:
         if old.run.record.format < record.format:
             decided = pd.DatetimeIndex(after["date"].drop_duplicates().sort_values())
             more["upgrade"] = upgrade_of(old, decided, calls.changed)
+            if new.records:
+                sent = self.after.calls(new).replace({"caller": found.renamed})
+                changes = outside_changes(old.run.calls(old.asset), sent, rows.index[-1])
+                more["upgrade"] = replace(more["upgrade"], **changes)
         return found.model_copy(update=more | _block_changes(details[0].blocks, details[1].blocks))
 
 

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 
 from updown.data.assets import OutsideSeries
+from updown.data.call_records import EMPTY
 from updown.data.outside import as_known
 from updown.data.series_pace import change_since_last_decision
+from updown.models.callers.placing import AWAITED
 from updown.study.format.changes import Upgrade
 from updown.study.old_formats.rules import RULES
 from updown.study.plan.earlier_runs import Earlier
@@ -50,6 +52,26 @@ def _series_changes(earlier: Earlier, dates: pd.DatetimeIndex) -> tuple[list[str
         if not (is_same or RULES[run.record.format].series_at_study_pace):
             other_pace.append(name)
     return other_days, other_pace
+
+
+def outside_changes(
+    before: pd.DataFrame, after: pd.DataFrame, last: pd.Timestamp
+) -> dict[str, int]:
+    """How two runs' rows of calls.csv differ, on an asset whose `last` price is of that date.
+
+    Where calls that carry the price file's stamps now have other dates, all that differs has moved.
+    """
+    before = before[before["caller"].isin(after["caller"]) & (before["call"] != EMPTY)]
+    after = after.drop_duplicates(["caller", "date"], keep="last")
+    both = before.merge(after, "left", ["caller", "date"], suffixes=("_before", ""))
+    same_stamps = both["call"].notna().all()
+    is_reread = both["call"] != both["call_before"]
+    is_moved = (both["start"] != both["start_before"]) & both["start_before"].notna()
+    is_settled = (both["status_before"] == AWAITED) & (both["settled"] > last)
+    if not same_stamps:
+        is_moved, is_reread = is_moved | is_reread, is_reread & False
+    changes = {"reread": is_reread, "moved": is_moved & ~is_reread, "settled": is_settled}
+    return {name: int(found.sum()) for name, found in changes.items()}
 
 
 def upgrade_of(earlier: Earlier, decided: pd.DatetimeIndex, calls: int) -> Upgrade:

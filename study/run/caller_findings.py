@@ -4,19 +4,22 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import numpy as np
+
 from updown.data.arrays import Floats, days
 from updown.data.call_records import EMPTY, NEUTRAL
 from updown.data.closing_times import has_time
+from updown.models.callers.call_outcomes import labels_from_next_open
 from updown.models.callers.call_sheet import CallSheet
 from updown.models.callers.outside_caller import overlap_of
-from updown.models.callers.placing import AWAITED, NO_PRICE, REPLACED, SCORED
+from updown.models.callers.placing import AWAITED, NO_PRICE, REPLACED, SCORED, was_made_ahead
 from updown.models.checks import hindsight
 from updown.models.checks.outcomes import check_constant_calls
 from updown.models.market import Market
 from updown.models.results import Check, Flag
 from updown.models.scoring import description
 from updown.models.scoring.challenges import challenge_calls
-from updown.models.scoring.contest import CallerGroup, LiveCalls
+from updown.models.scoring.contest import CallerGroup, ChallengeCalls, LiveCalls
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.head_to_head import head_to_head
 from updown.models.scoring.probabilities import brier_of, reliability_of
@@ -33,6 +36,28 @@ def _live_calls(plan: CallerPlan) -> LiveCalls | None:
     return LiveCalls(which, overlap_of(scored["row"].to_numpy()[which], plan.examples.span))
 
 
+def _with_next_open(found: ChallengeCalls, plan: CallerPlan, from_open: Floats) -> ChallengeCalls:
+    """Add what the challenge from the next open needs, if any call may have followed its close.
+
+    A live call needs no statement, so without one only its day of delivery can clear it. Where it
+    cannot be tested either, for lack of a true open, it is left out of the challenge.
+    """
+    scored, entry = plan.caller.scored, plan.entry
+    rows = scored["row"].to_numpy()
+    is_stated = bool(entry.timing_checked) or entry.dated == "before-close"
+    is_unvouched = scored["live"].to_numpy() & (not is_stated)
+    is_ahead = was_made_ahead(scored, plan.market.timing(entry)) & ~is_unvouched
+    is_ahead |= (scored["live"] & (scored["delivered"] < scored["start"])).to_numpy()
+    is_retaken = ~is_ahead & ~np.isnan(from_open[rows])
+    is_testable = is_ahead | is_retaken | ~is_unvouched
+    if is_testable.all() and not is_retaken.any():
+        return found
+    up = np.where(is_retaken, from_open[rows], plan.examples.label[rows]) == 1
+    return replace(
+        found, rules=found.rules | {"next-open/up": up, "next-open/testable": is_testable}
+    )
+
+
 def outside_groups(
     market: Market,
     outside: OutsidePlan,
@@ -42,13 +67,16 @@ def outside_groups(
 ) -> list[CallerGroup]:
     """Each caller as the verdict takes it, with the calls that would challenge its win."""
     rules = challenge_calls(replace(market, examples=outside.examples))
+    from_open = labels_from_next_open(market.asset, outside.examples)
     return [
         CallerGroup(
             each.asset,
             sheets[each.caller.name].decisions(),
             hindsight.codes_on(flags, each.caller.name),
             vouched,
-            challenge_calls=rules.part(each.caller.scored["row"].to_numpy()),
+            challenge_calls=_with_next_open(
+                rules.part(each.caller.scored["row"].to_numpy()), each, from_open
+            ),
             is_outside=True,
             live=_live_calls(each),
             claimed=each.entry.claimed_accuracy,

@@ -14,6 +14,7 @@ TOTAL_RETURNS = "total-return prices, adjusted for every payout, split and chang
 CONDITIONS = {
     "closes_checked": "the closes are true prices",
     "payouts_checked": "no payout, accrual or roll is left in the prices",
+    'dated = "before-close"': "each call was made before the close of its date",
 }
 
 
@@ -25,6 +26,7 @@ class Cause:
     finding: str
     faults: str
     ask: str
+    doubt: str = "how prices were recorded"
 
 
 CAUSES: dict[Rule, Cause] = {
@@ -52,6 +54,13 @@ CAUSES: dict[Rule, Cause] = {
         "Pricing errors that linger and die away, as a fund's do around its index,",
         TRUE_CLOSES,
     ),
+    "next-open": Cause(
+        "An edge that is gone by the open",
+        "is not shown to hold from the next open",
+        "Calls that are sent after the close, once some of their move is known,",
+        "calls that carry their time of day",
+        doubt="calls that were made after the close",
+    ),
 }
 
 
@@ -72,7 +81,7 @@ def _words(cause: Cause, statement: str) -> FlagWords:
     return FlagWords(
         cause.title,
         flagged,
-        doubt=f"the edge {cause.finding}, and may come from how prices were recorded",
+        doubt=f"the edge {cause.finding}, and may come from {cause.doubt}",
         ask=cause.ask,
         remedy=f"Use {cause.ask}. If {CONDITIONS[statement]}, state that with {statement}{also}.",
     )

@@ -66,6 +66,8 @@ def statements(run: Run, asset: SavedAsset | None) -> list[str]:
             timing.setdefault(source.timing_checked, []).append(source.file)
     stated = _quoted("The closes are true prices", closes, asset is None)
     stated += _quoted("No payout, accrual or roll is left in the prices", payouts, asset is None)
+    if early := [PurePath(e.path).name for e in run.settings.calls if e.dated == "before-close"]:
+        stated.append(f"Each call in {listed(early, 3)} was made before the close of its date.")
     if same_time := run.settings.target.same_time_checked:
         stated.append(f"The benchmark's closes are true prices of the same moment: “{same_time}”")
     return [
