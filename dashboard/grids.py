@@ -33,6 +33,13 @@ _INSET_PIXELS = 12
 _COLUMNS_ON_A_PHONE = 3
 _NARROW_PIXELS = 121
 _NARROW_PROSE_PIXELS = 170
+_SEARCH = {
+    "filter": "agTextColumnFilter",
+    "filterParams": {"filterPlaceholder": "Search", "trimInput": True},
+    "floatingFilter": True,
+    "suppressFloatingFilterButton": True,
+    "suppressHeaderFilterButton": True,
+}
 
 
 def grid(view: View, table: ReportTable, is_titled: bool = True) -> Component:
@@ -176,6 +183,7 @@ def _column(table: ReportTable, number: int) -> dict[str, Any]:
         "type": ["rightAligned"] if column.numeric else [],
         **({"cellClass": "inset", "headerClass": "inset"} if is_inset else {}),
         **({"cellClass": "drawn", "headerClass": "drawn"} if is_drawn else {}),
+        **(_SEARCH if column.label in table.searched else {}),
         # A range, such as "−1.2 to +3.0", has no one number to sort by.
         "sortable": has_values or not (column.numeric or is_drawn),
         "pinned": number == 0 and not wraps and len(table.columns) > _COLUMNS_ON_A_PHONE,

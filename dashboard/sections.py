@@ -56,7 +56,7 @@ def section_cards(view: View) -> list[Child]:
         composed = _compose(address.page, OneAsset(saved.record, view.asset, saved, picked))
     else:
         version = version_of(view.entry) if address.page == since_approval.SECTION.page else ()
-        composed = _compose_universe(address.page, view.entry, view.model, version)
+        composed = _compose_universe(address.page, view.entry, Picked(view.model, address.block), version)
     return [
         card(section.title, *components(view, parts), anchor=section.key)
         for section, parts in composed
@@ -74,10 +74,10 @@ def _compose(page: str, subject: Subject) -> Composed:
 
 
 @lru_cache(maxsize=32)
-def _compose_universe(page: str, entry: Entry, model: str, _version: Stamp) -> Composed:
+def _compose_universe(page: str, entry: Entry, picked: Picked, _version: Stamp) -> Composed:
     """Kept for the next viewer, since some of these sections read a file of every asset."""
     saved = _run_for(page, entry)
-    return _compose(page, Universe(saved.record, saved, Picked(model)))
+    return _compose(page, Universe(saved.record, saved, picked))
 
 
 def components(view: View, parts: Sequence[Part]) -> list[Child]:

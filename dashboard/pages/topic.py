@@ -30,7 +30,9 @@ def opening(view: View) -> list[Child]:
 def _lead(view: View) -> str:
     page, is_caller = view.address.page, view.model and view.models[view.model].is_outside
     lead = (words.LEADS | words.CALLER_LEADS if is_caller else words.LEADS)[page]
-    return f"{lead} {words.OPEN_A_BLOCK}" if page == "blocks" and view.asset else lead
+    return (
+        f"{lead} {words.OPEN_A_BLOCK}" if page == "blocks" and (view.asset or is_caller) else lead
+    )
 
 
 def _verdict(view: View) -> Component:

@@ -65,7 +65,8 @@ class ReportTable:
     """The first cell of a row names it. `note` goes under the table.
 
     `key` names the table's download, and differs between the tables of a dashboard page. The
-    paper prints the first `printed_rows`, if that is set, and says so.
+    paper prints the first `printed_rows`, if that is set, and says so. The dashboard has a
+    search field above each of the `searched` columns.
     """
 
     title: str
@@ -74,6 +75,7 @@ class ReportTable:
     note: str = ""
     key: str = ""
     printed_rows: int | None = None
+    searched: tuple[str, ...] = ()
 
 
 def words(*labels: str) -> list[ColumnHead]:

@@ -1,15 +1,18 @@
 """On the dashboard, one block in full: its dates, its settings and every call."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from updown.data.notes import counted
 from updown.models.results import BlockDates
-from updown.reporting.findings.block_names import block_labels
 from updown.reporting.findings.formats import percent
 from updown.reporting.findings.knowledge import block_facts, pending_outcome
 from updown.reporting.findings.parts import Chooser, Facts, Paragraph, Part, Remark, Subheading
 from updown.reporting.findings.row_accounts import accounts_table
-from updown.reporting.findings.section import OneAsset, ReportSection
+from updown.reporting.findings.section import Group, OneAsset, ReportSection, Subject
+from updown.reporting.findings.sections.blocks import labels_of
+from updown.reporting.findings.sections.every_call import calls_in_view, calls_table
 from updown.reporting.findings.table import (
     Cell,
     ColumnHead,
@@ -58,42 +61,53 @@ def _calls_table(subject: OneAsset, block: BlockDates) -> ReportTable:
     return ReportTable(title, _COLUMNS, rows, _SCORE_NOTE, key=f"calls-{block.name}")
 
 
-def _error_sentence(subject: OneAsset, block: BlockDates) -> str:
-    for scored in subject.detail.block_scores:
-        if scored.block == block.name and (score := scored.scores.get(subject.model)):
+def _error_sentence(group: Group, block: str) -> str:
+    for scored in group.blocks:
+        if scored.block == block and (score := scored.scores.get(group.lead.caller)):
             return (
                 f"Its error was {percent(score.error_rate)}: {score.errors:,} of "
-                f"{counted(score.decisions, 'decision')}. The baseline's was "
+                f"{counted(score.decisions, group.lead.unit)}. The baseline's was "
                 f"{percent(score.error_rate + score.edge)}."
             )
     return "None of its calls in this block has a known outcome."
 
 
-def _of_asset(subject: OneAsset) -> list[Part]:
-    asked = subject.picked.block if subject.picked else ""
-    blocks = {block.name: block for block in subject.detail.blocks}
-    if not asked:
-        return []
-    labels = block_labels(blocks.values())
-    if asked not in blocks:
-        options = {"": "Pick a block"} | labels
-        missing = Remark("No such block", not_here("block", asked), is_serious=True)
-        return [missing, Chooser("block", "Block", options, "")]
-    block, model = blocks[asked], subject.model
-    opening: list[Part] = [
-        Chooser("block", "Block", labels, asked),
-        Subheading(f"{model_name(model)} in block {asked}"),
-    ]
+def _of_fitted(subject: OneAsset, group: Group, name: str) -> list[Part]:
+    block = next(block for block in subject.detail.blocks if block.name == name)
     facts: list[Part] = [
-        Facts(block_facts(subject.run, subject.asset, subject.detail, block, model))
+        Facts(block_facts(subject.run, subject.asset, subject.detail, block, subject.model))
     ]
     if accounts := accounts_table(block):
         facts.append(accounts)
     if block.role == "validation":
         unsaved = "This block served only to choose settings, so its calls are not saved."
-        return [*opening, Paragraph(unsaved, "lead"), *facts]
-    error = Paragraph(_error_sentence(subject, block), "lead")
-    return [*opening, error, *facts, _calls_table(subject, block)]
+        return [Paragraph(unsaved, "lead"), *facts]
+    return [Paragraph(_error_sentence(group, name), "lead"), *facts, _calls_table(subject, block)]
 
 
-SECTION = ReportSection("block", "One block", "blocks", _of_asset, place=None, about_fits=True)
+def _of_outside(subject: Subject, group: Group, name: str) -> list[Part]:
+    """An outside caller's block is the quarter or year in which its calls start."""
+    calls, period = calls_in_view(subject, group.lead), pd.Period(name)
+    calls = calls[calls["start"].between(period.start_time, period.end_time)]
+    table = calls_table(subject, group.lead, calls, f"Every call in block {name}")
+    return [Paragraph(_error_sentence(group, name), "lead"), replace(table, key=f"calls-{name}")]
+
+
+def _of_group(subject: Subject, group: Group) -> list[Part]:
+    asked, labels = subject.picked.block if subject.picked else "", labels_of(subject, group)
+    if not (asked and labels):
+        return []
+    if asked not in labels:
+        options = {"": "Pick a block"} | labels
+        missing = Remark("No such block", not_here("block", asked), is_serious=True)
+        return [missing, Chooser("block", "Block", options, "")]
+    opening: list[Part] = [
+        Chooser("block", "Block", labels, asked),
+        Subheading(f"{model_name(group.lead.caller)} in block {asked}"),
+    ]
+    if isinstance(subject, OneAsset) and not group.lead.is_outside:
+        return [*opening, *_of_fitted(subject, group, asked)]
+    return [*opening, *_of_outside(subject, group, asked)]
+
+
+SECTION = ReportSection("block", "One block", "blocks", place=None, of_group=_of_group)

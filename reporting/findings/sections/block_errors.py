@@ -21,7 +21,7 @@ from updown.reporting.findings.vocabulary import model_name
 
 
 def _name_cells(blocks: Sequence[BlockScores], labels: Mapping[str, str]) -> list[Cell]:
-    """An outside caller's blocks have no `labels`, and no page of their own to lead to."""
+    """Blocks without `labels` have no page of their own to lead to."""
     return [
         Cell(labels[block.block], link={"block": block.block, "section": "block"})
         if labels

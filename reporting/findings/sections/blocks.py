@@ -61,8 +61,10 @@ def _errors_plot(
 
 
 def labels_of(subject: Subject, group: Group) -> dict[str, str]:
-    """The labels of the blocks that have a page of their own, as only fitted models' do."""
-    if isinstance(subject, Universe) or group.lead.is_outside:
+    """The labels of the blocks that can be opened, as all can but a pool's of fitted models."""
+    if group.lead.is_outside:
+        return {block.block: block.block for block in group.blocks}
+    if isinstance(subject, Universe):
         return {}
     return block_labels(subject.detail.blocks)
 

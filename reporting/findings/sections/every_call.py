@@ -28,11 +28,24 @@ _SIGN_OFF = (
 def _with_outcomes(subject: OneAsset, caller: str) -> pd.DataFrame:
     calls = calls_of(subject, caller)
     went_up = subject.calls_by(caller).set_index("date")["actual"]
-    return calls.assign(went_up=went_up.reindex(calls["start"]).to_numpy())
+    now = pd.Series("", calls.index)
+    if any(flag.code == "calls-rewritten" for flag in subject.asset.flags):
+        rewritten = subject.detail.callers[caller].rewritten
+        kinds = {pd.Timestamp(each.day): f"Since {each.kind}" for each in rewritten}
+        now = calls["date"].map(kinds).fillna("")
+    return calls.assign(went_up=went_up.reindex(calls["start"]).to_numpy(), rewritten=now)
+
+
+def calls_in_view(subject: Subject, card: Scorecard) -> pd.DataFrame:
+    """An outside caller's calls on the assets in view, newest first."""
+    calls = pd.concat(_with_outcomes(each, card.caller) for each in subject.assets_of(card))
+    return calls.sort_values(["date", "time", "start", "asset"], ascending=[False] * 3 + [True])
 
 
 def _row(call: Mapping[Hashable, Any], card: Scorecard) -> list[Cell]:
-    said = call["call"].capitalize()
+    said, made = call["call"].capitalize(), day_cell(call["date"])
+    if call["time"]:
+        made = Cell(f"{made.text} {call['time']}", made.value)
     if pd.notna(call["probability"]):
         said += f" ({percent(call['probability'], 0)} up)"
     if call["status"] == SCORED:
@@ -45,30 +58,34 @@ def _row(call: Mapping[Hashable, Any], card: Scorecard) -> list[Cell]:
     asset = [] if card.asset else [Cell(call["asset"])]
     dates = (day_cell(call[key]) for key in ("start", "delivered", "settled"))
     live = Cell("Yes" if call["live"] else "No")
-    return [day_cell(call["date"]), *asset, Cell(said), *dates, Cell(result), live]
+    return [made, *asset, Cell(said, aside=call["rewritten"]), *dates, Cell(result), live]
+
+
+def calls_table(subject: Subject, card: Scorecard, calls: pd.DataFrame, title: str) -> ReportTable:
+    """Some of the `calls_in_view`. One that the file has since rewritten says so."""
+    note = "The run's calls.csv has these rows for every caller."
+    printed = max(_FEWEST_PRINTED, _MOST_PRINTED // len(groups_of(subject)))
+    if card.asset is None and len(calls) > _MOST_OF_A_POOL:
+        calls = calls[: _MOST_OF_A_POOL if subject.picked else printed]
+        note = f"These are the newest {count(len(calls))}. Each asset's page has all of its own."
+    dated = subject.assets_of(card)[0].asset.records[card.caller].dated
+    searched = (
+        "Day called" if dated == "outcome" else "Made on",
+        *([] if card.asset else ["Asset"]),
+    )
+    columns = words(
+        *searched, "Call", "Scored from", "First delivered", "Settled", "Result", "Live"
+    )
+    rows = [_row(call, card) for call in calls.to_dict("records")]
+    return ReportTable(title, columns, rows, note, "every-call", printed, searched)
 
 
 def _of_group(subject: Subject, group: Group) -> list[Part]:
     card = group.lead
     if not card.is_outside:
         return []
-    assets = subject.assets_of(card)
-    calls = pd.concat(_with_outcomes(each, card.caller) for each in assets)
-    calls = calls.sort_values(["date", "asset"], ascending=[False, True])
-    note = "The run's calls.csv has these rows for every caller."
-    printed = max(_FEWEST_PRINTED, _MOST_PRINTED // len(groups_of(subject)))
-    if card.asset is None and len(calls) > _MOST_OF_A_POOL:
-        calls = calls[: _MOST_OF_A_POOL if subject.picked else printed]
-        note = f"These are the newest {count(len(calls))}. Each asset's page has all of its own."
-    dated = assets[0].asset.records[card.caller].dated
-    columns = words(
-        "Day called" if dated == "outcome" else "Made on",
-        *([] if card.asset else ["Asset"]),
-        *("Call", "Scored from", "First delivered", "Settled", "Result", "Live"),
-    )
-    rows = [_row(call, card) for call in calls.to_dict("records")]
     title = f"The calls of {card.caller}, newest first"
-    return [ReportTable(title, columns, rows, note, "every-call", printed)]
+    return [calls_table(subject, card, calls_in_view(subject, card), title)]
 
 
 def _sign_off(subject: Subject) -> list[Part]:
