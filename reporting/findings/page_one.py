@@ -27,6 +27,7 @@ from updown.reporting.findings.table import (
 from updown.reporting.findings.verdicts import by_baseline, in_order, kind_of_entrant, result_cell
 from updown.reporting.findings.vocabulary import OUTSIDE_CALLER, model_description, model_name
 from updown.reporting.findings.warnings import flag_remarks
+from updown.reporting.findings.yield_words import in_own_words
 from updown.study.format.run_json import Run, SavedAsset, Scope
 
 _MOST_CALLERS = 6
@@ -151,7 +152,7 @@ def summarise(run: Run, asset: SavedAsset | None, later: Sequence[Remark] = ()) 
         )
         remarks.append(Remark("Not tested alone", together))
     heads = (run.settings.report.organisation, "Committee paper", day(run.as_of))
-    return PageOne(
+    page = PageOne(
         kicker=" · ".join(filter(None, heads)),
         title=title,
         question=question(run, asset),
@@ -161,3 +162,4 @@ def summarise(run: Run, asset: SavedAsset | None, later: Sequence[Remark] = ()) 
         remarks=[remark for remark in remarks if not remark.is_serious],
         ranking=None if asset else ranked_table(run),
     )
+    return in_own_words(page, run, asset)

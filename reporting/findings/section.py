@@ -13,6 +13,7 @@ from updown.reporting.findings.parts import Part, Remark
 from updown.reporting.findings.table import ReportTable
 from updown.reporting.findings.verdicts import FITTED_MODELS
 from updown.reporting.findings.vocabulary import model_name
+from updown.reporting.findings.yield_words import in_own_words
 from updown.study.format.asset_detail import AssetDetail
 from updown.study.format.run_json import Run, SavedAsset, Scope
 from updown.study.store.saved_run import SavedRun, calls_by
@@ -186,7 +187,7 @@ class ReportSection:
             for part in (self.of_group or _nothing)(subject, group)
         ]
         own = self.of_asset(subject) if isinstance(subject, OneAsset) else self.of_universe(subject)
-        return [*parts, *own]
+        return in_own_words([*parts, *own], subject.run, subject.asset)
 
 
 def _has_fits_in_view(subject: Subject) -> bool:

@@ -108,6 +108,7 @@ class SavedAsset(Scope):
     closes_checked: str | None = None
     payouts_checked: str | None = None
     times_may_differ: bool = False
+    is_yield: bool = False
     records: dict[str, OutsideRecord] = Field({}, validation_alias="callers", exclude=True)
     call_bytes: tuple[int, int] = (0, 0)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
+from updown.data.assets import Prices
 from updown.models.callers.call_sheet import CallSheet
 from updown.models.checks.input_checks import flags_of
 from updown.models.checks.outcomes import check_constant_calls, check_sample, fit_flags
@@ -65,6 +66,7 @@ class AssetFindings:
             closes_checked=asset.entry.closes_checked,
             payouts_checked=asset.entry.payouts_checked,
             times_may_differ=times_may_differ,
+            is_yield=isinstance(asset.asset, Prices) and asset.asset.filed.is_yield,
             callers=self.records,
             call_bytes=place.call_bytes,
         )
