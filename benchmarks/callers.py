@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from benchmarks.markets import walk
+from benchmarks.markets import closes, walk, weekdays
 from benchmarks.simulation import DAILY, Case, Events
 from updown.data.arrays import Bools, Floats
 from updown.data.assets import Prices
@@ -63,9 +63,10 @@ def outside_on(
     horizon: int = 1,
     is_vouched: bool = True,
     kept: Mapping[str, pd.DataFrame] | None = None,
+    stands: int | None = None,
 ) -> tuple[list[CallerGroup], list[Flag], OutsidePlan]:
     """Put the records on one asset through the real placing and checks."""
-    entry = CallsEntry(path="-", timing_checked="Simulated" if is_vouched else None)
+    entry = CallsEntry(path="-", timing_checked="Simulated" if is_vouched else None, stands=stands)
     examples = outcomes_only(prices, [], Recipe(horizon))
     named = {name: record.assign(caller=name, opening="") for name, record in (kept or {}).items()}
     sent = [
@@ -85,9 +86,10 @@ def judge_records(
     horizon: int = 1,
     is_vouched: bool = True,
     kept: Mapping[str, pd.DataFrame] | None = None,
+    stands: int | None = None,
 ) -> Judged:
     """The same, and then the challenges and the verdict."""
-    groups, flags, plan = outside_on(prices, records, horizon, is_vouched, kept)
+    groups, flags, plan = outside_on(prices, records, horizon, is_vouched, kept, stands)
     return Judged(
         Judge(len(groups)).scorecards(groups)[prices.name],
         [flag.code for flag in flags],
@@ -160,9 +162,49 @@ def dropping_wrong_calls(generator: Generator) -> Judged:
     return second
 
 
+def _bars_with_evenings(generator: Generator, share: float) -> tuple[Prices, Floats]:
+    """Prices that make this `share` of their variance before the open, and each evening's move."""
+    spreads = 0.01 * np.sqrt([share, 1 - share])
+    evening, day = generator.normal(0, spreads, (CALLS + 1, 2)).T
+    close = 100 * np.exp((evening + day).cumsum())
+    bars = pd.DataFrame({"open": close / np.exp(day), "close": close}, weekdays(CALLS + 1))
+    return Prices("evenings", "daily", bars), evening[1:]
+
+
+def evening_caller(share: float, is_stamped: bool, generator: Generator) -> Judged:
+    """A caller with no skill, who repeats the move that it saw after the close."""
+    prices, evening = _bars_with_evenings(generator, share)
+    dates = prices.bars.index[:-1]
+    if is_stamped:
+        prices, dates = closes(prices.bars["close"].to_numpy()), dates + pd.Timedelta("19:45:00")
+    return judge_records(prices, {"a": record_of(dates, evening > 0)})
+
+
+def right_58_with_opens(generator: Generator) -> Judged:
+    """A true caller whose calls have only a date, so that it must win from the next open too."""
+    prices, _ = _bars_with_evenings(generator, 0.25)
+    went_up = np.diff(prices.bars["close"]) > 0
+    is_right = generator.permutation(CALLS) < 580
+    return judge_records(prices, {"a": record_of(prices.bars.index[:-1], went_up == is_right)})
+
+
+def turning_when_ahead(horizon: int, generator: Generator) -> Judged:
+    """A caller who holds each view until it has gained 1%, and so is right from view to view."""
+    prices, dates, _ = _market("plain", generator, horizon)
+    levels = np.log(prices.bars["close"][dates].to_numpy())
+    rows, sides = [0], [bool(generator.random() < 0.5)]
+    for row, level in enumerate(levels):
+        if (level - levels[rows[-1]]) * (1 if sides[-1] else -1) > 0.01:
+            rows.append(row)
+            sides.append(not sides[-1])
+    record = record_of(dates[rows], np.array(sides))
+    return judge_records(prices, {"a": record}, horizon, stands=CALLS)
+
+
 RECORDS: dict[str, tuple[Callable[[Generator], Judged], int]] = {
     "Exactly 62% right on 1,000 daily calls, vouched for": (partial(right_62, True), 200),
     "The same, not vouched for": (partial(right_62, False), 200),
+    "Exactly 58% right, with only dates, on prices with true opens": (right_58_with_opens, 200),
     "A coin": (partial(best_of_coins, 1), 1_000),
     "“Always up” in a rising market": (partial(always_up, "drift"), 200),
     "The best of 50 coins in one file": (partial(best_of_coins, 50), 100),
@@ -170,6 +212,17 @@ RECORDS: dict[str, tuple[Callable[[Generator], Judged], int]] = {
     "A coin whose calls overlap; horizon 5": (partial(overlapping_coin, 5, False), 500),
     "A coin whose calls overlap; horizon 21": (partial(overlapping_coin, 21, False), 500),
     "A coin that calls in bursts; horizon 21": (partial(overlapping_coin, 21, True), 500),
+    "Repeats that evening's move, stamped 19:45; closes only": (
+        partial(evening_caller, 0.25, True),
+        500,
+    ),
+    "The same with only dates; a quarter of the variance comes before the open": (
+        partial(evening_caller, 0.25, False),
+        500,
+    ),
+    "The same; a twentieth comes before the open": (partial(evening_caller, 0.05, False), 500),
+    "Changes a standing view only when ahead": (partial(turning_when_ahead, 1), 1_000),
+    "The same; horizon 21": (partial(turning_when_ahead, 21), 1_000),
     "A coin that drops last month's wrong calls; its score is unchanged": (
         dropping_wrong_calls,
         100,

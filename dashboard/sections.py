@@ -56,7 +56,9 @@ def section_cards(view: View) -> list[Child]:
         composed = _compose(address.page, OneAsset(saved.record, view.asset, saved, picked))
     else:
         version = version_of(view.entry) if address.page == since_approval.SECTION.page else ()
-        composed = _compose_universe(address.page, view.entry, Picked(view.model, address.block), version)
+        composed = _compose_universe(
+            address.page, view.entry, Picked(view.model, address.block), version
+        )
     return [
         card(section.title, *components(view, parts), anchor=section.key)
         for section, parts in composed

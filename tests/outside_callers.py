@@ -23,6 +23,13 @@ def calls_of(prices=PRICES, accuracy=0.62, horizon=1, step=1, seed=0):
     return pd.DataFrame({"call": np.where((moves > 0) == is_right, "up", "down")}, moves.index)
 
 
+def stamped_calls(prices):
+    """Calls sent each evening, beside the return that followed them."""
+    calls = calls_of(PRICES, 0.5).assign(**{"1-Week": PRICES["close"].pct_change(5).shift(-5)})
+    calls = calls.loc[prices.index[:-1]].round(4)
+    return calls.set_axis(calls.index + pd.Timedelta("19:45:00"))
+
+
 def run_calls(folder, calls, prices=PRICES, file="acme.csv", entry=VOUCHED, as_of=None, **settings):
     frames = prices if isinstance(prices, dict) else {"index": prices}
     settings = {"models": {}, "calls": [{"path": file} | entry]} | settings

@@ -62,6 +62,9 @@ def upgrade_sentences(run: Run, since: Comparison) -> list[str]:
     sentences = [f"{made}. The upgrade is no new attempt.", *_verdict_reasons(run, since)]
     if changes := _reading_changes(upgrades):
         sentences.append(f"From the same files, updown now {listed(changes)}.")
+    if since.callers_left and since.is_like_for_like:
+        names = listed(since.callers_left, NAMES_LISTED)
+        sentences.append(f"It no longer takes {names} for a caller in the same files.")
     if calls := sum(upgrade.calls_changed for upgrade in upgrades):
         sentences.append(f"{counted(calls, 'earlier call')} changed.")
     return sentences

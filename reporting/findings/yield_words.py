@@ -13,7 +13,7 @@ _INSTEAD = {
     "Price": "Yield", "Prices": "Yields",
 }  # fmt: skip
 # Such a word stands alone, and is no part of a file's name, a key or a flag's code.
-_WORD = rf"(?<![\w./-])(?<!total-return )(?:{'|'.join(_INSTEAD)})(?![\w/-]|\.\w)"
+_WORD = rf"(?<![\w./-])(?<!total-return )(?<!: averaged )(?:{'|'.join(_INSTEAD)})(?![\w/-]|\.\w)"
 _QUOTATIONS = r"“[^”]*”|(?<!\w)'[^']*'(?!\w)|\"[^\"]*\""
 _NOT_PROSE = frozenset({"key", "link", "links", "options", "chosen"})
 

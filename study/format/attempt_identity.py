@@ -24,6 +24,8 @@ from updown.study.settings.schema import SeriesEntry
 FEW_LABELS, FEW_LABELS_SHARE = 5, 0.02
 # The setting that stands for a whole universe, where one fit learns from every asset.
 ASSETS = "assets"
+# The "code" of an outside caller, and the setting that holds the first date on which one is scored.
+OUTSIDE_CALLS, CALLS_FROM = "outside calls", "calls scored from"
 # Enough of a series' first releases to show what its timing comes to.
 OPENING_RELEASES = 12
 Item = TypeVar("Item")

@@ -61,9 +61,12 @@ def outside_changes(
 
     Where calls that carry the price file's stamps now have other dates, all that differs has moved.
     """
-    before = before[before["caller"].isin(after["caller"]) & (before["call"] != EMPTY)]
+    last_stated = before["date"][before["call"] != EMPTY].max()
+    before = before[before["caller"].isin(after["caller"]) & (before["date"] <= last_stated)]
     after = after.drop_duplicates(["caller", "date"], keep="last")
     both = before.merge(after, "left", ["caller", "date"], suffixes=("_before", ""))
+    # A call on a date that is still to come had its year mistyped.
+    both = both[both["call"].notna() | (both["status_before"] != AWAITED)]
     same_stamps = both["call"].notna().all()
     is_reread = both["call"] != both["call_before"]
     is_moved = (both["start"] != both["start_before"]) & both["start_before"].notna()

@@ -12,6 +12,7 @@ from updown.models.evaluation import callers_of
 from updown.models.families.family import Family
 from updown.study.format.attempt_identity import (
     ASSETS,
+    CALLS_FROM,
     AttemptIdentity,
     Choices,
     series_identity,
@@ -136,7 +137,7 @@ class Identifier:
             values, effects = values | more_values, effects | more_effects
         if asset.outside and asset.outside.callers:
             # Prices that start later would leave a caller's early calls unscored.
-            values["calls scored from"] = str(asset.outside.first_date)
+            values[CALLS_FROM] = str(asset.outside.first_date)
         if is_shared:
             values[ASSETS], effects[ASSETS] = self._universe
         if self.plan.own_code:

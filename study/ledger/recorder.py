@@ -36,6 +36,8 @@ from updown.study.ledger.other_attempts import (
 )
 from updown.study.ledger.selection import selection_flags
 from updown.study.old_formats.format_1_attempts import SavedInputs, identity_today, table_digest
+from updown.study.old_formats.format_2_calls import as_read_today
+from updown.study.old_formats.rules import RULES
 from updown.study.plan.earlier_runs import Earlier
 from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.store.saved_run import SavedRun
@@ -185,7 +187,13 @@ class Recorder:
         return list(filter(is_same_market, among))
 
     def _differences(self, number: int, attempt: Attempt) -> list[Difference]:
-        return differences(self._identity_of(number, attempt), self._identities[number])
+        own, today = self._plan.assets[number], self._identities[number]
+        old, (look, _) = self._identity_of(number, attempt), attempt.furthest
+        runs = [each.run.record for each in own.earlier if each.run.record.id == look.run]
+        if own.outside and runs and not RULES[runs[0].format].reads_calls_as_today:
+            kept = [each.caller.name for each in own.outside.callers if each.former_name]
+            old = as_read_today(old, today, kept)
+        return differences(old, today)
 
     def _identity_of(self, number: int, attempt: Attempt) -> AttemptIdentity:
         """The identity that saw most of the attempt's data, to compare with one of the assets."""

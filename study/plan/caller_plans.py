@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
+from updown.data.arrays import days
 from updown.data.call_records import DOWN, EMPTY, UP
 from updown.data.closing_times import has_time
 from updown.data.examples import Examples
@@ -13,6 +15,7 @@ from updown.data.identity import Identity
 from updown.data.notes import Note, counted
 from updown.models.callers.outside_caller import OutsideCaller
 from updown.models.callers.placing import ABSTAINED
+from updown.study.format.attempt_identity import OUTSIDE_CALLS
 from updown.study.format.outside_record import Rewriting, RewrittenCall
 from updown.study.plan import deliveries
 from updown.study.plan.call_markets import CallMarket
@@ -101,7 +104,7 @@ def _identity(record: pd.DataFrame, sent: SentRecord, market: CallMarket) -> Ide
     entry, closes_at = sent.entry, market.closes_at
     known_as = "" if sent.kept is None else sent.kept["opening"].iloc[0]
     identity: Identity = {
-        "code": "outside calls",
+        "code": OUTSIDE_CALLS,
         "dated": "decision" if entry.dated == "before-close" else entry.dated,
         "calls": known_as or deliveries.opening_of(record),
     }
@@ -125,6 +128,11 @@ def plan_caller(sent: SentRecord, market: CallMarket, as_of: date | None) -> Cal
     notes = [*sent.record.notes, *market.notes_on(placed, entry)]
     if kept is None or sent.kept is None or (kept["call"] == EMPTY).all():
         return CallerPlan(caller, market, entry, notes)
+    if strays := int((days(sent.kept.index) > np.datetime64(sent.latest)).sum()):
+        message = (
+            f"Set aside the future date of {counted(strays, 'old call')}, so the record goes on."
+        )
+        notes.append(Note("future-calls", message, strays))
     plan = CallerPlan(caller, market, entry, notes, former_name=sent.kept["caller"].iloc[0])
     rewrites, last = (
         deliveries.rewritten(kept, calls, sent.starts, as_of),

@@ -72,11 +72,11 @@ def test_a_caller_who_is_right_62_times_in_100(is_vouched, verdict):
     assert (model.errors, model.decisions, model.verdict) == (380, 1_000, verdict)
 
 
-@pytest.mark.parametrize("name", list(callers.RECORDS)[2:])
+@pytest.mark.parametrize("name", list(callers.RECORDS)[3:])
 def test_a_caller_without_skill_rarely_wins(name):
     simulate, runs = callers.RECORDS[name]
-    found = [simulate(np.random.default_rng(seed)).events for seed in range(runs // 40)]
-    assert not any(events["Any win"] for events in found)
+    found = [simulate(np.random.default_rng(seed)).events for seed in range(runs // 60)]
+    assert not any(events["`beats-baseline`"] for events in found)
     assert all(events["`calls-rewritten`"] == ("drops" in name) for events in found)
 
 

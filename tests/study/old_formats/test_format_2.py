@@ -7,11 +7,12 @@ from dataclasses import replace
 import pytest
 
 import updown
-from tests.outside_callers import calls_of, files_of, run_calls
+from tests.outside_callers import PRICES, calls_of, files_of, run_calls, stamped_calls
 from tests.reporting.papers import changed
 from tests.support import ROOT, flag_codes, random_prices, run_file
 from updown.reporting.findings.changes import in_brief
 from updown.reporting.findings.page_one import summarise
+from updown.reporting.findings.upgrade import upgrade_sentences
 from updown.study.verify.recount import recount
 
 SAVED = ROOT / "tests/fixtures/runs/format-2"
@@ -96,3 +97,19 @@ def test_the_upgrade_of_pooled_callers_is_no_attempt_and_counts_every_call(calle
     card = new.record.pooled.models["Birch"]
     assert (counts[0], card.error_rate) == (counts[1], card.errors / card.decisions)
     assert "every call counts once" in " ".join(in_brief(new.record))
+
+
+def test_calls_that_were_misread_verify_and_go_on_at_no_cost(tmp_path):
+    """Release 0.2.0 dropped the times, took a return for a caller, and was frozen by a year 2091."""
+    out = shutil.copytree(SAVED.with_name("format-2-stamped"), tmp_path / "runs")
+    assert "as the run saved them" in updown.verify(out, refit=True, jobs=1).proved[-1]
+    calls = stamped_calls(PRICES[:81])
+    run = run_calls(tmp_path, calls, PRICES[:81], name="index")
+    [asset] = run.record.assets
+    went_up = (PRICES["close"].diff().shift(-2) > 0).to_numpy()[:79]
+    wrong = int(((calls["call"][:79] == "up") != went_up).sum())
+    assert (asset.models["acme"].decisions, asset.models["acme"].errors) == (79, wrong)
+    assert (asset.attempts, run.record.ledger.tests, flag_codes(run)) == (1, 2, {"small-sample"})
+    said = " ".join(upgrade_sentences(run.record, run.record.since_last_report))
+    assert "59 outside calls from another close" in said
+    assert "no longer takes 1-Week" in said
