@@ -100,7 +100,7 @@ def test_the_upgrade_of_pooled_callers_is_no_attempt_and_counts_every_call(calle
 
 
 def test_calls_that_were_misread_verify_and_go_on_at_no_cost(tmp_path):
-    """Release 0.2.0 dropped the times, took a return for a caller, and was frozen by a year 2091."""
+    """Release 0.2.0 dropped the times, took a return for a caller, and froze on the year 2091."""
     out = shutil.copytree(SAVED.with_name("format-2-stamped"), tmp_path / "runs")
     assert "as the run saved them" in updown.verify(out, refit=True, jobs=1).proved[-1]
     calls = stamped_calls(PRICES[:81])
