@@ -78,7 +78,8 @@ def asset_column(
         return ticker_column(sheet, options, dates)
     ranks = {each.at: roles_of(each.header).get("ticker", 3) for each in others}
     ranks |= {each.at: 1.5 for each in others if folded(each.header) in ASSET_HEADERS}
-    texts = [each for each in others if not each.are_words and each.filled]
+    # N, EW and ADD are tickers as well as calls.
+    texts = [each for each in others if ranks[each.at] < 1 or (each.filled and not each.are_words)]
     texts = [each for each in texts if ranks[each.at] < 2 or not each.are_numbers]
     texts.sort(key=lambda each: ranks[each.at])
     for each in texts:

@@ -276,6 +276,11 @@ def test_calls_on_another_ticker_than_the_prices_name_are_refused(read, tmp_path
     assert len(calls(read(column(["AAPL,buy"] * 3 + ["MSFT,buy"], "Stock,Call"), prices))) == 3
 
 
+def test_a_ticker_may_look_like_a_call(read):
+    found = read(column(["EW,buy", "ADD,sell"] * 2, "Ticker,Call"), assets("EW", "ADD"))
+    assert {each.asset: calls([each])[0] for each in found} == {"EW": "up", "ADD": "down"}
+
+
 def test_prices_that_name_no_ticker_serve_any_one(read):
     assert len(calls(read(column(["MSFT,buy"] * 4, "Ticker,Call")))) == 4
 
