@@ -5,11 +5,12 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from dash import ALL, ClientsideFunction, Dash, Input, Output, State, html, no_update, remount
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, html, no_update, remount
 from flask import Flask, Response, abort, request
 from flask.typing import ResponseReturnValue
 
@@ -152,15 +153,18 @@ def _add_callbacks(app: Dash, index: RunIndex, prefix: str) -> None:
         Input("url", "search"),
         Input("runs-changed", "data"),
     )
-    def show(path: object, query: object, _changed: object) -> tuple[Any, ...]:
+    def show(path: object, query: object, changed: object) -> tuple[Any, ...]:
         address = parse_address(str(path).removeprefix(prefix), str(query))
         if address.page not in PAGES:
             abort(404)
         listing = index.listing()
+        # The only study stays in view when a second one arrives.
+        if ctx.triggered_id == "runs-changed" and isinstance(changed, list) and changed:
+            address = replace(address, study=address.study or str(changed[-1]))
         shown = screen(listing, address)
         page = html.Div(shown.content, id="page", **attributes(data_address=f"{path}{query}"))
         state = {"title": shown.title, "accent": shown.accent, "choices": shown.choices}
-        return remount(page), shown.masthead, state, listing.version
+        return remount(page), shown.masthead, state, [listing.version, shown.study]
 
     @app.callback(
         Output("runs-changed", "data"),
@@ -170,7 +174,8 @@ def _add_callbacks(app: Dash, index: RunIndex, prefix: str) -> None:
     )
     def watch(_ticks: object, shown: object) -> object:
         version = index.listing().version
-        return no_update if version == shown else version
+        was, *study = shown if isinstance(shown, list) and shown else [None]
+        return no_update if version == was else [version, *study]
 
     in_browser: Callable[..., None] = app.clientside_callback
     in_browser(ClientsideFunction("updown", "fillBar"), Input("shown", "data"))

@@ -13,7 +13,7 @@ from updown.dashboard.address import parse_address
 from updown.dashboard.grids import as_csv
 from updown.dashboard.ledger import against_last_approved, signed_copy, since_saved, version_of
 from updown.dashboard.pages import PAGES
-from updown.dashboard.view import View, resolve
+from updown.dashboard.view import View, resolve, study_of
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import review
 from updown.reporting.logo import logo_png
@@ -79,7 +79,7 @@ def table(index: RunIndex) -> Response:
     """The page is built again and its grid written out, so the file is what the page shows."""
     listing, key = index.listing(), request.args.get("table", "")
     address = parse_address(request.args.get("on", ""), request.query_string.decode("latin-1"))
-    if not listing.entries or address.page not in PAGES:
+    if not (listing.entries and study_of(listing, address)) or address.page not in PAGES:
         abort(404)
     view = resolve(listing, address)
     text = _table_text(view, key)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from updown.data.errors import CheckFailed, InputError
 from updown.reporting.as_of_today import checked_afterwards
-from updown.study.history.index import Entry
+from updown.study.history.index import Entry, Listing
 from updown.study.history.last_approved import with_todays_approval
 from updown.study.ledger.afterwards import Afterwards
 from updown.study.ledger.chain import LEDGER_FILE
@@ -33,6 +33,13 @@ def version_of(entry: Entry) -> Stamp:
     """Changes with the run, its PDF, its ledger and the day."""
     files = (*entry.stamp, *stamp_of(entry.folder / REPORT_FILE))
     return (*files, *_ledger_stamp(entry.folder.parent), _today().toordinal())
+
+
+def version_of_list(listing: Listing) -> Stamp:
+    """Changes with the ledger, the day, and the PDF of any study's newest run."""
+    folders = [each.entry.folder for each in listing.newest if each.entry]
+    reports = (number for folder in folders for number in stamp_of(f"{folder}/{REPORT_FILE}"))
+    return (*reports, *_ledger_stamp(folders[0].parent), _today().toordinal())
 
 
 def since_saved(entry: Entry) -> Afterwards:

@@ -7,26 +7,32 @@ from dash.development.base_component import Component
 
 from updown.dashboard import bar
 from updown.dashboard.address import Address
-from updown.dashboard.pages import PAGES
+from updown.dashboard.pages import PAGES, studies
 from updown.dashboard.parts import Child, attributes, box, card, heading, note, notice
-from updown.dashboard.shell import masthead, owner_mark
-from updown.dashboard.view import View, resolve
+from updown.dashboard.shell import brand, masthead, owner_mark
+from updown.dashboard.view import View, resolve, study_of
 from updown.data.errors import InputError
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings.palette import ACCENT
 from updown.reporting.findings.review import review_label
+from updown.reporting.findings.status import TITLE
+from updown.reporting.findings.vocabulary import not_here
 from updown.study.history.index import Listing
 
 
 @dataclass(frozen=True)
 class Screen:
-    """One answer to the browser. `title` is the tab's, and `choices` fills the bar."""
+    """One answer to the browser. `title` is the tab's, and `choices` fills the bar.
+
+    `study` is the one that is shown, if any is.
+    """
 
     content: list[Child]
     masthead: list[Child]
     title: str = "updown"
     accent: str = ACCENT
     choices: dict[str, bar.Choice] = field(default_factory=dict)
+    study: str = ""
 
 
 def screen(listing: Listing, address: Address) -> Screen:
@@ -36,6 +42,8 @@ def screen(listing: Listing, address: Address) -> Screen:
         steps = card("Make a run", html.Pre(words.EMPTY_COMMAND), note(words.EMPTY_DEMO))
         content = [heading(words.EMPTY_TITLE, words.EMPTY_LEAD), damaged, steps]
         return Screen(content, masthead(address))
+    if study_of(listing, address) is None:
+        return _every_study(listing, address)
     try:
         view = resolve(listing, address)
     except InputError as error:  # The run was removed a moment ago.
@@ -58,7 +66,16 @@ def screen(listing: Listing, address: Address) -> Screen:
         f"{address.page.capitalize()} · {view.run.title} · updown",
         view.accent,
         bar.choices(view),
+        view.address.study,
     )
+
+
+def _every_study(listing: Listing, address: Address) -> Screen:
+    """No study is picked for the viewer, even where a link names one that has gone."""
+    asked = {"study": address.study, "run": address.run}
+    absent = [notice(not_here(kind, name), serious=True) for kind, name in asked.items() if name]
+    content = [*absent, _damaged(listing), *studies.page(listing, address.page)]
+    return Screen(content, [brand()], f"{TITLE} · updown")
 
 
 def _context(view: View) -> Component:

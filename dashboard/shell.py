@@ -75,8 +75,13 @@ def layout() -> Component:
     )
 
 
+def brand() -> Component:
+    """The link home: to the list of studies or, if there is only one, to its Overview."""
+    return html.A("updown", href=Address().href(), className="brand")
+
+
 def masthead(address: Address) -> list[Child]:
-    """The link home, which stays within the study, and the links to its pages."""
+    """The link home, and the links to a study's pages."""
     chosen = Address(study=address.study, run=address.run, asset=address.asset, model=address.model)
     links = [
         html.A(
@@ -87,10 +92,7 @@ def masthead(address: Address) -> list[Child]:
         )
         for page in PAGES
     ]
-    return [
-        html.A("updown", href=Address(study=address.study).href(), className="brand"),
-        html.Nav(links, **attributes(aria_label="Pages")),
-    ]
+    return [brand(), html.Nav(links, **attributes(aria_label="Pages"))]
 
 
 def owner_mark(view: View) -> Component:

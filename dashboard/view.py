@@ -155,8 +155,20 @@ class View:
         return self.address.href(**changes | {"run": ""})
 
 
+def study_of(listing: Listing, address: Address) -> str | None:
+    """The study that an address means. One that names none means the only one, if there is one."""
+    studies = [each.study for each in listing.newest if each.entry]
+    if address.run:
+        for entry in listing.entries:
+            if address.run in (entry.name, entry.id):
+                return entry.study
+    if address.study in studies:
+        return address.study
+    return studies[0] if len(studies) == 1 and not address.study else None
+
+
 def resolve(listing: Listing, address: Address) -> View:
-    """The listing must hold a run. A name that it lacks gives the default, with a notice."""
+    """The address must mean a study. Another absent name gives the default, with a notice."""
     notices: list[str] = []
 
     def known(kind: str, asked: str, names: Collection[str], default: str) -> str:
@@ -168,12 +180,7 @@ def resolve(listing: Listing, address: Address) -> View:
     # The ledger names a run by its id, which is its folder's name unless that was changed.
     entries = {entry.id: entry for entry in listing.entries}
     entries |= {entry.name: entry for entry in listing.entries}
-    if address.run in entries:
-        study = entries[address.run].study
-    else:
-        newest = max(listing.entries, key=lambda entry: entry.created).study
-        studies = {entry.study for entry in listing.entries}
-        study = known("study", address.study, studies, newest) or newest
+    study = study_of(listing, address) or ""
     history = [entry for entry in listing.entries if entry.study == study]
     run = known("run", address.run, entries, history[-1].name)
     entry = entries[run] if run else history[-1]

@@ -1,8 +1,16 @@
 """A saved run as it is shown again: with what its ledger says today."""
 
+from collections.abc import Sequence
+
+from updown.data.errors import CheckFailed, InputError
+from updown.reporting.findings.section import subject_of
+from updown.reporting.findings.status import NewestRun
 from updown.reporting.pdf_check import PdfFile
+from updown.study.history.index import Newest
 from updown.study.ledger.afterwards import Afterwards, afterwards
 from updown.study.ledger.chain import own_look
+from updown.study.store.checked_files import open_checked
+from updown.study.store.hashes import check_hashes
 from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, DamagedRun, SavedRun
 
 
@@ -18,3 +26,31 @@ def checked_afterwards(run: SavedRun) -> Afterwards:
         if approved != run.path(RUN_FILE).read_bytes():
             raise DamagedRun(f"Run {run.record.id} was edited after it was approved.")
     return later
+
+
+def _leading_edges(run: SavedRun) -> list[float]:
+    subject = subject_of(run)
+    if subject.scope is None:
+        return []
+    lead = subject.scope.leader
+    return [block.scores[lead.caller].edge for block in subject.blocks_of([lead])]
+
+
+def _newest_run(newest: Newest) -> NewestRun:
+    study, entry, damage = newest
+    if entry is None:
+        return NewestRun(study=study, title=study, damage=damage)
+    try:
+        run = open_checked(entry.folder)
+        check_hashes(run)
+        later, edges = checked_afterwards(run), _leading_edges(run)
+    except (CheckFailed, InputError) as error:
+        return NewestRun(study=study, title=entry.title, damage=str(error))
+    return NewestRun(
+        study=study, title=entry.title, damage=damage, record=run.record, later=later, edges=edges
+    )
+
+
+def newest_runs(newest: Sequence[Newest]) -> list[NewestRun]:
+    """Each study's newest run with what has happened since or, if it is not whole, the reason."""
+    return [_newest_run(each) for each in newest]

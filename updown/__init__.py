@@ -2,7 +2,8 @@
 
 `run` tests models and saves the run, `validate` compares settings without opening the test,
 `open_run`, `verify` and `approve` take a saved run, and `read` shows a file as updown reads it.
-`mend` rebuilds a ledger. Each is imported when it is first used, so that `import updown` is quick.
+`status` and `pack` take every study of a folder, and `mend` rebuilds its ledger. Each is imported
+when it is first used, so that `import updown` is quick.
 """
 
 import warnings
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from updown.api.approving import Approval, approve
     from updown.api.locating import open_run
+    from updown.api.meeting import Status, status
     from updown.api.mending import Mending, mend
     from updown.api.reading import read
     from updown.api.results import RunResult, ValidationResult
@@ -27,6 +29,7 @@ __all__ = [
     "Mending",
     "Progress",
     "RunResult",
+    "Status",
     "UpdownError",
     "ValidationResult",
     "Verification",
@@ -35,6 +38,7 @@ __all__ = [
     "open_run",
     "read",
     "run",
+    "status",
     "validate",
     "verify",
 ]
@@ -46,6 +50,7 @@ _HOMES = {
     "Mending": "api.mending",
     "Progress": "study.progress",
     "RunResult": "api.results",
+    "Status": "api.meeting",
     "UpdownError": "data.errors",
     "ValidationResult": "api.results",
     "Verification": "api.verifying",
@@ -54,6 +59,7 @@ _HOMES = {
     "open_run": "api.locating",
     "read": "api.reading",
     "run": "api.running",
+    "status": "api.meeting",
     "validate": "api.running",
     "verify": "api.verifying",
 }

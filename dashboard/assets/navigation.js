@@ -57,6 +57,8 @@
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[href^='./']:not([download])");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    // A page that was opened with one study may have a list behind its address by now.
+    if (link.matches(".brand") && link.href === location.href) return;
     event.preventDefault();
     go(link.href);
   });

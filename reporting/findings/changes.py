@@ -226,6 +226,25 @@ def in_brief(run: Run, asset: SavedAsset | None = None) -> list[str]:
     ]
 
 
+def in_few_words(run: Run) -> str:
+    """A whole run against the study's last report, for a list of studies."""
+    since = run.since_last_report
+    if since is None:
+        return "First report."
+    compared = since.compared.values()
+    verdicts = since.pooled_verdicts if run.pooled else {}
+    if len(run.assets) == 1:
+        verdicts = {name: pair for each in compared for name, pair in each.verdicts.items()}
+    new = sum(tally.decisions for tally in new_tallies(run, since).values())
+    also = {
+        "Other assets.": not since.same_assets,
+        "Other settings.": not all(each.same_settings for each in compared),
+        "Old rows changed.": any(each.restated for each in compared),
+    }
+    news = f"{counted(new, 'new decision')}." if new else "No new decision."
+    return " ".join([*_moves(verdicts), news, *(text for text, is_so in also.items() if is_so)])
+
+
 def _calendar(each: AssetComparison) -> str:
     kinds = {
         "Altered or gone": each.altered_blocks,

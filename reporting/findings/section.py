@@ -132,6 +132,12 @@ class OneAsset:
 Subject = OneAsset | Universe
 
 
+def subject_of(run: SavedRun) -> Subject:
+    """A whole run: its only asset, or else its universe."""
+    first, *others = run.record.assets
+    return Universe(run.record, run) if others else OneAsset(run.record, first, run)
+
+
 def groups_of(subject: Subject) -> list[Group]:
     """The groups that a page or the paper follows."""
     scope, picked = subject.scope, subject.picked

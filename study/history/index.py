@@ -4,6 +4,7 @@ Each run is read once into a small `Entry`. Only the few runs in use are held wh
 """
 
 import os
+import re
 import threading
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -19,6 +20,9 @@ from updown.study.ledger.binding import open_bound
 from updown.study.ledger.chain import LEDGER_FILE
 from updown.study.store.checked_files import Stamp, stamp_of
 from updown.study.store.saved_run import RUN_FILE, SUMS_FILE, run_folders
+
+# A run's id, and so its folder's name: the study's name in brief, the as-of date and a hash.
+_RUN_NAME = re.compile(r"(?P<study>.+)-(?P<as_of>\d{4}-\d\d-\d\d)-[0-9a-f]{8}(-\d+)?")
 
 
 class CallerResult(NamedTuple):
@@ -77,6 +81,23 @@ class Entry:
         return len(self.results) > 1
 
 
+class Newest(NamedTuple):
+    """A study's newest readable run, if it has one. `damage` tells of a newer that is not."""
+
+    study: str
+    entry: Entry | None
+    damage: str | None = None
+
+
+def _study_and_date(name: str) -> tuple[str, str]:
+    """
+    >>> _study_and_date("gold-2024-05-31-0123abcd"), _study_and_date("moved")
+    (('gold', '2024-05-31'), ('moved', ''))
+    """
+    found = _RUN_NAME.fullmatch(name)
+    return (found["study"], found["as_of"]) if found else (name, "")
+
+
 @dataclass(frozen=True)
 class Listing:
     """`entries` has the latest as-of date last. `damaged` gives the reason for each folder."""
@@ -90,6 +111,23 @@ class Listing:
         """Changes whenever a run comes, goes or is damaged, and whenever the ledger changes."""
         names = [entry.name for entry in self.entries]
         return value_hash([names, list(self.damaged), self.ledger_stamp])
+
+    @cached_property
+    def newest(self) -> tuple[Newest, ...]:
+        """Each study once. Only its folder's name can tell whose a damaged run is, and how new."""
+        entries = {entry.study: entry for entry in self.entries}
+        found = {study: Newest(study, entry) for study, entry in entries.items()}
+        for name, reason in self.damaged.items():
+            study, as_of = _study_and_date(name)
+            owners = [each for each in entries.values() if _study_and_date(each.id)[0] == study]
+            if not owners:
+                found[study] = Newest(study, None, reason)
+            for entry in owners:
+                # A damaged run that is made again keeps its name, and its replacement adds to it.
+                if as_of >= str(entry.as_of) and not entry.id.startswith(f"{name}-"):
+                    damage = f"Its newest run cannot be read, so an earlier one is shown. {reason}"
+                    found[entry.study] = Newest(entry.study, entry, damage)
+        return tuple(found.values())
 
 
 class RunIndex:

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from updown.data.errors import CheckFailed
@@ -54,7 +55,13 @@ def _content(out: Path) -> bytes:
 
 def read_ledger(out: Path) -> list[Line]:
     """The checked lines of a runs folder's ledger; none if it has no ledger yet."""
-    return parse_ledger(_content(out), str(out / LEDGER_FILE))
+    return list(_parsed(_content(out), str(out / LEDGER_FILE)))
+
+
+@lru_cache(maxsize=1)
+def _parsed(content: bytes, where: str) -> list[Line]:
+    """A list of studies asks for the same ledger once for each of them."""
+    return parse_ledger(content, where)
 
 
 def _kept_line(line_hash: str, path: Path) -> Line:

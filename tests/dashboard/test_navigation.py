@@ -27,9 +27,10 @@ def test_every_link_follows_the_latest_run_but_the_one_to_this_report(tmp_path):
 
 
 @pytest.mark.parametrize("study", ["planted", "retried"])
-def test_the_logo_stays_within_the_study(client, study):
+def test_the_logo_leads_to_the_list_of_studies(client, study):
     home = Shown(client, f"blocks?study={study}").link("updown")
-    assert Shown(client, home).chosen("study") == study
+    assert Shown(client, home).controls == []
+    assert Shown(client, Shown(client, home).link(study)).chosen("study") == study
 
 
 @pytest.mark.parametrize("page", [page.capitalize() for page in PAGES])

@@ -55,6 +55,7 @@ Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Cores to use. [def
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Port = Annotated[int, Option(min=0, max=65535, metavar="PORT", help="The dashboard's port.")]
 Calls = Annotated[list[str] | None, _text("FILE", "A file of calls to judge. May be repeated.")]
+Folder = Annotated[Path, Argument(metavar="[DIR]")]
 Out = Annotated[Path, _text("DIR", "The folder of runs.")]
 
 
@@ -154,8 +155,16 @@ def run(
 
 
 @app.command()
+def status(folder: Folder = Path("runs"), as_json: Json = False) -> None:
+    """List every study with its answer, its review and what needs attention."""
+    from updown.cli.status import status
+
+    status(folder, as_json)
+
+
+@app.command()
 def serve(
-    folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("runs"),
+    folder: Folder = Path("runs"),
     host: Annotated[str, _text("HOST", "The address to listen on.")] = "127.0.0.1",
     port: Port = 8050,
 ) -> None:
