@@ -146,6 +146,7 @@ def test_a_bookmark_made_after_a_click_moves_on_to_the_next_month(
         tab.open(this_report)
         assert tab.chosen("Run") == "2021-01-29"
         tab.follow("updown")
+        tab.follow("study")
         assert (tab.chosen("Study"), tab.chosen("Run")) == ("study", "2021-02-26")
         page.goto("about:blank")
 
