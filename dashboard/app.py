@@ -20,7 +20,7 @@ from updown.dashboard.address import parse_address
 from updown.dashboard.detours import dead_end, to_meant_page
 from updown.dashboard.grids import CSV_ROUTE
 from updown.dashboard.ledger import SIGNED_ROUTE
-from updown.dashboard.pages import PAGES
+from updown.dashboard.pages import PAGES, studies
 from updown.dashboard.parts import attributes
 from updown.dashboard.screen import screen
 from updown.data.errors import InputError
@@ -60,6 +60,7 @@ def create_app(folder: Path, access: Access, prefix: str = "/") -> Flask:
     app = _create_dash(server, prefix)
     _add_callbacks(app, index, prefix)
     server.add_url_rule(prefix + REPORT_FILE, "report", partial(downloads.report, index))
+    server.add_url_rule(prefix + studies.PACK_ROUTE, "pack", partial(downloads.pack, index))
     server.add_url_rule(prefix + SIGNED_ROUTE, "signed", partial(downloads.signed, index))
     server.add_url_rule(prefix + shell.LOGO_ROUTE, "logo", partial(downloads.logo, index))
     server.add_url_rule(prefix + CSV_ROUTE, "table", partial(downloads.table, index))

@@ -1,4 +1,4 @@
-"""The files that a viewer may fetch: a run's PDF and logo, and any table on a page as CSV."""
+"""The files that a viewer may fetch: a run's PDF and logo, the pack, and any table as CSV."""
 
 import io
 import threading
@@ -11,14 +11,21 @@ from flask import Response, abort, request, send_file
 
 from updown.dashboard.address import parse_address
 from updown.dashboard.grids import as_csv
-from updown.dashboard.ledger import against_last_approved, signed_copy, since_saved, version_of
+from updown.dashboard.ledger import (
+    against_last_approved,
+    signed_copy,
+    since_saved,
+    version_of,
+    version_of_list,
+)
 from updown.dashboard.pages import PAGES
 from updown.dashboard.view import View, resolve, study_of
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import review
 from updown.reporting.logo import logo_png
+from updown.reporting.pack import plan_pack, render_pack
 from updown.reporting.pdf import render_pdf
-from updown.study.history.index import Entry, RunIndex
+from updown.study.history.index import Entry, Newest, RunIndex
 from updown.study.store.checked_files import (
     Stamp,
     open_checked,
@@ -46,6 +53,22 @@ def _printed_again(entry: Entry, _version: Stamp) -> bytes | None:
     if run.record == open_checked(entry.folder).record and not review.has_news(run.record, later):
         return None
     return render_pdf(run, None, review.remarks(run.record, None, later))
+
+
+def pack(index: RunIndex) -> Response:
+    """The pack of every study, as they stand now."""
+    listing = index.listing()
+    if not listing.entries:
+        abort(404)
+    with _printing:
+        name, content = _pack(listing.newest, version_of_list(listing))
+    return send_file(io.BytesIO(content), as_attachment=True, download_name=name)
+
+
+@lru_cache(maxsize=1)
+def _pack(newest: tuple[Newest, ...], _version: Stamp) -> tuple[str, bytes]:
+    planned = plan_pack(newest)
+    return f"pack-{planned.made}.pdf", render_pack(planned, newest)
 
 
 def signed(index: RunIndex) -> Response:

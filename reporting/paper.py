@@ -121,6 +121,12 @@ def _environment() -> Environment:
     return environment
 
 
+def write_html(template: str, unprintable: str, **values: object) -> str:
+    """A filled template, with a mark in place of each `unprintable` character."""
+    html = _environment().get_template(template).render(unprintable=unprintable, **values)
+    return html.translate(dict.fromkeys(map(ord, unprintable), "\ufffd"))
+
+
 def write_paper(
     run: Run,
     printing: Printing,
@@ -130,19 +136,23 @@ def write_paper(
 ) -> str:
     """The HTML of page 1, followed by a universe's ranking and by any `contents`."""
     asset = next((asset for asset in run.assets if asset.name == printing.asset), None)
-    page = _environment().get_template("paper.html")
-    html = page.render(
-        run=run,
-        summary=summarise(run, asset, printing.later),
+    summary = summarise(run, asset, printing.later)
+    return write_html(
+        "paper.html",
+        printing.unprintable,
+        report=run.settings.report,
+        title=summary.title,
+        created=run.created,
+        running_name=run.study,
+        stamp=f"As of {run.as_of} · Run {run.id}",
+        summary=summary,
         halves=_numbered(contents) if contents else [],
         accent=palette.legible(run.settings.report.accent),
         logo=logo,
         with_ranking=with_ranking,
         squeeze=printing.squeeze,
         is_brief=printing.squeeze >= BRIEF,
-        unprintable=printing.unprintable,
     )
-    return html.translate(dict.fromkeys(map(ord, printing.unprintable), "\ufffd"))
 
 
 def render_html(run: SavedRun, asset: str | None = None, later: Sequence[Remark] = ()) -> str:

@@ -5,10 +5,10 @@ import io
 import logging
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
-from datetime import UTC
+from datetime import UTC, datetime
 from importlib.metadata import version
 from itertools import pairwise
 from typing import Any
@@ -36,6 +36,8 @@ _INSTALL = {
     "win32": "pacman -S mingw-w64-ucrt-x86_64-pango (in an MSYS2 shell)",
 }
 _APT = "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 fonts-noto-core"
+# Given the characters that no font has, it gives the pages and the files to attach.
+Typesetter = Callable[[str], tuple[Any, dict[str, bytes]]]
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +79,8 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _lay_out(html: str) -> Any:
+def lay_out(html: str) -> Any:
+    """The pages of some HTML, which may fetch nothing."""
     from weasyprint import HTML, URLFetcher
 
     fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
@@ -102,7 +105,7 @@ def _is_light(run: Run, printing: Printing) -> bool:
 def _squeezed(run: Run, printing: Printing, logo: str | None) -> Printing:
     """The loosest setting that keeps the whole summary on page 1."""
     while printing.squeeze < _TIGHTEST:
-        if _fits_page_one(_lay_out(write_paper(run, printing, logo=logo, with_ranking=False))):
+        if _fits_page_one(lay_out(write_paper(run, printing, logo=logo, with_ranking=False))):
             break
         printing = printing.model_copy(update={"squeeze": printing.squeeze + 1})
     return printing
@@ -126,26 +129,25 @@ def _typeset(
     """The paper laid out, with its summary on one page and one asset's body within its pages."""
     record, logo, document = run.record, logo_url(run), None
     if _is_light(record, printing):
-        document = _lay_out(write_paper(record, printing, contents, logo))
+        document = lay_out(write_paper(record, printing, contents, logo))
     if document is None or not _fits_page_one(document):
         printing = _squeezed(record, printing, logo)
-        document = _lay_out(write_paper(record, printing, contents, logo))
+        document = lay_out(write_paper(record, printing, contents, logo))
     while printing.asset is not None and (shorter := _shorter_body(document, contents)):
         contents = shorter
-        document = _lay_out(write_paper(record, printing, contents, logo))
+        document = lay_out(write_paper(record, printing, contents, logo))
     return document, printing
 
 
-def _attachments(run: Run, files: dict[str, bytes]) -> list[Any]:
+def _attachments(files: dict[str, bytes], created: datetime, owner: str) -> list[Any]:
     """The files as WeasyPrint takes them: in order of name, as a PDF must have them."""
     from weasyprint import Attachment
 
-    created = run.created.astimezone(UTC)
     return [
         Attachment(
             file_obj=io.BytesIO(content),
             name=name,
-            description=f"{name} of run {run.id}",
+            description=f"{name} of {owner}",
             created=created,
             modified=created,
             relationship="Data",
@@ -156,14 +158,11 @@ def _attachments(run: Run, files: dict[str, bytes]) -> list[Any]:
 
 @_without_garbage_collection()
 def _print(
-    run: SavedRun, printing: Printing, contents: Sequence[Chapter]
+    typeset: Typesetter, unprintable: str, created: datetime, owner: str
 ) -> tuple[bytes, set[str]]:
     """The PDF, and the characters in it that no font has."""
-    files = {name: run.path(name).read_bytes() for name in attached_files(run.record)}
-    document, printing = _typeset(run, printing, contents)
-    attachments = _attachments(
-        run.record, files | {PAPER_FILE: printing.model_dump_json().encode()}
-    )
+    document, files = typeset(unprintable)
+    attachments = _attachments(files, created.astimezone(UTC), owner)
     missing, renderer_log = _MissingGlyphs(), logging.getLogger("weasyprint")
     renderer_log.addHandler(missing)
     try:
@@ -173,22 +172,34 @@ def _print(
     return pdf, missing.characters
 
 
-def render_pdf(run: SavedRun, asset: str | None = None, later: Sequence[Remark] = ()) -> bytes:
-    """The run's paper, or one asset's. The same arguments and fonts always give the same bytes.
-
-    `later` says on page 1 what has happened since the run was saved.
-    """
+def print_pdf(typeset: Typesetter, created: datetime, owner: str) -> bytes:
+    """An archival, tagged PDF. Its attachments are described as the files of `owner`."""
     require_renderer()
-    chosen = choose_asset(run, asset)
-    contents, name = chapters(run, chosen), chosen.name if chosen else None
-    printing = Printing(release=version("updown"), asset=name, later=list(later))
-    pdf, unprintable = _print(run, printing, contents)
+    pdf, unprintable = _print(typeset, "", created, owner)
     if unprintable:
         log.warning(
             "No installed font has %d of the characters in this report; page 1 says so. Install "
             "one that does (fonts-noto-core, fonts-noto-cjk) and run `updown report`.",
             len(unprintable),
         )
-        printing = printing.model_copy(update={"unprintable": "".join(sorted(unprintable))})
-        pdf, _ = _print(run, printing, contents)
+        pdf, _ = _print(typeset, "".join(sorted(unprintable)), created, owner)
     return pdf
+
+
+def render_pdf(run: SavedRun, asset: str | None = None, later: Sequence[Remark] = ()) -> bytes:
+    """The run's paper, or one asset's. The same arguments and fonts always give the same bytes.
+
+    `later` says on page 1 what has happened since the run was saved.
+    """
+    chosen = choose_asset(run, asset)
+    contents, shown = chapters(run, chosen), chosen.name if chosen else None
+    files = {name: run.path(name).read_bytes() for name in attached_files(run.record)}
+
+    def typeset(unprintable: str) -> tuple[Any, dict[str, bytes]]:
+        printing = Printing(
+            release=version("updown"), asset=shown, later=list(later), unprintable=unprintable
+        )
+        document, printing = _typeset(run, printing, contents)
+        return document, files | {PAPER_FILE: printing.model_dump_json().encode()}
+
+    return print_pdf(typeset, run.record.created, f"run {run.record.id}")

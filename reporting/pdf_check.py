@@ -1,7 +1,7 @@
 """Checking a paper against the evidence that it carries."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from importlib.metadata import version
@@ -58,7 +58,8 @@ class PdfFile:
             raise CheckFailed(f"{self.name} has different files attached under the name {name}.")
         return copies.pop() if copies else None
 
-    def _required(self, name: str) -> bytes:
+    def required(self, name: str) -> bytes:
+        """The attachment of this name."""
         if (content := self.attached(name)) is None:
             raise InputError(
                 f"{self.name} is not an updown report: it has no {name} attached. Printing or "
@@ -69,11 +70,11 @@ class PdfFile:
     @cached_property
     def record(self) -> Run:
         """The attached `run.json`."""
-        return parse_run(self._required(RUN_FILE), f"The attached {RUN_FILE}")
+        return parse_run(self.required(RUN_FILE), f"The attached {RUN_FILE}")
 
     def run_files(self) -> dict[str, bytes]:
         """The files of its run that the PDF carries, by name."""
-        return {name: self._required(name) for name in attached_files(self.record)}
+        return {name: self.required(name) for name in attached_files(self.record)}
 
     def text(self) -> PaperText:
         """All that the PDF prints."""
@@ -85,9 +86,9 @@ class PdfFile:
             return read_text(self._reader)
 
 
-def _check_pages(printed: PaperText, run: Run) -> None:
+def check_pages(printed: PaperText, marks: Mapping[str, str]) -> None:
+    """Every page must have its number, each of the named `marks`, and no untagged text."""
     total = len(printed.pages)
-    marks = {"the boundary": BOUNDARY, "the run id": run.id, "the as-of date": str(run.as_of)}
     for number, texts in enumerate(printed.pages, 1):
         page = "".join(texts.values())
         for name, mark in marks.items():
@@ -157,7 +158,8 @@ def compare_visible(pdf: PdfFile, attachments: dict[str, bytes]) -> tuple[str, l
     """What was compared with the attachments, and what was not. A difference is `CheckFailed`."""
     run = parse_run(attachments[RUN_FILE], f"The attached {RUN_FILE}")
     printed = pdf.text()
-    _check_pages(printed, run)
+    marks = {"the boundary": BOUNDARY, "the run id": run.id, "the as-of date": str(run.as_of)}
+    check_pages(printed, marks)
     printing = _printing(pdf, run, printed)
     asset = next((asset for asset in run.assets if asset.name == printing.asset), None)
     if asset is None and len(run.assets) == 1:

@@ -5,7 +5,7 @@ so its answer is held to the openings below. Every release keeps those, and may 
 """
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from itertools import takewhile
 
 from markupsafe import Markup
@@ -32,10 +32,44 @@ def _words(html: str) -> str:
     return Markup(re.sub(r"(?s)<svg.*?</svg>", "", html)).striptags()
 
 
+def _passages(html: str) -> list[str]:
+    """The HTML of each heading, paragraph and row."""
+    body = html.partition("<body>")[2]
+    return [found[0] for found in re.finditer(r"(?s)<(p|h\d|tr)\b.*?</\1>", body)]
+
+
+def _check_no_other_text(printed: PaperText, html: str, page: int) -> None:
+    margins = [_words(found) for found in re.findall(r'<div class="running.*?</div>', html)]
+    margins.append(f"Page {page} of {len(printed.pages)}")
+    accounted = "".join([*margins, *(each.text for each in printed.passages if each.page == page)])
+    whole = "".join(printed.pages[page - 1].values())
+    if Counter(comparable(whole)) != Counter(comparable(accounted)):
+        raise CheckFailed(f"Page {page} has text outside its headings, paragraphs and tables.")
+
+
+def check_in_order(printed: PaperText, html: str) -> None:
+    """The whole PDF must be the HTML's text, in order. A new page may repeat a table's head."""
+    expected = deque(each for each in _passages(html) if comparable(_words(each)))
+    head = ""
+    for passage in (each for each in printed.passages if comparable(each.text)):
+        words, due = comparable(passage.text), _words(expected[0]) if expected else ""
+        if words == comparable(due):
+            head = words if 'scope="col"' in expected.popleft() else head
+        elif words != head:
+            raise CheckFailed(
+                f"Page {passage.page} prints “{passage.as_read}” where its attachments give "
+                f"“{due}”."
+            )
+    if expected:
+        raise CheckFailed(f"The PDF lacks what the attachments give: “{_words(expected[0])}”.")
+    for page in range(1, len(printed.pages) + 1):
+        _check_no_other_text(printed, html, page)
+
+
 def check_word_for_word(printed: PaperText, run: Run, printing: Printing) -> None:
     """The summary must have every heading, paragraph and row that it should, and no other."""
-    html = write_paper(run, printing).partition("<body>")[2]
-    texts = [_words(found[0]) for found in re.finditer(r"(?s)<(p|h\d|tr)\b.*?</\1>", html)]
+    html = write_paper(run, printing)
+    texts = list(map(_words, _passages(html)))
     expected = {comparable(text): text for text in texts}
     summary = list(
         takewhile(lambda each: each.page == 1 or each.text != CONTENTS, printed.passages)
@@ -51,11 +85,7 @@ def check_word_for_word(printed: PaperText, run: Run, printing: Printing) -> Non
             )
     if missing:
         raise CheckFailed(f"Page 1 lacks what the attachments give: “{missing[0]}”.")
-    margins = [_words(found) for found in re.findall(r'<div class="running.*?</div>', html)]
-    margins.append(f"Page 1 of {len(printed.pages)}")
-    accounted = "".join([*margins, *(each.text for each in summary if each.page == 1)])
-    if Counter(comparable("".join(printed.pages[0].values()))) != Counter(comparable(accounted)):
-        raise CheckFailed("Page 1 has text outside its headings, paragraphs and tables.")
+    _check_no_other_text(printed, html, 1)
 
 
 def check_answer(printed: PaperText, run: Run, asset: SavedAsset | None) -> None:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from updown.api.approving import Approval, approve
     from updown.api.locating import open_run
-    from updown.api.meeting import Status, status
+    from updown.api.meeting import Status, pack, status
     from updown.api.mending import Mending, mend
     from updown.api.reading import read
     from updown.api.results import RunResult, ValidationResult
@@ -36,6 +36,7 @@ __all__ = [
     "approve",
     "mend",
     "open_run",
+    "pack",
     "read",
     "run",
     "status",
@@ -57,6 +58,7 @@ _HOMES = {
     "approve": "api.approving",
     "mend": "api.mending",
     "open_run": "api.locating",
+    "pack": "api.meeting",
     "read": "api.reading",
     "run": "api.running",
     "status": "api.meeting",

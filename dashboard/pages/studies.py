@@ -14,10 +14,13 @@ from updown.dashboard.ledger import version_of_list
 from updown.dashboard.parts import Child, badge, box, heading, note
 from updown.reporting.as_of_today import newest_runs
 from updown.reporting.findings import palette, status
+from updown.reporting.findings.dashboard_words import DOWNLOAD_PACK
 from updown.reporting.findings.table import Cell, ReportTable
 from updown.reporting.sketches import VIEW_BOX, sketch_paths
 from updown.study.history.index import Listing, Newest
 from updown.study.store.checked_files import Stamp
+
+PACK_ROUTE = "pack.pdf"
 
 
 def page(listing: Listing, leads_to: str) -> list[Child]:
@@ -32,8 +35,9 @@ def _drawn(newest: tuple[Newest, ...], leads_to: str, _version: Stamp) -> Any:
     studies = status.statuses(newest_runs(newest))
     table = status.status_table(studies)
     rows = [_row(table, *pair, leads_to) for pair in zip(studies, table.rows, strict=True)]
+    pack = html.A(DOWNLOAD_PACK, href=Address(PACK_ROUTE).href(), download="", className="button")
     children = [
-        box("opening", heading(status.TITLE, table.title)),
+        box("opening", heading(status.TITLE, table.title), pack),
         html.Ul(rows, id="studies"),
         note(status.NOTE),
     ]

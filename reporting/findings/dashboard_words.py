@@ -50,6 +50,7 @@ FOR_ONE_ASSET = {
 }
 REMARKS = "Worth knowing"
 DOWNLOAD_REPORT = "Download the report (PDF)"
+DOWNLOAD_PACK = "Download the pack (PDF)"
 DOWNLOAD_SIGNED = "Download the signed copy"
 SINCE_THIS_RUN = "Since this run was saved"
 EACH_RUN = "Run by run"

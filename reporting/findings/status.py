@@ -190,9 +190,17 @@ def _status(newest: NewestRun, newest_data: date) -> StudyStatus:
     )
 
 
-def statuses(runs: Sequence[NewestRun]) -> list[StudyStatus]:
-    """The status of each study. Those that need attention come first, the gravest at the top."""
-    newest_data = max((data_until(each.record) for each in runs if each.record), default=date.min)
+def newest_data_of(runs: Sequence[NewestRun]) -> date:
+    """The last date of data in any of these runs."""
+    return max((data_until(each.record) for each in runs if each.record), default=date.min)
+
+
+def statuses(runs: Sequence[NewestRun], newest_data: date | None = None) -> list[StudyStatus]:
+    """The status of each study. Those that need attention come first, the gravest at the top.
+
+    If these are only some of a folder's studies, `newest_data` is that of them all.
+    """
+    newest_data = newest_data or newest_data_of(runs)
 
     def place(status: StudyStatus) -> tuple[int, str, str]:
         codes = (list(LABELS).index(each.code) for each in status.attention)

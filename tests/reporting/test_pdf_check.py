@@ -100,7 +100,7 @@ def test_a_forged_paper_of_the_first_release_fails(name, old, new, message, comp
         ("No evidence", "evidence"),
         ("against the baseline", "beats the baseline"),
         ("nothing to compare", "more to compare"),
-        ("next trading day", "next day"),
+        ("Without seeing", "With seeing"),
     ],
 )
 def test_any_changed_word_on_page_one_fails(price_pdf, compare, old, new):

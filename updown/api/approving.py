@@ -1,12 +1,11 @@
 """`updown.approve`."""
 
-import unicodedata
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from updown.api.arguments import PathLike
+from updown.api.arguments import PathLike, one_line
 from updown.api.host import as_guest
 from updown.api.locating import locate_run
 from updown.api.verifying import verify
@@ -39,15 +38,6 @@ class Approval:
             if self.signed_copy
             else f"{said} {TYPED_NAME}"
         )
-
-
-def _one_line(text: str, what: str, longest: int) -> str:
-    text = " ".join(text.split())
-    if len(text) > longest:
-        raise InputError(f"{what} has {len(text):,} characters, and the limit is {longest:,}.")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
-        raise InputError(f"{what} has a character that cannot be printed. Type it again.")
-    return text
 
 
 def _write_beside(run: SavedRun, signed: bytes) -> Path:
@@ -83,8 +73,8 @@ def approve(
     """
     progress = progress or Progress()
     by, comment = (
-        _one_line(by, "The name", MAX_NAME),
-        _one_line(comment or "", "The comment", MAX_COMMENT),
+        one_line(by, "The name", MAX_NAME),
+        one_line(comment or "", "The comment", MAX_COMMENT),
     )
     if not by:
         raise InputError("The reviewer's name is empty. Give it with --by.")

@@ -1,6 +1,7 @@
 """From the arguments of `run` and `validate` to a study."""
 
 import os
+import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
@@ -42,6 +43,16 @@ def day_of(as_of: date | str | None) -> date | None:
         return date.fromisoformat(str(as_of.date() if isinstance(as_of, datetime) else as_of))
     except ValueError:
         raise InputError(f"as_of should be a date written as 2021-01-31 (found {as_of}).") from None
+
+
+def one_line(text: str, what: str, longest: int) -> str:
+    """Typed text as one line, if it can be printed. `what` names it in an error."""
+    text = " ".join(text.split())
+    if len(text) > longest:
+        raise InputError(f"{what} has {len(text):,} characters, and the limit is {longest:,}.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
+        raise InputError(f"{what} has a character that cannot be printed. Type it again.")
+    return text
 
 
 def _plain(value: Any, key: str, files: FrameFiles) -> Any:

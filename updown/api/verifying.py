@@ -1,7 +1,7 @@
 """`updown.verify`."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,10 @@ from updown.api.host import as_guest
 from updown.api.locating import locate_run
 from updown.data.errors import CheckFailed, InputError
 from updown.reporting.findings import review
+from updown.reporting.pack import PACK_FILE
+from updown.reporting.pack_check import compare_pack, unpacked
 from updown.reporting.pdf_check import PdfFile, compare_visible
+from updown.study.format.run_json import Run
 from updown.study.ledger.afterwards import afterwards, afterwards_of_paper
 from updown.study.ledger.chain import LEDGER_FILE
 from updown.study.progress import Progress
@@ -20,6 +23,7 @@ from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, DamagedRun, Save
 from updown.study.verify import integrity
 from updown.study.verify.recount import recount, recount_details
 
+_NO_PRICES = "That the calls came from the named files. The PDF holds no prices: verify the run."
 ALWAYS_UNPROVED = [
     "That the prices are the market's true ones, or that supplied columns carry the right dates.",
     "That no other settings were tried in another folder.",
@@ -70,17 +74,40 @@ def _damage_fails() -> Iterator[None]:
         raise CheckFailed(f"The run's tables are damaged: {error}") from error
 
 
-def _verify_pdf(pdf: PdfFile) -> tuple[list[str], list[str]]:
-    record, files = pdf.record, pdf.run_files()
+def _verify_attached(record: Run, files: Mapping[str, bytes]) -> list[str]:
     proved = [
         check_attachments(record, files),
         integrity.check_extract(record, files[LEDGER_FILE]),
     ]
     sentences, groups = recount(record, files)
-    proved += [*sentences, integrity.check_line(record, files, groups)]
+    return [*proved, *sentences, integrity.check_line(record, files, groups)]
+
+
+def _verify_pdf(pdf: PdfFile) -> Verification:
+    record, files = pdf.record, pdf.run_files()
+    proved = _verify_attached(record, files)
     compared, not_compared = compare_visible(pdf, files)
-    unproved = "That the calls came from the named files. The PDF holds no prices: verify the run."
-    return [*proved, compared], [unproved, *not_compared]
+    since = review.sentences(record, afterwards_of_paper(record, files[LEDGER_FILE], pdf.path))
+    return Verification([*proved, compared], [_NO_PRICES, *not_compared], since)
+
+
+def _verify_pack(pdf: PdfFile) -> Verification:
+    pack, files = unpacked(pdf)
+    proved, since = [], []
+    for each in pack.runs:
+        if record := each.record:
+            own = files[each.study]
+            _verify_attached(record, own)
+            proved.append(
+                f"{each.title}: the attachments are those of run {record.id} and of its line in "
+                "the ledger, and its verdicts follow from its calls."
+            )
+            later = afterwards_of_paper(record, own[LEDGER_FILE], pdf.path)
+            # An approval is of the run's own paper, which the pack does not claim to be.
+            later = later.model_copy(update={"is_reviewed_report": True})
+            since += [f"{each.title}: {text}" for text in review.sentences(record, later)]
+    compared, not_compared = compare_pack(pdf, pack, files)
+    return Verification([*proved, compared], [_NO_PRICES, *not_compared], since)
 
 
 def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
@@ -120,11 +147,6 @@ def _since_run(run: SavedRun) -> list[str]:
     return review.sentences(run.record, later)
 
 
-def _since_paper(pdf: PdfFile) -> list[str]:
-    later = afterwards_of_paper(pdf.record, pdf.attached(LEDGER_FILE) or b"", pdf.path)
-    return review.sentences(pdf.record, later)
-
-
 @as_guest()
 def verify(
     path: PathLike,
@@ -154,7 +176,8 @@ def verify(
             (proved, unproved), since = _verify_run(run), _since_run(run)
         else:
             pdf = PdfFile(target)
-            (proved, unproved), since = _verify_pdf(pdf), _since_paper(pdf)
+            found = _verify_pack(pdf) if pdf.attached(PACK_FILE) else _verify_pdf(pdf)
+            proved, unproved, since = found.proved, found.not_proved, found.since
     if run and refit:
         from updown.study.verify.refit import refit as refit_run
 

@@ -163,6 +163,19 @@ def status(folder: Folder = Path("runs"), as_json: Json = False) -> None:
 
 
 @app.command()
+def pack(
+    folder: Folder = Path("runs"),
+    study: Annotated[list[str] | None, _text("NAME", "Only this study. May be repeated.")] = None,
+    title: Annotated[str | None, _text("TEXT", "The title on page 1.")] = None,
+    out: Annotated[Path | None, _text("FILE", "Where to write. [default: pack-DATE.pdf]")] = None,
+) -> None:
+    """Write one PDF of every study's newest run, fitting nothing."""
+    from updown.cli.terminal import show
+
+    show(str(updown.pack(folder, study or (), title, out)))
+
+
+@app.command()
 def serve(
     folder: Folder = Path("runs"),
     host: Annotated[str, _text("HOST", "The address to listen on.")] = "127.0.0.1",
@@ -304,7 +317,7 @@ def _fail(message: str, code: int) -> None:
 def _collect_garbage_less() -> None:
     """Imports and PDF layout make a million objects that stay, and Python keeps rereading them."""
     # A run ends with its PDF, so it need never search that. A server must tidy up as it goes.
-    gc.set_threshold(1_000_000 if sys.argv[1:2] == ["run"] else 100_000)
+    gc.set_threshold(1_000_000 if sys.argv[1:2] in (["run"], ["pack"]) else 100_000)
     atexit.register(gc.freeze)
 
 

@@ -2,7 +2,7 @@
 
 from updown.reporting.findings.formats import day, listed
 from updown.reporting.findings.parts import Paragraph, Part, Subheading
-from updown.reporting.findings.section import OneAsset, ReportSection, Subject
+from updown.reporting.findings.section import ReportSection, Subject
 from updown.reporting.findings.source_line import sources_of
 from updown.reporting.findings.table import (
     Cell,
@@ -12,6 +12,7 @@ from updown.reporting.findings.table import (
     figures,
     words,
 )
+from updown.study.format.run_json import Run, SavedAsset
 
 _MOST_PRINTED = 50
 _ROLES = {
@@ -32,8 +33,8 @@ _VERIFY = (
 )
 
 
-def _files_table(subject: Subject) -> ReportTable:
-    asset = subject.asset if isinstance(subject, OneAsset) else None
+def files_table(run: Run, asset: SavedAsset | None) -> ReportTable:
+    """The input files of one asset or, given None, of the whole run."""
     rows = [
         [
             Cell(source.file, aside=f"SHA-256 {source.sha256}"),
@@ -43,7 +44,7 @@ def _files_table(subject: Subject) -> ReportTable:
             date_cell(source.last),
             Cell("") if source.rows is None else count_cell(source.rows),
         ]
-        for source in sources_of(subject.run, asset)
+        for source in sources_of(run, asset)
     ]
     columns = [*words("File", "Used as", "Stated origin", "First", "Last"), *figures("Rows")]
     note = "An origin is as the study's author stated it; updown cannot confirm it."
@@ -60,7 +61,7 @@ def _parts(subject: Subject) -> list[Part]:
         f"{run.ledger.line} of the ledger, with the hash {run.ledger.hash}."
     )
     return [
-        _files_table(subject),
+        files_table(run, subject.asset),
         Subheading("To check it yourself"),
         Paragraph(_VERIFY),
         Paragraph(run.command, "command"),

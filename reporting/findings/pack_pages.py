@@ -1,0 +1,112 @@
+"""A study's pages in the pack. Like page 1, they are worded from what a PDF can carry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from updown.data.notes import counted
+from updown.reporting.findings import review
+from updown.reporting.findings.answer import Answer
+from updown.reporting.findings.asset_ranking import ranked_assets
+from updown.reporting.findings.changes import in_brief
+from updown.reporting.findings.formats import count, day, listed
+from updown.reporting.findings.page_one import summarise
+from updown.reporting.findings.parts import Part, Remark
+from updown.reporting.findings.sections.live import newest_table
+from updown.reporting.findings.sections.sources import files_table
+from updown.reporting.findings.status import NOTE, NewestRun, StudyStatus
+from updown.reporting.findings.table import Cell, ReportTable, words
+from updown.study.format.run_json import Run
+
+KICKER = "Committee pack"
+BOUNDARY_LEAD = (
+    "These studies count how often a call of up or down was right. A caller can be right more "
+    "often than not and still lose money. Nothing here is advice to buy or sell."
+)
+# The rows of blocks that a study may print at each step. It takes the first that fits two pages.
+BLOCK_ROWS = (60, 44, 28, 16, 6)
+# From this step on the type is smaller, and from the next the remarks are given in brief.
+TIGHT = 2
+_FEWEST_BLOCKS, _MOST_OTHER_ROWS = 3, 8
+_SEE_THE_PAPER = "See the study's paper."
+# Page 1 of a paper says these itself.
+_SAID_BY_THE_PAPER = ("rejected", "rewritten", "faded", "win-lost", "suspect")
+
+
+@dataclass(frozen=True)
+class StudyPages:
+    """One study in the pack. If its run cannot be used, it has no `answer`, and says why."""
+
+    status: StudyStatus
+    parts: list[Part]
+    kicker: str = ""
+    answer: Answer | None = None
+    is_tight: bool = False
+
+
+def list_note(left_out: Sequence[str]) -> str:
+    """Under the list of studies."""
+    return f"{NOTE} Not in this pack: {listed(left_out)}." if left_out else NOTE
+
+
+def _newest_calls(run: Run) -> ReportTable:
+    """Among several assets, each has the call of its own leader."""
+    if len(run.assets) == 1:
+        return newest_table(run.assets[0])
+    rows = []
+    for asset in ranked_assets(run):
+        lead = asset.leader
+        own = newest_table(asset.model_copy(update={"models": {lead.caller: lead}}))
+        rows += [[Cell(asset.name), *row] for row in own.rows]
+    return replace(own, columns=[*words("Asset"), *own.columns], rows=rows)
+
+
+def _latest_blocks(tables: Sequence[ReportTable], room: int) -> list[ReportTable]:
+    """The tables with their latest rows. The earlier tables have the first claim on the room."""
+    cut = []
+    for place, table in enumerate(tables, 1):
+        shown = max(_FEWEST_BLOCKS, room - _FEWEST_BLOCKS * (len(tables) - place))
+        if shown < len(table.rows):
+            note = f"These are the latest {count(shown)} of {counted(len(table.rows), 'block')}."
+            table = replace(table, rows=table.rows[-shown:], note=f"{note} {table.note}")
+        room -= len(table.rows)
+        cut.append(table)
+    return cut
+
+
+def _shortened(remark: Remark) -> Remark:
+    is_elsewhere = remark.brief.startswith("Given in full")
+    return replace(remark, text=_SEE_THE_PAPER if is_elsewhere else remark.brief or remark.text)
+
+
+def study_pages(
+    newest: NewestRun, status: StudyStatus, blocks: Sequence[ReportTable], step: int
+) -> StudyPages:
+    """`blocks` are the tables of its blocks' errors and dates. Each `step` takes less room."""
+    run, later = newest.record, newest.later
+    marks = [
+        Remark(e.label, e.text, True) for e in status.attention if e.code not in _SAID_BY_THE_PAPER
+    ]
+    if run is None or later is None:
+        return StudyPages(status, [*marks])
+    asset = run.assets[0] if len(run.assets) == 1 else None
+    page = summarise(run, asset, review.remarks(run, asset, later))
+    warnings, remarks = page.warnings, page.remarks
+    if step > TIGHT:
+        changed = " ".join(in_brief(run, asset))
+        warnings = [*map(_shortened, warnings)]
+        remarks = [each if each.text == changed else _shortened(each) for each in remarks]
+    calls, sources = (
+        replace(table, printed_rows=_MOST_OTHER_ROWS)
+        for table in (_newest_calls(run), files_table(run, asset))
+    )
+    parts: list[Part] = [
+        *marks,
+        *warnings,
+        page.scores or replace(page.ranking or calls, printed_rows=_MOST_OTHER_ROWS),
+        *remarks,
+        *([calls] if calls.rows else []),
+        *_latest_blocks(blocks, BLOCK_ROWS[step]),
+        sources,
+    ]
+    kicker = f"As of {day(run.as_of)} · Run {run.id} · {status.review}"
+    return StudyPages(status, parts, kicker, page.answer, is_tight=step >= TIGHT)
