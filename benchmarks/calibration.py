@@ -11,11 +11,13 @@ import joblib
 
 from benchmarks import (
     callers,
+    information,
     leaks,
     own_code,
     pooled_callers,
     random_walks,
     recording_faults,
+    rereading,
     true_edges,
     universes,
 )
@@ -30,6 +32,8 @@ TABLES: dict[str, Sequence[Case]] = {
     "universes": universes.CASES,
     "callers": callers.CASES,
     "pooled-callers": pooled_callers.CASES,
+    "information": information.CASES,
+    "rereading": rereading.CASES,
 }
 
 

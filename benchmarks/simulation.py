@@ -1,6 +1,6 @@
 """Simulated runs, through the real evaluation, checks, challenges and verdict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -20,6 +20,8 @@ from updown.models.score_table import Method
 from updown.models.scoring.challenger import Challenger
 from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.judge import Judge, Scorecards
+from updown.models.scoring.scorecard import Scorecard
+from updown.models.scoring.verdict import WINNING_RULES
 from updown.study.settings.method import method_of
 from updown.study.settings.schema import Study
 
@@ -37,6 +39,26 @@ class Case:
     name: str
     simulate: Callable[[np.random.Generator], Events]
     runs: int
+
+
+class FirstQuestion(Judge):
+    """For a count of wins alone."""
+
+    asks_more = False
+
+
+def is_informative(cards: Iterable[Scorecard]) -> bool:
+    """Whether any of these callers was found to tell rises from falls."""
+    return any(card.information and card.information.verdict == "informative" for card in cards)
+
+
+def answers(cards: Collection[Scorecard]) -> Events:
+    """Whether any of the callers won, kept that win, and was informative."""
+    return {
+        "A win": any(card.rule in WINNING_RULES for card in cards),
+        "`beats-baseline`": any(card.rule == "win" for card in cards),
+        "`informative`": is_informative(cards),
+    }
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 from updown.data.arrays import Bools, Floats, Rows
 from updown.data.examples import Examples
 from updown.models.scoring.decisions import Decisions
+from updown.models.scoring.leans import leans_by_caller
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,15 @@ class CallSheet:
         """The calls that have an outcome, beside it."""
         examples, is_known = self.examples, self.is_known
         known = self.rows[is_known]
+        calls = {name: own[is_known] for name, own in self.calls.items()}
+        scores = {name: own[is_known] for name, own in self.scores.items()}
         return Decisions(
             examples.dates[known],
             examples.label[known] == 1,
-            {name: calls[is_known] for name, calls in self.calls.items()},
+            calls,
             self.span,
             None if examples.move is None else examples.move[known] != 0,
             examples.known_on[known],
+            leans_by_caller(scores, calls),
+            None if examples.move is None else np.abs(examples.move[known]),
         )

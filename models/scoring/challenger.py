@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from updown.data.arrays import Bools
 from updown.data.examples import Examples
 from updown.models.callers.built_in import make_callers
 from updown.models.callers.fitted import Caller
@@ -14,7 +15,8 @@ from updown.models.fitting import Runner
 from updown.models.market import Market
 from updown.models.score_table import Method
 from updown.models.scoring.challenges import challenge_calls
-from updown.models.scoring.contest import CallerGroup, ChallengeCalls
+from updown.models.scoring.contest import LEANING, CallerGroup, ChallengeCalls
+from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.judge import Judge
 
 
@@ -37,6 +39,11 @@ def _method_for(models: Sequence[str], method: Method) -> Method:
     ensembles = tuple(name for name in method.ensembles if name in models)
     families = tuple(each for each in method.families if ensembles or each.name in models)
     return replace(method, families=families, ensembles=ensembles)
+
+
+def _calls_of(winners: Sequence[str], refitted: Decisions) -> dict[str, Bools]:
+    calls = {name: refitted.calls[name] for name in winners if name in refitted.calls}
+    return calls | {name + LEANING: refitted.leans_of(name) > 0 for name in calls}
 
 
 class Challenger:
@@ -64,10 +71,7 @@ class Challenger:
             more = self._across_assets if set(winners) & set(self._method.across_assets) else []
             needed = _method_for(winners, self._method)
             late = evaluate(without_last_bar(examples), market.calendar, needed, self._run, more)
-            calls = late.decisions().calls
-            found = replace(
-                found, withheld={name: calls[name] for name in winners if name in calls}
-            )
+            found = replace(found, withheld=_calls_of(winners, late.decisions()))
         return replace(group, challenge_calls=found)
 
     def challenge(self, groups: Sequence[CallerGroup], judge: Judge) -> list[CallerGroup]:

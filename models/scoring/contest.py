@@ -2,14 +2,18 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 import numpy as np
 
 from updown.data.arrays import Bools, Days, Floats, Rows
 from updown.models.checks.input_checks import PRICE_FLAGS
 from updown.models.scoring.decisions import Decisions
-from updown.models.scoring.scorecard import Score
-from updown.models.scoring.statistics import Mean, even_dates, mean_of, score_of
+from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL, Score
+from updown.models.scoring.statistics import SPANS_PER_TERM, Mean, even_dates, mean_of, score_of
+
+# It ends the name of calls that are up wherever a rise was thought likelier than it usually is.
+LEANING = ", leaning"
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,17 @@ class CallerGroup:
         """A winner's refitted calls, or its own if it needed no refit."""
         return self.challenge_calls.withheld.get(caller, self.decisions.calls[caller])
 
+    def as_leaning(self, caller: str) -> "CallerGroup":
+        """The same, had the caller called up just where it leaned up."""
+        decisions, rules = self.decisions, self.challenge_calls
+        refitted = rules.withheld.get(caller + LEANING, rules.withheld.get(caller))
+        calls = decisions.calls | {caller: decisions.leans_of(caller) > 0}
+        return replace(
+            self,
+            decisions=replace(decisions, calls=calls),
+            challenge_calls=replace(rules, withheld={} if refitted is None else {caller: refitted}),
+        )
+
     def where_it_moved(self) -> "CallerGroup":
         """The same without the decisions on which the price stood still."""
         return self if self.decisions.moved is None else self.part(self.decisions.moved)
@@ -101,8 +116,12 @@ class Contest:
     """On each date so many `calls` were made, and each other array counts the wrong ones.
 
     `rivals` starts with the baseline. `on_moves` is the same contest without the decisions on
-    which the price stood still, if there were any.
+    which the price stood still, if there were any. A win needs an adjusted p below `level`.
     """
+
+    level: ClassVar[float] = WIN_LEVEL
+    fewest_spans: ClassVar[int] = MIN_INDEPENDENT_DECISIONS
+    spans_per_term: ClassVar[int] = SPANS_PER_TERM
 
     dates: Days
     span: int
@@ -116,6 +135,11 @@ class Contest:
         """How many equally busy dates that do not overlap would be worth as much."""
         return even_dates(self.calls, self.span) / self.span
 
+    @property
+    def is_long_enough(self) -> bool:
+        """Whether a win is possible."""
+        return self.independent >= self.fewest_spans and self.count() >= MIN_INDEPENDENT_DECISIONS
+
     def count(self, which: Bools | slice = slice(None)) -> int:
         """The number of decisions, on all dates or on those that `which` picks."""
         return int(self.calls[which].sum())
@@ -126,7 +150,9 @@ class Contest:
 
     def lead_over(self, rival: Floats, which: Bools | slice = slice(None)) -> Mean:
         """How much more often a rival with these errors was wrong than the caller."""
-        return mean_of((rival - self.wrong)[which], self.span, self.calls[which])
+        return mean_of(
+            (rival - self.wrong)[which], self.span, self.calls[which], self.spans_per_term
+        )
 
     def edge(self, which: Bools | slice = slice(None)) -> Mean:
         """The caller's edge over the baseline."""

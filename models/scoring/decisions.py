@@ -1,10 +1,11 @@
 """Calls beside their outcomes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from updown.data.arrays import Bools, Days
+from updown.data.arrays import Bools, Days, Floats
+from updown.models.scoring.leans import Leans, leans_of_calls
 from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL, Score
 from updown.models.scoring.statistics import detectable_edge, score_of
 
@@ -15,7 +16,8 @@ class Decisions:
 
     `span` is the number of decisions that one label covers. `moved` is false where the price
     stood still, and is None where only labels are known. Each outcome was known on its `settled`
-    date, which only a pool needs.
+    date, which only a pool needs. Callers who gave scores have `leans`. `sizes` are those of the
+    moves, which no PDF carries.
     """
 
     dates: Days
@@ -24,6 +26,8 @@ class Decisions:
     span: int
     moved: Bools | None = None
     settled: Days | None = None
+    leans: dict[str, Leans] = field(default_factory=dict)
+    sizes: Floats | None = None
 
     @property
     def callers(self) -> list[str]:
@@ -39,7 +43,13 @@ class Decisions:
             self.span,
             None if self.moved is None else self.moved[which],
             None if self.settled is None else self.settled[which],
+            {caller: leans[which] for caller, leans in self.leans.items()},
+            None if self.sizes is None else self.sizes[which],
         )
+
+    def leans_of(self, caller: str) -> Leans:
+        """How far a caller leaned up: by its scores if it gave any, and else by its calls."""
+        return self.leans[caller] if caller in self.leans else leans_of_calls(self.calls[caller])
 
     def wrong(self, caller: str) -> Bools:
         """Which of a caller's calls were wrong."""

@@ -1,5 +1,6 @@
 """The figures that describe an evaluation. None of them decides a verdict."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +21,7 @@ from updown.models.scoring.classification import (
     mean_roc,
 )
 from updown.models.scoring.decisions import Decisions
-from updown.models.scoring.scorecard import WIN_LEVEL, BlockScores
+from updown.models.scoring.scorecard import WIN_LEVEL, BlockScores, MoveSizes
 from updown.models.scoring.statistics import chance_interval, detectable_edge, edge_over
 
 HISTOGRAM_BINS = 20
@@ -80,17 +81,26 @@ def with_choices(detail: ModelDetail, evaluation: Evaluation, family: str) -> Mo
 
 
 def _mean_size(moves: Floats | None, which: Bools) -> float | None:
-    return float(np.abs(moves[which]).mean()) if moves is not None and which.any() else None
+    return float(moves[which].mean()) if moves is not None and which.any() else None
+
+
+def move_sizes(parts: Sequence[Decisions], caller: str) -> MoveSizes | None:
+    """None where only labels are known, or the caller was never right or never wrong."""
+    sizes = [part.sizes for part in parts if part.sizes is not None]
+    wrong = np.concatenate([part.wrong(caller) for part in parts])
+    if len(sizes) < len(parts) or wrong.all() or not wrong.any():
+        return None
+    every = np.concatenate(sizes)
+    return MoveSizes(float(every[~wrong].mean()), float(every[wrong].mean()))
 
 
 def model_detail(sheet: CallSheet, blocks: list[BlockScores], caller: str) -> ModelDetail:
     """What describes one caller's calls, beyond its verdict."""
-    examples, decisions, is_known = sheet.examples, sheet.decisions(), sheet.is_known
+    decisions, is_known = sheet.decisions(), sheet.is_known
     calls, actual, wrong = decisions.calls[caller], decisions.actual, decisions.wrong(caller)
     scores, fits = sheet.scores[caller][is_known], sheet.fits[is_known]
     auc, roc = mean_roc([(scores[fits == fit], actual[fits == fit]) for fit in np.unique(fits)])
     edges = np.array([block.scores[caller].edge for block in blocks])
-    moves = None if examples.move is None else examples.move[sheet.rows[is_known]]
     return ModelDetail(
         confusion=confusion(calls, actual),
         classes=class_report(calls, actual),
@@ -103,8 +113,8 @@ def model_detail(sheet: CallSheet, blocks: list[BlockScores], caller: str) -> Mo
         share_called_up=float(calls.mean()),
         share_same_as_baseline=float((calls == decisions.calls["baseline"]).mean()),
         share_changed=int((calls[1:] != calls[:-1]).sum()) / max(1, len(calls) - 1),
-        move_when_right=_mean_size(moves, ~wrong),
-        move_when_wrong=_mean_size(moves, wrong),
+        move_when_right=_mean_size(decisions.sizes, ~wrong),
+        move_when_wrong=_mean_size(decisions.sizes, wrong),
     )
 
 

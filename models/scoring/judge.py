@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, ClassVar, Literal
+
+import numpy as np
 
 from updown.models.calendar import BlockSize
 from updown.models.callers.outside_caller import block_size_for
@@ -11,13 +13,16 @@ from updown.models.checks.input_checks import DOUBTS, LEAKS
 from updown.models.results import Rule
 from updown.models.scoring.contest import CallerGroup, Contest, contest_of
 from updown.models.scoring.decisions import Decisions, smallest_win
-from updown.models.scoring.description import score_block
+from updown.models.scoring.description import move_sizes, score_block
+from updown.models.scoring.information import Leaning, information_contest
+from updown.models.scoring.outlook import outlook_of
 from updown.models.scoring.pooling import independent_assets, pooled_blocks, pooled_contest
-from updown.models.scoring.recency import recent
+from updown.models.scoring.recency import last_year, later_half
 from updown.models.scoring.scorecard import (
     BlockScores,
     Challenge,
     Errors,
+    Information,
     Scorecard,
     Window,
     judge_claim,
@@ -42,12 +47,16 @@ Scorecards = dict[str | None, dict[str, Scorecard]]
 
 @dataclass(frozen=True)
 class Entrant:
-    """One caller on one `asset` or, if that is None, on the pool. `groups` hold its decisions."""
+    """One caller on one `asset` or, if that is None, on the pool. `groups` hold its decisions.
+
+    The `question` is whether it beats the baseline, or whether it tells rises from falls.
+    """
 
     caller: str
     asset: str | None
     groups: Sequence[CallerGroup]
     window: Window = "test"
+    question: Literal["baseline", "information"] = "baseline"
 
     def live_part(self) -> "Entrant | None":
         """The same over the live window, if any of its decisions lie there."""
@@ -64,6 +73,9 @@ class Judge:
     `block_sizes` are those of the run's assets.
     """
 
+    # Whether a scorecard says more than the verdict: its information, last year and outlook.
+    asks_more: ClassVar[bool] = True
+
     tests: int
     pooled_tests: int = 1
     pooled_doubts: Collection[str] = ()
@@ -74,28 +86,39 @@ class Judge:
         cards: Scorecards = {}
         for family in self._families(groups, has_pool):
             for entrant, found in zip(family, self._tested(family), strict=True):
-                card, scope = self.judged(entrant, found), cards.setdefault(entrant.asset, {})
-                is_live = entrant.window == "live"
-                scope[card.caller] = replace(scope[card.caller], live=card) if is_live else card
+                name, scope = entrant.caller, cards.setdefault(entrant.asset, {})
+                if entrant.question == "information":
+                    scope[name] = replace(
+                        scope[name], information=self._information(entrant, found)
+                    )
+                elif entrant.window == "live":
+                    scope[name] = replace(scope[name], live=self.judged(entrant, found))
+                else:
+                    scope[name] = self.judged(entrant, found)
         return cards
+
+    def significant(self, groups: Sequence[CallerGroup], has_pool: bool = False) -> list[Entrant]:
+        """Those who pass the test of either question, before any challenge."""
+        return [
+            entrant
+            for family in self._families(groups, has_pool)
+            for entrant, found in zip(family, self._tested(family), strict=True)
+            if not found.shortfall
+        ]
 
     def winners(
         self, groups: Sequence[CallerGroup], has_pool: bool = False
     ) -> set[tuple[str, str]]:
-        """The pairs of asset and caller whose `challenge_calls` some win will need."""
-        return {
-            (group.asset, entrant.caller)
-            for family in self._families(groups, has_pool)
-            for entrant, found in zip(family, self._tested(family), strict=True)
-            if not found.shortfall
-            for group in entrant.groups
-        }
+        """The pairs of asset and caller whose `challenge_calls` some result will need."""
+        passed = self.significant(groups, has_pool)
+        return {(group.asset, entrant.caller) for entrant in passed for group in entrant.groups}
 
     def _families(self, groups: Sequence[CallerGroup], has_pool: bool) -> list[list[Entrant]]:
-        """Those that are corrected together. The tests come before their live parts."""
+        """Those that are corrected together. Those that give a scorecard come first."""
         alone = [Entrant(name, g.asset, [g]) for g in groups for name in g.decisions.callers]
         tests = [alone, self.pools(groups) if has_pool else []]
-        return [*tests, *map(self.live_parts, tests)]
+        second = [[replace(each, question="information") for each in family] for family in tests]
+        return [*tests, *map(self.live_parts, tests), *(second if self.asks_more else [])]
 
     def _tested(self, family: Sequence[Entrant]) -> list[Significance]:
         if not family:
@@ -120,6 +143,8 @@ class Judge:
 
     def contest(self, entrant: Entrant) -> Contest:
         """The entrant's errors beside its rivals'."""
+        if entrant.question == "information":
+            return information_contest(entrant.groups, entrant.caller, entrant.asset is None)
         if entrant.asset is None:
             return pooled_contest(entrant.groups, entrant.caller)
         return contest_of(entrant.groups[0], entrant.caller)
@@ -150,22 +175,55 @@ class Judge:
             assets_ahead=sum(_calls_gained(g, entrant.caller) > 0 for g in entrant.groups),
             independent_assets=worth,
         )
-        claimed = entrant.groups[0].claimed
-        return card if claimed is None else replace(card, claim=judge_claim(card, claimed))
+        if (claimed := entrant.groups[0].claimed) is not None:
+            card = replace(card, claim=judge_claim(card, claimed))
+        if not self.asks_more or entrant.window == "live":
+            return card
+        second = self.contest(replace(entrant, question="information"))
+        return replace(
+            card,
+            last_year=last_year(contest),
+            outlook=outlook_of(card, contest, second, tests),
+            moves=move_sizes(parts, entrant.caller),
+        )
+
+    def _decided(
+        self, entrant: Entrant, contest: Contest, found: Significance
+    ) -> tuple[Rule, list[str], list[Challenge]]:
+        """The rule that decides either question, with the flags and challenges behind it."""
+        flags, met = self._flags(entrant, found), self.challenges(entrant, contest, found.shortfall)
+        vouched = set.intersection(*(set(group.vouched) for group in entrant.groups))
+        return deciding_rule(found.shortfall, met, flags, vouched), flags, met
+
+    def _information(self, entrant: Entrant, found: Significance) -> Information:
+        rule, flags, met = self._decided(entrant, self.contest(entrant), found)
+        name, parts = entrant.caller, [group.decisions for group in entrant.groups]
+        after_up = np.concatenate([part.actual[part.leans_of(name) > 0] for part in parts])
+        verdict = VERDICTS[rule]
+        return Information(
+            "informative" if verdict == "beats-baseline" else verdict,
+            rule,
+            found.p_value,
+            found.p_adjusted,
+            flags,
+            met,
+            uses_scores=any(name in part.leans for part in parts),
+            leaned_up=len(after_up),
+            rose_after_up=int(after_up.sum()),
+        )
 
     def judged(self, entrant: Entrant, found: Significance) -> Scorecard:
         """The whole scorecard, given what the test alone says."""
         contest = self.contest(entrant)
-        card, flags = self.counted(entrant, contest), self._flags(entrant, found)
-        met = self.challenges(entrant, contest, found.shortfall)
-        vouched = set.intersection(*(set(group.vouched) for group in entrant.groups))
-        rule = deciding_rule(found.shortfall, met, flags, vouched)
+        card = self.counted(entrant, contest)
+        rule, flags, met = self._decided(entrant, contest, found)
+        recently = next((each for each in met if each.code == "recent"), None)
         if entrant.asset is None and entrant.window == "test":
             blocks = pooled_blocks(contest, entrant.caller, self.block_size(entrant, contest))
             card = replace(card, blocks=blocks)
         return replace(
             card,
-            recent_edge=recent(contest).edge,
+            recent_edge=(recently or later_half(contest)).edge,
             p_value=found.p_value,
             p_worst=found.p_worst,
             p_adjusted=found.p_adjusted,
@@ -186,6 +244,9 @@ class Judge:
         def would_win(groups: Sequence[CallerGroup]) -> bool:
             return self.wins_alone(replace(entrant, groups=groups))
 
+        if entrant.question == "information":
+            leaning = [group.as_leaning(entrant.caller) for group in entrant.groups]
+            return challenges_to(Leaning(entrant.caller, leaning, would_win), contest)
         return challenges_to(Win(entrant.caller, entrant.groups, would_win), contest)
 
     def block_size(self, entrant: Entrant, contest: Contest) -> str:
@@ -201,7 +262,7 @@ class Judge:
 
     def saved_figures(self, card: Scorecard) -> dict[str, Any]:
         """Those of a scorecard's figures that were saved, and that its decisions give again."""
-        return asdict(replace(card, newest=None))
+        return asdict(replace(card, newest=None, moves=None))
 
     def wins_alone(self, part: Entrant) -> bool:
         """Whether a part of a pool wins by itself, at the level that the whole is held to."""

@@ -2,6 +2,7 @@
 
 Each function gives some rules' calls on every example row. A rule that is fitted calls odd years
 from the even years' outcomes and even from odd, so hindsight gives it nothing on a random walk.
+In a market that mostly rises such a rule may always call up, so it also says where it leaned up.
 """
 
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from updown.data.arrays import Bools, Floats, Rows
 from updown.data.examples import Examples
 from updown.data.price_features import filled, ratio
 from updown.models.market import Market
+from updown.models.scoring.contest import LEANING
 
 MEAN_ROWS = (3, 5, 10, 20, 60)
 # A shorter history takes turns by the month.
@@ -51,7 +53,7 @@ def on_the_last_bar(market: Market) -> dict[str, Bools]:
     """
     columns = last_bar_columns(market)
     fitted = _straight_line(market.examples, np.hstack([columns, -columns]))
-    return last_move_rules(market.examples) | {"fitted": fitted}
+    return last_move_rules(market.examples) | fitted
 
 
 def back_to_the_mean(market: Market) -> dict[str, Bools]:
@@ -63,7 +65,7 @@ def back_to_the_mean(market: Market) -> dict[str, Bools]:
     level = pd.Series(moves.cumsum())
     below = {rows: level.rolling(rows, min_periods=1).mean() - level for rows in MEAN_ROWS}
     fitted = _straight_line(market.examples, np.column_stack(list(below.values())))
-    return {str(rows): (gap > 0).to_numpy() for rows, gap in below.items()} | {"fitted": fitted}
+    return {str(rows): (gap > 0).to_numpy() for rows, gap in below.items()} | fitted
 
 
 def by_the_calendar(market: Market) -> dict[str, Bools]:
@@ -78,7 +80,8 @@ def by_the_calendar(market: Market) -> dict[str, Bools]:
         "week of the quarter": 5 * (dates.month % 3) + week,
         "week of the year": 5 * dates.month + week,
     }
-    return {name: _table(market.examples, kind.to_numpy()) for name, kind in kinds.items()}
+    tables = (_table(name, market.examples, kind.to_numpy()) for name, kind in kinds.items())
+    return {name: calls for table in tables for name, calls in table.items()}
 
 
 def _turns(examples: Examples) -> Iterator[tuple[Bools, Bools]]:
@@ -91,21 +94,22 @@ def _turns(examples: Examples) -> Iterator[tuple[Bools, Bools]]:
             yield called, known
 
 
-def _straight_line(examples: Examples, columns: Floats) -> Bools:
+def _straight_line(examples: Examples, columns: Floats) -> dict[str, Bools]:
     """A least-squares fit in which no column may count against "up"."""
-    calls = np.ones(len(columns), bool)
+    calls, leaning = np.ones((2, len(columns)), bool)
     for called, known in _turns(examples):
         centred, label = columns - columns[known].mean(axis=0), examples.label[known]
-        weights = nnls(centred[known], label - label.mean())[0]
-        calls[called] = centred[called] @ weights + label.mean() >= 0.5
-    return calls
+        above_usual = centred[called] @ nnls(centred[known], label - label.mean())[0]
+        calls[called], leaning[called] = above_usual + label.mean() >= 0.5, above_usual >= 0
+    return {"fitted": calls, "fitted" + LEANING: leaning}
 
 
-def _table(examples: Examples, kinds: Rows) -> Bools:
+def _table(name: str, examples: Examples, kinds: Rows) -> dict[str, Bools]:
     """A tie, and a kind of day that the other turn lacks, take the usual direction."""
-    calls = np.ones(len(kinds), bool)
+    calls, leaning = np.ones((2, len(kinds)), bool)
     for called, known in _turns(examples):
         votes = 2 * examples.label[known] - 1
-        totals = np.bincount(kinds[known], votes, kinds.max() + 1) + votes.mean()
-        calls[called] = totals[kinds[called]] >= 0
-    return calls
+        totals, days = (np.bincount(kinds[known], each, kinds.max() + 1) for each in (votes, None))
+        calls[called] = (totals + votes.mean())[kinds[called]] >= 0
+        leaning[called] = (totals - days * votes.mean())[kinds[called]] >= 0
+    return {name: calls, name + LEANING: leaning}

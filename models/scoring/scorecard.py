@@ -13,13 +13,18 @@ from updown.models.results import Interval, Rule, Standing, Verdict
 
 # Stricter than 0.05, because the same test is read again every month.
 WIN_LEVEL = 0.01
+# The second question has no constant calls to beat, so its level does all of that work.
+INFORMATION_LEVEL = 0.001
 MIN_INDEPENDENT_DECISIONS = 30
 # A test that could show only a larger edge than this has too little data to tell.
 LARGEST_USEFUL_EDGE = 0.15
+# So has one whose interval leaves room for a larger edge than this.
+LARGEST_OPEN_EDGE = 0.10
 # The verdict that speaks for several callers is the first of these that any of them has.
 PRECEDENCE: tuple[Verdict, ...] = ("beats-baseline", "suspect", "faded", "no-evidence")
 
 Window = Literal["validation", "test", "live"]
+InformationVerdict = Literal["informative", "suspect", "faded", "no-evidence"]
 ChallengeCode = Literal[
     "marked-events",
     "calendar",
@@ -112,6 +117,60 @@ class NewestCall:
     baseline_up: bool
 
 
+@dataclass(frozen=True)
+class Information:
+    """Whether a caller tells rises from falls. The first six fields are as in a `Scorecard`.
+
+    It leaned up on `leaned_up` decisions, of which `rose_after_up` went up. Unless it
+    `uses_scores`, those are just its up calls.
+    """
+
+    verdict: InformationVerdict
+    rule: Rule
+    p_value: float
+    p_adjusted: float
+    flags: list[str]
+    challenges: list[Challenge]
+    uses_scores: bool
+    leaned_up: int
+    rose_after_up: int
+
+
+@dataclass(frozen=True)
+class LastYear:
+    """The decisions of a record's last 12 months, which began on the date `first`."""
+
+    first: date
+    decisions: int
+    errors: int
+    baseline_errors: int
+
+    @property
+    def edge(self) -> float:
+        """The edge over the baseline on them."""
+        return (self.baseline_errors - self.errors) / self.decisions
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The decisions that it takes in all, for the edge that was `seen`, the `claimed` accuracy or
+    the `information` that was seen to show four times in five. None means that it never would.
+    """
+
+    decisions_a_year: float
+    seen: int | None
+    claimed: int | None
+    information: int | None
+
+
+@dataclass(frozen=True)
+class MoveSizes:
+    """The mean size of the move that followed a right call, and a wrong one."""
+
+    when_right: float
+    when_wrong: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class Scorecard(Score):
     """The result of `caller` on `asset` or, if that is None, on the pool of all that it called.
@@ -153,6 +212,10 @@ class Scorecard(Score):
     challenges: list[Challenge] = field(default_factory=list)
     claim: AccuracyClaim | None = None
     newest: NewestCall | None = None
+    information: Information | None = None
+    last_year: LastYear | None = None
+    outlook: Outlook | None = None
+    moves: MoveSizes | None = None
     live: "Scorecard | None" = None
     assets: int = 1
     assets_ahead: int = 0
@@ -169,8 +232,14 @@ class Scorecard(Score):
 
     @property
     def has_too_little_data(self) -> bool:
-        """Whether only an edge that no market offers could have been shown."""
-        return is_too_little(self.detectable_edge)
+        """Whether there is no win, and yet the interval leaves room for a large edge.
+
+        In a long test, a large edge that a constant call shares is a plain "no".
+        """
+        if self.verdict != "no-evidence" or not self.is_long_enough:
+            return self.verdict == "no-evidence"
+        is_open = self.rule == "not-significant" or is_too_little(self.detectable_edge)
+        return is_open and self.edge_interval[1] > LARGEST_OPEN_EDGE
 
     @property
     def is_worse(self) -> bool:

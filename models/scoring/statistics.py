@@ -16,19 +16,20 @@ from updown.data.arrays import Bools, Floats
 from updown.models.results import Interval
 from updown.models.scoring.scorecard import Score
 
-NORMAL_QUANTILE = float(ndtri(0.975))
 # A win has to beat three rivals, and all three together must fall four times in five.
 POWER_AGAINST_EACH_RIVAL = 0.8 ** (1 / 3)
+SPANS_PER_TERM = 4
 
 
-def cosine_terms(decisions: int, span: int) -> int:
+def cosine_terms(decisions: int, span: int, spans_per_term: int = SPANS_PER_TERM) -> int:
     """The number of terms in the variance: fewer where labels overlap more.
 
     >>> cosine_terms(1000, 1), cosine_terms(1000, 21), cosine_terms(40, 21)
     (40, 11, 2)
     """
     # 1000 ** (2 / 3) falls just short of 100 in floating point.
-    return max(2, math.floor(min(0.4 * decisions ** (2 / 3), decisions / (4 * span)) + 1e-9))
+    most = min(0.4 * decisions ** (2 / 3), decisions / (spans_per_term * span))
+    return max(2, math.floor(most + 1e-9))
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,22 @@ class Mean:
         return float(stdtr(self.terms, -self.value / self.standard_error))
 
     @property
-    def reach(self) -> float:
-        """Half of the 95% interval, which is never narrower than independent values would give.
+    def larger_error(self) -> float:
+        """The larger of the two standard errors."""
+        return max(self.standard_error, self.independent_error)
+
+    def reach_at(self, quantile: float) -> float:
+        """Half of an interval, which is never narrower than independent values would give.
 
         A few cosine terms can put the variance far too low by chance.
         """
-        measured = float(stdtrit(self.terms, 0.975)) * self.standard_error
-        return max(measured, NORMAL_QUANTILE * self.independent_error)
+        measured = float(stdtrit(self.terms, quantile)) * self.standard_error
+        return max(measured, float(ndtri(quantile)) * self.independent_error)
+
+    @property
+    def reach(self) -> float:
+        """Half of the 95% interval."""
+        return self.reach_at(0.975)
 
     @property
     def interval(self) -> Interval:
@@ -82,7 +92,9 @@ def even_dates(calls: Floats, span: int) -> float:
     return float(open_calls.sum() ** 2 / (open_calls @ open_calls))
 
 
-def mean_of(values: Floats, span: int, calls: Floats | None = None) -> Mean:
+def mean_of(
+    values: Floats, span: int, calls: Floats | None = None, spans_per_term: int = SPANS_PER_TERM
+) -> Mean:
     """The mean of `values`, of which each may overlap the next `span - 1`.
 
     With `calls`, each value is the sum over that many calls on one date, and every call counts
@@ -95,7 +107,7 @@ def mean_of(values: Floats, span: int, calls: Floats | None = None) -> Mean:
         effective = round(even_dates(calls, span))
     else:
         mean = values.mean()
-    terms = cosine_terms(effective, span)
+    terms = cosine_terms(effective, span, spans_per_term)
     cosines = dct(values, norm="ortho")[1 : terms + 1]
     variance = float(cosines @ cosines) / terms / count
     standard_error = math.sqrt(variance) if variance > 1e-24 else 0.0

@@ -9,8 +9,6 @@ from updown.models.scoring.challenges import CHALLENGES, failed, put_to
 from updown.models.scoring.contest import Contest
 from updown.models.scoring.recency import recent
 from updown.models.scoring.scorecard import (
-    MIN_INDEPENDENT_DECISIONS,
-    WIN_LEVEL,
     Challenge,
     Scorecard,
 )
@@ -52,20 +50,20 @@ def significances(contests: Iterable[Contest], tests: int) -> list[Significance]
 
     The p that counts is the largest: against each rival, on all dates and where the price moved.
     """
-    plain, rivals, worst, long_enough = [], [], [], []
+    plain, rivals, worst, limits = [], [], [], []
     for contest in contests:
         plain.append(contest.edge().p_value)
         rivals.append(contest.p_value())
         worst.append(max(rivals[-1], contest.on_moves.p_value() if contest.on_moves else 0))
-        long_enough.append(contest.independent >= MIN_INDEPENDENT_DECISIONS)
+        limits.append((contest.level, contest.is_long_enough))
     hurdles: dict[Rule, list[float]] = {
         "not-significant": holm(plain, tests),
         "constant-call": holm(rivals, tests),
         "flat-closes": holm(worst, tests),
     }
     found = []
-    for number, is_long_enough in enumerate(long_enough):
-        missed = [rule for rule, adjusted in hurdles.items() if adjusted[number] >= WIN_LEVEL]
+    for number, (level, is_long_enough) in enumerate(limits):
+        missed = [rule for rule, adjusted in hurdles.items() if adjusted[number] >= level]
         if not is_long_enough:
             missed.append("too-few")
         p_adjusted, shortfall = hurdles["flat-closes"][number], next(iter(missed), None)

@@ -2,6 +2,7 @@
 
 from updown.data.notes import counted
 from updown.models.scoring import challenges as limits
+from updown.models.scoring.contest import LEANING
 from updown.models.scoring.recency import LEAST_LEFT_RECENTLY
 from updown.models.scoring.scorecard import Challenge, Scorecard
 from updown.reporting.findings.formats import day, percent, signed
@@ -25,7 +26,7 @@ _RIVALS = {"baseline": "the baseline", "own direction": "each asset's own usual 
 
 
 def _rule_name(challenge: Challenge) -> str:
-    rival = challenge.rival or "fitted"
+    rival = (challenge.rival or "fitted").removesuffix(LEANING)
     if challenge.code == "calendar":
         return f"a table of the usual direction by {rival}"
     if challenge.code == "pull-back":

@@ -10,7 +10,7 @@ from updown.models.families.ridge import score_ridge
 from updown.models.fitting import Preparation
 from updown.models.market import Market
 from updown.models.score_table import Method
-from updown.models.scoring.contest import CallerGroup, Contest
+from updown.models.scoring.contest import CallerGroup, ChallengeCalls, Contest
 from updown.models.scoring.plain_rules import last_bar_columns, last_move_rules
 from updown.models.scoring.scorecard import Challenge
 
@@ -19,6 +19,7 @@ _PLAIN_FIT = Method((Family("fitted", score_ridge, ({"alpha": 1.0},)),), (), Pre
 
 def with_old_rules(group: CallerGroup, market: Market) -> CallerGroup:
     """A fit on the last bar walked forward for a model, and saw every row for an outside caller."""
+    group = replace(group, decisions=replace(group.decisions, leans={}))
     if not (group.is_outside or group.challenge_calls.rules):
         return group
     examples, columns = market.examples, last_bar_columns(market)
@@ -31,7 +32,9 @@ def with_old_rules(group: CallerGroup, market: Market) -> CallerGroup:
     else:
         alone = evaluate(replace(examples, x=columns), market.calendar, _PLAIN_FIT)
         rules["fitted"] = alone.decisions().calls["fitted"]
-    return replace(group, challenge_calls=replace(group.challenge_calls, rules=rules))
+    refits = group.challenge_calls.withheld
+    withheld = {name: refits[name] for name in refits if name in group.decisions.calls}
+    return replace(group, challenge_calls=ChallengeCalls(rules, withheld))
 
 
 def last_bar_challenges(contest: Contest, errors: dict[str, Contest]) -> list[Challenge]:

@@ -16,7 +16,7 @@ from updown.models.scoring.contest import CallerGroup, Contest
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.judge import Entrant, Judge
 from updown.models.scoring.pooling import pooled_contest
-from updown.models.scoring.recency import recent as recent_challenge
+from updown.models.scoring.recency import later_half
 from updown.models.scoring.scorecard import (
     WIN_LEVEL,
     BlockScores,
@@ -63,6 +63,8 @@ def _as_date_means(contest: Contest) -> Contest:
 class Format2Judge(Judge):
     """Release 0.2.0 weighed every pooled date the same, and judged only outside calls live."""
 
+    asks_more = False
+
     def pools(self, groups: Sequence[CallerGroup]) -> list[Entrant]:
         """Those who called more than one asset, with the assets in the run's order."""
         holders: dict[str, list[CallerGroup]] = {}
@@ -107,7 +109,7 @@ class Format2Judge(Judge):
             rivals["withheld"] = [group.calls_without_last_bar(caller) for group in groups]
         errors = {name: self._contest_with(entrant, calls) for name, calls in rivals.items()}
         found = last_bar_challenges(contest, errors)
-        return [*found, *flat_closes(contest, holds=True), recent_challenge(contest)]
+        return [*found, *flat_closes(contest, holds=True), later_half(contest)]
 
     def _contest_with(self, entrant: Entrant, calls: Sequence[Bools]) -> Contest:
         """The entrant's contest, had it made these calls on each of its assets."""

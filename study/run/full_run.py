@@ -129,7 +129,8 @@ def _evaluate(
     if None not in cards:
         return assets, None
     flags = challenge_flags(cards[None].values(), plan.study.target.times_may_differ)
-    if any(card.rule in WINNING_RULES for card in cards[None].values()):
+    answers = [each for card in cards[None].values() for each in (card, card.information) if each]
+    if any(answer.rule in WINNING_RULES for answer in answers):
         flags += doubts
     return assets, Pool(models=cards[None], flags=flags, tests=look.pooled_tests)
 

@@ -23,7 +23,7 @@ from updown.study.store.saved_run import DECISIONS_FILE, DamagedRun
 class PackedDecisions(Saved):
     """`dates` has a bit for each day from `first` to `last`, and the rest one for each decision.
 
-    `days_to_settle` has a number for each decision. Only a pool needs it.
+    `days_to_settle` and each of the `leans` have a number for each decision.
     """
 
     asset: str
@@ -38,6 +38,7 @@ class PackedDecisions(Saved):
     without_last_bar: dict[str, str]
     is_live: bool = False
     days_to_settle: str | None = None
+    leans: dict[str, str] = Field(default_factory=dict)
 
 
 def _compressed(content: bytes) -> str:
@@ -89,6 +90,7 @@ def _packed(group: CallerGroup, is_live: bool) -> PackedDecisions:
         without_last_bar={name: _pack(calls) for name, calls in challenge.withheld.items()},
         is_live=is_live,
         days_to_settle=_pack_waits(decisions),
+        leans={name: _compressed(own.tobytes()) for name, own in decisions.leans.items()},
     )
 
 
@@ -105,9 +107,12 @@ def _unpacked(packed: PackedDecisions) -> CallerGroup:
     actual = _unpack(packed.actual, len(dates))
     challenge = ChallengeCalls(unpack_all(packed.rules), unpack_all(packed.without_last_bar))
     settled = _settled(packed.days_to_settle, dates)
+    leans = {
+        n: np.frombuffer(_expanded(text, len(dates)), np.int8) for n, text in packed.leans.items()
+    }
     return CallerGroup(
         packed.asset,
-        Decisions(dates, actual, unpack_all(packed.calls), packed.span, moved, settled),
+        Decisions(dates, actual, unpack_all(packed.calls), packed.span, moved, settled, leans),
         challenge_calls=challenge,
     )
 

@@ -12,6 +12,7 @@ from updown.models.scoring.contest import CallerGroup, LiveCalls
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.scorecard import NewestCall, Scorecard
 from updown.study.format.run_json import Run, SavedAsset, vouched_by
+from updown.study.old_formats.rules import RULES
 from updown.study.store.packed_decisions import unpack_decisions
 from updown.study.store.saved_run import DECISIONS_FILE, calls_by, parse_predictions
 from updown.study.verify import time_rules
@@ -48,7 +49,7 @@ def _predicted(record: Run, content: bytes, blocks: Mapping[str, pd.DataFrame]) 
     return found
 
 
-def _require_same_calls(asset: str, packed: Decisions, predicted: Decisions) -> None:
+def _require_same_calls(record: Run, asset: str, packed: Decisions, predicted: Decisions) -> None:
     pairs = {
         "dates": (packed.dates, predicted.dates),
         "outcomes": (packed.actual, predicted.actual),
@@ -57,6 +58,8 @@ def _require_same_calls(asset: str, packed: Decisions, predicted: Decisions) -> 
         pairs["dates of outcomes"] = (packed.settled, predicted.settled)
     for name, calls in predicted.calls.items():
         pairs[f"calls of {name}"] = (packed.calls[name], calls)
+        if RULES[record.format].judge.asks_more:
+            pairs[f"leans of {name}"] = (packed.leans_of(name), predicted.leans_of(name))
     for what, (one, other) in pairs.items():
         if not np.array_equal(one, other):
             raise CheckFailed(f"{asset}: predictions.csv and {DECISIONS_FILE} have other {what}.")
@@ -99,6 +102,6 @@ def saved_groups(
     ]:
         raise CheckFailed(f"{DECISIONS_FILE} and run.json disagree about the assets or models.")
     for group, decisions in zip(groups, predicted, strict=False):
-        _require_same_calls(group.asset, group.decisions, decisions)
+        _require_same_calls(record, group.asset, group.decisions, decisions)
     pairs = zip(groups, stated, strict=True)
     return [_as_judged(group, asset, cards[0]) for group, (asset, cards) in pairs]

@@ -9,6 +9,7 @@ import pandas as pd
 from updown.data.arrays import Days, days
 from updown.data.errors import CheckFailed
 from updown.models.scoring.decisions import Decisions
+from updown.models.scoring.leans import leans_by_caller
 from updown.models.scoring.scorecard import Scorecard
 from updown.study.format.formula_escaping import as_text
 from updown.study.format.run_json import SavedAsset
@@ -104,11 +105,16 @@ def decisions_in(asset: SavedAsset, cards: Sequence[Scorecard], rows: pd.DataFra
     actual = by_date["actual"].first().dropna()
     if actual.empty:
         raise CheckFailed(f"{asset.name}: predictions.csv has no decision with a known outcome.")
-    calls = rows.pivot(index="date", columns="model", values="predicted").loc[actual.index]
+    table = rows.pivot(index="date", columns="model", values=["predicted", "score"]).loc[
+        actual.index
+    ]
+    calls = {name: table["predicted", name].to_numpy() == 1 for name in names}
+    scores = {name: table["score", name].to_numpy() for name in names}
     return Decisions(
         days(actual.index),
         actual.to_numpy() == 1,
-        {name: calls[name].to_numpy() == 1 for name in names},
+        calls,
         max(1, cards[0].span),
         settled=days(by_date["label_known_on"].first()[actual.index]),
+        leans=leans_by_caller(scores, calls),
     )

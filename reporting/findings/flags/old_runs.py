@@ -24,6 +24,7 @@ NEW_RULES: dict[int, dict[Rule, str]] = {
     2: {
         **_NEW_CHALLENGES,
         "next-open": "the win does not hold from the next open, which is now required",
+        "faded": "the hit rate has lately fallen sharply, which is now looked for",
         "win": "the win no longer fails because a rule that it does not follow earns as much",
         "unvouched": "a check doubts the inputs, or a statement about them, where none did before",
     },

@@ -1,0 +1,50 @@
+"""How long a record must be, for a lead of some size to become a win four times in five."""
+
+from bisect import bisect_left
+
+from scipy.special import stdtrit
+
+from updown.models.scoring.contest import Contest
+from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS, Outlook, Scorecard
+from updown.models.scoring.statistics import cosine_terms
+
+POWER, FEWEST_DATES = 0.8, 10
+_MOST_DECISIONS = 2**30
+
+
+def decisions_needed(contest: Contest, tests: int, gain: float = 0.0) -> int | None:
+    """If the record goes on as it began, but with a hit rate that is higher by `gain`.
+
+    The strongest rival decides. It is None if the caller would not lead that rival at all.
+    """
+    contests = [each for each in (contest, contest.on_moves) if each and len(each.dates)]
+    leads = [each.lead_over(rival) for each in contests for rival in each.rivals.values()]
+    if any(lead.value + gain <= 0 for lead in leads):
+        return None
+    noise = max(lead.larger_error / (lead.value + gain) for lead in leads)
+    so_far, spans_so_far = contest.count(), contest.independent
+
+    def is_enough(decisions: int) -> bool:
+        growth = decisions / so_far
+        spans = spans_so_far * growth
+        terms = cosine_terms(round(spans * contest.span), contest.span, contest.spans_per_term)
+        quantiles = stdtrit(terms, 1 - contest.level / tests) + stdtrit(terms, POWER)
+        return bool(spans >= contest.fewest_spans and quantiles * noise <= growth**0.5)
+
+    return bisect_left(range(_MOST_DECISIONS), True, MIN_INDEPENDENT_DECISIONS, key=is_enough)
+
+
+def outlook_of(
+    card: Scorecard, contest: Contest, information: Contest, tests: int
+) -> Outlook | None:
+    """When each question would be answered. A handful of dates tells nothing of the size."""
+    if card.dates < FEWEST_DATES:
+        return None
+    years = (card.last - card.first).days / 365.25 * card.dates / (card.dates - 1)
+    gain = card.claim.claimed - card.claim.accuracy if card.claim else None
+    return Outlook(
+        decisions_a_year=card.decisions / years,
+        seen=decisions_needed(contest, tests),
+        claimed=None if gain is None else decisions_needed(contest, tests, gain),
+        information=decisions_needed(information, tests),
+    )
