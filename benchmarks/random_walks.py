@@ -15,12 +15,14 @@ from updown.models.scoring.judge import Judge
 
 QUICK = ("knn", "ridge", "vote", "stack")
 EVERY = ("knn", "svm", "ridge", "forest", "boosting", "vote", "stack")
-ANY_WIN = "Any win"
+ANY_WIN, ANY_INFORMATION = "Any win", "Any information"
 
 
-def _any_win(groups: Sequence[CallerGroup]) -> bool:
-    """Before the challenges, which can only take a win away."""
-    return bool(Judge(sum(len(group.decisions.callers) for group in groups)).winners(groups))
+def _any_win(groups: Sequence[CallerGroup]) -> Events:
+    """Before the challenges, which can only take a result away."""
+    found = Judge(sum(len(group.decisions.callers) for group in groups)).significant(groups)
+    asked = {each.question for each in found}
+    return {ANY_WIN: "baseline" in asked, ANY_INFORMATION: "information" in asked}
 
 
 def _coverage(decisions: Decisions, whose: str) -> Events:
@@ -40,7 +42,7 @@ def _one_walk(
         Recipe(horizon),
         checks_inputs=False,
     )
-    events: Events = {ANY_WIN: _any_win(run.groups)}
+    events = _any_win(run.groups)
     if "drift" in kind:
         return events
     (found,) = run.evaluations
@@ -51,7 +53,7 @@ def _one_walk(
 
 def _twenty_walks(generator: np.random.Generator) -> Events:
     walks = [walk("plain", BEFORE_TEST + 751, generator) for _ in range(20)]
-    return {ANY_WIN: _any_win(simulate(walks, QUICK, checks_inputs=False).groups)}
+    return _any_win(simulate(walks, QUICK, checks_inputs=False).groups)
 
 
 def _sixty_readings(generator: np.random.Generator) -> Events:
@@ -59,11 +61,12 @@ def _sixty_readings(generator: np.random.Generator) -> Events:
     run = simulate([walk("plain", BEFORE_TEST + 1_310, generator)], QUICK, checks_inputs=False)
     (found,), (group,) = run.evaluations, run.groups
     known_on = found.examples.known_on[found.known(found.rows)]
-    month_ends = np.datetime64("2004-01") + np.arange(1, 61)
+    month_ends = np.arange("2004-02", "2009-02", dtype="datetime64[M]")
     readings = (
         replace(group, decisions=group.decisions.part(known_on < end)) for end in month_ends
     )
-    return {ANY_WIN: any(_any_win([reading]) for reading in readings)}
+    looks = [_any_win([reading]) for reading in readings]
+    return {name: any(look[name] for look in looks) for name in looks[0]}
 
 
 def _walk_case(kind: str, horizon: int, decisions: int) -> Case:

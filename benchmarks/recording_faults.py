@@ -10,13 +10,20 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from benchmarks.markets import closes, monthly_averages, weekdays
-from benchmarks.simulation import BEFORE_TEST, DAILY, Case, Events, Simulated, simulate
+from benchmarks.simulation import (
+    BEFORE_TEST,
+    DAILY,
+    Case,
+    Events,
+    FirstQuestion,
+    Simulated,
+    simulate,
+)
 from updown.data.arrays import Floats
 from updown.data.assets import Prices
 from updown.data.examples import Recipe
 from updown.models.calendar import Calendar
 from updown.models.scoring.contest import CallerGroup
-from updown.models.scoring.judge import Judge
 
 ROWS = BEFORE_TEST + 1_500
 USE = ("knn", "ridge")
@@ -138,7 +145,7 @@ def _events(asset: Prices, recipe: Recipe, calendar: Calendar = DAILY) -> Events
     (group,) = unchecked.groups
     every_date = CallerGroup(group.asset, replace(group.decisions, moved=None))
     return {
-        "A win, unchallenged": bool(Judge(len(USE)).winners([every_date])),
+        "A win, unchallenged": bool(FirstQuestion(len(USE)).winners([every_date])),
         "`beats-baseline`": _beats_baseline(unchecked) and _beats_baseline(run()),
     }
 

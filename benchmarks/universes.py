@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.markets import VOLATILITY, closes, weekdays
-from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
+from benchmarks.simulation import BEFORE_TEST, Case, Events, is_informative, simulate
 from updown.data.arrays import Floats
 from updown.data.assets import Asset, Table
 from updown.data.examples import Recipe
@@ -85,12 +85,14 @@ def _bouncing(generator: Generator) -> list[Asset]:
 
 def _pooled(make: Universe, horizon: int, checks_inputs: bool, generator: Generator) -> Events:
     cards = simulate(make(generator), USE, Recipe(horizon), checks_inputs=checks_inputs).judged()
-    pooled = [card.rule for card in cards.pop(None).values()]
+    pool = cards.pop(None).values()
+    pooled = [card.rule for card in pool]
     alone = [card.rule for own in cards.values() for card in own.values()]
     return {
         "A win on some asset": any(rule in WINNING_RULES for rule in alone),
         "A pooled win": any(rule in WINNING_RULES for rule in pooled),
         "Pooled `beats-baseline`": "win" in pooled,
+        "Pooled `informative`": is_informative(pool),
     }
 
 

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks import own_code, random_walks, recording_faults, true_edges
-from benchmarks.simulation import run_case
+from benchmarks.simulation import FirstQuestion, run_case
 from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.decisions import Decisions
-from updown.models.scoring.judge import Judge
 
 
 def events(table, name, runs):
@@ -26,7 +25,9 @@ def test_random_walks_rarely_win():
         is_toss_up = generator.random(600) < 0.5
         actual = ~is_toss_up | (generator.random(600) < 0.5)
         calls = {"baseline": np.ones(600, dtype=bool), "model": ~is_toss_up}
-        wins += any(Judge(1).winners([CallerGroup("walk", Decisions(dates, actual, calls, 1))]))
+        wins += any(
+            FirstQuestion(1).winners([CallerGroup("walk", Decisions(dates, actual, calls, 1))])
+        )
     assert 1 <= wins <= 20
 
 
@@ -39,7 +40,7 @@ def test_no_fitted_model_wins_on_a_few_random_walks(name):
 
 def test_intervals_cover_the_truth():
     found = events(random_walks, "clusters; horizon 5", 60)
-    assert min(share for name, share in found.items() if name != "Any win") > 0.88
+    assert min(share for name, share in found.items() if not name.startswith("Any")) > 0.88
 
 
 @pytest.mark.parametrize("case", recording_faults.CASES, ids=lambda case: case.name)
