@@ -119,7 +119,7 @@ def _compare_challenges(
         if group.is_outside and outside:
             market = replace(market, examples=outside.examples)
         again = RULES[run.record.format].as_challenged(group, market)
-        again = replace(again, decisions=replace(group.decisions, settled=was.decisions.settled))
+        again = replace(again, decisions=replace(again.decisions, settled=was.decisions.settled))
         if pack_decisions([replace(again, live=None)]) != pack_decisions([replace(was, live=None)]):
             raise CheckFailed(
                 f"{group.asset}: {DECISIONS_FILE} has other flat closes, or other calls in the "
