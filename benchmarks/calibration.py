@@ -13,6 +13,7 @@ from benchmarks import (
     callers,
     information,
     leaks,
+    lingering_faults,
     own_code,
     pooled_callers,
     random_walks,
@@ -26,6 +27,7 @@ from benchmarks.simulation import Case, run_case
 TABLES: dict[str, Sequence[Case]] = {
     "random-walks": random_walks.CASES,
     "recording-faults": recording_faults.CASES,
+    "lingering-faults": lingering_faults.CASES,
     "true-edges": true_edges.CASES,
     "leaks": leaks.CASES,
     "own-code": own_code.CASES,

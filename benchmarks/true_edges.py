@@ -10,6 +10,10 @@ from benchmarks.markets import VOLATILITY, closes, planted
 from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
 from updown.data.assets import Asset
 from updown.data.examples import Recipe
+from updown.models.fitting import run_here
+from updown.models.scoring.challenger import Challenger
+from updown.models.scoring.judge import Judge
+from updown.study.old_formats.format_2_challenges import with_old_rules
 from updown.study.old_formats.rules import RULES
 
 ROWS = BEFORE_TEST + 2_500
@@ -38,11 +42,16 @@ def _kept(make: Callable[[Generator], Asset], horizon: int, generator: Generator
     run = simulate(
         [make(generator)], USE, Recipe(horizon), closes_checked=make in (_REVERSAL, _PULL)
     )
-    (before,) = RULES[1].judge(len(USE)).scorecards(run.groups).values()
-    (now,) = run.judged().values()
+    (market,), tests = run.markets, len(USE)
+    challenged = Challenger(run.markets, run.method, run_here).challenge(run.groups, Judge(tests))
+    judged = {
+        "Unchallenged": RULES[1].judge(tests).scorecards(run.groups),
+        "Release 0.2.0": RULES[2].judge(tests).scorecards([with_old_rules(challenged[0], market)]),
+        "`beats-baseline`": Judge(tests).scorecards(challenged),
+    }
     return {
-        "`beats-baseline`, unchallenged": any(each.rule == "win" for each in before.values()),
-        "`beats-baseline`": any(each.rule == "win" for each in now.values()),
+        name: any(card.rule == "win" for card in cards[market.asset.name].values())
+        for name, cards in judged.items()
     }
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import own_code, random_walks, recording_faults, true_edges
+from benchmarks import lingering_faults, own_code, random_walks, recording_faults, true_edges
 from benchmarks.simulation import FirstQuestion, run_case
 from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.decisions import Decisions
@@ -58,10 +58,16 @@ def test_recording_faults_would_win_unchallenged(name):
 
 @pytest.mark.parametrize("name", ["undone; horizon 1", "slow trend; horizon 1", "1,500 decisions"])
 def test_a_true_edge_meets_the_challenges(name):
-    unchallenged, challenged = events(true_edges, name, 12).values()
+    unchallenged, _, challenged = events(true_edges, name, 12).values()
     assert challenged >= 0.8 * unchallenged > 0.3
 
 
 @pytest.mark.parametrize("name", ["untrue `trained_until`; horizon 1", "each fit; horizon 5"])
 def test_own_code_that_has_seen_the_test_wins_only_unwatched(name):
     assert list(events(own_code, name, 1).values()) == [1, 0]
+
+
+@pytest.mark.parametrize("name", lingering_faults.FAULTS)
+def test_a_lingering_fault_gives_wins_and_none_beats_the_baseline(name):
+    found = events(lingering_faults, f"{name}; horizon 5", 2)
+    assert found["Models: `beats-baseline`"] == found["Caller: `beats-baseline`"] == 0
