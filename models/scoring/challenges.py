@@ -25,7 +25,6 @@ LEAST_LEFT_WITHOUT_LAST_BAR = 0.4
 MOST_EARNED_IF_REVERSING, MOST_EARNED_IF_CONTINUING = 0.9, 0.8
 # The last move explains up to a quarter of a true slow trend, and over a third of smoothing.
 MOST_EXPLAINED_BY_LAST_BAR = 0.3
-MOST_EARNED, MOST_EXPLAINED = 0.5, 0.2
 # A payout is large from this share of the usual move.
 LARGE_PAYOUT = 0.2
 
@@ -114,8 +113,10 @@ def _from_next_open(win: Win) -> list[Challenge]:
     return [Challenge("next-open", win.would_win(groups), edge, len(later.calls))]
 
 
-def _no_rule_earns_half(code: ChallengeCode) -> Callable[[Win], list[Challenge]]:
-    return lambda win: [against_rules(win, code, win.rules(code), MOST_EARNED, MOST_EXPLAINED)]
+def _no_rule(
+    code: ChallengeCode, earns: float, explains: float
+) -> Callable[[Win], list[Challenge]]:
+    return lambda win: [against_rules(win, code, win.rules(code), earns, explains)]
 
 
 # The first that a win fails names its cause, so the most specific come first.
@@ -134,7 +135,7 @@ CHALLENGES = (
         cleared_by="payouts_checked",
         codes=("calendar",),
         columns=plain_rules.by_the_calendar,
-        test=_no_rule_earns_half("calendar"),
+        test=_no_rule("calendar", earns=0.5, explains=0.2),
     ),
     ChallengeEntry(
         "last-bar",
@@ -150,7 +151,8 @@ CHALLENGES = (
         cleared_by="closes_checked",
         codes=("pull-back",),
         columns=plain_rules.back_to_the_mean,
-        test=_no_rule_earns_half("pull-back"),
+        # Whoever knows the error itself earns about twice as much as any rule on the prices.
+        test=_no_rule("pull-back", earns=0.3, explains=0.12),
     ),
     ChallengeEntry(
         "next-open",
