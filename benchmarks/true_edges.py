@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 
 from benchmarks.markets import VOLATILITY, closes, planted
 from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
-from updown.data.assets import Asset
+from updown.data.assets import SUPPLIED_PREFIX, Asset
 from updown.data.examples import Recipe
 from updown.models.fitting import run_here
 from updown.models.scoring.challenger import Challenger
@@ -37,11 +37,18 @@ _REVERSAL = partial(_from_past_moves, [0.0, *[-0.1] * 9])
 _PULL = partial(_from_past_moves, [-0.14 * (9 - lag) / 10 for lag in range(9)])
 
 
+def _two_true_rules(generator: Generator) -> Asset:
+    """A supplied signal, and a one-day reversal that earns about as much and is not given."""
+    signal, shocks = generator.standard_normal((2, ROWS))
+    moves = lfilter([1], [1, 0.25], VOLATILITY * (0.25 * np.roll(signal, 1) + shocks))
+    asset = closes(100 * np.exp(moves.cumsum()))
+    return asset.with_rows(asset.bars.assign(**{f"{SUPPLIED_PREFIX}signal": signal}))
+
+
 def _kept(make: Callable[[Generator], Asset], horizon: int, generator: Generator) -> Events:
     """A pull to the mean can give the same file as lingering noise, so it is vouched for."""
-    run = simulate(
-        [make(generator)], USE, Recipe(horizon), closes_checked=make in (_REVERSAL, _PULL)
-    )
+    recipe = Recipe(horizon, feature_set="none" if make is _two_true_rules else "relative")
+    run = simulate([make(generator)], USE, recipe, closes_checked=make in (_REVERSAL, _PULL))
     (market,), tests = run.markets, len(USE)
     challenged = Challenger(run.markets, run.method, run_here).challenge(run.groups, Judge(tests))
     judged = {
@@ -61,6 +68,7 @@ CASES = [
     Case("A slow trend; horizon 1", partial(_kept, _slow_trend, 1), 200),
     Case("A slow trend; horizon 5", partial(_kept, _slow_trend, 5), 200),
     Case("A pull to the 10-day mean", partial(_kept, _PULL, 1), 200),
+    Case("A signal beside a one-day reversal", partial(_kept, _two_true_rules, 1), 200),
     Case(
         "Planted 10-point signal; 1,500 decisions",
         partial(_kept, partial(planted, BEFORE_TEST + 1_500), 1),

@@ -65,6 +65,8 @@ def upgrade_sentences(run: Run, since: Comparison) -> list[str]:
     if since.callers_left and since.is_like_for_like:
         names = listed(since.callers_left, NAMES_LISTED)
         sentences.append(f"It no longer takes {names} for a caller in the same files.")
+    if outcomes := sum(upgrade.outcomes_changed for upgrade in upgrades):
+        sentences.append(f"The same files now give another outcome on {counted(outcomes, 'date')}.")
     if calls := sum(upgrade.calls_changed for upgrade in upgrades):
         sentences.append(f"{counted(calls, 'earlier call')} changed.")
     return sentences

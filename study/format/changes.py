@@ -48,6 +48,7 @@ class Upgrade:
     reread: int = 0
     moved: int = 0
     settled: int = 0
+    outcomes_changed: int = 0
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ class RunPair:
         there, here = self._parts[0][old.name], self._parts[1][new.name]
         now = identity_today(self._looks[1], here)
         like = now if here.identity.version > 1 else None
-        then = identity_today(self._looks[0], there, like, earlier.inputs)
+        then = earlier.relabelled(identity_today(self._looks[0], there, like, earlier.inputs))
         is_repeat = self._is_one_ledger and there.attempt == here.attempt
         differing, renamed = [] if is_repeat else differences(then, now), renamed_callers(then, now)
         found = AssetComparison(

@@ -46,7 +46,7 @@ def revisions(before: SavedRun, after: SavedRun, reader: Rereader) -> Iterator[R
     if stated is None or new is None:
         return
     name = stated.name or name_of(Path(stated.path))
-    if (old := saved_benchmark(Prices(name, "daily", new), before)) is not None:
+    if (old := saved_benchmark(Prices(name, "daily", new), before, reader)) is not None:
         for day in compare_rows(old, new).changed():
             sides = (_number(rows["close"].get(day)) for rows in (old, new))
             yield RestatedValue(day.date(), name, *sides)

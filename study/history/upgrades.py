@@ -8,7 +8,10 @@ from updown.data.call_records import EMPTY
 from updown.data.outside import as_known
 from updown.data.series_pace import change_since_last_decision
 from updown.models.callers.placing import AWAITED
+from updown.study.format.attempt_identity import AttemptIdentity
 from updown.study.format.changes import Upgrade
+from updown.study.format.fingerprint import changed_outcomes
+from updown.study.ledger.chain import own_look
 from updown.study.old_formats.rules import RULES
 from updown.study.plan.earlier_runs import Earlier
 from updown.study.plan.row_differences import compare_rows
@@ -77,6 +80,15 @@ def outside_changes(
     return {name: int(found.sum()) for name, found in changes.items()}
 
 
+def _outcomes_changed(earlier: Earlier) -> int:
+    """On how many dates the run's own files now give another outcome."""
+    look = own_look(earlier.run)
+    (part,) = (each for each in look.assets if each.asset == earlier.asset.name)
+    if not isinstance(part.identity, AttemptIdentity):
+        return 0
+    return changed_outcomes(part.identity.labels, earlier.relabelled(part.identity).labels)[0]
+
+
 def upgrade_of(earlier: Earlier, decided: pd.DatetimeIndex, calls: int) -> Upgrade:
     """How the run's files are read now. On the dates `decided`, so many old `calls` changed."""
     record, dates = earlier.run.record, dates_today(earlier)
@@ -93,4 +105,5 @@ def upgrade_of(earlier: Earlier, decided: pd.DatetimeIndex, calls: int) -> Upgra
         series_repaced=series_repaced,
         calls_changed=calls,
         format=record.format,
+        outcomes_changed=_outcomes_changed(earlier),
     )

@@ -200,7 +200,12 @@ class Recorder:
         own = self._plan.assets[number]
         saved = partial(self._saved_inputs, attempt)
         digest = partial(table_digest, own.asset, own.examples, own.pin.test_start)
-        return identity_today(*attempt.furthest, self._identities[number], saved, digest)
+        look, part = attempt.furthest
+        identity = identity_today(look, part, self._identities[number], saved, digest)
+        for earlier in own.earlier:
+            if (earlier.run.record.id, earlier.asset.name) == (look.run, part.asset):
+                return earlier.relabelled(identity)
+        return identity
 
     def _saved_inputs(self, attempt: Attempt) -> SavedInputs | None:
         names = {look.run: asset.asset for look, asset in attempt.looks.values()}

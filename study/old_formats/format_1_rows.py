@@ -26,7 +26,8 @@ def _days_held_back(notes: Sequence[Note]) -> int:
     return int(found[0]) if found else 0
 
 
-def _asset(saved: SavedAsset, rows: pd.DataFrame, notes: Sequence[Note]) -> Asset:
+def saved_asset(saved: SavedAsset, rows: pd.DataFrame, notes: Sequence[Note]) -> Asset:
+    """An asset from the cleaned rows and the notes that an old run saved."""
     if saved.kind == "table":
         label, known_on = rows["label"].astype(float), rows["label_known_on"]
         return Table(saved.name, saved.frequency, supplied_columns(rows), label, known_on)
@@ -42,7 +43,7 @@ def saved_market(
     series: Sequence[OutsideSeries],
 ) -> Market:
     """One of the run's assets, with the examples and calendar that its release made."""
-    target, asset = study.target, _asset(saved, rows, notes)
+    target, asset = study.target, saved_asset(saved, rows, notes)
     recipe = Recipe(
         target.horizon or 1, target.frequency, study.features.set, series_at_study_pace=False
     )

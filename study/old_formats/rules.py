@@ -41,6 +41,9 @@ class FormatRules:
     # Whether calls on a stock that stopped trading are settled, and files of calls read as today.
     settles_ended_stocks: bool = True
     reads_calls_as_today: bool = True
+    # Whether it cleaned prices as today's reader does, and what it took a hurdle's rates to be per.
+    reads_prices_as_today: bool = True
+    hurdle_per: str | None = None
 
 
 RULES = {
@@ -60,6 +63,8 @@ RULES = {
         as_challenged=with_old_rules,
         settles_ended_stocks=False,
         reads_calls_as_today=False,
+        reads_prices_as_today=False,
+        hurdle_per="year",
     ),
     FORMAT: FormatRules(),
 }

@@ -172,7 +172,7 @@ def make_plan(
     inputs = keep_tickers(inputs, history)
     series, benchmark = inputs.series, inputs.benchmark
     if history.runs:
-        benchmark = benchmark and continue_benchmark(benchmark, history.runs[0])
+        benchmark = benchmark and continue_benchmark(benchmark, history.runs[0], history.reader)
         pairs = zip(series, study.series, strict=True)
         series = [
             continue_series(each, entry, history.runs[0], history.reader) for each, entry in pairs

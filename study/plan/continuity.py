@@ -108,18 +108,18 @@ def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
     return asset
 
 
-def saved_benchmark(benchmark: Prices, run: SavedRun) -> pd.DataFrame | None:
+def saved_benchmark(benchmark: Prices, run: SavedRun, reader: Rereader) -> pd.DataFrame | None:
     """The closes that `run` kept of its benchmark, unless it had none or another market."""
-    old = run.benchmark_closes()
+    old = reader.benchmark_closes(run)
     if old is None or benchmark.bars.empty:
         return None
     found = compare_rows(old, benchmark.bars)
     return old if found.shared and _is_same_market(benchmark, old, found) else None
 
 
-def continue_benchmark(benchmark: Prices, run: SavedRun) -> Prices:
+def continue_benchmark(benchmark: Prices, run: SavedRun, reader: Rereader) -> Prices:
     """Make the benchmark start where it did in `run`."""
-    old, before = saved_benchmark(benchmark, run), f"run {run.record.id}"
+    old, before = saved_benchmark(benchmark, run, reader), f"run {run.record.id}"
     if old is None or benchmark.bars.index[0] == old.index[0]:
         return benchmark
     closes = benchmark.with_rows(benchmark.bars.filter(["close", *MARK_COLUMNS]))

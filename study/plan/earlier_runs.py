@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from updown.data.assets import Asset
+from updown.data.assets import PRICE_COLUMNS, Asset
 from updown.data.reading.files import name_of
+from updown.study.format.attempt_identity import AttemptIdentity
+from updown.study.format.column_samples import price_sample
 from updown.study.format.fingerprint import directions_of, is_same_data
 from updown.study.format.run_json import Run, SavedAsset
 from updown.study.hashing import value_hash
@@ -49,6 +51,14 @@ class Earlier:
             return SavedInputs(self.rows, releases, study, self.asset.horizon)
         except DamagedRun:
             return None
+
+    def relabelled(self, identity: AttemptIdentity) -> AttemptIdentity:
+        """Its attempt's identity, with the prices and outcomes that today's release finds in its files."""
+        labels = identity.labels and self.reader.labels(self.run, self.asset.name)
+        if not labels:
+            return identity
+        prices = price_sample(self.rows.filter(PRICE_COLUMNS))
+        return identity.model_copy(update={"labels": labels, "prices": prices})
 
     def has_label_of(self, asset: Asset, entry: DataEntry) -> bool:
         """Another label column is another question, unless the column was only renamed."""

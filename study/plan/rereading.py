@@ -6,6 +6,7 @@ its files are read again.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -14,25 +15,32 @@ from typing import TypeVar
 import pandas as pd
 
 from updown.data.errors import InputError
+from updown.models.callers.call_outcomes import outcomes_only
+from updown.study.format.fingerprint import fingerprint
 from updown.study.format.run_json import FORMAT, SavedAsset
 from updown.study.old_formats.rules import as_of_to_reread
 from updown.study.plan.input_files import INPUTS_FOLDER, Inputs, read_inputs
 from updown.study.plan.row_differences import compare_rows
-from updown.study.settings.schema import DataEntry, SeriesEntry, Study, TargetSettings
+from updown.study.settings.recipe import recipe_of
+from updown.study.settings.schema import DataEntry, SeriesEntry, Study
 from updown.study.store.checked_files import open_checked
 from updown.study.store.saved_run import SavedRun, list_runs
 
 # The notes of a run whose rows are not just those of its own files.
-JOINED_NOTES = {"earlier-rows", "carried-rows", "carried-series"}
+JOINED_NOTES = {"earlier-rows", "carried-rows", "carried-series", "continued-benchmark"}
 Entry = TypeVar("Entry", DataEntry, SeriesEntry)
 
 
-def _as_stated_today(old: Entry, entries: Sequence[Entry]) -> Entry:
+def _as_stated_today(old: Entry, entries: Sequence[Entry], was_refused: bool) -> Entry:
     """An old entry, with what the study now says that such a file's dates and values mean."""
     matches = [each for each in entries if _name(each) == _name(old)]
     stated = [each.model_dump(include={"dated", "returns"}) for each in matches or entries]
     is_clear = bool(stated) and all(each == stated[0] for each in stated)
-    return old.model_copy(update=stated[0]) if is_clear else old
+    old = old.model_copy(update=stated[0]) if is_clear else old
+    # A column that the reader asks for, and an earlier release guessed, is named from then on.
+    asked = {"date", "close"} - set(old.columns) if was_refused else set()
+    named = {role: each.columns[role] for each in matches for role in asked & set(each.columns)}
+    return old.model_copy(update={"columns": old.columns | named})
 
 
 def _name(entry: Entry) -> str:
@@ -86,6 +94,28 @@ class Rereader:
         releases = releases[releases["usable_from"] <= pd.Timestamp(run.record.as_of)]
         return releases.reset_index().sort_values(["usable_from", "period"], ignore_index=True)
 
+    def benchmark_closes(self, run: SavedRun) -> pd.DataFrame | None:
+        """The closes of the run's benchmark, if it has one."""
+
+        def closes_in(inputs: Inputs) -> pd.DataFrame | None:
+            return inputs.benchmark.bars[["close"]] if inputs.benchmark else None
+
+        closes = self._replayed(run, None, closes_in, is_rescaled=True)
+        return run.benchmark_closes() if closes is None else closes
+
+    def labels(self, run: SavedRun, name: str) -> str | None:
+        """The fingerprint of an asset's outcomes, if an older release saved the run."""
+        inputs = self._read(run) if self.study and run.record.format < self.format else None
+        found = [each for each, _ in inputs.assets if each.name == name] if inputs else []
+        if not (inputs and found):
+            return None
+        try:
+            recipe = recipe_of(self._copies(run), inputs.series, inputs.benchmark)
+            examples = outcomes_only(found[0], inputs.series, recipe)
+        except InputError:
+            return None
+        return fingerprint(examples.dates, examples.label)
+
     def _replayed(
         self,
         run: SavedRun,
@@ -117,11 +147,13 @@ class Rereader:
             if each.record.study == run.record.study and each.record.created < run.record.created:
                 yield each
 
-    def _entries(self, run: SavedRun) -> tuple[list[DataEntry], list[SeriesEntry]]:
+    def _entries(
+        self, run: SavedRun, was_refused: bool
+    ) -> tuple[list[DataEntry], list[SeriesEntry]]:
         old, today = run.record.settings, self.study or run.record.settings
         return (
-            [_as_stated_today(entry, today.data) for entry in old.data],
-            [_as_stated_today(entry, today.series) for entry in old.series],
+            [_as_stated_today(entry, today.data, was_refused) for entry in old.data],
+            [_as_stated_today(entry, today.series, was_refused) for entry in old.series],
         )
 
     def is_read_otherwise(self, run: SavedRun) -> bool:
@@ -134,15 +166,17 @@ class Rereader:
 
     def _read(self, run: SavedRun) -> Inputs | None:
         if run.folder not in self._inputs:
-            try:
-                as_of = as_of_to_reread(run.record)
-                self._inputs[run.folder] = read_inputs(self._copies(run), as_of)
-            except InputError:
-                self._inputs[run.folder] = None
+            self._inputs[run.folder], as_of = None, as_of_to_reread(run.record)
+            for was_refused in (False, True):
+                with suppress(InputError):
+                    inputs = read_inputs(self._copies(run, was_refused), as_of)
+                    self._inputs[run.folder] = inputs
+                    if len(inputs.skipped) <= len(run.record.skipped):
+                        break
         return self._inputs[run.folder]
 
-    def _copies(self, run: SavedRun) -> Study:
-        """A study of the run's own copies of its data and series. It names no code."""
+    def _copies(self, run: SavedRun, was_refused: bool = False) -> Study:
+        """A study of the run's own copies of its data, series and benchmark. It names no code."""
         saved = {source.saved_as for source in run.record.sources}
 
         def copied(entries: Sequence[Entry]) -> list[Entry]:
@@ -153,8 +187,13 @@ class Rereader:
                 if name in saved
             ]
 
-        data, series = self._entries(run)
-        target = TargetSettings(horizon=run.record.settings.target.horizon)
+        data, series = self._entries(run, was_refused)
+        target = run.record.settings.target
+        stated: dict[str, object] = {"hurdle_per": self.study and self.study.target.hurdle_per}
+        if benchmark := target.benchmark:
+            path = run.path(f"{INPUTS_FOLDER}/{benchmark.path}")
+            stated["benchmark"] = benchmark.model_copy(update={"path": str(path)})
+        target = target.model_copy(update=stated)
         return Study(data=copied(data), series=copied(series), target=target)
 
 

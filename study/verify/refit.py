@@ -1,7 +1,7 @@
 """Rebuilding a run from its saved inputs, with no cache, and comparing every call."""
 
 from collections.abc import Collection, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -29,6 +29,7 @@ from updown.study.plan.input_files import read_inputs, saved_study
 from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.plan.saved_calls import as_call_files
 from updown.study.plan.saved_code import restored_code
+from updown.study.plan.saved_prices import as_cleaned
 from updown.study.progress import Progress
 from updown.study.run.asset_calls import (
     AssetCalls,
@@ -53,6 +54,11 @@ from updown.study.store.saved_run import (
 )
 from updown.study.verify.equality import require_same_lines
 from updown.study.verify.recount import judge_of
+
+_AS_SAVED = (
+    " It took the {} as the run saved them: this release reads their files otherwise, so only the "
+    "release that made the run can show that they follow."
+)
 
 
 def _compare_calendar(run: SavedRun, saved: SavedAsset, market: Market, found: Evaluation) -> None:
@@ -156,10 +162,15 @@ def _from_inputs(
     fitter: Fitter,
     progress: Progress,
     rereads_calls: bool = True,
+    rereads_prices: bool = True,
 ) -> str:
     record, rules = run.record, RULES[run.record.format]
     as_of = record.as_of if record.as_of_was_given else None
-    inputs = read_inputs(study if rereads_calls else study.model_copy(update={"calls": []}), as_of)
+    if rules.hurdle_per:
+        target = study.target.model_copy(update={"hurdle_per": rules.hurdle_per})
+        study = study.model_copy(update={"target": target})
+    to_read = study if rereads_calls else study.model_copy(update={"calls": []})
+    inputs = read_inputs(to_read, as_of) if rereads_prices else as_cleaned(run, study)
     if not rereads_calls:
         inputs = replace(inputs, calls=as_call_files(run, study))
     # As its own history, the run supplies its calendar and any rows that it carried over.
@@ -200,17 +211,20 @@ def _from_saved_rows(run: SavedRun, study: Study, fitter: Fitter) -> str:
 
 
 def _refit_by_format(run: SavedRun, study: Study, fitter: Fitter, progress: Progress) -> str:
-    try:
-        with restored_code(run.folder, named_code(study)) as code:
-            return _from_inputs(run, study, code, fitter, progress)
-    except (CheckFailed, InputError):
-        if study.calls and not RULES[run.record.format].reads_calls_as_today:
-            return _from_inputs(run, study, {}, fitter, progress, rereads_calls=False) + (
-                " It took the outside calls as the run saved them: this release reads their files "
-                "otherwise, so only the release that made the run can show that they follow."
-            )
-        if RULES[run.record.format].is_refitted_whole:
-            raise
+    """An old run's files may be read otherwise today. It is then refitted from what it saved."""
+    rules = RULES[run.record.format]
+    with restored_code(run.folder, named_code(study)) as code:
+        again = partial(_from_inputs, run, study, code, fitter, progress)
+        if rules.reads_prices_as_today and rules.is_refitted_whole:
+            return again()
+        with suppress(CheckFailed, InputError):
+            return again()
+        if study.calls and not rules.reads_calls_as_today:
+            with suppress(CheckFailed, InputError):
+                return again(rereads_calls=False) + _AS_SAVED.format("outside calls")
+        if rules.is_refitted_whole:
+            what = "cleaned prices and outside calls" if study.calls else "cleaned prices"
+            return again(rereads_calls=False, rereads_prices=False) + _AS_SAVED.format(what)
     return _from_saved_rows(run, study, fitter)
 
 

@@ -68,6 +68,7 @@ def test_own_code_that_has_seen_the_test_wins_only_unwatched(name):
 
 
 @pytest.mark.parametrize("name", lingering_faults.FAULTS)
-def test_a_lingering_fault_gives_wins_and_none_beats_the_baseline(name):
-    found = events(lingering_faults, f"{name}; horizon 5", 2)
+def test_no_lingering_fault_beats_the_baseline(name):
+    found = events(lingering_faults, f"{name}; horizon {5 if 'quarterly' in name else 1}", 2)
+    assert found["Caller: a win"] > 0
     assert found["Models: `beats-baseline`"] == found["Caller: `beats-baseline`"] == 0
