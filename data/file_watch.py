@@ -55,7 +55,7 @@ def absolute(path: str | PurePath) -> Path:
 
 
 def place_of(path: str) -> str:
-    """What stands for an absolute path in a saved run, which names no local folder."""
+    """What stands for a path in a saved run, which names no local folder."""
     return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
 
 
@@ -78,7 +78,7 @@ def _may_hold_data(file: Path) -> bool:
 class Watch:
     """What one copy of some code has done with files. One watch is active at a time.
 
-    `copies` maps the place of an absolute path to the file that is to be read in its stead.
+    `copies` maps the place of a path to the file that is to be read in its stead.
     """
 
     active: ClassVar["Watch | None"] = None
@@ -120,13 +120,16 @@ class Watch:
             return path
         self._is_noting.now = True
         try:
-            path = self._copies.get(place_of(str(path)), path) if self._copies else path
+            path = self._copy_for(path)
             file = absolute(path)
             if mode or file not in self._named:
                 self._record(file, mode)
         finally:
             self._is_noting.now = False
         return path
+
+    def _copy_for(self, path: str | PurePath) -> str | PurePath:
+        return self._copies.get(place_of(str(path)), path) if self._copies else path
 
     def _record(self, file: Path, mode: str | None) -> None:
         packages = []
@@ -153,7 +156,8 @@ class Watch:
 
     def files(self, also_named: list[Path], but: set[Path]) -> set[Path]:
         """The files that were read, and those that were named and not written, `but` for some."""
-        named = {absolute(file): stamp_of(file) for file in also_named} | self._named
+        instead = [absolute(self._copy_for(absolute(file))) for file in also_named]
+        named = {file: stamp_of(file) for file in instead} | self._named
         unchanged = {file for file, stamp in named.items() if stamp and stamp == stamp_of(file)}
         unwritten = set(filter(_may_hold_data, unchanged - self._replaced - self._written - but))
         if any(file.suffix == ".py" for file in unwritten):
@@ -186,8 +190,8 @@ def _open(watch: Watch, original: Any, /, *args: Any, **keys: Any) -> Any:
     """For a function that opens its first argument, in the mode that follows it."""
     args = args or tuple(keys.pop(key) for key in ("file", "path", "database") if key in keys)
     mode = args[1] if len(args) > 1 else keys.get("mode", keys.get("flags"))
-    if isinstance(mode, int) and mode & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
-        mode = "a"
+    if isinstance(mode, int):
+        mode = "w" if mode & (os.O_TRUNC | os.O_EXCL) else "a" if mode & os.O_WRONLY else "r"
     if keys.get("uri"):
         watch.note(args[0].removeprefix("file:").partition("?")[0], "r")
     paths = [watch.note(path, mode if isinstance(mode, str) else "r") for path in args[:1]]

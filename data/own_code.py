@@ -177,6 +177,7 @@ class Copy:
         if spec is None or spec.loader is None:
             raise ImportError("it is not defined in a file")
         module = importlib.util.module_from_spec(spec)
+        module.__spec__ = None  # so that the watch does not take it for a library's first import
         spec.loader.exec_module(module)
         return module
 

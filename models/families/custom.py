@@ -69,7 +69,11 @@ class CustomScorer:
 
         The scores are thrown away. A failure is left for the real fits to report.
         """
-        copy, tried = Copy(self.code), set[tuple[str, str]]()
+        try:
+            copy = Copy(self.code, afresh=True)
+        except Exception:  # an installed module may be unable to run twice
+            copy = Copy(self.code)
+        tried: set[tuple[str, str]] = set()
         for setting in settings:
             values = {(key, str(value)) for key, value in setting.items()}
             if values <= tried and tried:

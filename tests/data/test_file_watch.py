@@ -104,6 +104,7 @@ def test_a_file_is_seen_at_import_and_in_a_call(name, line):
         ("pd.DataFrame([1]).to_csv('w.csv')", ""),
         ("pd.DataFrame({'a': [3]}).to_parquet('w.parquet')", ""),
         ("open('w.csv', 'a').close()", ""),
+        ("fd, name = tempfile.mkstemp(dir='.'); os.close(fd); Path(name).read_text()", ""),
         ("np.save('scratch.npy', [1]); np.load('scratch.npy')", ""),
         ("tempfile.TemporaryFile().close(); os.listdir(HERE); str(HERE / w)", ""),
         ("pd.Timestamp(0, tz='Asia/Kathmandu')", "import scipy.stats, sklearn.svm"),

@@ -1,6 +1,8 @@
 """The modules that own code imports and the files that it opens, from study to verdict."""
 
+import importlib
 import shutil
+import sys
 from datetime import date
 from pathlib import Path
 
@@ -113,6 +115,19 @@ def test_a_pretrained_model_is_doubted_with_its_ensembles_and_no_other(folder):
     assert recount(run.record, files_of(run))
     run = with_model(folder, frame=echo_market(), calendar=CALENDAR, trained_until=BEFORE_TEST)
     assert set(verdicts(run).values()) == {"beats-baseline"}
+
+
+def test_an_installed_model_that_the_host_has_already_loaded_is_doubted(folder, monkeypatch):
+    Path("site-packages/weights").mkdir(parents=True)
+    shutil.copy("m.joblib", "site-packages/weights")
+    loading = "\nMODEL = joblib.load(Path(__file__).parent / 'weights' / 'm.joblib')"
+    source = PRETRAINED.replace("joblib.load(self.file)", "MODEL") + loading
+    Path("site-packages/bought_in.py").write_text(source)
+    monkeypatch.syspath_prepend(folder / "site-packages")
+    importlib.import_module("bought_in")
+    run = with_model(folder, estimator="bought_in:Mine")
+    del sys.modules["bought_in"]
+    assert "training-unverified" in flag_codes(run)
 
 
 def test_other_weights_are_a_new_attempt_and_are_not_taken_from_the_cache(folder):
