@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partialmethod
+from glob import escape, glob
 from pathlib import Path, PurePath
 from types import FrameType, ModuleType
 from typing import Any, ClassVar
@@ -32,7 +33,8 @@ _COMPILED = frozenset({".pyc", ".nbi", ".nbc", ".so", ".dylib", ".dll", ".pyd"})
 # Only these count inside an installed library, which has many files for its own workings.
 _DATA = frozenset({
     ".csv", ".gz", ".xlsx", ".parquet", ".feather", ".arrow", ".npy", ".npz", ".pkl", ".pickle",
-    ".joblib", ".sqlite", ".db", ".h5", ".pt", ".pth", ".ckpt", ".onnx", ".safetensors",
+    ".joblib", ".sqlite", ".db", ".duckdb", ".h5", ".pt", ".pth", ".ckpt", ".onnx",
+    ".safetensors",
 })  # fmt: skip
 
 
@@ -155,9 +157,16 @@ class Watch:
             self._read.add(file)
 
     def files(self, also_named: list[Path], but: set[Path]) -> set[Path]:
-        """The files that were read, and those that were named and not written, `but` for some."""
+        """The files that were read, and those that were named and not written, `but` for some.
+
+        A pattern names all that it matches, unless the code was seen to pick from them.
+        """
         instead = [absolute(self._copy_for(absolute(file))) for file in also_named]
         named = {file: stamp_of(file) for file in instead} | self._named
+        for pattern in [str(file) for file in named if "*" in str(file) and file.suffix in _DATA]:
+            found = set(map(Path, glob(escape(pattern).replace("[*]", "*"), recursive=True)))  # noqa: PTH207
+            if found.isdisjoint({*self._named, *self._read, *self._replaced, *self._written}):
+                named |= {file: stamp_of(file) for file in found}
         unchanged = {file for file, stamp in named.items() if stamp and stamp == stamp_of(file)}
         unwritten = set(filter(_may_hold_data, unchanged - self._replaced - self._written - but))
         if any(file.suffix == ".py" for file in unwritten):

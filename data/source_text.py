@@ -38,7 +38,9 @@ def _can_run(statement: ast.stmt, used: set[str]) -> bool:
 
 @lru_cache(maxsize=32)
 def texts_in_use(sources: tuple[bytes, ...], name: str) -> set[str]:
-    """The strings that `name` can reach in these modules, and what they quote, as SQL does.
+    """The strings that `name` can reach in these modules, and the names within them.
+
+    SQL quotes a file's name, and a command has it as a word. An f-string has `*` for each field.
 
     >>> sorted(texts_in_use((b"A = 'a.csv'; B = 'b.csv'", b"def f(): return read(config.A)"), "f"))
     ['a.csv']
@@ -51,9 +53,16 @@ def texts_in_use(sources: tuple[bytes, ...], name: str) -> set[str]:
             match node:
                 case ast.Name(id=word) | ast.Attribute(attr=word) | ast.alias(name=word):
                     used.add(word)
-                case ast.Constant(value=str(text)):
-                    texts.update(re.split("['\"]", text))
-    return texts
+                case ast.Constant(value=str() | bytes() as text):
+                    texts.add(text if isinstance(text, str) else text.decode(errors="replace"))
+                case ast.JoinedStr(values=parts):
+                    fixed = [
+                        part.value if isinstance(part, ast.Constant) else "*" for part in parts
+                    ]
+                    # A name such as f"{title}.csv" would match the prices, and is seldom unseen.
+                    texts.add(re.sub(r"\*+", "*", "".join(map(str, fixed))).replace("*.csv", ""))
+    quoted = {part for text in texts for part in re.split("['\"]", text)}
+    return {*quoted, *(word for part in quoted for word in part.split() if "." in word)}
 
 
 def _is_needed(statement: ast.stmt, used: set[str]) -> bool:

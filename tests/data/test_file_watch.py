@@ -45,6 +45,8 @@ READERS = {
         "io.FileIO(os.path.join(HERE, w + '.csv')).close()",
         "io.FileIO(os.path.dirname(__file__) + '/w.csv').close()",
         "len(\"select * from 'w.csv'\")",
+        "len('cat w.csv')",
+        "io.FileIO(b'w.csv').close()",
     ],
     "w.npy": ["np.load(w + '.npy')", "np.load(w + '.npy', mmap_mode='r')"],
     "w.pkl": ["pickle.loads(Path(w + '.pkl').read_bytes())", "pd.read_pickle(w + '.pkl')"],
@@ -57,9 +59,14 @@ READERS = {
         "pa.OSFile(w + '.parquet').close()",
     ],
     "w.feather": ["pa.feather.read_table(w + '.feather')"],
-    "part-0.parquet": ["pd.read_parquet(w)", "pa.dataset.dataset(w).to_table()"],
+    "part-0.parquet": [
+        "pd.read_parquet(w)",
+        "pa.dataset.dataset(w).to_table()",
+        "len('w/*.parquet')",
+    ],
     "w.db": [
         "sqlite3.connect(w + '.db').close()",
+        "io.FileIO(f'{w}.db').close()",
         "sqlite3.connect(f'file:{w}.db?mode=ro', uri=True).close()",
     ],
 }
@@ -104,6 +111,7 @@ def test_a_file_is_seen_at_import_and_in_a_call(name, line):
         ("pd.DataFrame([1]).to_csv('w.csv')", ""),
         ("pd.DataFrame({'a': [3]}).to_parquet('w.parquet')", ""),
         ("open('w.csv', 'a').close()", ""),
+        ("w or pd.DataFrame().to_csv(f'{w}.csv')", ""),
         ("fd, name = tempfile.mkstemp(dir='.'); os.close(fd); Path(name).read_text()", ""),
         ("np.save('scratch.npy', [1]); np.load('scratch.npy')", ""),
         ("tempfile.TemporaryFile().close(); os.listdir(HERE); str(HERE / w)", ""),
@@ -115,6 +123,11 @@ def test_a_file_is_seen_at_import_and_in_a_call(name, line):
 )
 def test_what_is_written_or_never_opened_is_no_data(call, top):
     assert names(used(call, top)) == []
+
+
+def test_only_the_file_that_a_pattern_leads_to_counts():
+    np.save("other.npy", [1])
+    assert names(used("np.load(f'{w}.npy')")) == ["w.npy"]
 
 
 def test_a_reader_that_imports_more_of_itself_brings_no_files():
