@@ -53,7 +53,7 @@ class Earlier:
             return None
 
     def relabelled(self, identity: AttemptIdentity) -> AttemptIdentity:
-        """Its attempt's identity, with the prices and outcomes that today's release finds in its files."""
+        """Its attempt's identity, with the prices and outcomes that its files give today."""
         labels = identity.labels and self.reader.labels(self.run, self.asset.name)
         if not labels:
             return identity
