@@ -192,17 +192,19 @@ class Copy:
                     waiting.append(home)
         return tuple(sorted(hashlib.sha256(text).hexdigest() for text in held.values()))
 
-    def seen(self, settings: Sequence[str] = ()) -> OwnCode:
+    def seen(self, settings: Sequence[str] = (), was_called: bool = True) -> OwnCode:
         """The code, with all that this copy has used so far.
 
         A compiled reader may be handed a name unseen, so a file also counts if a string in the
-        code or among the `settings` names it.
+        code or among the `settings` names it. A pattern waits until the code `was_called`, since
+        a call may show which of its matches are meant.
         """
         code, home = self.code, self.code.home
         modules = tuple(each for each in self._imports.found.values() if each.name != _ALIAS)
         sources = tuple(each.source for each in (home, *modules))
         folders = {code.working, *(each.path.parent for each in (home, *modules))}
         texts = {*texts_in_use(sources, code.name), *settings}
+        texts = {text for text in texts if was_called or "*" not in text}
         names = {*texts, *(text.lstrip("/") for text in texts)}
         files = self._opened([folder / name for folder in folders for name in names])
         servers = tuple(self._watch.servers)

@@ -28,7 +28,7 @@ def load_code(reference: str, saved: Mapping[str, OwnCode]) -> OwnCode:
             f"{reference} cannot be loaded: {type(error).__name__}: {error}. "
             "Write it as file.py:name, or as package.module:name if Python can import it."
         ) from error
-    return copy.seen()
+    return copy.seen(was_called=False)
 
 
 def identity_of(code: OwnCode) -> str:
