@@ -17,6 +17,8 @@ from updown.data.price_features import lagged, ratio
 from updown.data.resampling import resample
 from updown.data.spacing import holes
 
+OWN_DIRECTION = "a higher close than on the day of the call"
+
 
 @dataclass(frozen=True)
 class Outcomes:
@@ -93,7 +95,7 @@ class OwnDirection(OwnDates):
             move=ratio(change, close),
             last_move=ratio(close - before, before),
             span=self.horizon,
-            meaning="a higher close than on the day of the call",
+            meaning=OWN_DIRECTION,
             identity={"horizon": self.horizon},
         )
 

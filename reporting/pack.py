@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, time
 from importlib.metadata import version
 from itertools import pairwise
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -18,15 +18,17 @@ from updown.reporting.paper import logo_url, write_html
 from updown.reporting.pdf import lay_out, print_pdf
 from updown.study.format.saved import Saved
 from updown.study.history.index import Newest
+from updown.study.ledger.binding import open_bound
 from updown.study.settings.schema import ReportSettings
-from updown.study.store.checked_files import open_checked
 from updown.study.store.saved_run import attached_files
 
 PACK_FILE = "pack.json"
 STUDY_PAGES = 2
-_TIGHTEST_LIST = 2
+# Each step of `squeeze` sets page 1 smaller. At this one the list runs on, after the boundary.
+_LONG_LIST = 3
 # By each study's name, its tables of blocks.
 Blocks = Mapping[str, Sequence[ReportTable]]
+Step = Annotated[int, Field(ge=0, lt=len(pack_pages.BLOCK_ROWS))]
 
 
 class Pack(Saved):
@@ -43,7 +45,7 @@ class Pack(Saved):
     runs: list[status.NewestRun]
     left_out: list[str]
     squeeze: int = 0
-    steps: dict[str, int] = Field(default_factory=dict)
+    steps: dict[str, Step] = Field(default_factory=dict)
     unprintable: str = ""
 
     @property
@@ -101,6 +103,7 @@ def write_pack(pack: Pack, blocks: Blocks, logo: str | None = None) -> str:
         kicker=" · ".join(filter(None, (report.organisation, pack_pages.KICKER, day(pack.made)))),
         words=pack_pages,
         squeeze=pack.squeeze,
+        is_long=pack.squeeze >= _LONG_LIST,
         listing=status.status_table(studies),
         note=pack_pages.list_note(pack.left_out),
         studies=pages,
@@ -115,7 +118,7 @@ def _tightened(pack: Pack, document: Any) -> Pack:
     for each, (start, stop) in zip(studies, pairwise([*starts, len(document.pages)]), strict=True):
         if stop - start > STUDY_PAGES:
             steps[each.study] = min(steps.get(each.study, 0) + 1, len(pack_pages.BLOCK_ROWS) - 1)
-    squeeze = min(pack.squeeze + (starts[0] > 1), _TIGHTEST_LIST)
+    squeeze = min(pack.squeeze + (starts[0] > 1), _LONG_LIST)
     return pack.model_copy(update={"squeeze": squeeze, "steps": steps})
 
 
@@ -144,7 +147,7 @@ def render_pack(pack: Pack, newest: Sequence[Newest]) -> bytes:
     blocks, logos = {}, set()
     for number, each in enumerate(pack.runs):
         if each.record:
-            run = open_checked(folders[each.study])
+            run = open_bound(folders[each.study])
             own = {name: run.path(name).read_bytes() for name in attached_files(each.record)}
             files |= {attachment_name(number, name): content for name, content in own.items()}
             blocks[each.study] = block_tables(each.record, own)

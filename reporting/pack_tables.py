@@ -50,8 +50,7 @@ def block_tables(run: Run, files: Mapping[str, bytes]) -> list[ReportTable]:
         pin, rows = asset.calendar, pdf_rows.calendar_rows([asset], files["calendar.csv"])
         note = (
             f"The data starts on {day(pin.data_start)}, validation on {day(pin.validation_start)} "
-            f"and the test on {day(pin.test_start)}. The attached calendar has every block of "
-            "every asset."
+            f"and the test on {day(pin.test_start)}. The attached calendar has every block."
         )
         tables.append(_table(f"Split dates of {asset.name}", _DATES, rows, note))
     return tables

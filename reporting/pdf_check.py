@@ -58,8 +58,7 @@ class PdfFile:
             raise CheckFailed(f"{self.name} has different files attached under the name {name}.")
         return copies.pop() if copies else None
 
-    def required(self, name: str) -> bytes:
-        """The attachment of this name."""
+    def _required(self, name: str) -> bytes:
         if (content := self.attached(name)) is None:
             raise InputError(
                 f"{self.name} is not an updown report: it has no {name} attached. Printing or "
@@ -70,11 +69,11 @@ class PdfFile:
     @cached_property
     def record(self) -> Run:
         """The attached `run.json`."""
-        return parse_run(self.required(RUN_FILE), f"The attached {RUN_FILE}")
+        return parse_run(self._required(RUN_FILE), f"The attached {RUN_FILE}")
 
     def run_files(self) -> dict[str, bytes]:
         """The files of its run that the PDF carries, by name."""
-        return {name: self.required(name) for name in attached_files(self.record)}
+        return {name: self._required(name) for name in attached_files(self.record)}
 
     def text(self) -> PaperText:
         """All that the PDF prints."""

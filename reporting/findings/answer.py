@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from updown.data.notes import counted
+from updown.data.targets import OWN_DIRECTION
 from updown.models.results import Standing
 from updown.models.scoring.scorecard import Scorecard, is_too_little, ranked
 from updown.reporting.findings.asset_ranking import by_verdict
@@ -16,6 +17,7 @@ from updown.study.format.run_json import Pool, Run, SavedAsset, Scope
 
 _PERIODS = {"daily": "trading day", "weekly": "week", "monthly": "month"}
 _NAMED = 3
+_BLIND, _USUAL = "Without seeing the future, ", ", which always guesses the usual direction"
 _NO_WIN = {
     "not-significant": "Luck can explain that lead, once every try is counted.",
     "constant-call": "It did not clearly beat always calling up or always calling down.",
@@ -46,9 +48,9 @@ def _asked(assets: Sequence[SavedAsset]) -> str:
     if kind == "caller" and len(names) == 1:
         return f"Does {names.pop()}"
     return {
-        "model": "Without seeing the future, does any model",
+        "model": f"{_BLIND}does any model",
         "caller": f"Does any of {counted(len(names), 'outside caller')}",
-        "entrant": "Without seeing the future, does any entrant, an outside caller or a model,",
+        "entrant": f"{_BLIND}does any entrant, an outside caller or a model,",
     }[kind]
 
 
@@ -59,11 +61,16 @@ def question(run: Run, asset: SavedAsset | None) -> str:
     horizons, meanings = {_horizon(one) for one in assets}, {one.up_means for one in assets}
     over = horizons.pop() if len(horizons) == 1 else ""
     meaning = meanings.pop() if len(meanings) == 1 else None
-    asked = (
-        f"{_asked(assets)} call {what} up or down{over} better than the baseline, "
-        "which always guesses the usual direction?"
-    )
+    asked = f"{_asked(assets)} call {what} up or down{over} better than the baseline{_USUAL}?"
     return f"{asked} Up means {meaning.rstrip('.')}." if meaning else asked
+
+
+def short_question(run: Run) -> str:
+    """What a whole run asked, for a list of studies. A plain "up" goes unexplained."""
+    asked = question(run, run.assets[0] if len(run.assets) == 1 else None)
+    for obvious in (_BLIND, _USUAL, f" Up means {OWN_DIRECTION}."):
+        asked = asked.replace(obvious, "", 1)
+    return asked[0].upper() + asked[1:]
 
 
 def power_sentence(detectable_edge: float | None) -> str:

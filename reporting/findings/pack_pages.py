@@ -15,18 +15,20 @@ from updown.reporting.findings.sections.live import newest_table
 from updown.reporting.findings.sections.sources import files_table
 from updown.reporting.findings.status import NOTE, NewestRun, StudyStatus
 from updown.reporting.findings.table import Cell, ReportTable, words
-from updown.study.format.run_json import Run
+from updown.study.format.run_json import Run, SavedAsset
 
 KICKER = "Committee pack"
 BOUNDARY_LEAD = (
     "These studies count how often a call of up or down was right. A caller can be right more "
     "often than not and still lose money. Nothing here is advice to buy or sell."
 )
-# The rows of blocks that a study may print at each step. It takes the first that fits two pages.
-BLOCK_ROWS = (60, 44, 28, 16, 6)
-# From this step on the type is smaller, and from the next the remarks are given in brief.
-TIGHT = 2
-_FEWEST_BLOCKS, _MOST_OTHER_ROWS = 3, 8
+# The rows that a study's blocks and sources may take at each step. It takes the first that fits.
+BLOCK_ROWS = (52, 58, 46, 40, 28, 0)
+# From the first of these steps on the type is smaller, and from the second the remarks are brief.
+TIGHT, BRIEF = 1, 3
+_FEWEST_BLOCKS, _MOST_CALLS, _MOST_FILES = 4, 10, 6
+# A table's title, head and note take the room of so many rows.
+_TABLE_HEAD_ROWS = 6
 _SEE_THE_PAPER = "See the study's paper."
 # Page 1 of a paper says these itself.
 _SAID_BY_THE_PAPER = ("rejected", "rewritten", "faded", "win-lost", "suspect")
@@ -34,11 +36,16 @@ _SAID_BY_THE_PAPER = ("rejected", "rewritten", "faded", "win-lost", "suspect")
 
 @dataclass(frozen=True)
 class StudyPages:
-    """One study in the pack. If its run cannot be used, it has no `answer`, and says why."""
+    """One study in the pack. If its run cannot be used, it has no `answer`, and says why.
+
+    A member reads the `findings`. The `evidence` is for a reviewer, and is kept on one page.
+    """
 
     status: StudyStatus
-    parts: list[Part]
+    findings: Sequence[Part]
+    evidence: Sequence[Part] = ()
     kicker: str = ""
+    question: str = ""
     answer: Answer | None = None
     is_tight: bool = False
 
@@ -48,16 +55,29 @@ def list_note(left_out: Sequence[str]) -> str:
     return f"{NOTE} Not in this pack: {listed(left_out)}." if left_out else NOTE
 
 
+def evidence_title(status: StudyStatus) -> str:
+    """Heads a study's evidence, which may open a page."""
+    return f"{status.title}: blocks, dates and sources"
+
+
 def _newest_calls(run: Run) -> ReportTable:
-    """Among several assets, each has the call of its own leader."""
+    """Among several assets, the calls are the pool's leader's, wherever it has any."""
     if len(run.assets) == 1:
         return newest_table(run.assets[0])
-    rows = []
+    rows, leader = [], run.pooled.leader.caller if run.pooled else ""
     for asset in ranked_assets(run):
-        lead = asset.leader
-        own = newest_table(asset.model_copy(update={"models": {lead.caller: lead}}))
+        card = asset.models.get(leader, asset.leader)
+        own = newest_table(asset.model_copy(update={"models": {card.caller: card}}))
         rows += [[Cell(asset.name), *row] for row in own.rows]
-    return replace(own, columns=[*words("Asset"), *own.columns], rows=rows)
+    note = f"Each verdict here is on that asset alone. {own.note}"
+    return replace(own, columns=[*words("Asset"), *own.columns], rows=rows, note=note)
+
+
+def _sources(run: Run, asset: SavedAsset | None) -> ReportTable:
+    """Without the files' hashes, which the attached `run.json` has."""
+    table = files_table(run, asset)
+    rows = [[Cell(file.text), *rest] for file, *rest in table.rows]
+    return replace(table, rows=rows, printed_rows=_MOST_FILES)
 
 
 def _latest_blocks(tables: Sequence[ReportTable], room: int) -> list[ReportTable]:
@@ -66,7 +86,10 @@ def _latest_blocks(tables: Sequence[ReportTable], room: int) -> list[ReportTable
     for place, table in enumerate(tables, 1):
         shown = max(_FEWEST_BLOCKS, room - _FEWEST_BLOCKS * (len(tables) - place))
         if shown < len(table.rows):
-            note = f"These are the latest {count(shown)} of {counted(len(table.rows), 'block')}."
+            note = (
+                f"These are the latest {count(shown)} of {counted(len(table.rows), 'block')}; the "
+                "study's paper has all."
+            )
             table = replace(table, rows=table.rows[-shown:], note=f"{note} {table.note}")
         room -= len(table.rows)
         cut.append(table)
@@ -87,26 +110,24 @@ def study_pages(
         Remark(e.label, e.text, True) for e in status.attention if e.code not in _SAID_BY_THE_PAPER
     ]
     if run is None or later is None:
-        return StudyPages(status, [*marks])
+        return StudyPages(status, marks)
     asset = run.assets[0] if len(run.assets) == 1 else None
     page = summarise(run, asset, review.remarks(run, asset, later))
     warnings, remarks = page.warnings, page.remarks
-    if step > TIGHT:
+    if step >= BRIEF:
         changed = " ".join(in_brief(run, asset))
         warnings = [*map(_shortened, warnings)]
         remarks = [each if each.text == changed else _shortened(each) for each in remarks]
-    calls, sources = (
-        replace(table, printed_rows=_MOST_OTHER_ROWS)
-        for table in (_newest_calls(run), files_table(run, asset))
+    calls, sources = replace(_newest_calls(run), printed_rows=_MOST_CALLS), _sources(run, asset)
+    ranking = page.ranking and replace(page.ranking, printed_rows=_MOST_CALLS)
+    tables = (page.scores or ranking, calls if calls.rows else None)
+    room = BLOCK_ROWS[step] - min(len(sources.rows), _MOST_FILES) - _TABLE_HEAD_ROWS * len(blocks)
+    return StudyPages(
+        status,
+        findings=[*marks, *warnings, *filter(None, tables), *remarks],
+        evidence=[*_latest_blocks(blocks, room), sources],
+        kicker=f"As of {day(run.as_of)} · Run {run.id} · {status.review}",
+        question=page.question,
+        answer=page.answer,
+        is_tight=step >= TIGHT,
     )
-    parts: list[Part] = [
-        *marks,
-        *warnings,
-        page.scores or replace(page.ranking or calls, printed_rows=_MOST_OTHER_ROWS),
-        *remarks,
-        *([calls] if calls.rows else []),
-        *_latest_blocks(blocks, BLOCK_ROWS[step]),
-        sources,
-    ]
-    kicker = f"As of {day(run.as_of)} · Run {run.id} · {status.review}"
-    return StudyPages(status, parts, kicker, page.answer, is_tight=step >= TIGHT)

@@ -10,13 +10,14 @@ from pydantic import Field
 from updown.data.notes import counted
 from updown.models.results import Standing
 from updown.reporting.findings import review
-from updown.reporting.findings.answer import answer_for, question
+from updown.reporting.findings.answer import answer_for, short_question
 from updown.reporting.findings.changes import in_few_words
 from updown.reporting.findings.formats import count, day, listed, percent
 from updown.reporting.findings.table import Cell, ReportTable, SmallBars, date_cell, words
 from updown.reporting.findings.verdicts import verdict_label
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.reporting.findings.warnings import doubt
+from updown.reporting.findings.yield_words import in_own_words
 from updown.study.format.run_json import Run
 from updown.study.format.saved import Saved
 from updown.study.ledger.afterwards import Afterwards
@@ -24,8 +25,9 @@ from updown.study.run.coverage import LONGEST_SILENCE_DAYS
 
 TITLE = "The committee's studies"
 NOTE = (
-    "The figures are those of each study's leading model or caller, picked in hindsight. The "
-    "answer allows for that. Each bar is a test block, and rises where the leader was ahead."
+    "The baseline always guesses the usual direction. The figures are those of each study's "
+    "leading model or caller, picked in hindsight, and the answer allows for that. Each bar is a "
+    "test block, and rises where the leader was ahead of the baseline."
 )
 # A monthly meeting's run is overdue this many days after the longest silence that data may have.
 MONTH_DAYS = 31
@@ -104,9 +106,9 @@ def data_until(run: Run) -> date:
 def _overdue(run: Run, newest_data: date, today: date) -> Iterator[str]:
     """Data is late beside the other studies', so that a look back in time is not all late."""
     silence = min(LONGEST_SILENCE_DAYS[asset.frequency] for asset in run.assets)
-    last, scope = data_until(run), run.scope(None)
-    if (behind := (max(newest_data, run.as_of) - last).days) > silence:
-        yield f"Its data ends on {day(last)}, {counted(behind, 'day')} before the meeting's."
+    last, due, scope = data_until(run), max(newest_data, run.as_of), run.scope(None)
+    if (behind := (due - last).days) > silence:
+        yield f"Its data ends on {day(last)}, {counted(behind, 'day')} short of {day(due)}."
     if (today - run.created.date()).days > MONTH_DAYS + silence:
         yield f"It has had no new run since {day(run.created.date())}."
     for card in (card for card in (scope.cards if scope else []) if card.is_outside):
@@ -167,16 +169,17 @@ def _status(newest: NewestRun, newest_data: date) -> StudyStatus:
         attention = _attention({"damaged": damage})
         return StudyStatus(study=newest.study, title=newest.title, attention=attention)
     found = _concerns(run, later)
-    found["damaged"] = [*damage, later.fault] if later.fault else damage
+    found["damaged"] = [*damage, "An earlier run is shown."] if damage else []
+    found["damaged"] += [later.fault] if later.fault else []
     found["out-of-date"] = list(_overdue(run, newest_data, later.read_on))
-    answer, scope = answer_for(run), run.scope(None)
+    answer, scope = in_own_words(answer_for(run), run, None), run.scope(None)
     lead = scope.leader if scope else None
     return StudyStatus(
         study=run.study,
         title=run.title,
-        attention=_attention(found),
+        attention=in_own_words(_attention(found), run, None),
         run=run.id,
-        question=question(run, run.assets[0] if len(run.assets) == 1 else None),
+        question=short_question(run),
         verdict=answer.verdict,
         answer=verdict_label(lead) if lead else VERDICT_LABELS[answer.verdict],
         sentence=answer.sentence,

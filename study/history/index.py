@@ -125,7 +125,7 @@ class Listing:
             for entry in owners:
                 # A damaged run that is made again keeps its name, and its replacement adds to it.
                 if as_of >= str(entry.as_of) and not entry.id.startswith(f"{name}-"):
-                    damage = f"Its newest run cannot be read, so an earlier one is shown. {reason}"
+                    damage = f"Its newest run cannot be read. {reason}"
                     found[entry.study] = Newest(entry.study, entry, damage)
         return tuple(found.values())
 

@@ -1,11 +1,13 @@
 """Finding the run that a path means."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from updown.api.arguments import PathLike
 from updown.api.host import as_guest
 from updown.api.results import RunResult
 from updown.data.errors import CheckFailed, InputError
+from updown.study.history.index import Newest, RunIndex
 from updown.study.ledger.binding import open_bound
 from updown.study.progress import Progress
 from updown.study.store import saved_run as saved
@@ -13,6 +15,15 @@ from updown.study.store.hashes import check_hashes
 from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SUMS_FILE, DamagedRun, SavedRun
 
 DEFAULT_FOLDER = Path("runs")
+
+
+def _is_run(path: Path) -> bool:
+    return any((path / name).is_file() for name in (RUN_FILE, SUMS_FILE))
+
+
+def studies_at(path: Path) -> Sequence[Newest]:
+    """Each study's newest run, whole or not, if the path is a folder of runs."""
+    return RunIndex(path).listing().newest if path.is_dir() and not _is_run(path) else ()
 
 
 def locate_run(path: Path, progress: Progress) -> SavedRun:
@@ -24,7 +35,7 @@ def locate_run(path: Path, progress: Progress) -> SavedRun:
         path = path.parent
     if not path.exists() and (DEFAULT_FOLDER / path).is_dir():
         path = DEFAULT_FOLDER / path
-    if any((path / name).is_file() for name in (RUN_FILE, SUMS_FILE)):
+    if _is_run(path):
         return saved.open_run(path)
     runs, damaged = saved.list_runs(path) if path.is_dir() else ([], {})
     for reason in damaged.values():

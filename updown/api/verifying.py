@@ -1,20 +1,23 @@
 """`updown.verify`."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from updown.api.arguments import PathLike
 from updown.api.host import as_guest
-from updown.api.locating import locate_run
+from updown.api.locating import locate_run, studies_at
 from updown.data.errors import CheckFailed, InputError
+from updown.reporting.as_of_today import with_removals
 from updown.reporting.findings import review
 from updown.reporting.pack import PACK_FILE
 from updown.reporting.pack_check import compare_pack, unpacked
 from updown.reporting.pdf_check import PdfFile, compare_visible
 from updown.study.format.run_json import Run
+from updown.study.history.index import Newest
 from updown.study.ledger.afterwards import afterwards, afterwards_of_paper
 from updown.study.ledger.chain import LEDGER_FILE
 from updown.study.progress import Progress
@@ -91,23 +94,43 @@ def _verify_pdf(pdf: PdfFile) -> Verification:
     return Verification([*proved, compared], [_NO_PRICES, *not_compared], since)
 
 
+def _joined(found: Mapping[str, Verification]) -> Verification:
+    """Each study's sentences under its name, and those that all share only once."""
+
+    def join(parts: Sequence[list[str]]) -> list[str]:
+        shared = [text for text in parts[0] if all(text in part for part in parts)] if parts else []
+        named = zip(found, parts, strict=True)
+        own = [f"{name}: {text}" for name, part in named for text in part if text not in shared]
+        return [*own, *shared]
+
+    return Verification(
+        proved=join([each.proved for each in found.values()]),
+        not_proved=join([each.not_proved for each in found.values()]),
+        since=join([each.since for each in found.values()]),
+    )
+
+
+def _verify_packed(record: Run, files: Mapping[str, bytes], pdf: Path) -> Verification:
+    try:
+        _verify_attached(record, files)
+    except CheckFailed as error:
+        raise CheckFailed(f"{record.study}: {error}") from error
+    # An approval is of the run's own paper, which the pack does not claim to be.
+    later = afterwards_of_paper(record, files[LEDGER_FILE], pdf)
+    later = later.model_copy(update={"is_reviewed_report": True})
+    proved = (
+        f"The attachments are those of run {record.id} and of its line in the ledger, and its "
+        "verdicts follow from its calls."
+    )
+    return Verification([proved], [_NO_PRICES], review.sentences(record, later))
+
+
 def _verify_pack(pdf: PdfFile) -> Verification:
     pack, files = unpacked(pdf)
-    proved, since = [], []
-    for each in pack.runs:
-        if record := each.record:
-            own = files[each.study]
-            _verify_attached(record, own)
-            proved.append(
-                f"{each.title}: the attachments are those of run {record.id} and of its line in "
-                "the ledger, and its verdicts follow from its calls."
-            )
-            later = afterwards_of_paper(record, own[LEDGER_FILE], pdf.path)
-            # An approval is of the run's own paper, which the pack does not claim to be.
-            later = later.model_copy(update={"is_reviewed_report": True})
-            since += [f"{each.title}: {text}" for text in review.sentences(record, later)]
+    records = [each.record for each in pack.runs if each.record]
+    found = _joined({run.study: _verify_packed(run, files[run.study], pdf.path) for run in records})
     compared, not_compared = compare_pack(pdf, pack, files)
-    return Verification([*proved, compared], [_NO_PRICES, *not_compared], since)
+    return Verification([*found.proved, compared], [*found.not_proved, *not_compared], found.since)
 
 
 def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
@@ -147,6 +170,52 @@ def _since_run(run: SavedRun) -> list[str]:
     return review.sentences(run.record, later)
 
 
+def _verify_file(path: Path, trust: Sequence[PathLike]) -> Verification:
+    signed, not_signed = _verify_signature(path, trust)
+    with _without_pypdf_log(), _damage_fails():
+        pdf = PdfFile(path)
+        found = _verify_pack(pdf) if pdf.attached(PACK_FILE) else _verify_pdf(pdf)
+    unproved = [*found.not_proved, *not_signed, *ALWAYS_UNPROVED]
+    return Verification(found.proved + signed, unproved, found.since)
+
+
+def _verify_saved(
+    path: Path, refit: bool, trust_code: bool, jobs: int | None, progress: Progress
+) -> Verification:
+    with _without_pypdf_log(), _damage_fails():
+        run = locate_run(path, progress)
+        (proved, unproved), since = _verify_run(run), _since_run(run)
+    if refit:
+        from updown.study.verify.refit import refit as refit_run
+
+        proved.append(refit_run(run, trust_code, jobs, progress))
+        if any(run.detail(asset).carried_rows for asset in run.record.assets):
+            unproved.append("The rows carried over from an earlier run: verify that run too.")
+    else:
+        unproved.append("That the calls follow from the inputs: add --refit.")
+    return Verification(proved, unproved + ALWAYS_UNPROVED, since)
+
+
+def _verify_studies(
+    studies: Sequence[Newest], check: Callable[[Path], Verification], progress: Progress
+) -> Verification:
+    """One that fails does not hide the state of the others."""
+    found, faults = {}, {}
+    for study, entry, damage in with_removals(studies):
+        if entry is None or damage:
+            faults[study] = damage
+            continue
+        progress.note(f"Using the newest run, {entry.folder}.")
+        try:
+            found[study] = check(entry.folder)
+        except CheckFailed as error:
+            faults[study] = str(error)
+    if faults:
+        passed = [f"The others passed: {', '.join(found)}."] if found else []
+        raise CheckFailed("\n".join([*(f"{s}: {fault}" for s, fault in faults.items()), *passed]))
+    return _joined(found)
+
+
 @as_guest()
 def verify(
     path: PathLike,
@@ -157,33 +226,20 @@ def verify(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Verification:
-    """Check a run's folder, or a PDF alone. Any difference raises `CheckFailed`.
+    """Check a run, every study's newest in a folder of runs, or a paper or a pack alone.
 
-    With `refit`, every model is fitted again from the run's own inputs. If the run names code of
-    its author's, that is executed only with `trust_code`. `trust` names the certificates by
-    which a signer is trusted, and then a PDF that no such signer has signed fails.
+    Any difference raises `CheckFailed`. With `refit`, every model is fitted again from the run's
+    own inputs. If the run names code of its author's, that is executed only with `trust_code`.
+    `trust` names the certificates by which a signer is trusted, and then a PDF that no such signer
+    has signed fails.
     """
     target, progress = Path(path).expanduser(), progress or Progress()
-    is_pdf = target.is_file() and target.name != RUN_FILE
-    if is_pdf and refit:
-        raise InputError("A PDF holds no prices to refit from. Give the run's folder instead.")
-    if trust and not is_pdf:
+    if target.is_file() and target.name != RUN_FILE:
+        if refit:
+            raise InputError("A PDF holds no prices to refit from. Give the run's folder instead.")
+        return _verify_file(target, trust)
+    if trust:
         raise CheckFailed("A run's own PDF is not signed. Give the signed copy, or omit --trust.")
-    signed, not_signed = _verify_signature(target, trust) if is_pdf else ([], [])
-    with _without_pypdf_log(), _damage_fails():
-        run = None if is_pdf else locate_run(target, progress)
-        if run:
-            (proved, unproved), since = _verify_run(run), _since_run(run)
-        else:
-            pdf = PdfFile(target)
-            found = _verify_pack(pdf) if pdf.attached(PACK_FILE) else _verify_pdf(pdf)
-            proved, unproved, since = found.proved, found.not_proved, found.since
-    if run and refit:
-        from updown.study.verify.refit import refit as refit_run
-
-        proved.append(refit_run(run, trust_code, jobs, progress))
-        if any(run.detail(asset).carried_rows for asset in run.record.assets):
-            unproved.append("The rows carried over from an earlier run: verify that run too.")
-    elif run:
-        unproved.append("That the calls follow from the inputs: add --refit.")
-    return Verification(proved + signed, unproved + not_signed + ALWAYS_UNPROVED, since)
+    check = partial(_verify_saved, refit=refit, trust_code=trust_code, jobs=jobs, progress=progress)
+    studies = studies_at(target)
+    return _verify_studies(studies, check, progress) if studies else check(target)

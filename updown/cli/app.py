@@ -262,7 +262,7 @@ def init(
 
 @app.command()
 def verify(
-    target: Annotated[Path, Argument(metavar="RUN|PDF")],
+    target: Annotated[Path, Argument(metavar="RUN|DIR|PDF")],
     refit: Annotated[bool, Option("--refit", help="Fit again and compare every call.")] = False,
     trust_code: Annotated[
         bool, Option("--trust-code", help="Let --refit execute the run's own models.")
@@ -272,7 +272,7 @@ def verify(
     ] = None,
     jobs: Jobs = None,
 ) -> None:
-    """Check a run or a PDF, and say what that does and does not prove."""
+    """Check a run, every study's newest or a PDF, and say what that does and does not prove."""
     from updown.cli.verify import verify
 
     verify(target, refit, trust_code, trust or [], jobs)
@@ -280,7 +280,7 @@ def verify(
 
 @app.command()
 def approve(
-    run: Annotated[Path, Argument(metavar="RUN")],
+    runs: Annotated[list[Path], Argument(metavar="RUN...")],
     by: Annotated[str, _text("NAME", "The reviewer's name.")],
     comment: Annotated[str | None, _text("TEXT", "Recorded with the decision.")] = None,
     reject: Annotated[bool, Option("--reject", help="Record a rejection.")] = False,
@@ -288,10 +288,10 @@ def approve(
         Path | None, _text("FILE", "Also write a copy of the PDF, signed with this .p12 file.")
     ] = None,
 ) -> None:
-    """Verify a run, then record a reviewer's decision in the ledger."""
+    """Verify the runs, then record a reviewer's decision on each in the ledger."""
     from updown.cli.approve import approve
 
-    approve(run, by, comment, reject, certificate)
+    approve(runs, by, comment, reject, certificate)
 
 
 @app.command()
