@@ -26,6 +26,7 @@ PACK_FILE = "pack.json"
 STUDY_PAGES = 2
 # Each step of `squeeze` sets page 1 smaller. At this one the list runs on, after the boundary.
 _LONG_LIST = 3
+_MOST_LISTED_LOOSELY = 7
 # By each study's name, its tables of blocks.
 Blocks = Mapping[str, Sequence[ReportTable]]
 Step = Annotated[int, Field(ge=0, lt=len(pack_pages.BLOCK_ROWS))]
@@ -155,7 +156,8 @@ def render_pack(pack: Pack, newest: Sequence[Newest]) -> bytes:
     logo = logos.pop() if len(logos) == 1 else None
 
     def typeset(unprintable: str) -> tuple[Any, dict[str, bytes]]:
-        tried = pack.model_copy(update={"unprintable": unprintable})
+        squeeze = int(len(pack.runs) > _MOST_LISTED_LOOSELY)
+        tried = pack.model_copy(update={"unprintable": unprintable, "squeeze": squeeze})
         while True:
             document = lay_out(write_pack(tried, blocks, logo))
             tighter = _tightened(tried, document)

@@ -1,7 +1,9 @@
 """A study's pages in the pack. Like page 1, they are worded from what a PDF can carry."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from updown.data.notes import counted
 from updown.reporting.findings import review
@@ -23,10 +25,12 @@ BOUNDARY_LEAD = (
     "often than not and still lose money. Nothing here is advice to buy or sell."
 )
 # The rows that a study's blocks and sources may take at each step. It takes the first that fits.
-BLOCK_ROWS = (52, 58, 46, 40, 28, 0)
+BLOCK_ROWS = (55, 62, 50, 44, 32, 0)
 # From the first of these steps on the type is smaller, and from the second the remarks are brief.
 TIGHT, BRIEF = 1, 3
-_FEWEST_BLOCKS, _MOST_CALLS, _MOST_FILES = 4, 10, 6
+_FEWEST_LINES, _MOST_CALLS, _MOST_FILES = 4, 10, 6
+# A table with more rows than the first, and no more columns than the second, is set in two halves.
+_LONG_TABLE, _NARROW_TABLE = 20, 5
 # A table's title, head and note take the room of so many rows.
 _TABLE_HEAD_ROWS = 6
 _SEE_THE_PAPER = "See the study's paper."
@@ -80,19 +84,29 @@ def _sources(run: Run, asset: SavedAsset | None) -> ReportTable:
     return replace(table, rows=rows, printed_rows=_MOST_FILES)
 
 
+def _in_two_halves(table: ReportTable) -> ReportTable:
+    """The later rows stand beside the earlier ones."""
+    half, blank = math.ceil(len(table.rows) / 2), [Cell("")] * len(table.columns)
+    pairs = zip_longest(table.rows[:half], table.rows[half:], fillvalue=blank)
+    return replace(table, columns=table.columns * 2, rows=[left + right for left, right in pairs])
+
+
+def _within(table: ReportTable, lines: int) -> ReportTable:
+    """As many of the latest blocks as so many lines hold."""
+    is_halved = len(table.rows) > min(lines, _LONG_TABLE) and len(table.columns) <= _NARROW_TABLE
+    shown = lines * (2 if is_halved else 1)
+    if shown < len(table.rows):
+        note = f"These are the latest {count(shown)} of {counted(len(table.rows), 'block')}."
+        table = replace(table, rows=table.rows[-shown:], note=f"{note} {table.note}")
+    return _in_two_halves(table) if is_halved else table
+
+
 def _latest_blocks(tables: Sequence[ReportTable], room: int) -> list[ReportTable]:
-    """The tables with their latest rows. The earlier tables have the first claim on the room."""
+    """The tables within so many lines. The earlier tables have the first claim on them."""
     cut = []
     for place, table in enumerate(tables, 1):
-        shown = max(_FEWEST_BLOCKS, room - _FEWEST_BLOCKS * (len(tables) - place))
-        if shown < len(table.rows):
-            note = (
-                f"These are the latest {count(shown)} of {counted(len(table.rows), 'block')}; the "
-                "study's paper has all."
-            )
-            table = replace(table, rows=table.rows[-shown:], note=f"{note} {table.note}")
-        room -= len(table.rows)
-        cut.append(table)
+        cut.append(_within(table, max(_FEWEST_LINES, room - _FEWEST_LINES * (len(tables) - place))))
+        room -= len(cut[-1].rows)
     return cut
 
 

@@ -80,6 +80,9 @@ def pack(
     content = render_pack(planned, newest)
     if path.is_dir():
         (path,) = free_paths(path, f"pack-{planned.made}", {"pdf": content})
-    path.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(path, content)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, content)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}. Use --out.") from error
     return path

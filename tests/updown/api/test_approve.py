@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import re
 import shutil
 import socket
 from pathlib import Path
@@ -69,6 +70,39 @@ def test_an_approval_enters_the_chain_and_changes_no_run(run, tmp_path):
     assert (later.record.ledger.tests, "test-reused" in flag_codes(later)) == (1, False)
     assert "Zoë" not in later.path("ledger.jsonl").read_text()
     assert review_label(afterwards(later)) == "Not reviewed"
+
+
+@pytest.fixture(scope="module")
+def two_studies(made, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("two")
+    shutil.copytree(made.folder.parent, folder / "runs")
+    make_run(folder, {"other": random_prices(230, 1)}, pdf=True, models=RIDGE, name="other")
+    return folder / "runs"
+
+
+def test_several_runs_get_one_decision_each_or_none_does(two_studies, tmp_path):
+    out = shutil.copytree(two_studies, tmp_path / "runs")
+    first, second = run_folders(out)
+    calendar = (second / "calendar.csv").read_bytes()
+    (second / "calendar.csv").write_text("")
+    failed = updown("approve", first, second, "--by", "Zoë")
+    assert (failed.code, len(read_ledger(out))) == (1, 2)
+    assert second.name in failed.err
+    (second / "calendar.csv").write_bytes(calendar)
+    assert updown("approve", first, second, first / "run.json", "--by", "Zoë").code == 0
+    assert [line.review.run for line in read_ledger(out)[2:]] == [first.name, second.name]
+
+
+def test_verify_on_a_folder_checks_the_newest_run_of_every_study(two_studies, tmp_path):
+    out = shutil.copytree(two_studies, tmp_path / "runs")
+    proved = " ".join(library.verify(out).proved)
+    assert ("study: " in proved, "other: " in proved) == (True, True)
+    (next(out.glob("study-*")) / "calendar.csv").write_text("")
+    failed = updown("verify", out)
+    assert failed.code == 1
+    assert re.search(r"study: .*calendar\.csv.* The others passed: other\.", one_line(failed.err))
+    (next(out.glob("other-*")) / "run.json").write_text("{")
+    assert "other: " in updown("verify", out).err
 
 
 def test_the_newest_decision_stands(run):

@@ -91,6 +91,14 @@ def test_a_damaged_study_is_listed_as_such(meeting, tmp_path, study, file, has_f
     assert (studies[0].hit_rate is not None) == has_figures
 
 
+def test_removing_a_rejected_run_does_not_clear_its_study(meeting, tmp_path):
+    out, name = shutil.copytree(meeting[0], tmp_path / "runs"), meeting[1]["acme"].folder.name
+    shutil.rmtree(out / name)
+    study = package.status(out).studies[0]
+    assert (study.study, study.attention[0].code) == ("acme", "damaged")
+    assert name in study.attention[0].text
+
+
 def test_an_old_damaged_run_marks_nothing(meeting, tmp_path):
     out = shutil.copytree(meeting[0], tmp_path / "runs")
     (min(out.glob("index-*")) / "run.json").write_text("{")
