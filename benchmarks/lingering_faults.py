@@ -14,7 +14,7 @@ from scipy.signal import lfilter
 
 from benchmarks.callers import outside_on, record_of
 from benchmarks.markets import closes, weekdays
-from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
+from benchmarks.simulation import BEFORE_TEST, Case, Events, answers, simulate
 from updown.data.arrays import Floats
 from updown.data.assets import PAYOUT, SWITCH, Prices
 from updown.data.benchmark import AgainstBenchmark, BenchmarkColumns
@@ -22,7 +22,6 @@ from updown.data.examples import Recipe
 from updown.models.checks.evidence import Evidence, Statements
 from updown.models.checks.input_checks import check_prices, flags_of
 from updown.models.scoring.judge import Judge, Scorecards
-from updown.models.scoring.verdict import WINNING_RULES
 
 ROWS = BEFORE_TEST + 1_500
 DAYS = weekdays(ROWS)
@@ -141,8 +140,7 @@ def _events(make: Callable[[Generator], Fault], horizon: int, generator: Generat
     }
     for who, scorecards in judged.items():
         (cards,) = scorecards.values()
-        events[f"{who}: a win"] = any(card.rule in WINNING_RULES for card in cards.values())
-        events[f"{who}: `beats-baseline`"] = any(card.rule == "win" for card in cards.values())
+        events |= {f"{who}: {name.lower()}": each for name, each in answers(cards.values()).items()}
     return events
 
 

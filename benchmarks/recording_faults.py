@@ -17,6 +17,7 @@ from benchmarks.simulation import (
     Events,
     FirstQuestion,
     Simulated,
+    answers,
     simulate,
 )
 from updown.data.arrays import Floats
@@ -133,9 +134,9 @@ FAULTS: dict[str, Callable[[Generator], Prices]] = {
 }
 
 
-def _beats_baseline(run: Simulated) -> bool:
-    (verdicts,) = run.judged().values()
-    return any(each.verdict == "beats-baseline" for each in verdicts.values())
+def _false_yes(run: Simulated) -> Events:
+    (cards,) = run.judged().values()
+    return {name: found for name, found in answers(cards.values()).items() if name != "A win"}
 
 
 def _events(asset: Prices, recipe: Recipe, calendar: Calendar = DAILY) -> Events:
@@ -144,10 +145,9 @@ def _events(asset: Prices, recipe: Recipe, calendar: Calendar = DAILY) -> Events
     unchecked = run(checks_inputs=False)
     (group,) = unchecked.groups
     every_date = CallerGroup(group.asset, replace(group.decisions, moved=None))
-    return {
-        "A win, unchallenged": bool(FirstQuestion(len(USE)).winners([every_date])),
-        "`beats-baseline`": _beats_baseline(unchecked) and _beats_baseline(run()),
-    }
+    found = _false_yes(unchecked)
+    wins = {"A win, unchallenged": bool(FirstQuestion(len(USE)).winners([every_date]))}
+    return wins | (_false_yes(run()) if any(found.values()) else found)
 
 
 def _fault(make: Callable[[Generator], Prices], horizon: int, generator: Generator) -> Events:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 from benchmarks.markets import VOLATILITY, closes, planted
-from benchmarks.simulation import BEFORE_TEST, Case, Events, simulate
+from benchmarks.simulation import BEFORE_TEST, Case, Events, is_informative, simulate
 from updown.data.assets import SUPPLIED_PREFIX, Asset
 from updown.data.examples import Recipe
 from updown.models.fitting import run_here
@@ -56,10 +56,9 @@ def _kept(make: Callable[[Generator], Asset], horizon: int, generator: Generator
         "Release 0.2.0": RULES[2].judge(tests).scorecards([with_old_rules(challenged[0], market)]),
         "`beats-baseline`": Judge(tests).scorecards(challenged),
     }
-    return {
-        name: any(card.rule == "win" for card in cards[market.asset.name].values())
-        for name, cards in judged.items()
-    }
+    cards = {name: found[market.asset.name].values() for name, found in judged.items()}
+    kept = {name: any(card.rule == "win" for card in own) for name, own in cards.items()}
+    return {**kept, "`informative`": is_informative(cards["`beats-baseline`"])}
 
 
 CASES = [

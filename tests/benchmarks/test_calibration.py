@@ -44,8 +44,9 @@ def test_intervals_cover_the_truth():
 
 
 @pytest.mark.parametrize("case", recording_faults.CASES, ids=lambda case: case.name)
-def test_no_recording_fault_beats_the_baseline(case):
-    assert run_case(case, 2)["`beats-baseline`"] == 0
+def test_no_recording_fault_gets_a_yes(case):
+    found = run_case(case, 2)
+    assert found["`beats-baseline`"] == found["`informative`"] == 0
 
 
 @pytest.mark.parametrize(
@@ -58,7 +59,7 @@ def test_recording_faults_would_win_unchallenged(name):
 
 @pytest.mark.parametrize("name", ["undone; horizon 1", "slow trend; horizon 1", "1,500 decisions"])
 def test_a_true_edge_meets_the_challenges(name):
-    unchallenged, _, challenged = events(true_edges, name, 12).values()
+    unchallenged, _, challenged, _ = events(true_edges, name, 12).values()
     assert challenged >= 0.8 * unchallenged > 0.3
 
 
@@ -68,7 +69,7 @@ def test_own_code_that_has_seen_the_test_wins_only_unwatched(name):
 
 
 @pytest.mark.parametrize("name", lingering_faults.FAULTS)
-def test_no_lingering_fault_beats_the_baseline(name):
+def test_no_lingering_fault_gets_a_yes(name):
     found = events(lingering_faults, f"{name}; horizon {5 if 'quarterly' in name else 1}", 2)
     assert found["Caller: a win"] > 0
-    assert found["Models: `beats-baseline`"] == found["Caller: `beats-baseline`"] == 0
+    assert not any(share for event, share in found.items() if "a win" not in event)
