@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+NEWEST := .venv-newest
 # The tests start many processes, and each would compile these again if it may not save bytecode.
 PACKAGES := updown dashboard reporting study models data templates
 
-.PHONY: demo test test-deployment lint benchmarks install system browser
+.PHONY: demo test test-deployment test-newest lint benchmarks install system browser
 
 demo: install system
 	$(BIN)/updown demo $(ARGS)
@@ -16,6 +17,12 @@ test-deployment: install system
 	@sh scripts/system-packages.sh --deployment
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[firefox]'
 	PATH="$$PATH:/usr/sbin" $(BIN)/pytest tests/deployment $(ARGS)
+
+# Nothing is pinned, and any warning fails a test. Name the newest Python: PYTHON=python3.14
+test-newest: system
+	$(PYTHON) -m venv --clear $(NEWEST)
+	$(NEWEST)/bin/python -m pip install --quiet --editable '.[dask,dev]'
+	$(NEWEST)/bin/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

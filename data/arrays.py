@@ -1,4 +1,4 @@
-"""Names for the array types that the layers share."""
+"""Names for the array types and steps of time that the layers share."""
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,9 @@ Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 Days = NDArray[np.datetime64]
+
+# NumPy is ceasing to add bare integers to dates.
+DAY, MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 
 
 def floats(column: "pd.Series[float]") -> Floats:

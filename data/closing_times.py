@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Bools, Days, days
+from updown.data.arrays import DAY, Bools, Days, days
 
 
 @dataclass(frozen=True)
@@ -71,10 +71,10 @@ def first_closing_days(calls: pd.DataFrame, closes_at: ClosingTime | None) -> Da
     2024-01-08 09:30   2024-01-08        2024-01-09
     2024-01-08 19:45   2024-01-09        2024-01-09
     """
-    next_days = days(calls.index) + 1
+    next_days = days(calls.index) + DAY
     if closes_at is None:
         return next_days
     after_close = instants(calls, closes_at) - np.timedelta64(closes_at.minutes, "m")
     unknown = [name for name in set(calls["zone"]) if name and not zone_named(name)]
     is_exact = has_time(calls) & ~calls["zone"].isin(unknown).to_numpy()
-    return np.where(is_exact, after_close.astype("datetime64[D]") + 1, next_days)
+    return np.where(is_exact, after_close.astype("datetime64[D]") + DAY, next_days)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Bools, Days, Floats, days
+from updown.data.arrays import DAY, Bools, Days, Floats, days
 from updown.data.assets import Asset, OutsideSeries, Shake, supplied_columns
 from updown.data.causality import Claim
 from updown.data.feature_sources import (
@@ -92,7 +92,7 @@ class Examples:
     def before(self, day: date) -> Self:
         """The examples with nothing that became known on `day` or later."""
         rows = slice(int(np.searchsorted(self.dates, np.datetime64(day))))
-        is_known = self.known_by(np.datetime64(day) - 1)
+        is_known = self.known_by(np.datetime64(day) - DAY)
         return replace(
             self,
             dates=self.dates[rows],

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from updown.data.arrays import Floats, days
+from updown.data.arrays import DAY, Floats, days
 from updown.data.assets import Asset, OutsideSeries
 from updown.data.direction import label_of
 from updown.data.errors import InputError
@@ -101,9 +101,8 @@ class AboveHurdle(OwnDates):
         own = OwnDirection(self.horizon).outcomes(require_prices(asset, "a hurdle"), series)
         assert own.move is not None
         dates, rates = days(asset.prices.index), self._rates(asset, series)
-        one_day = np.timedelta64(1, "D")
-        excess = own.move - _earned(rates, (own.known_on - dates) / one_day)
-        days_since_last = np.diff(dates, prepend=dates[:1]) / one_day
+        excess = own.move - _earned(rates, (own.known_on - dates) / DAY)
+        days_since_last = np.diff(dates, prepend=dates[:1]) / DAY
         last_excess = own.last_move - _earned(lagged(rates, 1), days_since_last)
         if isinstance(self.rate, Yields):
             hurdle = f"{self.rate.words}, as known on the day of the call"

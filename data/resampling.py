@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from updown.data.arrays import Bools, Days, days
+from updown.data.arrays import DAY, Bools, Days, days
 from updown.data.assets import MARK_COLUMNS, Asset, Prices
 from updown.data.errors import InputError
 from updown.data.notes import Frequency, Note
@@ -52,17 +52,17 @@ def _week_ends(dates: Days) -> Days:
     was reported. A file's first weeks go by its first four.
     """
     weekday = weekdays(dates)
-    friday = dates + (FRIDAY - weekday)
-    friday += 7 * ((weekday > FRIDAY) & ~_trades_every_day(dates, friday))
-    return np.where(_trades_every_day(dates, friday), friday + 2, friday)
+    friday = dates + (FRIDAY - weekday) * DAY
+    friday += 7 * DAY * ((weekday > FRIDAY) & ~_trades_every_day(dates, friday))
+    return np.where(_trades_every_day(dates, friday), friday + 2 * DAY, friday)
 
 
 def _trades_every_day(dates: Days, fridays: Days) -> Bools:
-    until = np.maximum(fridays, dates[0] + 28)
+    until = np.maximum(fridays, dates[0] + 28 * DAY)
     found = np.ones(len(fridays), bool)
     for day in (FRIDAY, SATURDAY, SUNDAY):
         traded = dates[weekdays(dates) == day]
-        found &= traded.searchsorted(until) - traded.searchsorted(until - 28) >= 3
+        found &= traded.searchsorted(until) - traded.searchsorted(until - 28 * DAY) >= 3
     return found
 
 

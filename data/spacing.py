@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from updown.data.arrays import Bools, Days
+from updown.data.arrays import DAY, MONTH, Bools, Days
 from updown.data.notes import Frequency
 
 MONDAY, FRIDAY, SATURDAY, SUNDAY = 0, 4, 5, 6
@@ -17,7 +17,8 @@ def weekdays(days: Days) -> NDArray[np.int64]:
 
 def month_ends(days: Days, months_later: int = 0) -> Days:
     """The last day of each date's month, or of a later month."""
-    ends: Days = (days.astype("datetime64[M]") + months_later + 1).astype("datetime64[D]") - 1
+    following = days.astype("datetime64[M]") + (months_later + 1) * MONTH
+    ends: Days = following.astype("datetime64[D]") - DAY
     return ends
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from updown.data.arrays import Days
+from updown.data.arrays import DAY, Days
 from updown.data.errors import InputError
 from updown.data.notes import Frequency, Note
 from updown.data.reading.periods import ends_early, ends_if_starts, looks_like_starts
@@ -35,7 +35,7 @@ class BarDating:
         if not self.may_be_starts:
             return days
         if self.frequency == "weekly":
-            return days + 6
+            return days + 6 * DAY
         return ends_if_starts(days) if len(np.unique(days)) > 1 else month_ends(days)
 
     def finished(self, rows: AssetRows) -> tuple[AssetRows, list[Note]]:
@@ -82,11 +82,11 @@ def bar_dating(rows: AssetRows, frequency: Frequency, *, is_moved: bool) -> BarD
         is_live = (
             len(others) > 1 and rows.clock[days == newest].any() and distance.min() > LIVE_SECONDS
         )
-        return BarDating(frequency, newest, newest if is_live else newest + 1)
+        return BarDating(frequency, newest, newest if is_live else newest + DAY)
     if side == "end" or (side is None and not looks_like_starts(days, frequency)):
-        return BarDating(frequency, newest, newest if ends_early(days, frequency) else newest + 1)
+        return BarDating(frequency, newest, newest if ends_early(days, frequency) else newest + DAY)
     if frequency == "weekly":
-        return BarDating(frequency, newest, newest - 5, side == "start", may_be_starts=True)
+        return BarDating(frequency, newest, newest - 5 * DAY, side == "start", may_be_starts=True)
     # No vendor ends its monthly bars on the 1st, though pandas can end a week on any day.
     are_starts = side == "start" or (not is_moved and _span_their_periods(rows))
     first = newest.astype("datetime64[M]").astype("datetime64[D]")
@@ -96,8 +96,8 @@ def bar_dating(rows: AssetRows, frequency: Frequency, *, is_moved: bool) -> BarD
 def _last_weekdays(starts: Days) -> Days:
     """A start that a holiday put off, as from Monday to Tuesday, leaves the week's end as it is."""
     usual = np.bincount(starts.astype(np.int64) % 7).argmax()
-    on_usual_day = starts - ((starts.astype(np.int64) - usual + 2) % 7 - 2)
-    ends: Days = np.busday_offset(on_usual_day + 6, 0, roll="backward")
+    on_usual_day = starts - ((starts.astype(np.int64) - usual + 2) % 7 - 2) * DAY
+    ends: Days = np.busday_offset(on_usual_day + 6 * DAY, 0, roll="backward")
     return ends
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Days, Floats, days
+from updown.data.arrays import DAY, Days, Floats, days
 from updown.data.assets import Asset, Prices
 from updown.data.call_records import DOWN, EMPTY, NEUTRAL, TARGET, UP, Meaning
 from updown.data.notes import Note, counted
@@ -90,7 +90,8 @@ def _on_bars(moments: Days, asset: Asset | None) -> Days:
     covered = own_days[(own_days >= bars[0]) & (own_days <= stamp_days[-1])]
     if not clocks.any() and np.isin(covered, stamp_days).all() and not np.isin(covered, bars).all():
         is_own[:] = True
-    return np.where(is_own, own_days + (bars - stamp_days)[nearest] - asset.days_in_doubt, moments)
+    shift = (bars - stamp_days)[nearest] - asset.days_in_doubt * DAY
+    return np.where(is_own, own_days + shift, moments)
 
 
 def meanings_of(sheet: Sheet, column: int, values: CallValues, rows: Positions) -> list[Meaning]:

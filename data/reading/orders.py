@@ -8,7 +8,7 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from updown.data.arrays import Days
+from updown.data.arrays import DAY, MONTH, Days
 from updown.data.errors import InputError
 from updown.data.reading.periods import usual_step
 from updown.data.reading.remarks import quoted, setting
@@ -96,8 +96,8 @@ def day_and_month_swapped(days: Days) -> Days:
     months = days.astype("datetime64[M]")
     day = (days - months).astype(np.int64)
     years = days.astype("datetime64[Y]")
-    turned = (years.astype("datetime64[M]") + day).astype("datetime64[D]")
-    return np.where(day < 12, turned + (months - years).astype(np.int64), days)
+    turned = (years.astype("datetime64[M]") + day * MONTH).astype("datetime64[D]")
+    return np.where(day < 12, turned + (months - years).astype(np.int64) * DAY, days)
 
 
 def _uneven_steps(days: Days) -> int:
@@ -173,7 +173,7 @@ def _dates(parts: list[tuple[int, int, int]], widen: Callable[[int], int]) -> Da
 
     year, month, day = np.array([(full(y), m, d) for y, m, d in parts], np.int64).reshape(-1, 3).T
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1)
+    days = months.astype("datetime64[D]") + (day - 1) * DAY
     is_real = (year >= 1700) & (year < 2200) & (month >= 1) & (month <= 12)
     is_real &= days.astype("datetime64[M]") == months
     return np.where(is_real, days, np.datetime64("NaT", "D"))

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from updown.data.arrays import Bools, Days
+from updown.data.arrays import DAY, Bools, Days
 from updown.data.errors import InputError
 from updown.data.notes import Frequency
 from updown.data.spacing import FRIDAY, MONDAY, SATURDAY, SUNDAY, month_ends, weekdays
@@ -113,9 +113,9 @@ def ends_if_starts(days: Days) -> Days:
     """
     step = usual_step(days)
     if step < STEP_DAYS["monthly"].start:
-        return days + max(step, 7) - 1
+        return days + (max(step, 7) - 1) * DAY
     ends = month_ends(days, round(step / 30.44) - 1)
-    return ends if looks_like_starts(days, "monthly") else ends + _day_of_month(days) - 1
+    return ends if looks_like_starts(days, "monthly") else ends + (_day_of_month(days) - 1) * DAY
 
 
 def ends_early(days: Days, frequency: Frequency) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from updown.data.arrays import Bools, Days, Floats
+from updown.data.arrays import DAY, Bools, Days, Floats
 from updown.data.assets import ReadOptions
 from updown.data.errors import CheckFailed, InputError
 from updown.data.notes import Frequency, Note, counted
@@ -217,7 +217,7 @@ def on_trading_dates(rows: AssetRows, close: Floats) -> tuple[AssetRows, Bools, 
     has_moved = np.empty(len(rows), bool)
     has_moved[order] = np.abs(np.diff(close[order], prepend=np.inf)) > 0
     is_moved, is_doubted = stamped_the_evening_before(rows.days, rows.clock, has_moved)
-    return replace(rows, days=rows.days + is_moved.astype(np.int64)), is_moved, is_doubted
+    return replace(rows, days=rows.days + is_moved * DAY), is_moved, is_doubted
 
 
 def without_filled(rows: AssetRows, close: str) -> tuple[AssetRows, list[Note]]:

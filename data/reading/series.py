@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from updown.data.arrays import DAY
 from updown.data.assets import OutsideSeries, ReadOptions
 from updown.data.errors import InputError
 from updown.data.notes import Note, counted
@@ -141,7 +142,8 @@ def _from_lag(
     rows, is_moved, _ = on_trading_dates(rows, rows.values["value"])
     ends, is_doubted = observation_ends(rows.days, rows.meaning)
     is_daily = frequency_of(rows.days) == "daily"
-    is_known = known_by(ends + lag_days + wait, as_of)
+    delay = (lag_days + wait) * DAY
+    is_known = known_by(ends + delay, as_of)
     is_empty = np.isnan(rows.values["value"])
     notes = evening_note(rows.days[is_known & is_moved])
     notes += remark(
@@ -165,4 +167,4 @@ def _from_lag(
             'own days, set dated = "end".'
         )
         notes.append(Note("dates-in-doubt", message, len(rows)))
-    return as_releases(rows.days, rows.days + lag_days + wait, rows.values["value"]), notes
+    return as_releases(rows.days, rows.days + delay, rows.values["value"]), notes

@@ -80,11 +80,15 @@ def read_text(file: IO[bytes], options: ReadOptions) -> Sheet:
 
 def _measure(file: IO[bytes]) -> None:
     """Check the limits in one pass that keeps nothing."""
-    lines = marks = 0
+    lines = marks = open_line = 0
     while chunk := file.read(limits.LINE_BYTES + 1):
         limits.within(file.tell(), limits.FILE_BYTES, "unpacked bytes")
         ends = chunk.count(b"\n") or chunk.count(b"\r")
-        limits.within(0 if ends else len(chunk), limits.LINE_BYTES, "bytes in a line")
+        # Only a line that runs on from the chunk before, or fills this one, can be too long.
+        open_line += len(re.split(rb"[\r\n]", chunk, maxsplit=1)[0])
+        limits.within(open_line, limits.LINE_BYTES, "bytes in a line")
+        if ends:
+            open_line = len(chunk) - 1 - max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
         if not lines:
             first = chunk.splitlines()[:HEAD_ROWS]
             marks = max(line.count(mark) for line in first for mark in b",;\t|")
@@ -126,7 +130,16 @@ def _find_separator(text: str, options: ReadOptions) -> tuple[str, list[Row], He
         if any(len(row) > 1 for row in rows) and (header := find_header(rows, options)):
             return separator, rows, header
         head = max(head, rows, key=lambda found: sum(map(len, found))) if separator != " " else head
+    if not head and any(len(line) > csv.field_size_limit() for line in lines):
+        raise _cell_too_long()
     raise no_table(head)
+
+
+def _cell_too_long() -> InputError:
+    return InputError(
+        f"it has a cell of over {csv.field_size_limit():,} characters, or a quotation mark opens "
+        "a cell that never ends. Remove it."
+    )
 
 
 def _parse(content: bytes, separator: str, width: int) -> tuple[pa.Table, list[int]]:
@@ -134,9 +147,12 @@ def _parse(content: bytes, separator: str, width: int) -> tuple[pa.Table, list[i
     ragged: dict[int, list[str]] = {}
 
     def keep(row: pyarrow.csv.InvalidRow) -> str:
-        # The csv module refuses a longer cell, which only an open quote makes.
+        # The csv module refuses a longer cell, such as an open quote makes.
         text = row.text[: csv.field_size_limit()] if "\n" in row.text else row.text
-        ragged[row.number - 1] = next(csv.reader([text], delimiter=separator), [])
+        try:
+            ragged[row.number - 1] = next(csv.reader([text], delimiter=separator), [])
+        except csv.Error:
+            return "error"
         return "skip"
 
     names = [str(column) for column in range(width)]
@@ -155,7 +171,7 @@ def _parse(content: bytes, separator: str, width: int) -> tuple[pa.Table, list[i
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid:
-        raise InputError("a quotation mark opens a cell that never ends. Remove it.") from None
+        raise _cell_too_long() from None
     if not ragged:
         return table, []
     padded = [(row + [""] * width)[:width] for row in ragged.values()]

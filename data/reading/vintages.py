@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from updown.data.arrays import Days, Floats
+from updown.data.arrays import DAY, Days, Floats
 from updown.data.assets import ReadOptions
 from updown.data.errors import InputError
 from updown.data.notes import Note
@@ -104,13 +104,13 @@ def with_withdrawals(
         # Values that still stand end in 9999, or else on the day of the download.
         has_ended = ~np.isnat(ends) if np.isnat(ends).any() else ends < ends.max()
         starts = set(zip(rows.days.tolist(), published.tolist(), strict=True))
-        follows = zip(rows.days.tolist(), (ends + 1).tolist(), strict=True)
+        follows = zip(rows.days.tolist(), (ends + DAY).tolist(), strict=True)
         (gone,) = np.nonzero(has_ended & np.array([pair not in starts for pair in follows]))
         # In an export of first releases, most values end because they were revised.
         if 2 * len(gone) <= len(rows):
             more = rows[np.append(np.arange(len(rows)), gone)]
             more.values["value"][len(rows) :] = np.nan
-            return more, np.append(published, ends[gone] + 1)
+            return more, np.append(published, ends[gone] + DAY)
     return rows, published
 
 
@@ -151,7 +151,8 @@ def from_vintages(
             f"rows {rows.numbers[at]} and {rows.numbers[at + 1]} give different values for "
             f"{rows.days[at]} in the vintage of {published[at]}. Delete the wrong row."
         )
-    usable = (published if lag_days is None else np.maximum(published, ends + lag_days)) + wait
+    usable = published if lag_days is None else np.maximum(published, ends + lag_days * DAY)
+    usable = usable + wait * DAY
     is_kept = np.append(True, ~is_same_period | is_changed) & known_by(usable, as_of)
     notes = []
     if is_kept.any():

@@ -37,7 +37,8 @@ def stack(members: Members) -> Floats:
     if len(np.unique(members.past_label)) < 2:
         return np.full(len(members.scores), members.baseline)
     centre, spread = standardiser(members.past_scores)
-    model = LogisticRegression(C=1.0, solver="newton-cholesky", tol=1e-8)
+    # The penalty is 1 by default, which newer releases call `alpha` and older ones `C`.
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-8)
     model.fit((members.past_scores - centre) / spread, members.past_label)
     margin = ((members.scores - centre) / spread * model.coef_[0]).sum(axis=1) + model.intercept_[0]
     return np.asarray((1 + np.tanh(margin / 2)) / 2)

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from updown.data.arrays import Floats, Rows
+from updown.data.arrays import DAY, Floats, Rows
 from updown.data.errors import InputError
 from updown.data.examples import Examples
 from updown.data.identity import Identity
@@ -66,7 +66,7 @@ def _features(examples: Examples, rows: Rows, columns: Sequence[str]) -> Floats:
 
 
 def _training_rows(examples: Examples, cutoff: np.datetime64, calendar: Calendar) -> Rows:
-    known = np.flatnonzero(examples.known_by(cutoff - np.timedelta64(1, "D")))
+    known = np.flatnonzero(examples.known_by(cutoff - DAY))
     # A bar whose date is in doubt may have closed up to a period after it.
     in_doubt = any(note.code == "dates-in-doubt" for note in examples.notes)
     usable = known[: max(0, len(known) - calendar.gap - int(in_doubt))]

@@ -13,7 +13,7 @@ from datetime import date
 import numpy as np
 from pydantic import AliasChoices, Field, ValidationError
 
-from updown.data.arrays import Bools, Days
+from updown.data.arrays import DAY, Bools, Days
 from updown.models.scoring.contest import CallerGroup, ChallengeCalls, LiveCalls
 from updown.models.scoring.decisions import Decisions
 from updown.study.format.saved import Saved
@@ -95,7 +95,7 @@ def _packed(group: CallerGroup, is_live: bool) -> PackedDecisions:
 
 
 def _unpacked(packed: PackedDecisions) -> CallerGroup:
-    every_day = np.arange(np.datetime64(packed.first), np.datetime64(packed.last) + 1)
+    every_day = np.arange(np.datetime64(packed.first), np.datetime64(packed.last) + DAY)
     dates = every_day[_unpack(packed.dates, len(every_day))]
     if not len(dates) or packed.span < 1:
         raise ValueError(f"{packed.asset} has no decision")

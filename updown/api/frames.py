@@ -5,15 +5,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import pandas as pd
 
 from updown.data.errors import InputError
 from updown.data.reading import limits
 
-Frame: TypeAlias = "pd.DataFrame | pd.Series[Any]"
-FRAME_TYPES = (pd.DataFrame, pd.Series)
+
+@runtime_checkable
+class OtherFrame(Protocol):
+    """A frame of another library, such as polars or pyarrow."""
+
+    def to_pandas(self) -> "pd.DataFrame | pd.Series[Any]":
+        """The same columns in pandas."""
+
+
+Frame: TypeAlias = "pd.DataFrame | pd.Series[Any] | OtherFrame"
+FRAME_TYPES = (pd.DataFrame, pd.Series, OtherFrame)
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*\[\]~]')
 
 
@@ -45,6 +54,8 @@ class FrameFiles:
 
 
 def _as_table(frame: Frame, name: str) -> pd.DataFrame:
+    if not isinstance(frame, pd.DataFrame | pd.Series):
+        frame = frame.to_pandas()
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("value" if frame.name is None else frame.name)
     if frame.empty:

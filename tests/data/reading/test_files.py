@@ -168,6 +168,7 @@ def test_a_file_past_the_size_limit_is_not_opened(refusal, tmp_path):
     ("content", "limit"),
     [
         (lambda: b"x" * (limits.LINE_BYTES + 2), "bytes in a line"),
+        (lambda: b"Date,Close\n2024-01-08,1," + b"x" * 5_000_000 + b"\n", "bytes in a line"),
         (lambda: b"a," * (limits.COLUMNS + 1) + b"\n", "columns"),
         (lambda: b"\n" * (limits.ROWS + 1), "rows"),
         (lambda: b"Date" + b",a" * 40_000 + b"\n2024-01-08,1" * 8_000, "cells"),
@@ -175,6 +176,12 @@ def test_a_file_past_the_size_limit_is_not_opened(refusal, tmp_path):
 )
 def test_text_past_a_limit(refusal, content, limit):
     assert f"{limit}, and this file has" in refusal(content())
+
+
+@pytest.mark.parametrize("rows_before", [1, 300])
+def test_a_huge_cell_is_named_as_the_cause(refusal, rows_before):
+    rows = b"2024-01-08,1\n" * rows_before
+    assert "a cell of over" in refusal(b"Date,Close\n" + rows + b"x" * 200_000)
 
 
 def test_a_workbook_that_unpacks_past_the_limit(refusal, workbook, monkeypatch):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import updown
@@ -66,6 +67,7 @@ def test_a_frame_gives_the_files_calls_and_is_saved_in_the_run(folder):
         lambda walk: walk.to_period("D"),
         lambda walk: walk.set_axis(walk.index.date),
         lambda walk: walk.convert_dtypes(),
+        lambda walk: pa.table(walk.reset_index()),  # which takes the same way in as polars
         lambda walk: walk.astype(str),
         lambda walk: walk.assign(ticker="SPY").set_index("ticker", append=True),
         lambda walk: pd.concat({"SPY": walk}, axis=1, names=["Ticker", "Price"]).swaplevel(axis=1),
