@@ -220,7 +220,7 @@ RECORDS: dict[str, tuple[Callable[[Generator], Judged], int]] = {
         partial(evening_caller, 0.25, False),
         500,
     ),
-    "The same; a twentieth comes before the open": (partial(evening_caller, 0.05, False), 500),
+    "The same; a fiftieth comes before the open": (partial(evening_caller, 0.02, False), 1_000),
     "Changes a standing view only when ahead": (partial(turning_when_ahead, 1), 1_000),
     "The same; horizon 21": (partial(turning_when_ahead, 21), 1_000),
     "A coin that drops last month's wrong calls; its score is unchanged": (

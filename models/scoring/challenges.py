@@ -25,6 +25,9 @@ LEAST_LEFT_WITHOUT_LAST_BAR = 0.4
 MOST_EARNED_IF_REVERSING, MOST_EARNED_IF_CONTINUING = 0.9, 0.8
 # The last move explains up to a quarter of a true slow trend, and over a third of smoothing.
 MOST_EXPLAINED_BY_LAST_BAR = 0.3
+MOST_EARNED, MOST_EXPLAINED = 0.5, 0.2
+# A true edge keeps about 85% from the open, where a quarter of the variance comes before it.
+LEAST_LEFT_FROM_OPEN = 2 / 3
 # A payout is large from this share of the usual move.
 LARGE_PAYOUT = 0.2
 
@@ -91,8 +94,15 @@ def _last_bar(win: Win) -> list[Challenge]:
     return [*found, against_rules(win, "last-bar-alone", rules, most, MOST_EXPLAINED_BY_LAST_BAR)]
 
 
+def _lead(win: Win) -> int:
+    """How many more calls were right than the best of the baseline's and the constant calls."""
+    actual, baseline = win.actual, win.joined(lambda group: group.decisions.calls["baseline"])
+    rivals = ((actual == calls).sum() for calls in (baseline, True, False))
+    return int((actual == win.calls).sum() - max(rivals))
+
+
 def _from_next_open(win: Win) -> list[Challenge]:
-    """Outside calls that may have come after their close must win on the moves that followed.
+    """Outside calls that may have come after their close must hold on the moves that followed.
 
     Each record brings its own columns: the outcome `up` from the next open, and whether a call is
     `testable` at all.
@@ -109,8 +119,8 @@ def _from_next_open(win: Win) -> list[Challenge]:
     if not groups:
         return [Challenge("next-open", False, 0.0, 0)]
     later = replace(win, groups=groups)
-    edge = later.edge_of(later.calls)
-    return [Challenge("next-open", win.would_win(groups), edge, len(later.calls))]
+    holds = _lead(later) >= LEAST_LEFT_FROM_OPEN * _lead(win) or win.would_win(groups)
+    return [Challenge("next-open", holds, later.edge_of(later.calls), len(later.calls))]
 
 
 def _no_rule(

@@ -78,7 +78,8 @@ def challenge_sentence(card: Scorecard, challenge: Challenge) -> str:
         return (
             "Where a call may have been made after its close, its move is taken from the next "
             f"open. On the {decisions} that allow this test, its edge{where} is then {edge}, "
-            f"against {whole}. That too must be more than chance can explain."
+            f"against {whole}. That must be a win too, or keep two thirds of the lead over the "
+            "strongest rival."
         )
     if challenge.code == "flat-closes":
         rival = _RIVALS.get(challenge.rival or "", f"“{challenge.rival}”")
