@@ -27,8 +27,8 @@ from updown.dashboard.pages import PAGES
 from updown.reporting.findings.flags import flag_sentence
 from updown.study.hashing import file_hash
 from updown.study.progress import Progress
-from updown.study.run.full_run import Reporter, run_study
 from updown.study.run.setup import Request
+from updown.study.run.together import Reporter, run_study
 from updown.study.settings.loading import load_study
 from updown.study.store.runs_folder import publish
 from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SavedRun

@@ -1,4 +1,4 @@
-"""Whole commands against release 0.1.0, which is taken from the git history."""
+"""Whole commands against earlier releases, which are taken from the git history."""
 
 import compileall
 import shutil
@@ -13,23 +13,27 @@ import updown
 from benchmarks.commands import UPDOWN, Row, Timed, fastest, require, timed_run, write_study
 from updown.data.samples import nasdaq
 
-COMMIT = "055b431"
+# Each release's commit, and the module that has its `main`.
+RELEASES = {"0.1.0": ("055b431", "updown.cli"), "0.2.0": ("86e1098", "updown.cli.app")}
 SMALL_ROWS = 2_000
 REPEATS, COLD_REPEATS = 5, 2
 
 
-def _earlier_command(folder: Path) -> list[str]:
+def earlier_command(folder: Path, release: str = "0.1.0") -> list[str]:
     """The release runs with this environment's libraries, so only updown's own code differs."""
+    commit, module = RELEASES[release]
     archive, code = folder / "release.tar", folder / "release"
     subprocess.run(
-        ["git", "archive", "-o", archive, COMMIT], cwd=Path(__file__).parents[1], check=True
+        ["git", "archive", "-o", archive, commit],
+        cwd=Path(__file__).parents[1],
+        check=True,
     )
     with tarfile.open(archive) as files:
         files.extractall(code, filter="data")
     # An installed release comes compiled, so neither side may pay for that.
     for package in (code, *Path(updown.__file__).parent.iterdir()):
         compileall.compile_dir(package, quiet=2)
-    start = f"import sys; sys.path.insert(0, {str(code)!r}); from updown.cli import main; main()"
+    start = f"import sys; sys.path.insert(0, {str(code)!r}); from {module} import main; main()"
     return [sys.executable, "-P", "-c", start]
 
 
@@ -46,7 +50,7 @@ def _compared(measure: str, pairs: Sequence[tuple[Timed, Timed]]) -> Row:
 
 def small_study(folder: Path) -> Iterator[Row]:
     """A study whose time goes on imports and the PDF."""
-    earlier = _earlier_command(folder)
+    earlier = earlier_command(folder)
     study = write_study(folder, {"nasdaq": nasdaq()[-SMALL_ROWS:]}, models={"use": ["knn"]})
     pairs = [
         (timed_run(study, f"now{n}"), timed_run(study, f"before{n}", command=earlier))
@@ -57,7 +61,7 @@ def small_study(folder: Path) -> Iterator[Row]:
 
 def twenty_years(folder: Path) -> Iterator[Row]:
     """The default study from cold, and then with one more month."""
-    earlier = _earlier_command(folder)
+    earlier = earlier_command(folder)
     study = write_study(folder, {"nasdaq": nasdaq()[:"2018-11"]})
     cold = [
         (timed_run(study, f"now-cold{n}"), timed_run(study, f"before-cold{n}", command=earlier))

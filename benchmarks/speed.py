@@ -33,6 +33,7 @@ from benchmarks.many_assets import (
     workers,
 )
 from benchmarks.markets import walk
+from benchmarks.meeting import six_studies
 from benchmarks.peer import grid_search_calls
 from benchmarks.skforecast_peer import skforecast
 from updown.data.assets import Prices
@@ -165,6 +166,7 @@ MEASURES = {
         small_study,
         second_validation,
         twenty_years,
+        six_studies,
         skforecast,
         peer,
         monthly,

@@ -12,8 +12,8 @@ import tomli_w
 from updown.cli.app import main
 from updown.reporting.findings.flags import flag_message
 from updown.study.progress import Progress
-from updown.study.run.full_run import Reporter, run_study
 from updown.study.run.setup import Request
+from updown.study.run.together import Reporter, run_study
 from updown.study.settings.loading import load_study
 
 ROOT = Path(__file__).parents[1]

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from updown.api.meeting import Status, pack, status
     from updown.api.mending import Mending, mend
     from updown.api.reading import read
-    from updown.api.results import RunResult, ValidationResult
-    from updown.api.running import run, validate
+    from updown.api.results import RunResult, RunResults, ValidationResult
+    from updown.api.running import run, run_all, validate
     from updown.api.verifying import Verification, verify
     from updown.data.errors import CheckFailed, InputError, UpdownError
     from updown.study.progress import Progress
@@ -29,6 +29,7 @@ __all__ = [
     "Mending",
     "Progress",
     "RunResult",
+    "RunResults",
     "Status",
     "UpdownError",
     "ValidationResult",
@@ -39,6 +40,7 @@ __all__ = [
     "pack",
     "read",
     "run",
+    "run_all",
     "status",
     "validate",
     "verify",
@@ -51,6 +53,7 @@ _HOMES = {
     "Mending": "api.mending",
     "Progress": "study.progress",
     "RunResult": "api.results",
+    "RunResults": "api.results",
     "Status": "api.meeting",
     "UpdownError": "data.errors",
     "ValidationResult": "api.results",
@@ -61,6 +64,7 @@ _HOMES = {
     "pack": "api.meeting",
     "read": "api.reading",
     "run": "api.running",
+    "run_all": "api.running",
     "status": "api.meeting",
     "validate": "api.running",
     "verify": "api.verifying",

@@ -158,9 +158,9 @@ class Outlook:
     """
 
     decisions_a_year: float
-    seen: int | None
-    claimed: int | None
-    information: int | None
+    seen: int | None = None
+    claimed: int | None = None
+    information: int | None = None
 
 
 @dataclass(frozen=True)

@@ -8,21 +8,27 @@ from updown.reporting.findings.formats import day, listed
 from updown.reporting.findings.setting_names import setting_name
 from updown.reporting.findings.table import Cell, ReportTable, date_cell, words
 from updown.reporting.findings.vocabulary import model_name
-from updown.study.format.asset_detail import AssetDetail
-from updown.study.format.attempt_summary import AttemptSummary, Difference, Purpose
-from updown.study.format.run_json import Run, SavedAsset
+from updown.study.format.attempt_summary import AttemptSummary, Difference, Purpose, Relation
+from updown.study.format.run_json import Run
 
 LEDGER_LIMIT = (
     "The ledger cannot know of work done in another folder, and its hash chain is no signature."
 )
-ATTEMPTS_PRINTED, NAMES_LISTED = 12, 5
+ATTEMPTS_PRINTED, DIFFERENCES_PRINTED, NAMES_LISTED = 12, 24, 5
 _PURPOSES: dict[Purpose, str] = {
     "test": "Test",
     "validation": "Validation only",
     "ladder": "Ladder",
 }
+_RELATIONS: dict[Relation, str] = {
+    "retry": "Another try",
+    "together": "Opened with this one",
+    "apart": "Another question",
+}
 # Labels are bound to differ where one of these does, so that is not said as well.
 _LABEL_SETTINGS = {"horizon", "frequency", "dated", "benchmark", "hurdle"}
+# The ledger holds only a hash of these.
+_HASHED_SETTINGS = {"own features", "own files", "benchmark", "calls"}
 
 
 def _sides(differences: Sequence[Difference], code: str) -> tuple[list[str], list[str], list[str]]:
@@ -87,11 +93,14 @@ def _single_words(found: Difference) -> list[str]:
     return []
 
 
+def _telling(differences: Sequence[Difference]) -> list[Difference]:
+    has_cause = any(each.name in _LABEL_SETTINGS for each in differences)
+    return [each for each in differences if not (has_cause and each.code == "labels")]
+
+
 def differences_in_words(differences: Sequence[Difference]) -> list[str]:
     """What the other side had, as phrases such as "horizon 5 in place of 1"."""
-    typed = list(differences)
-    if any(each.name in _LABEL_SETTINGS for each in typed):
-        typed = [each for each in typed if each.code != "labels"]
+    typed = _telling(differences)
     phrases = [phrase for each in typed for phrase in _single_words(each)]
     for code, plural in (("column", "columns"), ("series", "series"), ("asset", "assets")):
         there, here, both = _sides(typed, code)
@@ -114,16 +123,16 @@ def when_made(run: Run) -> str:
     return f"When this run was made, on {day(run.created.date())},"
 
 
-def ledger_sentence(run: Run, asset: SavedAsset) -> str:
-    """How many attempts the ledger held when the run was made."""
-    when = when_made(run)
-    tried = (
-        f"{when} the ledger had seen no other settings on these test dates."
-        if asset.attempts <= 1
-        else f"{when} {asset.attempts} different settings had been scored on these test dates, so "
-        "the test is no longer untouched."
-    )
-    return f"{tried} {family_sentence(run)}"
+def ledger_sentence(run: Run, attempts: Sequence[AttemptSummary]) -> str:
+    """What the ledger held on an asset's test dates when the run was made."""
+    if any(each.is_retry for each in attempts):
+        held = "this question had been tried in other ways on these test dates, so the test is no "
+        held += "longer untouched"
+    elif len(attempts) > 1:
+        held = "no other attempt on these test dates was a second try at this question"
+    else:
+        held = "the ledger had seen no other settings on these test dates"
+    return f"{when_made(run)} {held}. {family_sentence(run)}"
 
 
 def family_sentence(run: Run) -> str:
@@ -137,30 +146,70 @@ def _verdict_then(attempt: AttemptSummary) -> str:
     return verdict_words(attempt.verdicts).strip("“”") if attempt.verdicts else ""
 
 
-def summaries_table(title: str, key: str, attempts: Sequence[AttemptSummary]) -> ReportTable:
-    """One row for each attempt, with its time and a link to its run."""
+def _study_cell(attempt: AttemptSummary) -> Cell:
+    link = {"run": attempt.run} if attempt.run else {}
+    return Cell(attempt.study, aside=attempt.run or "", link=link)
+
+
+def _difference_row(found: Difference) -> tuple[str, str, str]:
+    """What differs, what the other attempt had, and what this one has."""
+    there, here = found.there, found.here
+    match found.code:
+        case "setting" if found.name.rpartition(".")[2] not in _HASHED_SETTINGS:
+            return setting_name(found.name), there or "not set", here or "not set"
+        case "setting":
+            what = setting_name(found.name)
+        case "models":
+            sides = (", ".join(_model_names(names)) or "none" for names in (there, here))
+            return "callers that only one has", next(sides), next(sides)
+        case "labels":
+            return "labels", f"others on {counted(found.count, 'date')}", "as reported"
+        case "prices":
+            return "price columns", there or "the usual ones", here or "the usual ones"
+        case "assets":
+            return "assets in the shared fit", f"another set of {there}", f"this set of {here}"
+        case "code" if there != here:
+            return f"{model_name(found.name)}: code", there, here
+        case "code":
+            what = f"{model_name(found.name)}: code"
+        case _:
+            what = f"{found.code} {there or here}"
+    if there and here:
+        return what, "another version", "as reported"
+    return what, "used" if there else "not used", "used" if here else "not used"
+
+
+def _differences_table(key: str, attempts: Sequence[AttemptSummary]) -> ReportTable:
+    rows = []
+    for attempt in (each for each in attempts if each.relation != "apart"):
+        found = [(phrase, "", "") for phrase in attempt.differences]
+        found += map(_difference_row, _telling(attempt.differs_in))
+        name = Cell(attempt.study, aside=_time(attempt))
+        rows += [[name, *map(Cell, texts)] for texts in found]
+    heads = words("Attempt", "What differs", "In that attempt", "In this report")
+    title = "How the other tries at this question differed"
+    return ReportTable(title, heads, rows, "", f"{key}-differences", DIFFERENCES_PRINTED)
+
+
+def _time(attempt: AttemptSummary) -> str:
+    return f"{attempt.opened:%Y-%m-%d %H:%M} UTC"
+
+
+def attempt_tables(title: str, key: str, attempts: Sequence[AttemptSummary]) -> list[ReportTable]:
+    """One row for each attempt, with a link to its run, and then one for each difference."""
     rows = [
         [
-            Cell(f"{attempt.opened:%Y-%m-%d %H:%M} UTC"),
-            Cell(
-                attempt.study,
-                aside=attempt.run or "",
-                link={"run": attempt.run} if attempt.run else {},
-            ),
+            Cell(_time(attempt)),
+            _study_cell(attempt),
             Cell(_PURPOSES[attempt.kind]),
             date_cell(attempt.first),
             date_cell(attempt.last),
-            Cell(difference_words(attempt)),
+            Cell("This attempt" if attempt.is_current else _RELATIONS[attempt.relation]),
             Cell(_verdict_then(attempt)),
         ]
         for attempt in attempts
     ]
-    heads = words(
-        "Opened", "Study", "Kind", "Scored from", "Scored to", "How it differed", "Verdict"
-    )
-    return ReportTable(title, heads, rows, LEDGER_LIMIT, key, ATTEMPTS_PRINTED)
-
-
-def attempts_table(detail: AssetDetail) -> ReportTable:
-    """The attempts on an asset's test dates, as the ledger held them when the run was made."""
-    return summaries_table("Attempts on these test dates", "attempts", detail.attempts)
+    heads = words("Opened", "Study", "Kind", "Scored from", "Scored to", "Counts as", "Verdict")
+    table = ReportTable(title, heads, rows, LEDGER_LIMIT, key, ATTEMPTS_PRINTED)
+    differences = _differences_table(key, attempts)
+    return [table, differences] if differences.rows else [table]

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from updown.data.notes import counted
 from updown.models.scoring.scorecard import Scorecard
-from updown.reporting.findings.attempt_words import difference_words, summaries_table
+from updown.reporting.findings.attempt_words import attempt_tables
 from updown.reporting.findings.flags.history import verdict_words
 from updown.reporting.findings.formats import day, listed
 from updown.reporting.findings.parts import Remark
@@ -76,9 +76,7 @@ def carried_remarks(rejection: Review | None) -> list[Remark]:
 
 
 def _named(attempts: Sequence[AttemptSummary]) -> str:
-    names = [
-        f"{each.study}, {day(each.opened.date())} ({difference_words(each)})" for each in attempts
-    ]
+    names = [f"{each.study} on {day(each.opened.date())}" for each in attempts]
     return listed(names, ATTEMPTS_NAMED)
 
 
@@ -106,7 +104,7 @@ def _later_remarks(
         text = f"{lead}: {_named(found.attempts)}. {standing}"
         remarks.append(Remark("Tried again since", text, True, f"{lead}. {standing}"))
     elif found.lost_wins:
-        text = f"{when}, other markets had been tested too. {_standing(found, models, tests)}"
+        text = f"{when}, the ledger held more tests. {_standing(found, models, tests)}"
         remarks.append(Remark("More tests since", text, is_serious=True))
     if (beyond := found.beyond) and beyond.verdicts:
         verdict = verdict_words(beyond.verdicts)
@@ -175,11 +173,11 @@ def sentences(run: Run, later: Afterwards) -> list[str]:
     return [f"{remark.title}. {remark.text}" for remark in remarks(run, None, later)]
 
 
-def later_table(asset: SavedAsset | None, later: Afterwards) -> ReportTable:
+def later_tables(asset: SavedAsset | None, later: Afterwards) -> list[ReportTable]:
     """The later attempts on one asset's test dates or, given None, on the pooled test's."""
     found = later.assets.get(asset.name, LaterLooks()) if asset else later.pooled
     title = f"Attempts made after this run, by {day(later.read_on)}"
-    return summaries_table(title, "later-attempts", found.attempts)
+    return attempt_tables(title, "later-attempts", found.attempts) if found.attempts else []
 
 
 def signature_sentences(signature: Signature) -> tuple[list[str], list[str]]:

@@ -4,13 +4,12 @@ Each run or try leaves a list of the entries that it used. An entry on no curren
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from updown.study.compute.cache import Cache
 from updown.study.compute.versions import fitting_versions
 from updown.study.format.run_json import Run
 from updown.study.hashing import value_hash
@@ -64,33 +63,36 @@ def _is_overtaken(use: CacheUse, uses: Sequence[CacheUse], run_dates: Collection
     return sum(day > use.as_of for day in run_dates) >= MISSED_DATES
 
 
-def _current(uses: Sequence[CacheUse], newest: CacheUse, runs: Sequence[Run]) -> set[CacheUse]:
+def _current(
+    uses: Sequence[CacheUse], newest: Collection[CacheUse], runs: Sequence[Run]
+) -> set[CacheUse]:
     dates: dict[str, set[str]] = defaultdict(set)
     for run in runs:
         dates[_short(run.study)].add(str(run.as_of))
-    if newest.kind == "run":
-        dates[newest.study].add(newest.as_of)
+    for use in (each for each in newest if each.kind == "run"):
+        dates[use.study].add(use.as_of)
+    versions = {use.versions for use in newest}
     usable = [
         use
         for use in uses
-        if use.versions == newest.versions and not _is_overtaken(use, uses, dates[use.study])
+        if use.versions in versions and not _is_overtaken(use, uses, dates[use.study])
     ]
     saved = [use for use in usable if use.kind == "run" and use.as_of in dates[use.study]]
     tries = [use for use in usable if use.kind == "try"]
-    return {newest, *saved, *tries[:MAX_TRIES]}
+    return {*newest, *saved, *tries[:MAX_TRIES]}
 
 
-def prune(cache: Cache, use: CacheUse, runs: Sequence[Run]) -> None:
-    """Record what `use` took from the cache or put in it, and delete what no study needs.
+def prune(folder: Path, used: Mapping[CacheUse, Collection[str]], runs: Sequence[Run]) -> None:
+    """Record the keys that were just `used` in a cache's folder, and delete what no study needs.
 
     `runs` are those that the runs folder held before. The caller holds the folder's lock.
     """
-    folder = cache.folder
     folder.mkdir(parents=True, exist_ok=True)
-    replace_file(folder / use.file_name, "\n".join(sorted(cache.used)).encode())
+    for use, keys in used.items():
+        replace_file(folder / use.file_name, "\n".join(sorted(keys)).encode())
     uses = _uses_in(folder)
     needed: set[str] = set()
-    current = _current(uses, use, runs)
+    current = _current(uses, used, runs)
     for each in uses:
         if each in current:
             needed.update((folder / each.file_name).read_text("ascii", "replace").split())

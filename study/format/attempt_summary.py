@@ -9,6 +9,8 @@ from updown.models.scoring.scorecard import Scorecard
 
 # Why dates were scored.
 Purpose = Literal["test", "validation", "ladder"]
+# Another attempt is a retry of this one, was first opened with it, or asks about other callers.
+Relation = Literal["retry", "together", "apart"]
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,14 @@ class AttemptSummary:
     first: date
     last: date
     is_current: bool
+    relation: Relation = "retry"
     differs_in: list[Difference] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
     run: str | None = None
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     score: Scorecard | None = None
+
+    @property
+    def is_retry(self) -> bool:
+        """Whether it makes the run's test one that was used more than once."""
+        return not self.is_current and self.relation == "retry"

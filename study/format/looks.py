@@ -54,6 +54,9 @@ class Look(LedgerEntry):
 
     `series` belongs to every asset's identity, and is written once. `results` is a digest of its
     run's `run.json`, which holds the hash of each of the run's other files.
+
+    So many looks were entered `together`, with one time. They share one correction, so a try that
+    counts for any of them is `also_counted` for all.
     """
 
     TIME = "opened"
@@ -65,9 +68,15 @@ class Look(LedgerEntry):
     series: dict[str, SeriesIdentity] = Field(default_factory=dict)
     tests: int = 0
     pooled_tests: int = 0
+    together: int = 1
+    also_counted: list[str] = Field(default_factory=list)
     run: str | None = None
     pooled_verdicts: dict[str, Verdict] = Field(default_factory=dict)
     results: str | None = None
+
+    def entered_with(self, other: "Look") -> bool:
+        """Whether the two are one look, or entered the ledger in one step."""
+        return self is other or (self.together > 1 and self.opened == other.opened)
 
     def identity_of(self, asset: AssetLook) -> AttemptIdentity | Format1Identity:
         """The whole identity of one of this look's assets."""

@@ -40,6 +40,7 @@ from updown.study.ledger.chain import (
 )
 from updown.study.ledger.lines import Line
 from updown.study.ledger.other_attempts import (
+    counted_summaries,
     differences_between,
     furthest_beyond,
     pooled_summaries,
@@ -53,7 +54,7 @@ from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SavedRun, list_r
 class LaterLooks(Saved):
     """What came after a run, for one of its assets or for all of them pooled.
 
-    `attempts` have scored its test dates since. `beyond` is the attempt that has since tested
+    `attempts` have tried its test again since. `beyond` is the attempt that has since tested
     furthest past them. `lost_wins` are the models whose win today's correction would take away.
     """
 
@@ -102,12 +103,11 @@ def _later_looks(
         return differences_between(attempt.furthest, (look, own))
 
     counted = {attempt.id for attempt, _ in on_test_dates(then, own)}
+    pairs = zip(on_test_dates(now, own), counted_summaries(now, own, compare), strict=True)
     beyond = furthest_beyond(now, look, own)
     return LaterLooks(
         attempts=[
-            summary_of(attempt, purpose, own, compare)
-            for attempt, purpose in on_test_dates(now, own)
-            if attempt.id not in counted
+            each for (attempt, _), each in pairs if attempt.id not in counted and each.is_retry
         ],
         beyond=summary_of(beyond, "test", own, compare) if beyond else None,
     )
@@ -127,7 +127,7 @@ def _later_pooled(
     last = max(card.last for card in record.pooled.cards)
     beyond = [each for each in found if each.is_current and each.last > last]
     (lost,) = _lost_wins([record.pooled.models], pooled_family_size(looks))
-    later = [e for e in found if not (e.is_current or (e.opened, e.study) in counted)]
+    later = [e for e in found if e.is_retry and (e.opened, e.study) not in counted]
     return LaterLooks(attempts=later, beyond=next(iter(beyond), None), lost_wins=lost)
 
 
@@ -159,6 +159,7 @@ def _read(
         raise CheckFailed(f"The ledger's line {record.ledger.line} is not that of this run.")
     # What the run saw is in its extract. In a mended ledger, other lines may lie among those.
     keys = {each.key for each in extract}
+    keys |= {each.key for each in lines if each.look and each.look.entered_with(look)}
     seen = [entry if each.key in keys else None for each, entry in zip(lines, looks, strict=True)]
     then, now = attempts_in(seen), attempts_in(looks)
     tests = family_size(now, look)

@@ -31,6 +31,11 @@ class Attempt:
         return next(iter(self.looks.values()))
 
     @property
+    def has_first_line(self) -> bool:
+        """Whether the line that its id names is at hand, as it need not be in an extract."""
+        return self.id.startswith(f"{min(self.looks)}.")
+
+    @property
     def latest(self) -> tuple[Look, AssetLook]:
         """Its newest look."""
         return next(reversed(self.looks.values()))
@@ -61,6 +66,13 @@ class Attempt:
             if scored and scored[0] <= last and scored[1] >= first:
                 return purpose
         return None
+
+    def opening(self, first: date, last: date) -> int:
+        """The line at which it first scored any of these dates."""
+        for line, (_, asset) in self.looks.items():
+            if any(start <= last and end >= first for start, end in asset.ranges.values()):
+                return line
+        return min(self.looks)
 
 
 def attempts_in(looks: Sequence[Look | None]) -> dict[str, Attempt]:
@@ -103,10 +115,16 @@ def on_test_dates(
     ]
 
 
+def tries_on_test_dates(attempts: Mapping[str, Attempt], look: Look) -> set[str]:
+    """The attempts that opened no test, and yet scored this look's test dates."""
+    found = (each for asset in look.assets for each, _ in on_test_dates(attempts, asset))
+    return {each.id for each in found if "test" not in each.ranges}
+
+
 def family_size(attempts: Mapping[str, Attempt], look: Look) -> int:
     """Every model of every attempt that opened a test, or that scored this look's test dates."""
     counted = {attempt.id for attempt in attempts.values() if "test" in attempt.ranges}
-    counted.update(each.id for asset in look.assets for each, _ in on_test_dates(attempts, asset))
+    counted |= tries_on_test_dates(attempts, look) | (attempts.keys() & look.also_counted)
     return sum(len(attempts[each].first[1].models) for each in counted)
 
 

@@ -149,27 +149,45 @@ def write_ledger(out: Path, lines: Sequence[Line], texts: Sequence[bytes]) -> No
         log.warning("The ledger is written, but its copies will wait for its next line: %s", error)
 
 
+class Draft:
+    """A ledger with new lines that are not written yet. The caller holds the folder's lock."""
+
+    def __init__(self, out: Path, lines: Sequence[Line]) -> None:
+        self._out, self._written = out, len(lines)
+        self.lines, self._texts = list(lines), texts_of(_content(out))
+
+    def add(self, entry: LedgerEntry) -> Line:
+        """Put one more line at the end."""
+        self._texts.append(line_text(self.lines, entry))
+        self.lines.append(parse_line(self._texts[-1]))
+        return self.lines[-1]
+
+    def extract(self, shown: Collection[int], own: bytes) -> bytes:
+        """The whole chain and a run's `own` line, with the contents of the `shown` lines only.
+
+        Older ones are left out once they would overfill a PDF.
+        """
+        kept, room = [own], MAX_EXTRACT_BYTES - len(own)
+        for number, text in reversed(list(enumerate(self._texts, 1))):
+            if number in shown and len(text) <= room:
+                kept.append(text)
+                room -= len(text)
+            else:
+                kept.append(link_text(text))
+        return b"\n".join([*reversed(kept), b""])
+
+    def write(self) -> None:
+        """Write all the new lines, or none."""
+        if len(self.lines) > self._written:
+            write_ledger(self._out, self.lines, self._texts)
+
+
 def append(out: Path, lines: Sequence[Line], entry: LedgerEntry) -> Line:
     """Add a line, whole or not at all. The caller holds the folder's lock."""
-    text = line_text(lines, entry)
-    line = parse_line(text)
-    write_ledger(out, [*lines, line], [*texts_of(_content(out)), text])
+    draft = Draft(out, lines)
+    line = draft.add(entry)
+    draft.write()
     return line
-
-
-def extract(out: Path, shown: Collection[int], own: bytes) -> bytes:
-    """The whole chain with a run's `own` line added, and the contents of the `shown` lines only.
-
-    Older ones are left out once they would overfill a PDF.
-    """
-    kept, room = [own], MAX_EXTRACT_BYTES - len(own)
-    for number, text in reversed(list(enumerate(texts_of(_content(out)), 1))):
-        if number in shown and len(text) <= room:
-            kept.append(text)
-            room -= len(text)
-        else:
-            kept.append(link_text(text))
-    return b"\n".join([*reversed(kept), b""])
 
 
 def with_old_results(lines: Sequence[Line], runs: Sequence[SavedRun]) -> list[Look | None]:

@@ -65,7 +65,8 @@ def _with_our_ids(look: Look, known: Mapping[str, str], lines: Sequence[Line]) -
             ids[asset.attempt] = same[0] if same else f"{len(lines) + 1}.{number}"
         update = {"attempt": ids[asset.attempt], "same_data": relatives}
         assets.append(asset.model_copy(update=update))
-    return look.model_copy(update={"assets": assets})
+    tries = [ids[each] for each in look.also_counted if each in ids]
+    return look.model_copy(update={"assets": assets, "also_counted": tries})
 
 
 class _NewLedger:

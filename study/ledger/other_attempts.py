@@ -1,7 +1,7 @@
 """What the ledger says about one look: the attempts beside it, and the flags that they raise."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from updown.models.results import Flag
@@ -16,6 +16,7 @@ from updown.study.ledger.attempts import (
     pooled_attempts,
 )
 from updown.study.ledger.lines import Line, gaps_in
+from updown.study.ledger.reuse import have_one_question, pooled_relation, relation
 from updown.study.old_formats.format_1_attempts import days_redated, identity_today
 
 # Gives how an attempt differs from the look in question.
@@ -55,6 +56,9 @@ def summary_of(
 ) -> AttemptSummary:
     """An attempt as a run saves it, seen from the run's `own` look."""
     (opening, _), (look, asset) = attempt.first, attempt.furthest
+    if look.run is None:  # it may be about to enter the ledger, and have no results yet
+        saved = (each for each in reversed(attempt.looks.values()) if each[0].run)
+        look, asset = next(saved, (look, asset))
     scores = [each.score for _, each in attempt.looks.values() if each.score]
     is_current = attempt.id == own.attempt
     return AttemptSummary(
@@ -72,8 +76,11 @@ def summary_of(
 
 
 def reuse_flags(attempts: Sequence[AttemptSummary]) -> list[Flag]:
-    """`test-reused`, from the second attempt on the same test dates."""
-    return [Flag("test-reused", figures={"attempts": len(attempts)})] if len(attempts) > 1 else []
+    """`test-reused`, if any of the attempts on a test's dates is a retry of the run's own."""
+    if not any(each.is_retry for each in attempts):
+        return []
+    tried = sum(each.relation != "apart" for each in attempts)
+    return [Flag("test-reused", figures={"attempts": tried})]
 
 
 def gap_flags(lines: Sequence[Line]) -> list[Flag]:
@@ -86,6 +93,7 @@ def furthest_beyond(attempts: Mapping[str, Attempt], look: Look, own: AssetLook)
     """The attempt that tested furthest past this look's last test date, by choice its own.
 
     A shorter horizon also tests later dates, so another attempt needs a later as-of date too.
+    One about other callers tells nothing of this look's later results.
     """
     if "test" not in own.ranges:
         return None
@@ -95,7 +103,9 @@ def furthest_beyond(attempts: Mapping[str, Attempt], look: Look, own: AssetLook)
         later, asset = attempt.furthest
         if "test" not in asset.ranges or (attempt.id != own.attempt and later.as_of <= look.as_of):
             return False
-        return (asset.ranges["test"][1] - last).days > days_redated(asset, own)
+        if (asset.ranges["test"][1] - last).days <= days_redated(asset, own):
+            return False
+        return have_one_question((later, asset), (look, own))
 
     beyond = filter(is_beyond, on_same_data(attempts, attempts[own.attempt]))
     return max(beyond, key=lambda a: (a.ranges["test"][1], a.id == own.attempt), default=None)
@@ -121,7 +131,13 @@ def counted_summaries(
     attempts: Mapping[str, Attempt], own: AssetLook, compare: Compare
 ) -> list[AttemptSummary]:
     """The attempts that scored an asset's test dates, oldest first."""
-    return [summary_of(a, purpose, own, compare) for a, purpose in on_test_dates(attempts, own)]
+    return [
+        replace(
+            summary_of(attempt, purpose, own, compare),
+            relation=relation(attempt, attempts[own.attempt], own.ranges["test"]),
+        )
+        for attempt, purpose in on_test_dates(attempts, own)
+    ]
 
 
 def try_summaries(
@@ -176,11 +192,14 @@ def pooled_summaries(
     if not is_pooled(own):
         return []
     own_set, (own_first, own_last) = {each.attempt for each in own.assets}, _test_span([own])
-    summaries = []
-    for members, repeats in pooled_attempts(looks).items():
+    summaries, sets = [], pooled_attempts(looks)
+    opening = sets[frozenset(own_set)][0]
+    for members, repeats in sets.items():
         (first, last), latest = _test_span(repeats), repeats[-1]
         pairs = _same_markets(attempts, latest, own)
         if pairs and first <= own_last and last >= own_first:
+            met = _same_markets(attempts, repeats[0], opening)
+            reported = next((each for each in reversed(repeats) if each.run), latest)
             summaries.append(
                 AttemptSummary(
                     opened=repeats[0].opened,
@@ -189,9 +208,10 @@ def pooled_summaries(
                     first=first,
                     last=last,
                     is_current=members == own_set,
+                    relation=pooled_relation(repeats[0], opening, met),
                     differs_in=_pooled_differences(latest, own, pairs),
-                    run=latest.run,
-                    verdicts=latest.pooled_verdicts,
+                    run=reported.run,
+                    verdicts=reported.pooled_verdicts,
                 )
             )
     return summaries

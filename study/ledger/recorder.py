@@ -1,6 +1,6 @@
 """Entering a planned run or validation in the ledger: which attempts it repeats or follows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
@@ -21,6 +21,7 @@ from updown.study.ledger.attempts import (
     is_pooled,
     on_test_dates,
     pooled_family_size,
+    tries_on_test_dates,
 )
 from updown.study.ledger.chain import with_old_results
 from updown.study.ledger.identifier import Identifier
@@ -62,7 +63,8 @@ class Recorder:
     """Works out a plan's `look`, and what the ledger has to say about it. It writes nothing.
 
     A validation brings its `scores`. Without them, the look is one that opens the test. `lost`
-    are the lines that the folder has copies of, and the ledger lacks.
+    are the lines that the folder has copies of, and the ledger lacks. The looks `before` it are
+    about to enter the ledger with it.
     """
 
     def __init__(
@@ -72,13 +74,14 @@ class Recorder:
         runs: Sequence[SavedRun],
         scores: Sequence[Scorecard] | None = None,
         lost: Sequence[Line] = (),
+        before: Sequence[Look] = (),
     ) -> None:
         self._plan, self._lines, self._runs, self._lost = plan, lines, runs, lost
-        self._looks = with_old_results(lines, runs)
+        self._looks = [*with_old_results(lines, runs), *before]
         identifier = Identifier(plan)
         self._identities = [identifier.identity(asset) for asset in plan.assets]
         look = Look(
-            opened=next_time([*lines, *lost]),
+            opened=before[0].opened if before else next_time([*lines, *lost]),
             study=plan.name,
             as_of=plan.as_of,
             assets=self._asset_looks(opens_test=scores is None),
@@ -86,24 +89,30 @@ class Recorder:
         )
         if scores is not None:
             look = look.with_scores(scores)
-        looks = [*self._looks, look]
-        self._attempts = attempts_in(looks)
+        self.look = look
+        self.join([*before, look])
+
+    def join(self, looks: Sequence[Look]) -> None:
+        """Count the tests anew. `looks` enter the ledger together, and this one is among them."""
+        self._all = [*self._looks[: len(self._lines)], *looks]
+        look = looks[len(self._looks) - len(self._lines)]
+        self._attempts = attempts_in(self._all)
         sizes = {
             "tests": family_size(self._attempts, look),
-            "pooled_tests": pooled_family_size(looks) if is_pooled(look) else 0,
+            "pooled_tests": pooled_family_size(self._all) if is_pooled(look) else 0,
         }
         self.look = look.model_copy(update=sizes)
 
     @cached_property
     def assets(self) -> list[AssetLedger]:
         """What the ledger says about each of the plan's assets."""
-        found = []
+        found, so_far = [], attempts_in([*self._looks, self.look])
         for number, own in enumerate(self.look.assets):
             compare = partial(self._differences, number)
             counted = counted_summaries(self._attempts, own, compare)
             flags = [
                 *reuse_flags(counted),
-                *later_dates_flags(self._attempts, self.look, own),
+                *later_dates_flags(so_far, self.look, own),
                 *self.incomplete_flags,
             ]
             tries = try_summaries(self._attempts, own, compare)
@@ -113,16 +122,20 @@ class Recorder:
 
     def pooled(self) -> list[AttemptSummary]:
         """The sets of assets that were pooled on these markets and dates, this one included."""
-        return pooled_summaries([*self._looks, self.look], self._attempts, self.look)
+        return pooled_summaries(self._all, self._attempts, self.look)
 
     def pooled_flags(self) -> list[Flag]:
         """The ledger's doubts about a win over all assets."""
-        return selection_flags(self._looks, self._attempts, self.look)
+        return selection_flags(self._all, self._attempts, self.look)
 
     def shown_lines(self) -> set[int]:
-        """The lines that the run's extract shows: the first of each attempt."""
-        counted = (on_test_dates(self._attempts, asset) for asset in self.look.assets)
-        return {min(each.looks) for found in counted for each, _ in found}
+        """The lines that the run's extract shows: where each attempt began, and met its test."""
+        return {
+            line
+            for asset in self.look.assets
+            for each, _ in on_test_dates(self._attempts, asset)
+            for line in (min(each.looks), each.opening(*asset.ranges["test"]))
+        }
 
     @cached_property
     def incomplete_flags(self) -> list[Flag]:
@@ -155,7 +168,7 @@ class Recorder:
         for number, (asset, identity) in enumerate(zip(plan.assets, self._identities, strict=True)):
             among = [e for e in others.values() if not _were_compared(repeated.get(number), e)]
             found = self._on_same_market(number, among)
-            new_id = f"{len(self._lines) + 1}.{number + 1}"
+            new_id = f"{len(self._looks) + 1}.{number + 1}"
             looks.append(
                 AssetLook(
                     asset=asset.asset.name,
@@ -232,6 +245,20 @@ def _were_compared(own: Attempt | None, other: Attempt) -> bool:
 def _precedence(attempt: Attempt) -> tuple[bool, int]:
     """Of equal attempts, a look repeats one that is already counted, and the one used last."""
     return "test" in attempt.ranges, max(attempt.looks)
+
+
+def enter_together(
+    recorders: Collection[Recorder], lines: Sequence[Line], tries: Collection[str] = ()
+) -> None:
+    """Give the looks one correction, with the `tries` and every try that counts for any of them."""
+    looks = [each.look for each in recorders]
+    if len(looks) > 1 or tries:
+        attempts = attempts_in([*(line.look for line in lines), *looks])
+        counted = set(tries).union(*(tries_on_test_dates(attempts, look) for look in looks))
+        shared = {"together": len(looks), "also_counted": sorted(counted)}
+        looks = [look.model_copy(update=shared) for look in looks]
+        for recorder in recorders:
+            recorder.join(looks)
 
 
 def record_validation(

@@ -5,6 +5,7 @@ attempt does not pay for that choice, so it is flagged.
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from statistics import fmean
 
 from updown.models.results import Flag
@@ -27,10 +28,11 @@ def _seen_before(
     start = min(asset.ranges["test"][0] for asset in own.assets)
     seen: dict[str, AssetLook] = {}
     # By time, since a mended ledger has another folder's looks at its end.
-    for look in sorted(filter(None, looks), key=lambda look: look.opened):
+    timed = sorted(filter(None, looks), key=lambda look: look.opened)
+    repeats = (e for e in timed if is_pooled(e) and {a.attempt for a in e.assets} == members)
+    first = next(repeats, own)
+    for look in takewhile(lambda look: not look.entered_with(first), timed):
         attempts = {asset.attempt for asset in look.assets}
-        if attempts == members and is_pooled(look):
-            break
         if len(attempts) == 1 or attempts & markets.keys():
             for asset in look.assets:
                 if asset.edges and asset.ranges["test"][1] >= start:

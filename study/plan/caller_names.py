@@ -17,6 +17,8 @@ from updown.study.format.run_json import BASELINE_TO_DATE
 from updown.study.settings.schema import BUILT_IN_NAMES, CallsEntry, Study
 
 MOST_CALLERS, LONGEST_NAME = 200, 60
+# Two managers' files may both have such a name.
+NOBODY_IN_PARTICULAR = {"calls", "manager", "signals", "views", "ratings", "record", "forecasts"}
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
-"""A run, from a study to a published folder."""
+"""One run, from its plan to a staged folder that lacks only its PDF."""
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from updown.models.scoring.challenger import Challenger
 from updown.models.scoring.judge import Judge
 from updown.models.scoring.verdict import WINNING_RULES, challenge_flags
 from updown.study.compute.versions import run_versions
-from updown.study.compute.workers import Fitter
+from updown.study.compute.workers import Fitter, Workers
 from updown.study.format.looks import Look
 from updown.study.format.run_json import (
     FORMAT,
@@ -31,12 +31,13 @@ from updown.study.ledger.binding import results_digest
 from updown.study.ledger.lines import line_text, parse_line
 from updown.study.ledger.recorder import Recorder
 from updown.study.plan.input_files import with_base_names
+from updown.study.plan.plan import Plan
 from updown.study.progress import Progress
 from updown.study.run.asset_calls import common_to
 from updown.study.run.asset_findings import asset_findings, ladder_schemes
 from updown.study.run.caller_findings import outside_record
 from updown.study.run.feature_proof import ProofMemory, prove_own_features
-from updown.study.run.setup import Request, Setup, in_order, set_up
+from updown.study.run.setup import Setup, in_order
 from updown.study.run.staged_files import (
     file_hashes,
     keep_restated_values,
@@ -47,33 +48,22 @@ from updown.study.run.staged_files import (
 from updown.study.settings.schema import Study
 from updown.study.store.hashes import is_whole
 from updown.study.store.packed_decisions import pack_decisions
-from updown.study.store.runs_folder import publish, staging
-from updown.study.store.saved_run import DECISIONS_FILE, REPORT_FILE, RUN_FILE, SavedRun
+from updown.study.store.saved_run import DECISIONS_FILE, RUN_FILE, SavedRun
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """`is_new` is false if an identical run was there already."""
-
-    run: SavedRun
-    is_new: bool
+def _settings(plan: Plan) -> Study:
+    """The study as its run saves it."""
+    names = {"name": plan.name, "title": plan.study.title or plan.name}
+    return with_base_names(plan.study).model_copy(update=names)
 
 
-@dataclass(frozen=True)
-class Reporter:
-    """What a run needs from the layer above: the PDF of a staged run, and a flag's sentence."""
-
-    render: Callable[[SavedRun], bytes]
-    word: Callable[[Flag], str]
-
-
-def _run_id(setup: Setup, settings: Study, recorder: Recorder) -> str:
+def _run_id(setup: Setup, recorder: Recorder) -> str:
     """From all that shapes the report, so that an identical rerun finds its own run."""
     plan, look = setup.plan, recorder.look
     approved = last_approved(plan.history.runs, setup.reviews, plan.as_of, is_older=True)
     digest = value_hash(
         [
-            settings.model_dump(),
+            _settings(plan).model_dump(),
             [family.fingerprint for family in plan.method.families],
             [each.identity.model_dump() for each in look.assets],
             run_versions(),
@@ -160,11 +150,11 @@ def _with_changes(run: SavedRun, setup: Setup) -> Run:
     return record.model_copy(update=update)
 
 
-def _worded(record: Run, reporter: Reporter) -> Run:
+def _worded(record: Run, word: Callable[[Flag], str]) -> Run:
     """The record with each flag's sentence, for programs that read `run.json`."""
 
     def worded(scope: Scope) -> Scope:
-        flags = [replace(flag, message=reporter.word(flag)) for flag in scope.flags]
+        flags = [replace(flag, message=word(flag)) for flag in scope.flags]
         return scope.model_copy(update={"flags": flags})
 
     pooled = record.pooled and worded(record.pooled)
@@ -175,78 +165,79 @@ def _json_of(record: Run) -> bytes:
     return record.model_dump_json(indent=1).encode()
 
 
-def _write_extract(staged: Path, setup: Setup, recorder: Recorder, look: Look) -> LedgerMark:
-    own = line_text(setup.ledger, look)
-    extract = chain.extract(setup.request.out, recorder.shown_lines(), own)
-    (staged / chain.LEDGER_FILE).write_bytes(extract)
+def _write_extract(staged: Path, draft: chain.Draft, recorder: Recorder, look: Look) -> LedgerMark:
+    own = line_text(draft.lines, look)
+    (staged / chain.LEDGER_FILE).write_bytes(draft.extract(recorder.shown_lines(), own))
     line = parse_line(own)
     return LedgerMark(line=line.line, hash=line.hash, tests=look.tests)
 
 
-def _enter(run: SavedRun, setup: Setup, recorder: Recorder, look: Look) -> Run:
-    """Add the look to the ledger with a digest of the results. Returns the record that names it."""
+def _enter(run: SavedRun, draft: chain.Draft, recorder: Recorder, look: Look) -> Run:
+    """Add the look to the draft with a digest of the results. Returns the record that names it."""
     look = look.model_copy(update={"results": results_digest(run.record, _json_of(run.record))})
-    mark = _write_extract(run.folder, setup, recorder, look)
-    chain.append(setup.request.out, setup.ledger, look)
+    mark = _write_extract(run.folder, draft, recorder, look)
+    draft.add(look)
     files = run.record.files | {chain.LEDGER_FILE: file_hash(run.path(chain.LEDGER_FILE))}
     return run.record.model_copy(update={"ledger": mark, "files": files})
 
 
-def run_study(request: Request, reporter: Reporter, progress: Progress) -> Outcome:
-    """Evaluate a study and save it as a run. Nothing is published unless its PDF is made."""
-    out = request.out
-    with set_up(request, progress, needs_test=True) as setup:
-        plan = setup.plan
-        title = plan.study.title or plan.name
-        settings = with_base_names(plan.study).model_copy(
-            update={"name": plan.name, "title": title}
-        )
-        recorder = Recorder(plan, setup.ledger, setup.runs, lost=setup.lost)
-        run_id = _run_id(setup, settings, recorder)
-        for run in setup.runs:
-            if run.record.id.startswith(run_id) and is_whole(run):
-                review = setup.reviews.on(run.record.ledger.hash, run.record.id)
-                if review and review.decision == "rejected":
-                    progress.note(f"{review.by} has rejected this run. {review.comment or ''}")
-                return Outcome(run, is_new=False)
-        run_id = _free_id(out, run_id)
-        with staging(out) as staged:
-            write_inputs(staged, setup.inputs, plan, settings)
-            with setup.fitting(progress) as fitter:
-                assets, pooled = _evaluate(setup, recorder, staged, fitter, progress)
-            unscored_bytes = write_calls(staged, plan.unscored)
-            look = recorder.look.with_results(run_id, scorecards_in(assets, pooled))
-            # A draft of the line, which the comparisons with earlier runs need.
-            mark = _write_extract(staged, setup, recorder, look)
-            record = Run(
-                format=FORMAT,
-                id=run_id,
-                study=plan.name,
-                title=title,
-                as_of=plan.as_of,
-                created=max(datetime.now(UTC), look.opened),
-                fits=fitter.fits,
-                fits_reused=fitter.reused,
-                assets=assets,
-                skipped=plan.skipped,
-                sources=plan.sources,
-                settings=settings,
-                ledger=mark,
-                command=f"updown verify {run_id} --refit",
-                versions=run_versions(),
-                files=file_hashes(staged),
-                pooled=pooled,
-                pooled_attempts=recorder.pooled(),
-                unscored=[outside_record(each) for each in plan.unscored],
-                unscored_bytes=unscored_bytes,
-                rejection=setup.reviews.carried_to(look),
-                as_of_was_given=request.as_of is not None,
-            )
-            record = _worded(_with_changes(SavedRun(staged, record), setup), reporter)
-            # Before any figure can be seen. A run that stops earlier has shown none.
-            record = _enter(SavedRun(staged, record), setup, recorder, look)
-            (staged / RUN_FILE).write_bytes(_json_of(record))
-            progress.stage("Writing the report")
-            (staged / REPORT_FILE).write_bytes(reporter.render(SavedRun(staged, record)))
-            publish(staged, out / run_id)
-    return Outcome(SavedRun(out / run_id, record), is_new=True)
+def identical_run(setup: Setup, recorder: Recorder, progress: Progress) -> SavedRun | None:
+    """The saved run that this one would repeat exactly, if there is one."""
+    run_id = _run_id(setup, recorder)
+    for run in setup.runs:
+        if run.record.id.startswith(run_id) and is_whole(run):
+            review = setup.reviews.on(run.record.ledger.hash, run.record.id)
+            if review and review.decision == "rejected":
+                progress.note(f"{review.by} has rejected this run. {review.comment or ''}")
+            return run
+    return None
+
+
+def stage_run(
+    setup: Setup,
+    recorder: Recorder,
+    staged: Path,
+    draft: chain.Draft,
+    workers: Workers,
+    word: Callable[[Flag], str],
+    progress: Progress,
+) -> SavedRun:
+    """Evaluate a study into the new folder `staged`, and add its line to the `draft` ledger."""
+    request, plan, settings = setup.request, setup.plan, _settings(setup.plan)
+    run_id = _free_id(request.out, _run_id(setup, recorder))
+    staged.mkdir()
+    write_inputs(staged, setup.inputs, plan, settings)
+    fitter = Fitter(workers, setup.cache, progress.advance)
+    assets, pooled = _evaluate(setup, recorder, staged, fitter, progress)
+    unscored_bytes = write_calls(staged, plan.unscored)
+    look = recorder.look.with_results(run_id, scorecards_in(assets, pooled))
+    # The line without its digest, which the comparisons with earlier runs need.
+    mark = _write_extract(staged, draft, recorder, look)
+    record = Run(
+        format=FORMAT,
+        id=run_id,
+        study=plan.name,
+        title=plan.study.title or plan.name,
+        as_of=plan.as_of,
+        created=max(datetime.now(UTC), look.opened),
+        fits=fitter.fits,
+        fits_reused=fitter.reused,
+        assets=assets,
+        skipped=plan.skipped,
+        sources=plan.sources,
+        settings=settings,
+        ledger=mark,
+        command=f"updown verify {run_id} --refit",
+        versions=run_versions(),
+        files=file_hashes(staged),
+        pooled=pooled,
+        pooled_attempts=recorder.pooled(),
+        unscored=[outside_record(each) for each in plan.unscored],
+        unscored_bytes=unscored_bytes,
+        rejection=setup.reviews.carried_to(look),
+        as_of_was_given=request.as_of is not None,
+    )
+    record = _worded(_with_changes(SavedRun(staged, record), setup), word)
+    record = _enter(SavedRun(staged, record), draft, recorder, look)
+    (staged / RUN_FILE).write_bytes(_json_of(record))
+    return SavedRun(staged, record)

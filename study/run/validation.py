@@ -1,6 +1,7 @@
 """A validation: trying settings on the validation blocks, with the test left closed."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -30,7 +31,15 @@ from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.progress import Progress
 from updown.study.run.asset_calls import evidence_of
 from updown.study.run.feature_proof import ProofMemory, prove_own_features
-from updown.study.run.setup import Request, in_order, set_up
+from updown.study.run.setup import (
+    Request,
+    held_folder,
+    in_order,
+    plan_in,
+    prune_cache,
+    read_request,
+    workers_for,
+)
 
 
 @dataclass(frozen=True)
@@ -176,8 +185,12 @@ def _validate_assets(
 
 def validate_study(request: Request, progress: Progress) -> Validation:
     """Saves no run. The ledger records the try and its score, and the cache keeps the fits."""
-    with set_up(request, progress, needs_test=False) as setup, setup.fitting(progress) as fitter:
-        plan = setup.plan
+    reading = read_request(request)
+    with held_folder(request.out, progress) as folder, ExitStack() as afterwards:
+        setup = plan_in(folder, reading, progress, needs_test=False)
+        afterwards.callback(prune_cache, [(setup, False)])
+        workers = afterwards.enter_context(closing(workers_for(request)))
+        plan, fitter = setup.plan, Fitter(workers, setup.cache, progress.advance)
         tests = Recorder(plan, setup.ledger, setup.runs).look.tests
         assets = _validate_assets(plan, tests, ProofMemory(setup.cache), fitter, progress)
         scores = [asset.best for asset in assets]

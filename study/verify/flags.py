@@ -10,7 +10,12 @@ from updown.study.format.looks import Look
 from updown.study.format.run_json import Run, SavedAsset, Scope
 from updown.study.ledger.attempts import attempts_in, on_test_dates
 from updown.study.ledger.lines import Line
-from updown.study.ledger.other_attempts import gap_flags, later_dates_flags
+from updown.study.ledger.other_attempts import (
+    counted_summaries,
+    gap_flags,
+    later_dates_flags,
+    reuse_flags,
+)
 from updown.study.ledger.selection import selection_flags
 from updown.study.old_formats.format_1_attempts import as_first_written, identity_today
 from updown.study.old_formats.rules import RULES
@@ -38,13 +43,23 @@ def check_ledger_flags(record: Run, lines: Sequence[Line]) -> None:
         raise CheckFailed(f"The ledger's line {record.ledger.line} is not that of a run.")
     is_whole = all(line.entry for line in lines)
     for asset, own in zip(record.assets, look.assets, strict=True):
-        counted = len(on_test_dates(attempts, own))
-        derived = [Flag("test-reused")] if counted > 1 else []
-        derived += later_dates_flags(attempts, look, own) + (gap_flags(lines) if is_whole else [])
-        _require(record, asset, asset.name, derived)
-        stated = [flag.figures for flag in asset.flags if flag.code == "test-reused"]
-        if min([asset.attempts, *(each.get("attempts", counted) for each in stated)]) < counted:
-            raise CheckFailed(f"{asset.name}: run.json has fewer than the {counted} attempts made.")
+        counted = counted_summaries(attempts, own, lambda _: [])
+        # How attempts began shows only from their first lines, which a full extract leaves out.
+        has_openings = all(each.has_first_line for each, _ in on_test_dates(attempts, own))
+        reuse = reuse_flags(counted) if has_openings else []
+        derived = later_dates_flags(attempts, look, own) + (gap_flags(lines) if is_whole else [])
+        _require(record, asset, asset.name, reuse + derived)
+        stated = [(asset.attempts, len(counted))] + [
+            (flag.figures.get("attempts", len(counted)), each.figures["attempts"])
+            for each in reuse
+            for flag in asset.flags
+            if flag.code == each.code
+        ]
+        for said, made in stated:
+            if said < made:
+                raise CheckFailed(
+                    f"{asset.name}: run.json has fewer than the {made} attempts made."
+                )
     # The oldest lines lack the edges from which a choice of assets shows.
     has_edges = is_whole and not as_first_written(each.assets[0] for each in looks if each)
     pool = record.pooled

@@ -64,7 +64,15 @@ def check_ledger(run: SavedRun) -> str | None:
         )
     if line.line != mark.line or line.look is None:
         raise CheckFailed(f"The ledger's line {mark.line} is not that of this run.")
-    looks = [each.look for each in lines[: line.line]]
+    check_ledger_flags(run.record, lines[: line.line])
+    unmoved = (each for each in lines if not each.origin)
+    together = [each for each in unmoved if each.look and each.look.entered_with(line.look)]
+    if len(together) != line.look.together:
+        return (
+            "The folder's ledger is unbroken. Mending did not restore every line that entered it "
+            f"with this run's, so the {mark.tests} tests are not counted again."
+        )
+    looks = [each.look for each in lines[: together[-1].line]]
     tests = family_size(attempts_in(looks), line.look)
     if tests != mark.tests:
         raise CheckFailed(
@@ -75,5 +83,4 @@ def check_ledger(run: SavedRun) -> str | None:
             f"The ledger holds {pooled_family_size(looks)} pooled tests, and the run corrected "
             f"for {pooled.tests}."
         )
-    check_ledger_flags(run.record, lines[: line.line])
     return f"The folder's ledger is unbroken, and gives the {tests} tests that were corrected for."

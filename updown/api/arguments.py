@@ -14,6 +14,7 @@ from updown.api.frames import FRAME_TYPES, Frame, FrameFiles
 from updown.data.errors import InputError
 from updown.data.reading.files import name_of
 from updown.study.hashing import bytes_hash
+from updown.study.plan.caller_names import NOBODY_IN_PARTICULAR
 from updown.study.settings.loading import anchored, load_study, validate
 from updown.study.settings.schema import DataEntry, Study
 
@@ -27,8 +28,6 @@ _LISTS_OF_FILES = ("data", "series", "calls")
 _WHERE = "The settings"
 # Enough of a frame's first rows to tell it from another market's.
 _NAMING_BYTES = 2_000
-# A file of calls with such a name is told from another manager's by its folder.
-_NOBODY_IN_PARTICULAR = {"calls", "manager", "signals", "views", "ratings", "record", "forecasts"}
 
 
 def day_of(as_of: date | str | None) -> date | None:
@@ -104,12 +103,20 @@ def _merged(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str
     return merged
 
 
+def is_study_file(path: str) -> bool:
+    """Whether a path names a study, and not data."""
+    return path.lower().endswith(".toml")
+
+
 def _study_file(entries: list[Any]) -> Path | None:
     paths = [str(entry.get("path")) for entry in entries]
-    if not any(path.lower().endswith(".toml") for path in paths):
+    if not any(map(is_study_file, paths)):
         return None
     if entries != [{"path": paths[0]}]:
-        raise InputError("Give either one study file or data files. List data under [[data]].")
+        raise InputError(
+            "Give either one study file or data files. List data under [[data]]. Several "
+            "study files go alone to `updown run`, or to `updown.run_all`."
+        )
     return Path(paths[0]).expanduser()
 
 
@@ -133,7 +140,7 @@ def _name_from_files(study: Study, files: FrameFiles) -> str:
         study.calls[0].name or _name_of_file(calls, "calls", files),
         calls.parent.resolve(),
     )
-    if whose.casefold() in _NOBODY_IN_PARTICULAR and folder != prices.parent.resolve():
+    if whose.casefold() in NOBODY_IN_PARTICULAR and folder != prices.parent.resolve():
         whose = f"{folder.name}-{whose}"
     return f"{whose} on {name}"
 

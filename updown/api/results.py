@@ -1,4 +1,4 @@
-"""What `run`, `open_run` and `validate` return."""
+"""What `run`, `run_all`, `open_run` and `validate` return."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,6 +14,7 @@ from updown.api.terminal_summary import (
     validation_summary,
 )
 from updown.models.scoring.scorecard import Scorecard
+from updown.reporting.findings.answer import answer_for
 from updown.reporting.findings.flags import flag_message
 from updown.study.format.formula_escaping import as_text as as_saved_text
 from updown.study.format.run_json import Run
@@ -125,6 +126,17 @@ class RunResult(_Shown):
 
     def _summary(self) -> Summary:
         return [*run_summary(self.record), *run_cautions(self.record), f"Report: {self.report}"]
+
+
+class RunResults(_Shown):
+    """Several studies' `runs` and `failures`, each under its study file as that was given."""
+
+    def __init__(self, runs: dict[str, RunResult], failures: dict[str, Exception]) -> None:
+        self.runs, self.failures = runs, failures
+
+    def _summary(self) -> Summary:
+        answers = (f"{k}: {answer_for(each.record).sentence}" for k, each in self.runs.items())
+        return [*answers, *(f"{k} failed: {error}" for k, error in self.failures.items())]
 
 
 class ValidationResult(_Shown):

@@ -25,7 +25,7 @@ from updown.reporting.findings.table import (
 from updown.reporting.findings.validation import TEST_CLOSED, validation_parts
 from updown.reporting.findings.verdicts import by_baseline, in_order, kind_of_entrant
 from updown.reporting.findings.vocabulary import call_word
-from updown.reporting.findings.warnings import by_kind, total_sentence
+from updown.reporting.findings.warnings import by_kind, is_serious, total_sentence
 from updown.study.format.run_json import Run, SavedAsset, Scope, Skipped
 from updown.study.run.validation import Validation
 
@@ -50,12 +50,22 @@ def cautions(flags: Mapping[str, Sequence[Flag]], skipped: Sequence[Skipped]) ->
     return lines + [f"Not evaluated: {each.name}. {each.reason}" for each in skipped]
 
 
+def _flags_of(record: Run) -> dict[str, list[Flag]]:
+    pooled = {"all assets together": record.pooled.flags} if record.pooled else {}
+    return pooled | {asset.name: asset.flags for asset in record.assets}
+
+
 def run_cautions(record: Run) -> list[str]:
     """Any rejection that a run carries, its flags, and the assets that it left out."""
-    pooled = {"all assets together": record.pooled.flags} if record.pooled else {}
-    flags = pooled | {asset.name: asset.flags for asset in record.assets}
     carried = [f"{each.title}. {each.text}" for each in carried_remarks(record.rejection)]
-    return carried + cautions(flags, record.skipped)
+    return carried + cautions(_flags_of(record), record.skipped)
+
+
+def mild_cautions(record: Run) -> list[str]:
+    """Those of a run's cautions that bear on no verdict."""
+    flags = _flags_of(record).items()
+    mild = {name: [each for each in own if not is_serious(each.code)] for name, own in flags}
+    return cautions(mild, record.skipped)
 
 
 def validation_cautions(record: Validation) -> list[str]:

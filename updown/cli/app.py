@@ -110,7 +110,7 @@ def demo(
 @app.command()
 def run(
     context: typer.Context,
-    files: Annotated[list[str], Argument(metavar="FILE... | STUDY.toml")],
+    files: Annotated[list[str], Argument(metavar="FILE... | STUDY.toml...")],
     out: Out = Path("runs"),
     as_of: Annotated[
         datetime | None,
@@ -140,6 +140,7 @@ def run(
     returns: Returns = None,
 ) -> None:
     """Evaluate every model, and save the run with its PDF."""
+    from updown.api.arguments import is_study_file
     from updown.cli import run
 
     target = {"horizon": horizon, "frequency": frequency}
@@ -151,7 +152,12 @@ def run(
         "target": {key: value for key, value in target.items() if value is not None},
         "calls": calls or None,
     }
-    (run.validate if validation_only else run.run)(files, out, options, as_json)
+    if len(files) == 1 or not all(map(is_study_file, files)):
+        (run.validate if validation_only else run.run)(files, out, options, as_json)
+    elif validation_only:
+        raise InputError("--validation-only compares the settings of one study. Give one file.")
+    else:
+        raise typer.Exit(run.run_all(files, out, options, as_json))
 
 
 @app.command()

@@ -29,8 +29,8 @@ def _day(text: str) -> str:
 
 def _reused(figures: Figures) -> str:
     return (
-        f"{figures['attempts']} different settings have been scored on these test dates, so the "
-        "test is no longer untouched. The verdicts are corrected for every attempt in the ledger."
+        f"This question has been put to these test dates in {figures['attempts']} ways, some after "
+        "the test was seen, and the verdicts are corrected for them all."
     )
 
 

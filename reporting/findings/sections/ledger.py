@@ -8,9 +8,10 @@ from updown.study.format.run_json import Run, SavedAsset
 
 
 def _of_asset(subject: OneAsset) -> list[Part]:
+    found = subject.detail.attempts
     return [
-        Paragraph(attempts.ledger_sentence(subject.run, subject.asset)),
-        attempts.attempts_table(subject.detail),
+        Paragraph(attempts.ledger_sentence(subject.run, found)),
+        *attempts.attempt_tables("Attempts on these test dates", "attempts", found),
     ]
 
 
@@ -24,15 +25,28 @@ def _of_universe(subject: Universe) -> list[Part]:
         "corrected for those of its own kind."
     )
     title = "Sets of these assets that were judged together"
-    return [Paragraph(sentence), attempts.summaries_table(title, "attempts", run.pooled_attempts)]
+    return [Paragraph(sentence), *attempts.attempt_tables(title, "attempts", run.pooled_attempts)]
+
+
+def _no_reuse(others: int) -> list[Remark]:
+    text = (
+        f"The verdict is corrected for {counted(others, 'other attempt')} on these dates, opened "
+        "with this one or about other callers."
+    )
+    return [Remark("No second try", text)] if others > 0 else []
 
 
 def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
-    if asset or len(run.pooled_attempts) < 2:
-        return []
+    scope, sets = run.scope(asset), run.pooled_attempts
+    if isinstance(scope, SavedAsset):
+        is_reused = any(flag.code == "test-reused" for flag in scope.flags)
+        return [] if is_reused else _no_reuse(scope.attempts - 1)
+    if not any(each.is_retry for each in sets):
+        return _no_reuse(len(sets) - 1)
+    tried = sum(each.relation != "apart" for each in sets)
     text = (
-        f"{len(run.pooled_attempts)} different sets of assets or settings have been judged "
-        "together on these test dates. The verdict over all assets is corrected for each."
+        f"{tried} different sets of assets or settings have been judged together on these test "
+        "dates, and the verdict over all assets is corrected for each."
     )
     return [Remark("Other sets were tried", text, is_serious=True)]
 

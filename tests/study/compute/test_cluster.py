@@ -27,8 +27,8 @@ from updown.reporting.findings.flags import flag_sentence
 from updown.study.compute import cluster as cluster_module
 from updown.study.progress import Progress
 from updown.study.run import feature_proof as proof
-from updown.study.run.full_run import Reporter, run_study
 from updown.study.run.setup import Request
+from updown.study.run.together import Reporter, run_study
 from updown.study.settings.loading import load_study
 
 DASK = str(Path(sys.executable).with_name("dask"))

@@ -109,7 +109,8 @@ def test_another_set_of_assets_is_another_pooled_attempt(tmp_path):
     assert [each.name for each in fewer.record.since.assets] == ["C2"]
     assert month(tmp_path, "ABC", MARCH).record.pooled.tests == 2
     assert all(check_ledger(run) for run in (first, again, fewer))
-    assert "(without the asset C)" in review.sentences(first.record, afterwards(first))[0]
+    differences = review.later_tables(None, afterwards(first))[1]
+    assert [cell.text for cell in differences.rows[0][1:]] == ["asset C", "not used", "used"]
 
 
 def test_a_shared_fit_on_other_assets_is_another_attempt_for_each(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from tests.study.old_formats.old_studies import RIDGE
 from tests.support import flag_codes, make_run, random_prices, signal_table
 from updown.reporting.findings import review
-from updown.reporting.findings.attempt_words import attempts_table, ledger_sentence
+from updown.reporting.findings.attempt_words import attempt_tables, ledger_sentence
 from updown.reporting.findings.changes import FIRST_REPORT, in_brief
 from updown.reporting.findings.flags import flag_sentence
 from updown.reporting.findings.formats import day
@@ -29,11 +29,11 @@ def test_a_run_names_the_attempts_that_came_after_it(tmp_path):
     remark, later = remarks(first)["Tried again since"], afterwards(first)
     assert remark.is_serious
     assert f"By {day(later.read_on)}, 1 more attempt had scored these test dates" in remark.text
-    assert "second, " in remark.text
-    assert "(horizon 5 in place of 1). Corrected for all 2 tests" in remark.text
+    assert f"second on {day(later.read_on)}. Corrected for all 2 tests" in remark.text
     assert remark.text.endswith("the verdict would still stand.")
-    (row,) = review.later_table(first.record.assets[0], later).rows
-    assert row[1].link == {"run": second.record.id}
+    attempts, differences = review.later_tables(first.record.assets[0], later)
+    assert [row[1].link for row in attempts.rows] == [{"run": second.record.id}]
+    assert [cell.text for cell in differences.rows[0]] == ["second", "horizon", "5", "1"]
     first.path("report.pdf").unlink()
     assert remarks(first)["Tried again since"] == remark
     assert list(remarks(second)) == ["Not reviewed"]
@@ -42,10 +42,11 @@ def test_a_run_names_the_attempts_that_came_after_it(tmp_path):
 
 def test_a_saved_run_dates_what_it_says_of_the_ledger_and_links_each_attempt(tmp_path):
     first = make_run(tmp_path, WALK, models=RIDGE)
-    sentence = ledger_sentence(first.record, first.record.assets[0])
+    sentence = ledger_sentence(first.record, first.detail(first.record.assets[0]).attempts)
     assert sentence.startswith(f"When this run was made, on {day(first.record.created.date())},")
     second = make_run(tmp_path, WALK, models=RIDGE, features={"scale": "minmax"})
-    earlier, _ = attempts_table(second.detail(second.record.assets[0])).rows
+    attempts = second.detail(second.record.assets[0]).attempts
+    earlier, _ = attempt_tables("", "", attempts)[0].rows
     assert (earlier[0].text[-4:], earlier[1].link) == (" UTC", {"run": first.record.id})
 
 

@@ -262,7 +262,7 @@ def with_calls(folder, prices=WALK, callers=1, seed=0, **settings):
     coins = np.random.default_rng(seed).choice(["up", "down"], (len(WALK), callers))
     names = [f"manager {number}" for number in range(callers)]
     pd.DataFrame(coins, WALK.index, names)[: prices.index[-1]].to_csv(folder / "calls.csv")
-    entry = {"path": "calls.csv"} | settings.pop("keys", {})
+    entry = {"path": "calls.csv", "name": "acme"} | settings.pop("keys", {})
     return run_of(folder, prices, calls=[entry], models={"use": []}, **settings)
 
 

@@ -12,8 +12,8 @@ from updown.reporting.findings.flags import flag_message
 from updown.reporting.findings.page_one import summarise
 from updown.study.plan import caller_plans
 from updown.study.progress import Progress
-from updown.study.run.full_run import Reporter, run_study
 from updown.study.run.setup import Request
+from updown.study.run.together import Reporter, run_study
 from updown.study.verify.recount import recount
 
 SHORT = PRICES[:200]

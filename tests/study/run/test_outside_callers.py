@@ -117,8 +117,8 @@ def test_fitted_models_stand_beside_a_caller_and_share_no_doubt(tmp_path):
 def test_a_ticker_column_gives_a_verdict_over_all_assets(tmp_path):
     prices = {name: random_prices(400, seed) for seed, name in enumerate(["AAA", "BBB", "CCC"])}
     parts = [
-        calls_of(prices[name], seed=len(name)).assign(ticker=name.lower())
-        for name in ("AAA", "BBB")
+        calls_of(prices[name], seed=seed).assign(ticker=name.lower())
+        for seed, name in enumerate(["AAA", "BBB"])
     ]
     run = run_calls(tmp_path, pd.concat([*parts, parts[0].assign(ticker="ZZZ")]), prices)
     assert [each.name for each in run.record.skipped] == ["CCC"]
@@ -165,7 +165,8 @@ def test_a_longer_a_rolling_and_an_added_file_rewrite_nothing(tmp_path, vouched,
     run = run_calls(tmp_path, calls_of()[first_row:], PRICES[30:])
     asset = run.record.assets[0]
     in_one_delivery = vouched.record.assets[0].models["acme"]
-    assert replace(asset.models["acme"], live=None) == replace(in_one_delivery, claim=None)
+    apart = {"live": None, "claim": None, "outlook": None}
+    assert replace(asset.models["acme"], **apart) == replace(in_one_delivery, **apart)
     assert (flag_codes(run), asset.attempts, asset.since.new.decisions) == (set(), 1, 30)
     verify(run)
 
@@ -176,9 +177,10 @@ def test_cutting_off_a_bad_start_is_a_rewrite(tmp_path):
     assert flag_codes(run_calls(tmp_path, calls[200:])) == {"calls-rewritten"}
 
 
-def test_another_manager_s_record_is_another_attempt_and_no_rewrite(tmp_path):
+def test_another_manager_s_record_is_corrected_for_and_no_rewrite(tmp_path):
     run_calls(tmp_path, calls_of())
-    assert flag_codes(run_calls(tmp_path, calls_of(seed=1), file="zenith.csv")) == {"test-reused"}
+    run = run_calls(tmp_path, calls_of(seed=1), file="zenith.csv")
+    assert (flag_codes(run), run.record.ledger.tests) == (set(), 2)
 
 
 def test_calls_delivered_in_advance_get_a_verdict_of_their_own(tmp_path, monkeypatch):
