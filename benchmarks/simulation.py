@@ -49,7 +49,7 @@ class FirstQuestion(Judge):
 
 def is_informative(cards: Iterable[Scorecard]) -> bool:
     """Whether any of these callers was found to tell rises from falls."""
-    return any(card.information and card.information.verdict == "informative" for card in cards)
+    return any(card.is_informative for card in cards)
 
 
 def answers(cards: Collection[Scorecard]) -> Events:

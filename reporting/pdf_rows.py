@@ -6,6 +6,7 @@ paper and have any other columns, so papers of every release pass whatever their
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,6 +30,7 @@ from updown.study.format.formula_escaping import as_text
 from updown.study.format.run_json import SavedAsset
 from updown.study.store.saved_run import calls_by, parse_predictions
 
+_ADDED = re.compile(r"(\*|:worse|:toolittledata|,if(…|\.\.\.))$")
 _CALENDAR_COLUMNS = (
     "first", "last", "rows", "train_first", "train_last", "train_rows", "last_label_known_on",
     "purged_rows",
@@ -45,8 +47,8 @@ class ExpectedRow:
 
 
 def _plain(cell: str) -> str:
-    """Without the mark of a partial block, or the word that some releases add to a verdict."""
-    return comparable(cell).removesuffix("*").removesuffix(":worse").replace(",", "")
+    """Without the mark of a partial block, or the words that some releases add to a verdict."""
+    return _ADDED.sub("", comparable(cell)).replace(",", "")
 
 
 def _holds(cells: Sequence[str], row: ExpectedRow) -> bool:

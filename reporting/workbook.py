@@ -14,14 +14,20 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
-from updown.models.scoring.scorecard import Score
+from updown.models.scoring.scorecard import Score, Scorecard
 from updown.reporting.findings.asset_ranking import ranked_assets
 from updown.reporting.findings.dashboard_words import ALL_ASSETS
 from updown.reporting.findings.page_one import summarise
 from updown.reporting.findings.palette import legible
 from updown.reporting.findings.parts import Remark
 from updown.reporting.findings.verdicts import by_baseline, in_order, kind_of_entrant, reason
-from updown.reporting.findings.vocabulary import BOUNDARY, CAVEATS, VERDICT_LABELS, model_name
+from updown.reporting.findings.vocabulary import (
+    BOUNDARY,
+    CAVEATS,
+    INFORMATION_LABELS,
+    VERDICT_LABELS,
+    model_name,
+)
 from updown.reporting.paper import choose_asset
 from updown.study.format.formula_escaping import as_text
 from updown.study.format.run_json import SavedAsset, Scope
@@ -59,6 +65,13 @@ def _scores(result: Score) -> list[object]:
     return [result.errors, result.error_rate, *result.error_interval, *(100 * e for e in edges)]
 
 
+def _further(card: Scorecard) -> list[object]:
+    found, year = card.information, card.last_year
+    if found is None or year is None:
+        return []
+    return [INFORMATION_LABELS[found.verdict], found.p_adjusted, 100 * year.edge]
+
+
 def _summary(scopes: Sequence[Scope]) -> tuple[Layout, Iterator[Row]]:
     def rows() -> Iterator[Row]:
         for cards in (part for scope in scopes for part in by_baseline(in_order(scope.cards))):
@@ -68,7 +81,7 @@ def _summary(scopes: Sequence[Scope]) -> tuple[Layout, Iterator[Row]]:
             yield [scope, model_name("baseline"), None, *test, *errors]
             for card in cards:
                 lead = (scope, model_name(card.caller), VERDICT_LABELS[card.standing])
-                yield [*lead, *test, *_scores(card), card.p_adjusted, reason(card)]
+                yield [*lead, *test, *_scores(card), card.p_adjusted, reason(card), *_further(card)]
 
     layout = [
         _ASSET,
@@ -78,6 +91,9 @@ def _summary(scopes: Sequence[Scope]) -> tuple[Layout, Iterator[Row]]:
         *_SCORES,
         ("Adjusted p", 11, "0.0000"),
         ("Why", 110, None),
+        ("Tells rises from falls", 14, None),
+        ("Its adjusted p", 11, "0.0000"),
+        ("Edge in the last 12 months", 11, _POINTS),
     ]
     return layout, rows()
 
@@ -197,7 +213,7 @@ def _preface(run: SavedRun, asset: SavedAsset | None, later: Sequence[Remark]) -
         record.title,
         f"As of {record.as_of}. Run {record.id}.",
         summary.answer.sentence,
-        summary.answer.detail,
+        f"{summary.answer.detail} {summary.answer.further}".strip(),
         *(f"{remark.title}: {remark.text}" for remark in (*summary.warnings, *summary.remarks)),
         BOUNDARY,
         f"Not measured: {', '.join(CAVEATS).lower()}.",

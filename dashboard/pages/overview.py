@@ -23,9 +23,7 @@ def page(view: View) -> list[Child]:
         for table in (summary.scores, summary.ranking)
         if table
     ]
-    limits = card(
-        vocabulary.BOUNDARY_TITLE, html.P(vocabulary.BOUNDARY_LEAD), facts(vocabulary.CAVEATS)
-    )
+    limits = card(vocabulary.BOUNDARY_TITLE, html.P(summary.boundary), facts(vocabulary.CAVEATS))
     remarks = card(words.REMARKS, *map(remark, summary.remarks))
     return [
         _answer(view),
@@ -44,11 +42,12 @@ def _answer(view: View) -> Component:
         html.H1(answer.sentence),
         *map(remark, summary.warnings),
         html.P(answer.detail),
+        html.P(answer.further) if answer.further else None,
     )
     side = box(
         "answer-side",
-        badge(answer.verdict),
-        note(vocabulary.VERDICT_MEANINGS[answer.verdict]),
+        badge(answer.verdict, answer.label),
+        note(answer.meaning),
         _report(view),
         _signed_copy(view),
     )

@@ -88,9 +88,8 @@ class Judge:
             for entrant, found in zip(family, self._tested(family), strict=True):
                 name, scope = entrant.caller, cards.setdefault(entrant.asset, {})
                 if entrant.question == "information":
-                    scope[name] = replace(
-                        scope[name], information=self._information(entrant, found)
-                    )
+                    information = self._information(entrant, found, scope[name])
+                    scope[name] = replace(scope[name], information=information)
                 elif entrant.window == "live":
                     scope[name] = replace(scope[name], live=self.judged(entrant, found))
                 else:
@@ -195,8 +194,11 @@ class Judge:
         vouched = set.intersection(*(set(group.vouched) for group in entrant.groups))
         return deciding_rule(found.shortfall, met, flags, vouched), flags, met
 
-    def _information(self, entrant: Entrant, found: Significance) -> Information:
+    def _information(self, entrant: Entrant, found: Significance, card: Scorecard) -> Information:
+        """Whatever makes the caller's win suspect makes this suspect too."""
         rule, flags, met = self._decided(entrant, self.contest(entrant), found)
+        if card.verdict == "suspect" and not found.shortfall:
+            rule, flags = card.rule, card.flags
         name, parts = entrant.caller, [group.decisions for group in entrant.groups]
         after_up = np.concatenate([part.actual[part.leans_of(name) > 0] for part in parts])
         verdict = VERDICTS[rule]
@@ -204,6 +206,7 @@ class Judge:
             "informative" if verdict == "beats-baseline" else verdict,
             rule,
             found.p_value,
+            found.p_worst,
             found.p_adjusted,
             flags,
             met,

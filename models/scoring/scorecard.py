@@ -119,7 +119,7 @@ class NewestCall:
 
 @dataclass(frozen=True)
 class Information:
-    """Whether a caller tells rises from falls. The first six fields are as in a `Scorecard`.
+    """Whether a caller tells rises from falls. The first seven fields are as in a `Scorecard`.
 
     It leaned up on `leaned_up` decisions, of which `rose_after_up` went up. Unless it
     `uses_scores`, those are just its up calls.
@@ -128,6 +128,7 @@ class Information:
     verdict: InformationVerdict
     rule: Rule
     p_value: float
+    p_worst: float
     p_adjusted: float
     flags: list[str]
     challenges: list[Challenge]
@@ -251,6 +252,16 @@ class Scorecard(Score):
         """The verdict as it is shown. A win that stands only on a statement is set apart."""
         is_cleared = self.rule == "win" and not all(each.holds for each in self.challenges)
         return "conditional" if is_cleared else self.verdict
+
+    @property
+    def rules(self) -> list[Rule]:
+        """The rule that decided each question that was asked."""
+        return [each.rule for each in (self, self.information) if each]
+
+    @property
+    def is_informative(self) -> bool:
+        """Whether the caller was found to tell rises from falls."""
+        return self.information is not None and self.information.verdict == "informative"
 
     @property
     def calls_gained(self) -> int:

@@ -1,17 +1,33 @@
 """The question and its answer, for one asset or for all of a run's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from updown.data.notes import counted
 from updown.data.targets import OWN_DIRECTION
 from updown.models.results import Standing
-from updown.models.scoring.scorecard import Scorecard, is_too_little, ranked
+from updown.models.scoring.scorecard import Scorecard, ranked
 from updown.reporting.findings.asset_ranking import by_verdict
 from updown.reporting.findings.challenge_words import failed_figure
-from updown.reporting.findings.formats import count, listed, points, signed
-from updown.reporting.findings.verdicts import hit_rates, kind_of_entrant, recent_window
-from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
+from updown.reporting.findings.formats import count, listed, signed
+from updown.reporting.findings.further_answers import (
+    information_sentence,
+    outlook_sentence,
+    raised_bar,
+)
+from updown.reporting.findings.verdicts import (
+    hit_rates,
+    kind_of_entrant,
+    recent_window,
+    verdict_label,
+)
+from updown.reporting.findings.vocabulary import (
+    TOO_LITTLE_DATA,
+    TOO_LITTLE_DATA_MEANS,
+    VERDICT_LABELS,
+    VERDICT_MEANINGS,
+    model_name,
+)
 from updown.reporting.findings.warnings import condition, doubt, what_to_ask
 from updown.study.format.run_json import Pool, Run, SavedAsset, Scope
 
@@ -28,11 +44,18 @@ _NO_WIN = {
 
 @dataclass(frozen=True)
 class Answer:
-    """`sentence` answers the question alone; `detail` gives the figures behind it."""
+    """`sentence` answers the question alone; `detail` gives the figures behind it.
+
+    `label` is the same in a few words, and `meaning` explains those. The `further` answers, on
+    skill and on waiting, follow as a paragraph.
+    """
 
     verdict: Standing
     sentence: str
     detail: str
+    label: str
+    meaning: str
+    further: str = ""
 
 
 def _horizon(asset: SavedAsset) -> str:
@@ -73,16 +96,6 @@ def short_question(run: Run) -> str:
     return asked[0].upper() + asked[1:]
 
 
-def power_sentence(detectable_edge: float | None) -> str:
-    """How large an edge the test could be counted on to find."""
-    if detectable_edge is None:
-        return "The test is too short to find even a very large edge reliably."
-    return (
-        f"In general, a test of this size needs an edge of {points(detectable_edge)} to be fairly "
-        "sure of a win."
-    )
-
-
 def _names(cards: Sequence[Scorecard]) -> str:
     return listed([model_name(card.caller) for card in cards], _NAMED)
 
@@ -104,33 +117,37 @@ def _why_no_win(cards: Sequence[Scorecard], kind: str) -> str:
     return _NO_WIN[cards[0].rule] if cards[0].edge_interval[0] > 0 else ""
 
 
-def _ruled_out(tested: Sequence[Scorecard], calls: str) -> str:
-    """No edge of the `tested` is plausibly above the top of their highest interval."""
-    highest = max(card.edge_interval[1] for card in tested)
-    if round(100 * highest, 1) <= 0:
-        return f"For {calls}, the test rules out any edge."
-    return f"For {calls}, the test rules out an edge of more than {points(highest)}."
+def _range(card: Scorecard) -> str:
+    """Nobody can be ahead by more than the baseline's errors."""
+    low, high = card.edge_interval
+    if high > card.baseline.error_rate or low < card.baseline.error_rate - 1 or low == high:
+        return "" if card.is_long_enough else "So few calls say little about its true edge."
+    return f"Its true edge plausibly lies between {signed(low)} and {signed(high)} points."
 
 
-def _no_evidence(cards: Sequence[Scorecard], kind: str, across: str) -> tuple[str, str]:
-    """It is "no" if any record is long enough to say so, and names those that are not."""
-    lead, why = cards[0], _why_no_win(cards, kind)
-    anyone = f"{f'any {kind}' if len(cards) > 1 else _names(cards)} beats the baseline{across}."
+def _no_evidence(cards: Sequence[Scorecard], kind: str, across: str) -> str:
+    """The leader's interval chooses the headline. Those to whom it does not apply are named."""
     tested = [card for card in cards if not card.has_too_little_data]
     short = [card for card in cards if card.has_too_little_data]
+    anyone = f"any {kind}" if len(cards) > 1 else _names(cards)
+    if not cards[0].has_too_little_data:
+        but = f" For {_names(short)}, there is too little data to tell." if short else ""
+        return f"No: the test found no evidence that {anyone} beats the baseline{across}.{but}"
     if not tested:
-        sentence = f"There is too little data to tell whether {anyone}"
-        return sentence, f"{why} {power_sentence(lead.detectable_edge)}"
-    sentence = f"No: the test found no evidence that {anyone}"
-    if short:
-        sentence += f" For {_names(short)}, there is too little data to tell."
-        return sentence, f"{why} {_ruled_out(tested, _names(tested))}"
-    has_room = lead.edge_interval[0] <= 0 < round(100 * max(c.edge_interval[1] for c in cards), 1)
-    power = power_sentence(lead.detectable_edge) if has_room else ""
-    return sentence, f"{why} {_ruled_out(cards, 'these calls')} {power}"
+        return f"There is too little data to tell whether {anyone} beats the baseline{across}."
+    return (
+        f"There is too little data to tell whether {_names(short)} "
+        f"{'beat' if len(short) > 1 else 'beats'} the baseline{across}. For {_names(tested)}, the "
+        "test found no evidence of that."
+    )
 
 
-def _answer(scope: Scope, across: str = "") -> Answer:
+def _faded_others(cards: Sequence[Scorecard]) -> str:
+    faded = [f"{model_name(c.caller)} {recent_window(c)}" for c in cards if c.verdict == "faded"]
+    return f" The edge has faded for {listed(faded, _NAMED)}." if faded else ""
+
+
+def _answer(run: Run, scope: Scope, across: str = "") -> Answer:
     """Every figure is the leader's own. `across` names any pooled assets."""
     cards, kind = ranked(scope.cards), kind_of_entrant(scope.cards)
     lead, share = cards[0], _share(cards, kind)
@@ -138,7 +155,8 @@ def _answer(scope: Scope, across: str = "") -> Answer:
     hindsight = ", the best in hindsight," if is_best else ""
     match lead.standing:
         case "no-evidence":
-            sentence, more = _no_evidence(cards, kind, across)
+            sentence = _no_evidence(cards, kind, across)
+            more = f"{_range(lead)} {_why_no_win(cards, kind)}"
         case "beats-baseline":
             sentence = (
                 f"Yes, for direction only: {share} beat the baseline{across} by more than chance "
@@ -163,8 +181,14 @@ def _answer(scope: Scope, across: str = "") -> Answer:
         case "suspect":
             sentence = f"These results cannot be relied on: {doubt(lead)}."
             more = f"Until that is resolved, a good score is no sign of skill. {what_to_ask(lead)}"
+    if lead.verdict != "faded":
+        more += _faded_others(cards)
     rates = f"{model_name(lead.caller)}{hindsight} was right on {hit_rates(lead)}."
-    return Answer(lead.standing, sentence, f"{rates} {more.strip()}".strip())
+    meaning = TOO_LITTLE_DATA_MEANS if lead.has_too_little_data else VERDICT_MEANINGS[lead.standing]
+    further = information_sentence(run, scope), outlook_sentence(lead), raised_bar(run, scope)
+    detail = f"{rates} {more.strip()}".strip()
+    label = verdict_label(lead)
+    return Answer(lead.standing, sentence, detail, label, meaning, " ".join(filter(None, further)))
 
 
 def _taken_alone(run: Run) -> str:
@@ -195,34 +219,28 @@ def _unpooled_answer(run: Run) -> Answer:
         "no-evidence": "No: the test found no evidence that any model beats the baseline on any "
         f"of the {everything}.",
     }
-    if verdict != "no-evidence":
-        return Answer(verdict, sentences[verdict], _taken_alone(run))
-    edges = sorted(
-        (asset.leader.detectable_edge for asset in run.assets), key=lambda edge: edge or 1
-    )
-    typical = edges[len(edges) // 2]
-    if is_too_little(typical):
+    label, meaning = VERDICT_LABELS[verdict], VERDICT_MEANINGS[verdict]
+    short = sum(asset.leader.has_too_little_data for asset in run.assets)
+    if verdict == "no-evidence" and 2 * short > len(run.assets):
+        label, meaning = TOO_LITTLE_DATA, TOO_LITTLE_DATA_MEANS
         sentences[verdict] = (
             "There is too little data to tell whether any model beats the baseline on the "
             f"{everything}."
         )
-    detail = (
-        f"Each asset was tested alone, and this is for the typical one. {power_sentence(typical)}"
-    )
-    return Answer(verdict, sentences[verdict], detail)
+    return Answer(verdict, sentences[verdict], _taken_alone(run), label, meaning)
 
 
 def _pooled_answer(run: Run, pool: Scope) -> Answer:
     across = " on the assets called"
     if all(card.assets == len(run.assets) for card in pool.cards):
         across = f" across the {counted(len(run.assets), 'asset')}"
-    found = _answer(pool, across)
+    found = _answer(run, pool, across)
     sentence = found.sentence
     if carrier := pool.leader.carried_by:
         sentence += f" One asset, {carrier}, carries that result."
     elif found.verdict == "no-evidence" and (winners := by_verdict(run).get("beats-baseline")):
         sentence += f" Taken alone, {counted(len(winners), 'asset')} gave a win."
-    return Answer(found.verdict, sentence, f"{found.detail} {_taken_alone(run)}")
+    return replace(found, sentence=sentence, detail=f"{found.detail} {_taken_alone(run)}")
 
 
 def answer_for(run: Run, asset: SavedAsset | None = None) -> Answer:
@@ -230,4 +248,4 @@ def answer_for(run: Run, asset: SavedAsset | None = None) -> Answer:
     scope = run.scope(asset)
     if scope is None:
         return _unpooled_answer(run)
-    return _pooled_answer(run, scope) if isinstance(scope, Pool) else _answer(scope)
+    return _pooled_answer(run, scope) if isinstance(scope, Pool) else _answer(run, scope)

@@ -12,7 +12,7 @@ from updown.reporting.findings.flags.history import verdict_words
 from updown.reporting.findings.formats import count, day, listed
 from updown.reporting.findings.upgrade import upgrade_sentences
 from updown.reporting.findings.verdicts import FITTED_MODELS
-from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
+from updown.reporting.findings.vocabulary import INFORMATION_LABELS, VERDICT_LABELS, model_name
 from updown.study.format.changes import AssetChange, AssetComparison, Comparison, Tally
 from updown.study.format.run_json import Run, SavedAsset
 
@@ -115,6 +115,18 @@ def _moves(verdicts: Mapping[str, tuple[Verdict, Verdict]]) -> list[str]:
     return [f"{listed(names)} went {move}." for move, names in changes.items()]
 
 
+def _information_moves(since: Comparison, is_pooled: bool) -> list[str]:
+    """Those of the pool, or of the one asset in view."""
+    changes = since.pooled_information if is_pooled else {}
+    if not is_pooled and len(since.compared) == 1:
+        changes = next(iter(since.compared.values())).information
+    names: dict[str, list[str]] = {}
+    for name, (before, now) in changes.items():
+        move = f"from “{INFORMATION_LABELS[before]}” to “{INFORMATION_LABELS[now]}”"
+        names.setdefault(move, []).append(model_name(name))
+    return [f"On rises and falls, {listed(own)} went {move}." for move, own in names.items()]
+
+
 def _with_verdict(change: AssetChange) -> str:
     if change.change == "renamed":
         return f"{change.was} to {change.name}"
@@ -127,7 +139,7 @@ def _is_notable(change: AssetChange) -> bool:
     return any(verdict != "no-evidence" for verdict in change.verdicts.values())
 
 
-def _verdicts(since: Comparison, is_pooled: bool) -> list[str]:
+def _main_verdicts(since: Comparison, is_pooled: bool) -> list[str]:
     pooled = [f"Over all assets, {move}" for move in _moves(since.pooled_verdicts)]
     if since.last_pooled_verdicts and not is_pooled:
         pooled = [
@@ -145,6 +157,10 @@ def _verdicts(since: Comparison, is_pooled: bool) -> list[str]:
     if since.same_assets:
         return ["No verdict has changed."]
     return ["No verdict has changed for an asset that both reports have.", *pooled]
+
+
+def _verdicts(since: Comparison, is_pooled: bool) -> list[str]:
+    return [*_main_verdicts(since, is_pooled), *_information_moves(since, is_pooled)]
 
 
 def _membership(since: Comparison) -> list[str]:
@@ -242,7 +258,14 @@ def in_few_words(run: Run) -> str:
         "Old rows changed.": any(each.restated for each in compared),
     }
     news = f"{counted(new, 'new decision')}." if new else "No new decision."
-    return " ".join([*_moves(verdicts), news, *(text for text, is_so in also.items() if is_so)])
+    return " ".join(
+        [
+            *_moves(verdicts),
+            *_information_moves(since, bool(run.pooled)),
+            news,
+            *(text for text, is_so in also.items() if is_so),
+        ]
+    )
 
 
 def _calendar(each: AssetComparison) -> str:

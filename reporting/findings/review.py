@@ -106,6 +106,13 @@ def _later_remarks(
     elif found.lost_wins:
         text = f"{when}, the ledger held more tests. {_standing(found, models, tests)}"
         remarks.append(Remark("More tests since", text, is_serious=True))
+    if found.lost_information:
+        text = (
+            f"{when}, the ledger held {counted(tests, 'test')}. Corrected for them all, "
+            f"{listed([model_name(name) for name in found.lost_information])} would no longer be "
+            "found to tell rises from falls."
+        )
+        remarks.append(Remark("No longer informative", text, is_serious=True))
     if (beyond := found.beyond) and beyond.verdicts:
         verdict = verdict_words(beyond.verdicts)
         has_changed = verdict != verdict_words({n: model.verdict for n, model in models.items()})

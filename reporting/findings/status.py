@@ -14,8 +14,7 @@ from updown.reporting.findings.answer import answer_for, short_question
 from updown.reporting.findings.changes import in_few_words
 from updown.reporting.findings.formats import count, day, listed, percent
 from updown.reporting.findings.table import Cell, ReportTable, SmallBars, date_cell, words
-from updown.reporting.findings.verdicts import verdict_label
-from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
+from updown.reporting.findings.vocabulary import model_name
 from updown.reporting.findings.warnings import doubt
 from updown.reporting.findings.yield_words import in_own_words
 from updown.study.format.run_json import Run
@@ -181,7 +180,7 @@ def _status(newest: NewestRun, newest_data: date) -> StudyStatus:
         run=run.id,
         question=short_question(run),
         verdict=answer.verdict,
-        answer=verdict_label(lead) if lead else VERDICT_LABELS[answer.verdict],
+        answer=answer.label,
         sentence=answer.sentence,
         caller=lead.caller if lead else None,
         hit_rate=1 - lead.error_rate if lead else None,

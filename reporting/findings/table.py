@@ -1,7 +1,7 @@
 """Tables as plain data, free of any layout."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from updown.models.results import Interval, Standing, Verdict
@@ -76,6 +76,13 @@ class ReportTable:
     key: str = ""
     printed_rows: int | None = None
     searched: tuple[str, ...] = ()
+
+
+def without_empty_columns(table: ReportTable) -> ReportTable:
+    """The table with only the columns that have something in them."""
+    kept = [n for n in range(len(table.columns)) if any(row[n].text for row in table.rows)]
+    rows = [[row[n] for n in kept] for row in table.rows]
+    return replace(table, columns=[table.columns[n] for n in kept], rows=rows)
 
 
 def words(*labels: str) -> list[ColumnHead]:

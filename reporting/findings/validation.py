@@ -1,12 +1,14 @@
 """What a validation-only try shows: its scores, what the test could find, and the other tries."""
 
+import math
 from collections.abc import Callable, Sequence
 
 from updown.data.notes import counted
-from updown.models.scoring.scorecard import Scorecard, is_too_little
+from updown.models.scoring.scorecard import Scorecard
 from updown.reporting.findings import formats
 from updown.reporting.findings.attempt_words import difference_words
 from updown.reporting.findings.flags import check_sentence
+from updown.reporting.findings.further_answers import LONGEST_WAIT_YEARS, wait
 from updown.reporting.findings.table import (
     Cell,
     ReportTable,
@@ -55,23 +57,32 @@ def scores_table(asset: AssetValidation) -> ReportTable:
     )
 
 
+def _prospect(what: str, needed: int | None, card: Scorecard, decisions: int) -> str:
+    if needed is None or card.outlook is None:
+        return f"No model has a lead here in {what}."
+    found = f"In {what}, a lead like that of {card.caller} here needs {counted(needed, 'decision')}"
+    if needed <= decisions:
+        return f"{found}, so the test is long enough."
+    time = wait(needed, decisions, card.outlook.decisions_a_year)
+    return f"{found}: " + (f"about {time}." if time else f"over {LONGEST_WAIT_YEARS} more years.")
+
+
 def outlook(asset: AssetValidation) -> str:
-    """What the test could find, and how this try's best edge stands against that."""
-    test, best = asset.test, asset.best
-    size = f"The test has {counted(test.decisions, 'decision')} from {test.start}"
-    if test.detectable_edge is None:
-        return f"{size}, too few to show any edge."
-    reach = (
-        f"{size}. The smallest edge that it would find four times in five is "
-        f"{formats.points(test.detectable_edge)}, allowing for {counted(test.tests, 'test')}."
-    )
-    if is_too_little(test.detectable_edge):
-        return f"{reach} That is too little data to tell, for any edge that is likely in a market."
-    if all(score.edge_interval[1] < test.detectable_edge for score in asset.scores.values()):
-        return f"{reach} Every interval here ends below that, so the test is unlikely to be won."
-    if best.edge < test.detectable_edge:
-        return f"{reach} The best edge here is below that, though an interval reaches it."
-    return f"{reach} The edge of {best.caller} is that large here."
+    """For each question, whether the test is long enough to show the best lead of this try."""
+    test = asset.test
+    sentences = [
+        f"The test has {counted(test.decisions, 'decision')} from {test.start}, and would allow "
+        f"for {counted(test.tests, 'test')}."
+    ]
+    outlooks = [(card, card.outlook) for card in asset.scores.values() if card.outlook]
+    questions = {
+        "beating the baseline": [(each.seen, card) for card, each in outlooks],
+        "telling rises from falls": [(each.information, card) for card, each in outlooks],
+    }
+    for what, needs in questions.items() if outlooks else ():
+        needed, card = min(needs, key=lambda pair: pair[0] or math.inf)
+        sentences.append(_prospect(what, needed, card, test.decisions))
+    return " ".join(sentences)
 
 
 def tries_table(tries: Sequence[AttemptSummary], name: Callable[[str], str] = str) -> ReportTable:

@@ -8,8 +8,8 @@ from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL
 from updown.reporting.findings import formats
 from updown.reporting.findings.formats import signed
 from updown.reporting.findings.table import Cell
-from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
-from updown.reporting.findings.warnings import condition, doubt
+from updown.reporting.findings.vocabulary import TOO_LITTLE_DATA, VERDICT_LABELS, model_name
+from updown.reporting.findings.warnings import Result, condition, doubt
 from updown.study.history.index import CallerResult
 
 FITTED_MODELS = "the fitted models"
@@ -58,7 +58,9 @@ def hit_rates(card: Scorecard) -> str:
 
 
 def verdict_label(result: Scorecard | CallerResult) -> str:
-    """The verdict in a few words, which say so if the caller is plainly worse than the baseline."""
+    """The verdict in a few words, which tell a plain "no" and an open question apart."""
+    if result.has_too_little_data:
+        return TOO_LITTLE_DATA
     label = VERDICT_LABELS[result.standing]
     return f"{label}: worse" if result.is_worse else label
 
@@ -82,9 +84,9 @@ def against_baseline(gained: int) -> str:
     return f"{counted(abs(gained), f'{side} right call')} than the baseline"
 
 
-def recent_window(card: Scorecard) -> str:
+def recent_window(result: Result) -> str:
     """The dates that `recent_edge` covers. Where no date was saved, they were five years."""
-    recent = [each for each in card.challenges if each.code == "recent"]
+    recent = [each for each in result.challenges if each.code == "recent"]
     if recent and recent[0].since:
         return f"since {formats.day(recent[0].since)}"
     return "over the last five years"

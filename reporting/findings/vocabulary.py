@@ -2,7 +2,7 @@
 
 from updown.data.notes import counted
 from updown.models.results import Standing
-from updown.models.scoring.scorecard import WIN_LEVEL
+from updown.models.scoring.scorecard import INFORMATION_LEVEL, WIN_LEVEL, InformationVerdict
 from updown.reporting.findings.formats import count, listed
 
 BOUNDARY = "Direction accuracy does not imply portfolio profit."
@@ -36,6 +36,14 @@ VERDICT_MEANINGS: dict[Standing, str] = {
     "suspect": "The score may come from a leak or from badly recorded prices. Do not rely on it.",
     "no-evidence": "The test did not show that it is better than the baseline.",
 }
+TOO_LITTLE_DATA = "No evidence: too little data"
+TOO_LITTLE_DATA_MEANS = "The test is too short to show an edge, or to rule out a large one."
+INFORMATION_LABELS: dict[InformationVerdict, str] = {
+    "informative": "Informative",
+    "suspect": "Suspect",
+    "faded": "Faded",
+    "no-evidence": "No evidence",
+}
 CHECK_LABELS = {"passed": "Passed", "flagged": "Flagged", "not-applicable": "Not applicable"}
 
 # Each model's name, and what it does in a few words.
@@ -50,7 +58,7 @@ _MODELS = {
     "stack": ("Stack", "Weighs the single models by how they did before."),
     "shared": ("Shared", "Learns one set of weights from all the assets."),
 }
-OUTSIDE_CALLER = "Somebody else's calls, scored as first delivered."
+OUTSIDE_CALLER = "Outside calls, as first delivered."
 
 
 def model_name(model: str) -> str:
@@ -98,6 +106,8 @@ GLOSSARY = {
     "F1": "One figure that balances precision and recall.",
     "Feature": "An input to the models, such as the latest return.",
     "Hit rate": "The share of calls that were right: 100% minus the error.",
+    "Informative": "The market rose more often when the caller leaned up, with an adjusted p below "
+    f"{INFORMATION_LEVEL}. That is less than beating the baseline.",
     "Interval": "The range in which the true figure plausibly lies, at 95% confidence.",
     "Label": "The outcome that a call is marked against: up, or not up.",
     "Leak": "Information from the future reaching a model. It looks like skill and is not.",
@@ -128,6 +138,7 @@ CALLERS_GLOSSARY = {
             "Error",
             "F1",
             "Hit rate",
+            "Informative",
             "Interval",
             "Ledger",
             "Precision",
@@ -141,6 +152,8 @@ REFERENCES = (
     "Journal of Business & Economic Statistics 36(4): the variance of the test.",
     "Diebold and Mariano (1995), Comparing predictive accuracy, Journal of Business & Economic "
     "Statistics 13(3): the paired comparison of errors.",
+    "Pesaran and Timmermann (2009), Testing dependence among serially correlated multicategory "
+    "variables, Journal of the American Statistical Association 104(485): rises from falls.",
     "Holm (1979), A simple sequentially rejective multiple test procedure, Scandinavian Journal "
     "of Statistics 6(2): the adjusted p.",
     "López de Prado (2018), Advances in Financial Machine Learning, Wiley, chapter 7: purging.",

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from updown.models.checks.input_checks import DOUBTS, LEAKS
 from updown.models.results import Check, Figures, Flag
 from updown.models.scoring.challenges import failed
-from updown.models.scoring.scorecard import Scorecard
+from updown.models.scoring.scorecard import Information, Scorecard
 from updown.models.scoring.verdict import CHALLENGE_FLAGS
 from updown.reporting.findings.flags import WORDS, flag_sentence, old_runs, words_of
 from updown.reporting.findings.flags.challenges import CONDITIONS
@@ -14,6 +14,7 @@ from updown.reporting.findings.formats import listed
 from updown.reporting.findings.parts import Remark
 from updown.study.format.run_json import Run, SavedAsset
 
+Result = Scorecard | Information
 _ASSETS_NAMED = 3
 # These change no verdict, but the test was not untouched, a record was tampered with, or an older
 # release made the run.
@@ -33,29 +34,29 @@ def flag_title(found: Flag | Check) -> str:
     return words_of(found).title if found.code in WORDS else "About the data"
 
 
-def _cause(card: Scorecard) -> FlagWords | None:
-    if card.rule in CHALLENGE_FLAGS:
-        return WORDS[CHALLENGE_FLAGS[card.rule]]
-    causes = [code for code in card.flags if (code in LEAKS) == (card.rule == "likely-leak")]
+def _cause(card: Scorecard, result: Result) -> FlagWords | None:
+    if result.rule in CHALLENGE_FLAGS:
+        return WORDS[CHALLENGE_FLAGS[result.rule]]
+    causes = [code for code in result.flags if (code in LEAKS) == (result.rule == "likely-leak")]
     figures: Figures = {"callers": []} if card.is_outside else {}
     return words_of(Flag(causes[0], figures=figures)) if causes else None
 
 
-def doubt(card: Scorecard) -> str:
-    """What makes a suspect scorecard suspect."""
-    cause = _cause(card)
+def doubt(card: Scorecard, result: Result | None = None) -> str:
+    """What makes a scorecard suspect, or that `result` on it."""
+    cause = _cause(card, result or card)
     return cause.doubt if cause else "the timing of the inputs is in doubt"
 
 
-def what_to_ask(card: Scorecard) -> str:
+def what_to_ask(card: Scorecard, result: Result | None = None) -> str:
     """The sentence that tells a member what would settle the doubt, if anything would."""
-    cause = _cause(card)
+    cause = _cause(card, result or card)
     return f"Ask for {cause.ask}." if cause and cause.ask else ""
 
 
-def condition(card: Scorecard) -> str:
-    """What must be true for a win to stand that failed a challenge."""
-    return listed(list(dict.fromkeys(CONDITIONS[e.cleared_by] for e in failed(card.challenges))))
+def condition(result: Result) -> str:
+    """What must be true for a result to stand that failed a challenge."""
+    return listed(list(dict.fromkeys(CONDITIONS[e.cleared_by] for e in failed(result.challenges))))
 
 
 def _remark(flag: Flag, text: str) -> Remark:

@@ -7,11 +7,13 @@ from typing import Literal
 from pydantic import Field, computed_field
 
 from updown.models.results import Verdict
+from updown.models.scoring.scorecard import InformationVerdict
 from updown.study.format.attempt_summary import Difference
 from updown.study.format.saved import Saved
 
 # How much of a restatement is kept.
 DATES_SHOWN, VALUES_SHOWN = 10, 100
+InformationChanges = dict[str, tuple[InformationVerdict, InformationVerdict]]
 
 
 @dataclass(frozen=True)
@@ -110,10 +112,11 @@ class AssetComparison(Saved):
     """One asset against the earlier `run`. Callers go by their later names.
 
     `differences` says how that run's attempt differed, as the ledger counts it. `verdicts` maps a
-    caller to (before, now), and `renamed` to its earlier name. `tallies` score the decisions
-    since then, one for each group of callers who share dates. `extended_blocks` have only
-    gained rows at their end, and `altered_blocks` differ in another way or are gone. `upgrade` is
-    set if that run had an older format. `new_rows` and `calls` are None if not compared.
+    caller to (before, now), as does `information`, and `renamed` to its earlier name. `tallies`
+    score the decisions since then, one for each group of callers who share dates. `extended_blocks`
+    have only gained rows at their end, and `altered_blocks` differ in another way or are gone.
+    `upgrade` is set if that run had an older format. `new_rows` and `calls` are None if not
+    compared.
     """
 
     run: str
@@ -121,6 +124,7 @@ class AssetComparison(Saved):
     same_settings: bool
     differences: list[Difference] = []
     verdicts: dict[str, tuple[Verdict, Verdict]] = {}
+    information: InformationChanges = {}
     renamed: dict[str, str] = {}
     tallies: list[Tally] = []
     new_rows: int | None = None
@@ -159,6 +163,7 @@ class Comparison(Saved):
     callers_joined: list[str] = []
     callers_left: list[str] = []
     pooled_verdicts: dict[str, tuple[Verdict, Verdict]] = {}
+    pooled_information: InformationChanges = {}
     last_pooled_verdicts: dict[str, Verdict] = {}
     files: dict[str, tuple[str, str]] = {}
     statements: dict[str, tuple[str, str]] = {}

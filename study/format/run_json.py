@@ -13,6 +13,7 @@ from updown.data.notes import Frequency
 from updown.models.calendar import Calendar
 from updown.models.results import Flag, Verdict
 from updown.models.scoring.judge import Scorecards
+from updown.models.scoring.pairs import Pair
 from updown.models.scoring.scorecard import Errors, Scorecard, ranked
 from updown.study.format import layout
 from updown.study.format.attempt_summary import AttemptSummary
@@ -213,10 +214,11 @@ class Run(Saved):
     """`settings` is the resolved study, with base names for paths. `files` maps every file of
     the run to its SHA-256, but for `run.json`, `report.pdf` and `SHA256SUMS`, which lists those.
 
-    A run of several assets is `pooled`. The `unscored` records have no call with an outcome yet,
-    and their rows end calls.csv. Unless `as_of_was_given`, the files were read whole, and `as_of`
-    is the date of the last row that was kept. An old run gets `caveats` when it is opened.
-    `rejection` stood on an earlier report of the study when this one was made.
+    A run of several assets is `pooled`, and its `pairs` are over all of them. The `unscored`
+    records have no call with an outcome yet, and their rows end calls.csv. Unless
+    `as_of_was_given`, the files were read whole, and `as_of` is the date of the last row that was
+    kept. An old run gets `caveats` when it is opened. `rejection` stood on an earlier report of the
+    study when this one was made.
     """
 
     format: int
@@ -237,6 +239,7 @@ class Run(Saved):
     files: dict[str, str]
     pooled: Pool | None = None
     pooled_attempts: list[AttemptSummary] = []
+    pairs: list[Pair] = []
     unscored: list[OutsideRecord] = []
     unscored_bytes: tuple[int, int] = (0, 0)
     since: Comparison | None = None

@@ -17,6 +17,7 @@ from updown.study.format.changes import (
     AssetComparison,
     CallChanges,
     ChangedChoice,
+    InformationChanges,
     RestatedValue,
     Tally,
 )
@@ -47,6 +48,16 @@ def changed_verdicts(
     }
 
 
+def changed_information(
+    before: Mapping[str, Scorecard], after: Mapping[str, Scorecard], renamed: Mapping[str, str]
+) -> InformationChanges:
+    """The same for the second question, where both runs asked it."""
+    was = {name: card.information.verdict for name, card in before.items() if card.information}
+    now = {name: card.information.verdict for name, card in after.items() if card.information}
+    pairs = {name: (was.get(renamed.get(name, name), new), new) for name, new in now.items()}
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
 class RunPair:
     """Two runs whose assets are being compared. What the assets share is read once."""
 
@@ -75,6 +86,7 @@ class RunPair:
             same_settings=not differing,
             differences=differing,
             verdicts=changed_verdicts(old.models, new.models, renamed),
+            information=changed_information(old.models, new.models, renamed),
             renamed=renamed,
         )
         return self._in_depth(found, earlier, new) if in_depth else found

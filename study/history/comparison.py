@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from updown.models.results import Verdict
 from updown.study.format.changes import AssetChange, Comparison
 from updown.study.format.run_json import Run, SavedAsset, Source
-from updown.study.history.asset_comparison import RunPair, changed_verdicts
+from updown.study.history.asset_comparison import RunPair, changed_information, changed_verdicts
 from updown.study.plan.earlier_runs import History
 from updown.study.plan.rereading import Rereader
 from updown.study.settings.schema import Study
@@ -117,6 +117,7 @@ def compare(
         callers_joined=[name for name in callers if renamed.get(name, name) not in earlier],
         callers_left=[name for name in earlier if name not in (*callers, *renamed.values())],
         pooled_verdicts=changed_verdicts(pooled[0], pooled[1], renamed),
+        pooled_information=changed_information(pooled[0], pooled[1], renamed),
         last_pooled_verdicts={name: card.verdict for name, card in pooled[0].items()},
         files=_differing(_files(old.sources), _files(new.sources)),
         statements=_differing(_statements(old.settings), _statements(new.settings)),

@@ -30,6 +30,7 @@ class CallerResult(NamedTuple):
 
     standing: Standing
     is_worse: bool
+    has_too_little_data: bool
     decisions: int
     error_rate: float
     edge: float
@@ -42,6 +43,7 @@ def _results(scope: Scope) -> dict[str, CallerResult]:
         name: CallerResult(
             card.standing,
             card.is_worse,
+            card.has_too_little_data,
             card.decisions,
             card.error_rate,
             card.edge,

@@ -12,12 +12,12 @@ from pathlib import Path
 from pydantic import Field
 
 from updown.data.errors import CheckFailed, InputError
-from updown.models.scoring.scorecard import WIN_LEVEL, Scorecard
+from updown.models.scoring.scorecard import INFORMATION_LEVEL, WIN_LEVEL, Information, Scorecard
 from updown.models.scoring.statistics import holm
 from updown.study.format.attempt_summary import AttemptSummary, Difference
 from updown.study.format.ledger_entry import Review
 from updown.study.format.looks import AssetLook, Look
-from updown.study.format.run_json import Run
+from updown.study.format.run_json import Run, Scope
 from updown.study.format.saved import Saved
 from updown.study.hashing import file_hash
 from updown.study.ledger.attempts import (
@@ -55,12 +55,14 @@ class LaterLooks(Saved):
     """What came after a run, for one of its assets or for all of them pooled.
 
     `attempts` have tried its test again since. `beyond` is the attempt that has since tested
-    furthest past them. `lost_wins` are the models whose win today's correction would take away.
+    furthest past them. `lost_wins` are the models whose win today's correction would take away,
+    and `lost_information` those who would no longer be informative.
     """
 
     attempts: list[AttemptSummary] = Field(default_factory=list)
     beyond: AttemptSummary | None = None
     lost_wins: list[str] = Field(default_factory=list)
+    lost_information: list[str] = Field(default_factory=list)
 
 
 class Afterwards(Saved):
@@ -83,17 +85,27 @@ class Afterwards(Saved):
     rejection: Review | None = None
 
 
-def _lost_wins(groups: Sequence[Mapping[str, Scorecard]], tests: int) -> list[list[str]]:
-    """For each group of one family, the wins that would not survive a correction for `tests`."""
-    adjusted = iter(holm([model.p_worst for models in groups for model in models.values()], tests))
+def _lost(
+    groups: Sequence[Mapping[str, Scorecard | Information]], tests: int, level: float
+) -> list[list[str]]:
+    """For each group of one family, the findings that a correction for `tests` would undo."""
+    adjusted = iter(holm([found.p_worst for group in groups for found in group.values()], tests))
     return [
         [
             name
-            for name, model in models.items()
-            if next(adjusted) >= WIN_LEVEL and model.verdict in ("beats-baseline", "faded")
+            for name, found in group.items()
+            if next(adjusted) >= level and found.verdict not in ("no-evidence", "suspect")
         ]
-        for models in groups
+        for group in groups
     ]
+
+
+def _losses(scopes: Sequence[Scope], tests: int) -> list[dict[str, list[str]]]:
+    """Each scope's `lost_wins` and `lost_information`."""
+    second = [{c.caller: c.information for c in scope.cards if c.information} for scope in scopes]
+    wins = _lost([scope.models for scope in scopes], tests, WIN_LEVEL)
+    both = zip(wins, _lost(second, tests, INFORMATION_LEVEL), strict=True)
+    return [{"lost_wins": one, "lost_information": other} for one, other in both]
 
 
 def _later_looks(
@@ -126,9 +138,9 @@ def _later_pooled(
     counted = {(each.opened, each.study) for each in pooled_summaries(seen, attempts, look)}
     last = max(card.last for card in record.pooled.cards)
     beyond = [each for each in found if each.is_current and each.last > last]
-    (lost,) = _lost_wins([record.pooled.models], pooled_family_size(looks))
+    (lost,) = _losses([record.pooled], pooled_family_size(looks))
     later = [e for e in found if e.is_retry and (e.opened, e.study) not in counted]
-    return LaterLooks(attempts=later, beyond=next(iter(beyond), None), lost_wins=lost)
+    return LaterLooks(attempts=later, beyond=next(iter(beyond), None), **lost)
 
 
 def _is_reviewed(report: Path, review: Review | None) -> bool:
@@ -163,10 +175,10 @@ def _read(
     seen = [entry if each.key in keys else None for each, entry in zip(lines, looks, strict=True)]
     then, now = attempts_in(seen), attempts_in(looks)
     tests = family_size(now, look)
-    lost = _lost_wins([asset.models for asset in record.assets], tests)
+    lost = _losses(record.assets, tests)
     assets = {
-        own.asset: _later_looks(then, now, look, own).model_copy(update={"lost_wins": names})
-        for own, names in zip(look.assets, lost, strict=True)
+        own.asset: _later_looks(then, now, look, own).model_copy(update=losses)
+        for own, losses in zip(look.assets, lost, strict=True)
     }
     found = {
         "has_ledger": True,

@@ -10,6 +10,7 @@ from pathlib import Path
 from updown.models.results import Flag
 from updown.models.scoring.challenger import Challenger
 from updown.models.scoring.judge import Judge
+from updown.models.scoring.pairs import Pair, pairs_of
 from updown.models.scoring.verdict import WINNING_RULES, challenge_flags
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter, Workers
@@ -91,7 +92,7 @@ def _free_id(out: Path, run_id: str) -> str:
 
 def _evaluate(
     setup: Setup, recorder: Recorder, staged: Path, fitter: Fitter, progress: Progress
-) -> tuple[list[SavedAsset], Pool | None]:
+) -> tuple[list[SavedAsset], Pool | None, list[Pair]]:
     plan, look = setup.plan, recorder.look
     fits = sum(
         asset.fits + sum(1 + len(scheme.folds) for scheme in ladder_schemes(plan, asset))
@@ -117,12 +118,12 @@ def _evaluate(
     cards = judge.scorecards(groups, has_pool=len(plan.assets) > 1)
     assets = [each.saved(cards[each.plan.asset.name], place, plan) for each, place in done]
     if None not in cards:
-        return assets, None
+        return assets, None, pairs_of(assets[0].cards, groups)
     flags = challenge_flags(cards[None].values(), plan.study.target.times_may_differ)
-    answers = [each for card in cards[None].values() for each in (card, card.information) if each]
-    if any(answer.rule in WINNING_RULES for answer in answers):
+    if any(rule in WINNING_RULES for card in cards[None].values() for rule in card.rules):
         flags += doubts
-    return assets, Pool(models=cards[None], flags=flags, tests=look.pooled_tests)
+    pool = Pool(models=cards[None], flags=flags, tests=look.pooled_tests)
+    return assets, pool, pairs_of(pool.cards, groups)
 
 
 def _with_changes(run: SavedRun, setup: Setup) -> Run:
@@ -208,7 +209,7 @@ def stage_run(
     staged.mkdir()
     write_inputs(staged, setup.inputs, plan, settings)
     fitter = Fitter(workers, setup.cache, progress.advance)
-    assets, pooled = _evaluate(setup, recorder, staged, fitter, progress)
+    assets, pooled, pairs = _evaluate(setup, recorder, staged, fitter, progress)
     unscored_bytes = write_calls(staged, plan.unscored)
     look = recorder.look.with_results(run_id, scorecards_in(assets, pooled))
     # The line without its digest, which the comparisons with earlier runs need.
@@ -231,6 +232,7 @@ def stage_run(
         versions=run_versions(),
         files=file_hashes(staged),
         pooled=pooled,
+        pairs=pairs,
         pooled_attempts=recorder.pooled(),
         unscored=[outside_record(each) for each in plan.unscored],
         unscored_bytes=unscored_bytes,

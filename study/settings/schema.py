@@ -171,6 +171,11 @@ class TargetSettings(Section):
         return self
 
     @property
+    def is_plain(self) -> bool:
+        """Whether up is just a rise."""
+        return self.benchmark is None and self.hurdle is None
+
+    @property
     def times_may_differ(self) -> bool:
         """Whether there is a benchmark, and nobody has said that it closes when the asset does."""
         return self.benchmark is not None and not self.same_time_checked

@@ -63,7 +63,7 @@ def check_ledger_flags(record: Run, lines: Sequence[Line]) -> None:
     # The oldest lines lack the edges from which a choice of assets shows.
     has_edges = is_whole and not as_first_written(each.assets[0] for each in looks if each)
     pool = record.pooled
-    if pool and has_edges and any(card.rule in WINNING_RULES for card in pool.cards):
+    if pool and has_edges and any(rule in WINNING_RULES for c in pool.cards for rule in c.rules):
         _require(record, pool, "Over all assets", selection_flags(looks, attempts, look))
 
 

@@ -13,6 +13,7 @@ from updown.models.scoring.classification import confusion
 from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.judge import Judge
+from updown.models.scoring.pairs import pairs_of
 from updown.models.scoring.verdict import CHALLENGE_FLAGS, challenge_flags
 from updown.study.format.asset_detail import AssetDetail
 from updown.study.format.changes import Tally
@@ -61,6 +62,9 @@ def _check_scorecards(record: Run, groups: Sequence[CallerGroup]) -> None:
         for name, card in cards.items():
             figures = judge.saved_figures(saved[scope][name]), judge.saved_figures(card)
             require_equal(*figures, f"{scope or 'Over all assets'}: {name}")
+    if judge.asks_more and (widest := record.scope(None)):
+        pairs = [asdict(each) for each in pairs_of(widest.cards, groups)]
+        require_equal([asdict(each) for each in record.pairs], pairs, "The pairs of callers")
     if record.pooled:
         flagged = [
             each.code for each in record.pooled.flags if each.code in CHALLENGE_FLAGS.values()

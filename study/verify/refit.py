@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 
 from updown.data.assets import OutsideSeries
@@ -16,6 +16,7 @@ from updown.models.evaluation import Evaluation, evaluate
 from updown.models.market import Market
 from updown.models.scoring.challenger import Challenger
 from updown.models.scoring.contest import CallerGroup
+from updown.models.scoring.description import move_sizes
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter, LocalWorkers
 from updown.study.format.csv_tables import calendar_rows, prediction_rows
@@ -52,7 +53,7 @@ from updown.study.store.saved_run import (
     parse_calls,
     parse_predictions,
 )
-from updown.study.verify.equality import require_same_lines
+from updown.study.verify.equality import require_equal, require_same_lines
 from updown.study.verify.recount import judge_of
 
 _AS_SAVED = (
@@ -133,6 +134,16 @@ def _compare_challenges(
             )
 
 
+def _compare_moves(run: SavedRun, groups: list[CallerGroup]) -> None:
+    """No PDF carries prices, so only a refit can measure the moves again."""
+    for scope, cards in run.record.scorecards.items():
+        own = [group.decisions for group in groups if scope in (None, group.asset)]
+        for name, card in cards.items():
+            found = move_sizes([each for each in own if name in each.calls], name)
+            sizes = (each and asdict(each) for each in (card.moves, found))
+            require_equal(next(sizes), next(sizes), f"The moves after the calls of {name}")
+
+
 def _in_saved_order(asset: AssetPlan, saved: SavedAsset) -> AssetPlan:
     """Earlier releases kept outside callers in the order of their file."""
     if asset.outside is None:
@@ -188,6 +199,8 @@ def _from_inputs(
     calls, groups = zip(*in_order(work, fitter.workers), strict=True)
     if rules.is_refitted_whole:
         _compare_challenges(run, [group for own in groups for group in own], plan, fitter)
+    if rules.judge.asks_more:
+        _compare_moves(run, [group for own in groups for group in own])
     return f"A refit from the saved inputs, with no cache, made the same {sum(calls):,} calls."
 
 

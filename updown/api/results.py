@@ -22,12 +22,22 @@ from updown.study.run.validation import Validation
 from updown.study.store.checked_files import CheckedRun
 from updown.study.store.saved_run import REPORT_FILE, DamagedRun, SavedRun
 
-_FIGURES = ["error_rate", "edge", "p_adjusted", "verdict"]
+_FIGURES = ["error_rate", "edge", "p_adjusted", "verdict", "information"]
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
 
 
 def _verdict_rows(models: Mapping[str, Scorecard]) -> list[list[object]]:
-    return [[name, *(getattr(model, key) for key in _FIGURES)] for name, model in models.items()]
+    return [
+        [
+            name,
+            c.error_rate,
+            c.edge,
+            c.p_adjusted,
+            c.verdict,
+            c.information and c.information.verdict,
+        ]
+        for name, c in models.items()
+    ]
 
 
 class _Shown:

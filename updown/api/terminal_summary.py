@@ -80,6 +80,7 @@ def _cells(card: Scorecard) -> dict[str, Cell]:
         "Edge": edge_cell(card.edge),
         "Adjusted p": p_cell(card.p_adjusted),
         "Verdict": Cell(card.verdict + (", if…" if card.standing == "conditional" else "")),
+        "Information": Cell(card.information.verdict if card.information else ""),
         "Decisions": count_cell(card.decisions),
         "Baseline's error": percent_cell(card.baseline.error_rate),
         "From": date_cell(card.first),
@@ -94,6 +95,7 @@ def _scope_table(scope: Scope, name: str) -> ReportTable:
     cards = in_order(scope.cards)
     first, rows = cards[0], {card.caller: _cells(card) for card in cards}
     heads = [*figures("Error", "Edge", "Adjusted p"), *words("Verdict")]
+    heads += words("Information") if first.information else []
     if len(by_baseline(cards)) == 1:
         title = f"{counted(first.decisions, 'test decision')}, {first.first} to {first.last}"
         rows = {"baseline": {"Error": percent_cell(first.baseline.error_rate)}} | rows
@@ -130,7 +132,7 @@ def run_summary(record: Run) -> Summary:
     """A run's answer, its verdicts with the pooled ones first, and what has changed."""
     answer, (first, *others) = answer_for(record), record.assets
     summary: Summary = [f"{answer.sentence} {answer.detail}".strip()]
-    summary += map(flag_message, record.caveats)
+    summary += filter(None, [answer.further, *map(flag_message, record.caveats)])
     if record.pooled:
         summary.append(_scope_table(record.pooled, f"All {len(record.assets):,} assets together"))
     summary.append(_assets_table(record.assets) if others else _scope_table(first, first.name))

@@ -31,10 +31,7 @@ def _size(figures: Figures) -> str:
 def _small(figures: Figures) -> str:
     if figures["independent"] < MIN_INDEPENDENT_DECISIONS:
         return f"{_size(figures)} A win needs at least {MIN_INDEPENDENT_DECISIONS}."
-    if figures["smallest"] is None:
-        return f"{_size(figures)} Not even a very large edge would show reliably."
-    points = 100 * figures["smallest"]
-    return f"{_size(figures)} Only an edge of {points:.0f} points or more would show reliably."
+    return f"{_size(figures)} Only a very large edge would show reliably."
 
 
 def _caveat(what_happened: str) -> Wording:

@@ -34,6 +34,7 @@ def _one_model(blocks: Sequence[BlockScores], labels: Mapping[str, str], model: 
     rows = []
     for cell, block in zip(_name_cells(blocks, labels), blocks, strict=True):
         score, least = block.scores[model], block.detectable_edge
+        room = score.error_rate + score.edge
         rows.append(
             [
                 cell,
@@ -44,7 +45,7 @@ def _one_model(blocks: Sequence[BlockScores], labels: Mapping[str, str], model: 
                 percent_cell(score.error_rate + score.edge),
                 edge_cell(score.edge),
                 Cell(formats.signed_range(score.edge_interval)),
-                Cell(formats.MISSING) if least is None else edge_cell(least),
+                edge_cell(least) if least and least <= room else Cell(formats.MISSING),
             ]
         )
     columns = [

@@ -163,13 +163,18 @@ def _claims_in_view(run: Run, asset: SavedAsset | None) -> list[Scorecard]:
     return [c for c in _claimed(run) if c.caller in asset.models and c.asset in (None, asset.name)]
 
 
+def _is_paired(run: Run, asset: SavedAsset | None) -> bool:
+    """Whether the table of pairs covers this view. An old run has none."""
+    return bool(run.pairs) and run.scope(asset) is run.scope(None)
+
+
 def _parts(subject: Subject) -> list[Part]:
     run, asset = subject.run, subject.asset
     records, claims = _records(run, asset), _claims_in_view(run, asset)
     return [
         *_counts(records),
         *_claims(claims, asset.name if asset else None),
-        *_against_models(records, is_universe=asset is None),
+        *([] if _is_paired(run, asset) else _against_models(records, is_universe=asset is None)),
     ]
 
 
@@ -267,7 +272,7 @@ def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
             f"and the baseline's {first.brier.baseline:.3f}; lower is better."
         )
     remarks.append(Remark("The record", text))
-    if asset and asset.fitted:
+    if asset and asset.fitted and not _is_paired(run, asset):
         text = _head_to_head_sentence(first.caller, first.against)
         remarks.append(Remark("Against the fitted models", text))
     return remarks

@@ -97,6 +97,8 @@ def _parts(subject: Subject) -> list[Part]:
         return []
     has_outsiders = len(scope.fitted) < len(scope.cards)
     said = [period_sentence(g.lead, g.name if has_outsiders else "") for g in groups_of(subject)]
+    if len(by_baseline(scope.cards)) == 1:
+        said = [period_sentence(scope.leader)]
     if subject.asset is None:
         said.append(_POOLING[scope.leader.unit])
     cards = in_order(scope.cards)[: None if subject.picked else _MOST_REASONS_PRINTED]

@@ -91,9 +91,12 @@ def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
         finding = " or ".join(causes)
         text = f"The edge of {names} {finding}. It counts only because the prices are vouched for."
         remarks.append(Remark("What the edge rests on", text, brief=f"It {finding}."))
-    if wins and (stated := statements(run, asset)):
+    is_any_found = wins or any(card.is_informative for card in cards)
+    if is_any_found and (stated := statements(run, asset)):
         text = " ".join(["The study's author states this, and updown cannot check it.", *stated])
-        brief = f"The win rests on {counted(len(stated), 'statement')}, given after the contents."
+        brief = (
+            f"The result rests on {counted(len(stated), 'statement')}, given after the contents."
+        )
         remarks.append(Remark(_TITLE, text, brief=brief if len(text) > _ALWAYS_FITS else ""))
     return remarks
 
