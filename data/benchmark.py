@@ -12,7 +12,7 @@ from updown.data.assets import MARK_COLUMNS, Asset, OutsideSeries, Prices, Shake
 from updown.data.direction import label_of
 from updown.data.errors import InputError
 from updown.data.feature_sources import FeatureColumn, Features
-from updown.data.notes import Frequency, Note, counted
+from updown.data.notes import ABOUT_THE_RANGE, Frequency, Note, counted
 from updown.data.price_features import WARM_UP, WINDOW, lagged, ratio
 from updown.data.reading.remarks import first_examples
 from updown.data.resampling import resample
@@ -23,9 +23,7 @@ from updown.data.targets import Outcomes, OwnDirection, require_prices
 TIE_DECIMALS = 12
 MIN_SHARED = 0.5
 # Only the benchmark's closes are used, so these notes of its reader do not matter.
-NOT_ABOUT_CLOSES = frozenset(
-    {"unused-columns", "stale-open", "outside-range", "range-unusable", "missing-prices"}
-)
+NOT_ABOUT_CLOSES = ABOUT_THE_RANGE | {"unused-columns"}
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from updown.data.feature_sources import (
     SuppliedColumns,
 )
 from updown.data.identity import Identity
-from updown.data.notes import Frequency, Note
+from updown.data.notes import ABOUT_THE_RANGE, Frequency, Note
 from updown.data.targets import Target, default_target
 
 
@@ -113,6 +113,8 @@ def build_examples(source: Asset, series: Sequence[OutsideSeries], recipe: Recip
     parts = [each.features(asset, series) for each in recipe.sources]
     columns = _named_apart([column for part in parts for column in part.columns])
     notes = [*asset.notes, *(note for part in parts for note in part.notes)]
+    if recipe.feature_set == "none" and not recipe.more_sources:
+        notes = [note for note in notes if note.code not in ABOUT_THE_RANGE]
     if columns and not any(part.claims for part in parts):
         notes += _unused_volume(source)
 

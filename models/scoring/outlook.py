@@ -2,34 +2,44 @@
 
 from bisect import bisect_left
 
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 from updown.models.scoring.contest import Contest
 from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS, Outlook, Scorecard
-from updown.models.scoring.statistics import cosine_terms
+from updown.models.scoring.statistics import Mean, cosine_terms
 
 POWER, FEWEST_DATES = 0.8, 10
-_MOST_DECISIONS = 2**30
+_MOST_DECISIONS, _NO_ERROR = 2**30, 1e-12
+
+
+def _against_all(chances: dict[str, float]) -> float:
+    """Up calls beat one constant call and down calls the other, so those chances multiply."""
+    return min(*chances.values(), chances.get("always up", 1) * chances.get("always down", 1))
 
 
 def decisions_needed(contest: Contest, tests: int, gain: float = 0.0) -> int | None:
     """If the record goes on as it began, but with a hit rate that is higher by `gain`.
 
-    The strongest rival decides. It is None if the caller would not lead that rival at all.
+    It is None if the caller would not lead every rival.
     """
     contests = [each for each in (contest, contest.on_moves) if each and len(each.dates)]
-    leads = [each.lead_over(rival) for each in contests for rival in each.rivals.values()]
-    if any(lead.value + gain <= 0 for lead in leads):
+    leads = [{name: each.lead_over(r) for name, r in each.rivals.items()} for each in contests]
+    if any(lead.value + gain <= 0 for own in leads for lead in own.values()):
         return None
-    noise = max(lead.larger_error / (lead.value + gain) for lead in leads)
     so_far, spans_so_far = contest.count(), contest.independent
 
     def is_enough(decisions: int) -> bool:
         growth = decisions / so_far
         spans = spans_so_far * growth
         terms = cosine_terms(round(spans * contest.span), contest.span, contest.spans_per_term)
-        quantiles = stdtrit(terms, 1 - contest.level / tests) + stdtrit(terms, POWER)
-        return bool(spans >= contest.fewest_spans and quantiles * noise <= growth**0.5)
+        bar = stdtrit(terms, 1 - contest.level / tests)
+
+        def power(lead: Mean) -> float:
+            expected = (lead.value + gain) * growth**0.5 / max(lead.larger_error, _NO_ERROR)
+            return float(stdtr(terms, expected - bar))
+
+        chances = ({name: power(lead) for name, lead in own.items()} for own in leads)
+        return spans >= contest.fewest_spans and min(map(_against_all, chances)) >= POWER
 
     return bisect_left(range(_MOST_DECISIONS), True, MIN_INDEPENDENT_DECISIONS, key=is_enough)
 

@@ -94,4 +94,6 @@ def _of_group(subject: Subject, group: Group) -> list[Part]:
     return parts
 
 
-SECTION = ReportSection("behaviour", "How the calls behaved", "models", of_group=_of_group)
+SECTION = ReportSection(
+    "behaviour", "How the calls behaved", "models", place=None, of_group=_of_group
+)

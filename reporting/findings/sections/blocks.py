@@ -130,7 +130,9 @@ def _gained_chart(subject: OneAsset, group: Group) -> Chart:
 
 
 def _of_group(subject: Subject, group: Group) -> list[Part]:
-    gained = [_gained_chart(subject, group)] if isinstance(subject, OneAsset) else []
+    gained = (
+        [_gained_chart(subject, group)] if isinstance(subject, OneAsset) and subject.picked else []
+    )
     return [_errors_chart(subject, group), *gained]
 
 

@@ -120,6 +120,8 @@ def _of_group(subject: Subject, group: Group) -> list[Part]:
         return []
     own, overlap = subject.detail.about(group.lead.caller), subject.detail.overlap
     source = source_line(subject.run, subject.asset)
+    if not subject.picked:
+        return [] if group.lead.is_outside else [_confusions(group, own), _classes(group, own)]
     parts: list[Part] = [_confusions(group, own), _classes(group, own), _roc(group, own, source)]
     return [*parts, _overlap(overlap)] if overlap and not group.lead.is_outside else parts
 

@@ -1,15 +1,15 @@
 """The data that went in: its history, its repairs, and any asset that could not be used."""
 
+import re
 from pathlib import PurePath
 
-import numpy as np
 import pandas as pd
 
-from updown.data.notes import counted
+from updown.data.notes import Note, counted
 from updown.reporting.findings.chart import Axis, Boxes, Chart, Curve, Plot, padded
 from updown.reporting.findings.formats import day, listed, percent
 from updown.reporting.findings.parts import Paragraph, Part, Remark
-from updown.reporting.findings.section import OneAsset, ReportSection, Universe
+from updown.reporting.findings.section import OneAsset, ReportSection, Subject, Universe
 from updown.reporting.findings.source_line import source_line, sources_of
 from updown.reporting.findings.table import (
     Caption,
@@ -21,17 +21,14 @@ from updown.reporting.findings.table import (
 )
 from updown.study.format.run_json import Run, SavedAsset
 
-_MOST_PRINTED_POINTS = 500
+# A sentence that tells the study's author how to set a key.
+_INSTRUCTION = re.compile(r"(?<=\. )(To|Check) [^.]* = .*")
 
 
 def _history(subject: OneAsset) -> Chart:
     asset, rows = subject.asset, subject.files.rows(subject.asset)
     is_prices = asset.kind == "prices"
     line = rows["close"].dropna() if is_prices else (2 * rows["label"].dropna() - 1).cumsum()
-    if is_prices and not subject.picked:
-        # With a point for every row, a reader could take the vendor's prices out of the paper.
-        points = min(len(line) // 3, _MOST_PRINTED_POINTS)
-        line = line.iloc[np.linspace(0, len(line) - 1, points).astype(int)]
     dates, values = list(pd.DatetimeIndex(line.index).date), line.tolist()
     span = padded(values, 0.04 * (max(values) - min(values)) or 1)
     validation, test = asset.calendar.validation_start, asset.calendar.test_start
@@ -71,13 +68,18 @@ def _whose_notes(run: Run, asset: SavedAsset) -> str:
     return " ".join([f"{which} is about {listed(files)}.", *sentences])
 
 
+def _message(subject: Subject, note: Note) -> str:
+    """A paper's reader cannot change the study."""
+    return note.message if subject.picked else _INSTRUCTION.sub("", note.message).strip()
+
+
 def _repairs(subject: OneAsset) -> Part:
     detail = subject.detail
     if not detail.notes:
         return Paragraph("The data needed no repair.")
     rows = [
         [
-            Cell(note.message),
+            Cell(_message(subject, note)),
             count_cell(note.count) if note.count else Cell(""),
             Cell(", ".join(note.examples)),
         ]
@@ -99,7 +101,9 @@ def _skipped(run: Run) -> list[Part]:
 
 
 def _of_asset(subject: OneAsset) -> list[Part]:
-    parts: list[Part] = [_history(subject), _repairs(subject)]
+    # From a chart, a reader could take the vendor's prices out of the paper.
+    parts: list[Part] = [_history(subject)] if subject.picked else []
+    parts.append(_repairs(subject))
     if carried := subject.detail.carried_rows:
         text = f"{counted(carried, 'early row')} came from the previous run's saved input."
         parts.append(Paragraph(text))
@@ -111,7 +115,7 @@ def _of_universe(subject: Universe) -> list[Part]:
     holders: dict[str, dict[str, str]] = {}
     for asset in subject.run.assets:
         for note in subject.files.detail(asset).notes:
-            holders.setdefault(note.code, {}).setdefault(asset.name, note.message)
+            holders.setdefault(note.code, {}).setdefault(asset.name, _message(subject, note))
     rows = [
         [Cell(listed(list(messages), 3)), Cell(next(iter(messages.values())))]
         for messages in holders.values()

@@ -8,8 +8,8 @@ from updown.data.call_records import EMPTY
 from updown.data.notes import counted
 from updown.reporting.findings.chart import Axis, Boxes, Chart, Dots, Plot
 from updown.reporting.findings.formats import count, period
-from updown.reporting.findings.parts import Part
-from updown.reporting.findings.section import Group, OneAsset, ReportSection, Subject
+from updown.reporting.findings.parts import Part, SignOff
+from updown.reporting.findings.section import Group, OneAsset, ReportSection, Subject, groups_of
 from updown.reporting.findings.source_line import source_line
 from updown.reporting.findings.table import (
     Caption,
@@ -22,6 +22,10 @@ from updown.reporting.findings.table import (
 )
 
 _DAY = timedelta(days=1)
+_SIGN_OFF = (
+    "I have checked what the file's dates mean and, in calls.csv or on the dashboard, that no call "
+    "is scored on a move that began before it was made."
+)
 _MOST_PRINTED = 24
 
 
@@ -120,7 +124,15 @@ def _of_group(subject: Subject, group: Group) -> list[Part]:
         return []
     calls = pd.concat(calls_of(each, name) for each in subject.assets_of(group.lead))
     deliveries = _deliveries(calls)
-    return [_timeline(subject, name, deliveries), _table(name, deliveries)]
+    timeline = [_timeline(subject, name, deliveries)] if subject.picked else []
+    return [*timeline, _table(name, deliveries)]
 
 
-SECTION = ReportSection("deliveries", "Calendar of the calls", "calendar", of_group=_of_group)
+def _sign_off(subject: Subject) -> list[Part]:
+    has_calls = any(group.lead.is_outside for group in groups_of(subject))
+    return [SignOff("Reviewer's sign-off", _SIGN_OFF)] if has_calls else []
+
+
+SECTION = ReportSection(
+    "deliveries", "Calendar of the calls", "calendar", _sign_off, _sign_off, of_group=_of_group
+)

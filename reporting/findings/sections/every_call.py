@@ -1,4 +1,4 @@
-"""Each of an outside caller's calls with its dates, for a reviewer to check and sign."""
+"""Each of an outside caller's calls with its dates, for a reviewer to check."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any
@@ -9,20 +9,14 @@ from updown.data.call_records import UP
 from updown.models.callers.placing import ABSTAINED, AWAITED, NO_PRICE, REPLACED, SCORED
 from updown.models.scoring.scorecard import Scorecard
 from updown.reporting.findings.formats import count, percent
-from updown.reporting.findings.parts import Part, SignOff
-from updown.reporting.findings.section import Group, OneAsset, ReportSection, Subject, groups_of
+from updown.reporting.findings.parts import Part
+from updown.reporting.findings.section import Group, OneAsset, ReportSection, Subject
 from updown.reporting.findings.sections.deliveries import calls_of, day_cell
 from updown.reporting.findings.table import Cell, ReportTable, words
 from updown.reporting.findings.vocabulary import VERDICT_LABELS
 
-# About two pages, which hold a monthly record whole. Several callers share them.
-_MOST_PRINTED, _FEWEST_PRINTED = 100, 20
 _MOST_OF_A_POOL = 5_000
 _UNSCORED = {ABSTAINED: "Abstained", REPLACED: "Replaced", NO_PRICE: "No price"}
-_SIGN_OFF = (
-    "I have checked what the file's dates mean, and that no call is scored on a move that began "
-    "before it was made."
-)
 
 
 def _with_outcomes(subject: OneAsset, caller: str) -> pd.DataFrame:
@@ -64,9 +58,8 @@ def _row(call: Mapping[Hashable, Any], card: Scorecard) -> list[Cell]:
 def calls_table(subject: Subject, card: Scorecard, calls: pd.DataFrame, title: str) -> ReportTable:
     """Some of the `calls_in_view`. One that the file has since rewritten says so."""
     note = "The run's calls.csv has these rows for every caller."
-    printed = max(_FEWEST_PRINTED, _MOST_PRINTED // len(groups_of(subject)))
     if card.asset is None and len(calls) > _MOST_OF_A_POOL:
-        calls = calls[: _MOST_OF_A_POOL if subject.picked else printed]
+        calls = calls[:_MOST_OF_A_POOL]
         note = f"These are the newest {count(len(calls))}. Each asset's page has all of its own."
     dated = subject.assets_of(card)[0].asset.records[card.caller].dated
     searched = (
@@ -77,7 +70,7 @@ def calls_table(subject: Subject, card: Scorecard, calls: pd.DataFrame, title: s
         *searched, "Call", "Scored from", "First delivered", "Settled", "Result", "Live"
     )
     rows = [_row(call, card) for call in calls.to_dict("records")]
-    return ReportTable(title, columns, rows, note, "every-call", printed, searched)
+    return ReportTable(title, columns, rows, note, "every-call", searched=searched)
 
 
 def _of_group(subject: Subject, group: Group) -> list[Part]:
@@ -88,17 +81,6 @@ def _of_group(subject: Subject, group: Group) -> list[Part]:
     return [calls_table(subject, card, calls_in_view(subject, card), title)]
 
 
-def _sign_off(subject: Subject) -> list[Part]:
-    has_calls = any(group.lead.is_outside for group in groups_of(subject))
-    return [SignOff("Reviewer's sign-off", _SIGN_OFF)] if has_calls else []
-
-
 SECTION = ReportSection(
-    "every-call",
-    "Every call's dates",
-    "calendar",
-    _sign_off,
-    _sign_off,
-    "appendix",
-    of_group=_of_group,
+    "every-call", "Every call's dates", "calendar", place=None, of_group=_of_group
 )

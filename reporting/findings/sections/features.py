@@ -24,7 +24,7 @@ from updown.reporting.findings.vocabulary import not_here
 from updown.study.format.run_json import Run, SavedAsset
 
 MOST_PRINTED = 40
-MOST_CORRELATED_ON_PAPER, MOST_CORRELATED_ON_SCREEN = 16, 60
+MOST_CORRELATED = 60
 _SETS = {
     "relative": "the asset's own recent price moves, and how rough they were",
     "levels": "the asset's own recent prices, and how rough their moves were",
@@ -64,7 +64,7 @@ def _features_table(subject: OneAsset) -> ReportTable:
     return ReportTable(title, columns, rows, note, key="features", printed_rows=MOST_PRINTED)
 
 
-def _correlations(features: Sequence[FeatureProfile], most: int) -> list[Part]:
+def _correlations(features: Sequence[FeatureProfile]) -> list[Part]:
     pairs = [
         (value, other.name, feature.name)
         for place, feature in enumerate(features)
@@ -74,7 +74,7 @@ def _correlations(features: Sequence[FeatureProfile], most: int) -> list[Part]:
     if not pairs:
         return []
     value, first, second = max(pairs, key=lambda pair: abs(pair[0]))
-    shown = features[:most]
+    shown = features[:MOST_CORRELATED]
     rows = [
         [
             Cell(f"{place + 1}. {feature.name}"),
@@ -88,7 +88,7 @@ def _correlations(features: Sequence[FeatureProfile], most: int) -> list[Part]:
         "much the same thing."
     )
     if len(shown) < len(features):
-        note += f" The first {most} features are shown."
+        note += f" The first {MOST_CORRELATED} features are shown."
     title = f"The most alike features are {first} and {second} ({ratio(value)})"
     columns = [*words("Feature"), *figures(*map(str, range(1, len(shown))))]
     return [ReportTable(title, columns, rows, note, key="correlations")]
@@ -122,11 +122,11 @@ def _of_asset(subject: OneAsset) -> list[Part]:
     if not features:
         return []
     if not subject.picked:
-        return [_features_table(subject), *_correlations(features, MOST_CORRELATED_ON_PAPER)]
+        return [_features_table(subject)]
     return [
         _features_table(subject),
         *_distribution(subject, subject.picked.feature),
-        *_correlations(features, MOST_CORRELATED_ON_SCREEN),
+        *_correlations(features),
     ]
 
 

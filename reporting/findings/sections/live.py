@@ -103,7 +103,7 @@ def _parts(subject: Subject) -> list[Part]:
         parts.append(Paragraph(sentence))
     if cards:
         parts.append(_table(cards, asset.name if asset else None))
-    return [*parts, newest_table(asset)] if asset else parts
+    return [*parts, newest_table(asset)] if asset and subject.picked else parts
 
 
 def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:

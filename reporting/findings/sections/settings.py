@@ -1,6 +1,8 @@
 """The candidates of each model, and the setting chosen for each block."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 from statistics import fmean
 
 from updown.data.notes import counted
@@ -113,13 +115,23 @@ def _chosen_table(subject: OneAsset, names: Sequence[str]) -> ReportTable:
     return ReportTable("Settings chosen for each test block", columns, rows, note, key="chosen")
 
 
+def _in_stretches(table: ReportTable) -> ReportTable:
+    """One row for each stretch of blocks that chose the same settings."""
+    rows = []
+    for _, alike in groupby(table.rows, lambda row: row[1:]):
+        first, *later = alike
+        name = f"{first[0].text} to {later[-1][0].text}" if later else first[0].text
+        rows.append([Cell(name), *first[1:]])
+    return replace(table, rows=rows)
+
+
 def _of_asset(subject: OneAsset) -> list[Part]:
     names = families(subject.asset, subject.detail)
     if not names:
         return []
     chosen = _chosen_table(subject, names)
     if not subject.picked:
-        return [_candidates_chart(subject, names), chosen]
+        return [_candidates_chart(subject, names), _in_stretches(chosen)]
     if subject.model not in names:
         return [Paragraph(f"{model_name(subject.model)} has no settings of its own."), chosen]
     return [_candidates_chart(subject, [subject.model]), _candidates_table(subject), chosen]

@@ -17,6 +17,8 @@ from updown.reporting.findings.vocabulary import model_name
 _ROUGHNESS_RETURNS = 20
 _TREND = pd.DateOffset(months=6)
 _MOST_YEAR_ROWS = 10
+# The paper leaves out a slice of fewer calls than this, and one that holds them all.
+_FEWEST_PRINTED = 50
 _SIZES = ["Smallest third of moves", "Middle third of moves", "Largest third of moves"]
 _LUCK = (
     "This describes, and reaches no verdict. Cut any record into slices and some will win by luck."
@@ -95,6 +97,8 @@ def _of_group(subject: Subject, group: Group) -> list[Part]:
     rows = []
     for slicing in _slicings(right):
         for name, part in right.groupby(slicing, observed=True):
+            if not (subject.picked or _FEWEST_PRINTED <= len(part) < len(right)):
+                continue
             own, baseline = float(part["predicted"].mean()), float(part["baseline"].mean())
             rates = [percent_cell(own), percent_cell(baseline), edge_cell(own - baseline)]
             rows.append([Cell(str(name)), count_cell(len(part)), *rates])
@@ -107,7 +111,7 @@ def _of_group(subject: Subject, group: Group) -> list[Part]:
     ]
     note = f"{_LUCK} {_DEFINITIONS}" if "move" in right else _LUCK
     title = f"{model_name(lead.caller)}, slice by slice"
-    return [ReportTable(title, columns, rows, note, key="slices")]
+    return [ReportTable(title, columns, rows, note, key="slices")] if rows else []
 
 
 SECTION = ReportSection("slices", "Where it was right", "blocks", of_group=_of_group)

@@ -23,21 +23,22 @@ from updown.reporting.findings.page_one import summarise
 from updown.reporting.findings.sections.live import newest_table
 from updown.reporting.findings.warnings import flag_remarks
 from updown.study.format.changes import Restatement, Tally
-from updown.study.format.run_json import Run
 from updown.study.settings.schema import SeriesEntry
 from updown.study.store.saved_run import list_runs
 
 RELEASED = ROOT / "tests/fixtures/runs"
 
 
-def asset_answer(asset):
-    """An asset's answer needs nothing of its run."""
-    return answer_for(Run.model_construct(), asset)
+@pytest.fixture
+def asset_answer(price_run):
+    return lambda asset: answer_for(price_run.record, asset)
 
 
 @pytest.fixture
 def asset(price_run):
-    return with_cards(changed(price_run.record.assets[0], flags=[]), detectable_edge=0.123)
+    """Its tests are long enough to rule out a large edge."""
+    plain = changed(price_run.record.assets[0], flags=[])
+    return with_cards(plain, detectable_edge=0.123, edge_interval=(-0.08, 0.09))
 
 
 def with_model(asset, name, **fields):
@@ -65,16 +66,17 @@ RULES = {
     "pull-back": ("These results cannot be relied on", "return to their recent mean"),
     "calendar": ("These results cannot be relied on", "follows the calendar"),
     "marked-events": ("These results cannot be relied on", "that the file marks"),
+    "next-open": ("These results cannot be relied on", WORDS["gone-by-the-open"].doubt),
     "unvouched": ("These results cannot be relied on", "revised after the event"),
     "too-few": ("No:", f"a win needs {MIN_INDEPENDENT_DECISIONS}"),
     "flat-closes": ("No:", "does not hold on the dates when the price moved"),
     "constant-call": ("No:", "did not clearly beat always calling up"),
-    "not-significant": ("No:", f"a win needs less than {WIN_LEVEL}"),
+    "not-significant": ("There is too little data", f"a win needs less than {WIN_LEVEL}"),
 }
 
 
 @pytest.mark.parametrize("rule", sorted(VERDICTS.keys() - {"not-judged"}))
-def test_each_rule_has_its_own_answer_and_reason(asset, rule):
+def test_each_rule_has_its_own_answer_and_reason(asset_answer, asset, rule):
     asset = judged(asset, rule, flags=[Flag("revised-series"), Flag("likely-leak")])
     opening, reason = RULES[rule]
     assert asset_answer(asset).verdict == VERDICTS[rule]
@@ -86,28 +88,24 @@ def test_every_flag_that_makes_a_verdict_suspect_has_its_doubt():
     assert all(WORDS[code].doubt and WORDS[code].ask for code in LEAKS | DOUBTS)
 
 
-def test_the_answer_leads_with_hit_rates(asset):
+def test_the_answer_leads_with_hit_rates(asset_answer, asset):
     hit = 1 - asset.baseline.error_rate
     detail = asset_answer(judged(asset, "win")).detail
     assert f"was right on {hit + 0.1:.1%} of {asset.test.decisions} calls" in detail
     assert f"the baseline on {hit:.1%}" in detail
 
 
-def test_a_no_rules_out_only_what_every_interval_does(asset):
-    models = {n: replace(m, edge_interval=(-0.05, 0.01)) for n, m in asset.models.items()}
-    asset = with_model(changed(asset, models=models), "vote", edge_interval=(-0.2, 0.034))
-    assert "more than 3.4 points" in asset_answer(asset).detail
-    assert "12.3 points" in asset_answer(asset).detail
-
-
-@pytest.mark.parametrize(("edge", "too_little"), [(0.15, False), (0.151, True), (None, True)])
-def test_a_test_that_could_show_only_a_huge_edge_is_no_no(asset, edge, too_little):
-    answer = asset_answer(with_cards(asset, detectable_edge=edge))
+@pytest.mark.parametrize(("high", "too_little"), [(0.03, False), (0.1, False), (0.11, True)])
+def test_the_interval_chooses_the_headline_and_the_badge(asset_answer, asset, high, too_little):
+    answer = asset_answer(with_cards(asset, edge_interval=(-0.05, high), detectable_edge=0.3))
     assert answer.sentence.startswith("There is too little data to tell") == too_little
-    assert ("rules out" in answer.detail) != too_little
-    assert asset_answer(judged(with_cards(asset, detectable_edge=edge), "win")).sentence.startswith(
-        "Yes"
-    )
+    assert ("too little data" in answer.label) == too_little
+    assert re.findall(r"[−+]\d+\.\d", answer.detail) == ["−5.0", f"+{100 * high:.1f}"]
+
+
+def test_no_range_reaches_past_a_perfect_score(asset_answer, asset):
+    beyond = asset.baseline.error_rate + 0.01
+    assert "between" not in asset_answer(with_cards(asset, edge_interval=(-0.1, beyond))).detail
 
 
 @pytest.mark.parametrize(("high", "is_worse"), [(-0.001, True), (0.0, False)])
@@ -121,19 +119,17 @@ def test_a_model_wholly_below_the_baseline_is_called_worse(price_run, asset, hig
     ("rule", "words"),
     [("constant-call", "always calling up"), ("flat-closes", "when the price moved")],
 )
-def test_a_no_explains_a_lead_that_looks_like_a_win(asset, rule, words):
+def test_a_no_explains_a_lead_that_looks_like_a_win(asset_answer, asset, rule, words):
     assert words in asset_answer(judged(asset, rule)).detail
 
 
-def test_a_lone_model_that_was_worse_is_called_so_in_the_answer(asset):
+def test_a_lone_model_that_was_worse_is_called_so_in_the_answer(asset_answer, asset):
     knn = replace(asset.models["knn"], edge=-0.05, edge_interval=(-0.1, -0.01))
     detail = asset_answer(changed(asset, models={"knn": knn})).detail
-    assert detail.endswith(
-        "It was plainly worse than the baseline. For these calls, the test rules out any edge."
-    )
+    assert detail.endswith("It was plainly worse than the baseline.")
 
 
-def test_a_faded_edge_names_the_true_start_of_the_recent_window(asset):
+def test_a_faded_edge_names_the_true_start_of_the_recent_window(asset_answer, asset):
     recent = Challenge("recent", False, 0.02, 60, since=date(2020, 12, 1))
     asset = with_model(judged(asset, "faded"), "knn", challenges=[recent])
     for sentence in (asset_answer(asset).detail, verdicts.reason(asset.models["knn"])):
@@ -141,7 +137,7 @@ def test_a_faded_edge_names_the_true_start_of_the_recent_window(asset):
         assert "five years" not in sentence
 
 
-def test_a_winner_leads_even_if_a_faded_or_suspect_model_did_better(asset):
+def test_a_winner_leads_even_if_a_faded_or_suspect_model_did_better(asset_answer, asset):
     for rule in ("faded", "last-bar"):
         both = with_model(judged(judged(asset, "win", "ridge"), rule), "knn", edge=0.3)
         assert asset_answer(both).detail.startswith("Ridge was right on")
@@ -202,14 +198,13 @@ def test_the_pooled_verdict_leads_and_names_an_asset_that_won_alone(many_asset_r
     run = many_asset_run.record
     first, second, third = run.assets
     leaky = judged(first, "likely-leak", flags=[Flag("likely-leak", "Column x.")])
-    pooled = with_cards(run.pooled, detectable_edge=0.03)
+    pooled = with_cards(run.pooled, edge_interval=(-0.03, 0.03))
     run = changed(run, assets=[leaky, second, judged(third, "win")], pooled=pooled)
     assert [asset.name for asset in assets.ranked_assets(run)] == ["CCC", "AAA", "BBB"]
     answer = answer_for(run)
     assert answer.verdict == "no-evidence"
     assert "across the 3 assets" in answer.sentence
     assert answer.sentence.endswith("Taken alone, 1 asset gave a win.")
-    assert "needs an edge of 3.0 points" in answer.detail
     assert "“Beats baseline” for CCC; “Suspect” for AAA" in answer.detail
     assert summarise(run, None).warnings[0].text == "AAA: Column x."
     assert "1 asset could not be evaluated: SHORT." in remarks(run, None)["Left out"]
@@ -224,11 +219,10 @@ def test_a_pooled_win_that_one_asset_carries_says_so(many_asset_run):
     assert sentence.endswith("One asset, BBB, carries that result.")
 
 
-def test_without_pooling_the_power_is_not_the_best_assets(many_asset_run):
-    run = many_asset_run.record
-    edges = (0.03, 0.09, 0.12)
-    tested = [with_cards(a, detectable_edge=e) for a, e in zip(run.assets, edges, strict=True)]
-    assert "9.0 points" in answer_for(changed(run, assets=tested, pooled=None)).detail
+def test_without_pooling_the_headline_is_not_the_best_assets(many_asset_run):
+    run, tops = many_asset_run.record, (0.03, 0.2, 0.3)
+    tested = [with_cards(a, edge_interval=(-1, t)) for a, t in zip(run.assets, tops, strict=True)]
+    assert "too little data" in answer_for(changed(run, assets=tested, pooled=None)).sentence
 
 
 def test_an_asset_cites_only_its_own_file(many_asset_run):
@@ -262,7 +256,7 @@ def test_the_newest_call_always_has_its_verdict(price_run, asset):
     assert texts(newest_table(asset))[0] == ["Nearest neighbours", made, *calls, "No evidence"]
 
 
-def test_a_single_lucky_call_never_leads_and_is_named_as_too_little(price_run, asset):
+def test_a_single_lucky_call_never_leads_and_is_named_as_too_little(asset_answer, price_run, asset):
     one_call = {"decisions": 1, "independent": 1.0, "detectable_edge": None, "is_outside": True}
     lucky = replace(
         asset.models["knn"], caller="Ash", edge=1.0, edge_interval=(1.0, 1.0), **one_call

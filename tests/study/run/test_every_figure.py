@@ -1,6 +1,7 @@
 """Whoever called whatever, each figure that is shown equals a count made from the inputs."""
 
 import json
+import math
 import re
 from datetime import date
 from types import SimpleNamespace
@@ -14,6 +15,7 @@ from tests.outside_callers import verify
 from tests.reporting.papers import page_texts
 from tests.study.run.meetings import decisions_of, random_meeting, written
 from tests.support import run_file, updown
+from updown.reporting.findings.formats import signed
 from updown.reporting.findings.vocabulary import model_name
 
 LAST_MONTH = date(2021, 6, 30)
@@ -33,6 +35,10 @@ def counted(decisions):
         dates=("date", "nunique"),
         assets=("asset", "nunique"),
     )
+
+
+def last_year(decisions):
+    return decisions[decisions["date"] > decisions["date"].max() - pd.DateOffset(months=12)]
 
 
 def in_words(day):
@@ -121,7 +127,12 @@ def test_every_row_of_the_three_tables_is_one_callers(held):
             printed += [f"{own.calls:,}", f"{1 - usual:.1%}", f"{own.first:%F}", f"{own.last:%F}"]
         else:
             assert overview["Baseline"]["Right on"] == f"{usual:.1%}"
-        assert list(overview[model_name(own.Index)].values())[2 : 2 + len(cells)] == cells
+        shown = overview[model_name(own.Index)]
+        heads = ["Calls", "Right on", "Baseline, same dates"] if have_own_dates else ["Right on"]
+        assert [shown[head] for head in heads] == cells
+        year = last_year(held.decisions[held.decisions["caller"] == own.Index])
+        edge = signed((year["right"].sum() - year["baseline"].sum()) / len(year))
+        assert shown["Edge, last 12 months"].startswith(edge)
         row = rf"{model_name(own.Index)} [^%]* {re.escape(' '.join(cells))}"
         assert re.search(row, held.texts["page 1"])
         line = next(line for line in terminal if line[:1] == [own.Index] and "%" in line[1])
@@ -154,9 +165,20 @@ def test_the_new_decisions_are_those_of_every_caller(held, where):
     assert said[1] == f"{(new['caller'] != 'knn').sum():,}"
 
 
+def test_each_pair_is_counted_on_the_decisions_that_both_made(held):
+    right = held.decisions.pivot(index=["asset", "date"], columns="caller", values="right")
+    pairs = held.run.record.pairs
+    assert len({frozenset((p.first, p.second)) for p in pairs}) == math.comb(right.shape[1], 2)
+    for pair in pairs:
+        shared = right[[pair.first, pair.second]].dropna()
+        found = [pair.decisions, pair.first_errors, pair.second_errors]
+        assert found == [len(shared), *(len(shared) - shared.sum())]
+
+
 def test_no_figure_depends_on_the_order_of_rows_columns_or_files(held, tmp_path):
     _, shuffled = two_months(held.meeting, tmp_path, np.random.default_rng(0))
     assert shuffled.record.scorecards == held.run.record.scorecards
+    assert shuffled.record.pairs == held.run.record.pairs
     overview = Shown(client_of(tmp_path / "runs"))
     assert overview.table("summary") == held.overview.table("summary")
     assert overview.find("H1") == held.overview.find("H1")
@@ -167,6 +189,6 @@ def test_the_paper_follows_every_caller_and_calls_none_a_model(held):
     paper = " ".join(page_texts(held.run.path("report.pdf").read_bytes()))
     for name in set(held.meeting.calls.get("analyst", [])):
         assert re.search(rf"{name} had fewer errors than the baseline in \d+ of", paper)
-        assert f"{name}, slice by slice" in paper
+        assert f"Each delivery of {name}" in paper
     if not held.meeting.is_fitted:
         assert "Model " not in paper

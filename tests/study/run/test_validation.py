@@ -7,6 +7,7 @@ import pytest
 
 import updown as library
 from tests.support import random_prices, run_file, signal_table, updown, write_study
+from updown.models.scoring.scorecard import Outlook
 from updown.reporting.findings.validation import outlook
 from updown.study.progress import Progress
 
@@ -37,20 +38,15 @@ def test_a_validation_foretells_what_the_test_can_find(planted):
 
 
 @pytest.mark.parametrize(
-    ("edge", "top", "detectable", "words"),
-    [
-        (0.12, 0.2, 0.1, "The edge of ridge is that large"),
-        (0.05, 0.2, 0.1, "though an interval reaches it"),
-        (0.01, 0.05, 0.1, "Every interval here ends below that"),
-        (0.3, 0.4, 0.2, "too little data to tell"),
-        (0.3, 0.4, None, "too few to show any edge"),
-    ],
+    ("needed", "words"),
+    [(700, "long enough"), (1_718, "about 4 more years"), (9_000, "over 25"), (None, "No model")],
 )
-def test_the_outlook_sets_the_try_against_the_test(planted, edge, top, detectable, words):
+def test_the_outlook_says_when_the_test_could_answer_each_question(planted, needed, words):
     tried, _ = planted
-    score = replace(tried.best, edge=edge, edge_interval=(0, top))
-    test = replace(tried.test, detectable_edge=detectable)
-    assert words in outlook(tried.model_copy(update={"scores": {"ridge": score}, "test": test}))
+    assert tried.best.outlook.information < tried.best.outlook.seen < tried.test.decisions == 718
+    for waits in (Outlook(250, needed, None, 30), Outlook(250, 30, None, needed)):
+        score = replace(tried.best, outlook=waits)
+        assert words in outlook(tried.model_copy(update={"scores": {"ridge": score}}))
 
 
 def test_a_try_is_shown_beside_the_earlier_ones_and_the_run_keeps_them(tmp_path):
