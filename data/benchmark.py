@@ -23,7 +23,7 @@ from updown.data.targets import Outcomes, OwnDirection, require_prices
 TIE_DECIMALS = 12
 MIN_SHARED = 0.5
 # Only the benchmark's closes are used, so these notes of its reader do not matter.
-NOT_ABOUT_CLOSES = ABOUT_THE_RANGE | {"unused-columns"}
+NOT_ABOUT_CLOSES = ABOUT_THE_RANGE | {"unused-columns", "outside-range"}
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,7 @@ from typing import Literal
 
 Frequency = Literal["daily", "weekly", "monthly"]
 # These notes are on the open, high and low. They do not matter where only closes are used.
-ABOUT_THE_RANGE = frozenset(
-    {"stale-open", "outside-range", "range-unusable", "missing-prices", "zero-price"}
-)
+ABOUT_THE_RANGE = frozenset({"stale-open", "range-unusable", "missing-prices", "zero-price"})
 
 
 @dataclass(frozen=True)

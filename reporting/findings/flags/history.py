@@ -136,7 +136,11 @@ WORDS = {
     ),
     "ledger-incomplete": FlagWords("Incomplete ledger", _incomplete, remedy=MEND),
     "ledger-unmended": FlagWords(
-        "Lines lost from the ledger", _unmended, doubt="the ledger has lost lines", remedy=MEND
+        "Lines lost from the ledger",
+        _unmended,
+        doubt="the ledger has lost lines",
+        ask="the ledger to be mended, and a new run",
+        remedy=MEND,
     ),
     "ledger-gap": FlagWords("A gap in the ledger", _gap),
     "restated-history": FlagWords("Old rows changed", _restated),

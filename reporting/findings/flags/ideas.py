@@ -98,6 +98,7 @@ WORDS = {
         not_applicable="No own code was seen to open a file of data.",
         limit="Fitted numbers do not show which dates made them, in a file or typed into the code.",
         doubt="the study's own code may have seen the test",
+        ask="a run in which that code opens only files that end before the test",
         remedy="Give it only files that end before then, and state their last date with "
         "trained_until. Data that goes on belongs under [[series]].",
     ),
