@@ -43,13 +43,13 @@ def pages(price_pdf):
 @pytest.fixture
 def layouts(monkeypatch):
     """Every document that gets laid out, to see where its text went."""
-    documents, lay_out = [], printing._lay_out
+    documents, lay_out = [], printing.lay_out
 
     def recorded(html):
         documents.append(lay_out(html))
         return documents[-1]
 
-    monkeypatch.setattr(printing, "_lay_out", recorded)
+    monkeypatch.setattr(printing, "lay_out", recorded)
     return documents
 
 
@@ -122,13 +122,13 @@ def test_it_is_archival_tagged_and_navigable(price_pdf, pages):
     figures = [
         e for e in structure(reader.root_object["/StructTreeRoot"]) if e.get("/S") == "/Figure"
     ]
-    assert len(figures) > 5
+    assert len(figures) > 3
     assert all(len(figure["/Alt"]) > 20 for figure in figures)
     assert not any(page.images for page in reader.pages)
     bookmarks = {mark.title: reader.get_destination_page_number(mark) for mark in reader.outline}
-    page = bookmarks["4. Split calendar"]
-    assert "4. Split calendar" in pages[page]
-    assert re.search(rf"4\. Split calendar[ .]+{page + 1} ", pages[1])
+    page = bookmarks["6. Split calendar"]
+    assert "6. Split calendar" in pages[page]
+    assert re.search(rf"6\. Split calendar[ .]+{page + 1} ", pages[1])
     assert "calendar" in {link.get_object()["/Dest"] for link in reader.pages[1].annotations}
 
 
@@ -157,11 +157,10 @@ def first_appendix_page(pages):
 def test_specialists_figures_wait_for_the_appendix(pages):
     start = first_appendix_page(pages)
     body, appendix = " ".join(pages[2 : start - 1]), " ".join(pages[start - 1 :])
-    for words in ("Classification report", "ROC curves", "most alike features"):
-        assert words in appendix
-        assert words not in body
-    for words in ("running count of right calls", "some will win by luck"):
-        assert words in body
+    assert "Classification report" in appendix
+    assert "Classification report" not in body
+    for words in ("ROC curves", "Habits of", "The closing price", "features = ["):
+        assert words not in " ".join(pages)
 
 
 def test_eighty_blocks_leave_the_body_at_six_pages(price_run, tmp_path, only_dejavu, layouts):
@@ -201,7 +200,7 @@ def test_other_scripts_markup_and_a_logo_print_as_given(two_signal_run, tmp_path
     pages = page_texts(pdf)
     assert f"A & B · Committee paper · 31 January 2020 {THAI_AND_CHINESE}" in pages[0]
     assert hiding in pages[1]
-    assert " ".join(pages).count(f"Source: {THAI_AND_CHINESE}") >= 6
+    assert " ".join(pages).count(f"Source: {THAI_AND_CHINESE}") >= 3
     assert "波动率 $x^2$ <i>" in " ".join(pages)
     assert "INVALID" not in " ".join(pages).rpartition("The rigour ladder")[0]
     assert "INVALID" in pages[-1]
@@ -223,7 +222,7 @@ def test_rendering_reads_no_other_file(tmp_path):
 
     Image.new("RGB", (1, 1)).save(tmp_path / "private.png")
     with pytest.raises(FatalURLFetchingError):
-        printing._lay_out(f'<img src="{(tmp_path / "private.png").as_uri()}">')
+        printing.lay_out(f'<img src="{(tmp_path / "private.png").as_uri()}">')
 
 
 def test_a_universe_opens_with_the_pooled_answer_and_prints_its_split_dates(

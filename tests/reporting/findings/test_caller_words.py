@@ -6,7 +6,7 @@ from tests.outside_callers import PRICES, VOUCHED, calls_of, dropped, run_calls
 from tests.support import random_prices
 from updown.reporting.findings.page_one import summarise
 from updown.reporting.findings.section import OneAsset, Picked, Universe
-from updown.reporting.findings.sections import SECTIONS
+from updown.reporting.findings.sections import SECTIONS, every_call
 from updown.reporting.paper import chapters, render_html
 from updown.reporting.pdf import render_pdf
 from updown.reporting.pdf_check import PdfFile, compare_visible
@@ -64,14 +64,16 @@ def test_page_one_is_about_the_caller(second_month):
 
 def test_a_caller_s_paper_has_nothing_on_training(second_month):
     keys = {chapter.key for chapter in chapters(second_month, second_month.record.assets[0])}
-    assert {"rewrites", "record", "probabilities", "deliveries", "every-call"} <= keys
+    assert {"rewrites", "record", "probabilities", "deliveries"} <= keys
     text = render_html(second_month).partition("<body")[2].lower()
     assert [word for word in ("training", "trained", "validation") if word in text] == []
 
 
 def test_the_calendar_gives_each_call_s_three_dates(second_month):
     found = {c.key: c.parts for c in chapters(second_month, second_month.record.assets[0])}
-    rows = {row[0].text: [cell.text for cell in row] for row in found["every-call"][0].rows}
+    on_screen = OneAsset(second_month.record, second_month.record.assets[0], second_month, Picked())
+    (table,) = every_call.SECTION.parts(on_screen)
+    rows = {row[0].text: [cell.text for cell in row] for row in table.rows}
     made, delivered, settled = (str(PRICES.index[row].date()) for row in (950, 900, 951))
     assert (rows[made][2:5], rows[made][-1]) == ([made, delivered, settled], "Yes")
     assert {row[-1].text for row in found["rewrites"][0].rows} == {"Flatters"}
@@ -85,7 +87,7 @@ def test_each_entrant_stands_beside_the_baseline_on_its_own_dates(mixed):
     for row in page.scores.rows:
         baseline = asset.models[row[0].link["model"]].baseline
         assert np.isclose(row[place].value, 1 - baseline.error_rate)
-    assert "acme was clearly ahead" in remarks["Against the fitted models"]
+    assert "acme is clearly ahead of" in remarks["One against another"]
     assert "Received by email" in remarks["What the author vouches for"]
 
 

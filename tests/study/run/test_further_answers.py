@@ -130,12 +130,12 @@ def test_the_boundary_gives_both_averages_when_wrong_calls_met_larger_moves(tmp_
 
 
 def test_a_hopeless_wait_and_a_claims_wait_are_told_apart(tmp_path):
-    calls = calls_of(EVEN, 0.58, step=21)
-    run = run_calls(tmp_path, calls, EVEN, "Ash.csv", entry=VOUCHED | {"claimed_accuracy": 0.66})
+    calls = calls_of(EVEN, 0.66, step=21)
+    run = run_calls(tmp_path, calls, EVEN, "Ash.csv", entry=VOUCHED | {"claimed_accuracy": 0.7})
     card, further = run.record.assets[0].models["Ash"], answer_for(run.record).further
     years = (card.outlook.claimed - len(calls)) / (261 / 21)
     assert "about 12 calls a year" in further
-    assert f"the claimed 66% would take about {round(years)} more years" in further
+    assert f"the claimed 70% would take about {round(years)} more years" in further
 
 
 def test_other_studies_raise_the_bar_and_can_take_information_away(tmp_path):
