@@ -42,7 +42,9 @@ def _write_studies(folder: Path, rows: int) -> list[str]:
         "birch": {"data": on_index, "calls": [{"path": "birch.csv"}]},
     }
     for name, study in studies.items():
-        (folder / f"{name}.toml").write_text(tomli_w.dumps(study), encoding="utf-8")
+        (folder / f"{name}.toml").write_text(
+            tomli_w.dumps({"name": name} | study), encoding="utf-8"
+        )
     return [f"{name}.toml" for name in studies]
 
 
