@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,7 +89,7 @@ def test_each_entrant_stands_beside_the_baseline_on_its_own_dates(mixed):
     for row in page.scores.rows:
         baseline = asset.models[row[0].link["model"]].baseline
         assert np.isclose(row[place].value, 1 - baseline.error_rate)
-    assert "acme is clearly ahead of" in remarks["One against another"]
+    assert re.search("acme .* is clearly ahead of .*Ridge", remarks["One against another"])
     assert "Received by email" in remarks["What the author vouches for"]
 
 
