@@ -4,9 +4,10 @@ import math
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
@@ -72,8 +73,9 @@ class LocalWorkers:
         self.count = min(jobs or joblib.cpu_count(), 4 * joblib.cpu_count())
         self._threads = ThreadPoolExecutor(self.count)
         self._processes: Any = None
-        # Tasks wait here: loky prints a traceback if it is stopped with more than its queue holds.
+        # Tasks wait here, so that loky's queue always has room for those that it is sent.
         self._feeders = ThreadPoolExecutor(2 * self.count, initializer=_hold_interrupts)
+        self._sent: list[Future[Any]] = []
         self._expected = 0
         self._is_closed = False
         self._lock = threading.Lock()
@@ -103,13 +105,17 @@ class LocalWorkers:
         from joblib.externals.loky import BrokenProcessPool
 
         try:
-            result: Result = self._processes.submit(job).result()
+            with self._lock:
+                if self._is_closed:
+                    raise CancelledError
+                future: Future[Result] = self._processes.submit(job)
+                self._sent = [*(each for each in self._sent if not each.done()), future]
+            return future.result()
         except BrokenProcessPool as error:
             raise InputError(
                 "A worker process died, perhaps for lack of memory. Finished fits are kept: "
                 "run again with fewer --jobs."
             ) from error
-        return result
 
     def _start(self, job: Callable[[], Result]) -> Callable[[], Result]:
         if self._processes:
@@ -130,6 +136,9 @@ class LocalWorkers:
         with self._lock:
             self._is_closed = True
         self._feeders.shutdown(wait=False, cancel_futures=True)
+        # loky prints a traceback if it is stopped with a job that it has not yet put in its queue.
+        while not all(each.running() or each.done() for each in self._sent):
+            time.sleep(0.001)
         if self._processes:
             self._processes.shutdown(kill_workers=True)
         self._threads.shutdown(cancel_futures=True)

@@ -1,11 +1,14 @@
 """However tasks are divided and sent, each gives what it would give whole and here."""
 
 import pickle
+import threading
+import time
 from contextlib import closing
 from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
+from joblib.externals.loky.process_executor import _ExecutorManagerThread
 
 from updown.models.families import BUILT_IN
 from updown.models.families.family import Family, expand
@@ -33,6 +36,25 @@ def test_divided_tasks_give_the_bits_of_whole_ones(with_training_error):
     with closing(LocalWorkers(2)) as workers:
         found = Fitter(workers, None)(tasks)
     np.testing.assert_equal([*map(asdict, found)], [*map(asdict, run_here(tasks))])
+
+
+def test_stopping_is_quiet_while_the_pool_is_slow_to_take_a_job(monkeypatch):
+    is_behind, errors = threading.Event(), []
+    wake = _ExecutorManagerThread.wait_result_broken_or_wakeup
+
+    def wake_late(manager):
+        is_behind.set()
+        time.sleep(0.3)
+        return wake(manager)
+
+    monkeypatch.setattr(_ExecutorManagerThread, "wait_result_broken_or_wakeup", wake_late)
+    monkeypatch.setattr(threading, "excepthook", errors.append)
+    with closing(LocalWorkers(2)) as workers:
+        workers.call(int)
+        assert is_behind.wait(60)
+        workers.call(int)
+        time.sleep(0.1)
+    assert errors == []
 
 
 def test_one_blocks_rows_travel_once_and_without_the_labels_to_be_called():
