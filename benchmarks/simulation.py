@@ -8,9 +8,10 @@ import joblib
 import numpy as np
 
 from updown.data.assets import Asset, OutsideSeries
-from updown.data.examples import Recipe, build_examples
+from updown.data.examples import Recipe
+from updown.data.universe import CrossSection, Universe
 from updown.models.calendar import Calendar
-from updown.models.callers.built_in import make_callers
+from updown.models.callers.shared_models import fit_shared_models
 from updown.models.checks.evidence import Evidence, Statements
 from updown.models.checks.input_checks import check_inputs, flags_of
 from updown.models.evaluation import Evaluation, evaluate
@@ -87,6 +88,7 @@ def simulate(
     series: Sequence[OutsideSeries] = (),
     checks_inputs: bool = True,
     closes_checked: bool = False,
+    cross_sections: Sequence[CrossSection] = (),
 ) -> Simulated:
     """Evaluate the models in `use`. Tables and series are vouched for, and closes only
     if `closes_checked`.
@@ -95,15 +97,14 @@ def simulate(
     """
     study = Study.model_validate({"data": {"path": "-"}, "models": {"use": list(use)}})
     method = method_of(study)
-    markets = [
-        Market(asset, build_examples(asset, series, recipe or Recipe()), calendar)
-        for asset in assets
-    ]
-    more = make_callers(method.across_assets, markets)
+    universe = Universe(assets, series, recipe or Recipe(), cross_sections)
+    markets = [Market(asset, universe.examples_of(asset), calendar) for asset in assets]
+    shared = fit_shared_models(method, markets)
     stated, cleared = ("Simulated", ["closes_checked"]) if closes_checked else (None, [])
     vouched = Statements("Simulated", stated, frozenset(each.name for each in series))
     evaluations, groups = [], []
     for market in markets:
+        more = [model.on(market) for model in shared]
         found = evaluate(market.examples, calendar, method, run_here, more)
         evidence = Evidence(market.asset, market.examples, found.rows[0], series, vouched, found)
         flags = [flag.code for flag in flags_of(check_inputs(evidence))] if checks_inputs else []

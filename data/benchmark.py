@@ -39,8 +39,8 @@ class AgainstBenchmark:
         Daily files are matched before they are resampled, so a month ends on its last shared day.
         """
         prices = require_prices(asset, "a benchmark")
-        if _is_in_doubt(prices) != _is_in_doubt(self.benchmark):
-            where = "[[data]]" if _is_in_doubt(prices) else "the benchmark"
+        if is_in_doubt(prices) != is_in_doubt(self.benchmark):
+            where = "[[data]]" if is_in_doubt(prices) else "the benchmark"
             raise InputError(
                 f"its closes cannot be matched with those of the benchmark {self.benchmark.name}, "
                 "since one file's dates may mark the start or the end of a period. For "
@@ -75,7 +75,7 @@ class AgainstBenchmark:
                 "both over the same period and on the same days, or as daily prices."
             )
         bars = asset.bars.assign(benchmark=closes)[is_shared]
-        bars = bars.assign(**_marks_on(bars, asset.bars, self.benchmark.bars))
+        bars = bars.assign(**marks_on(bars, asset.bars, self.benchmark.bars))
         if len(bars) > 2 and not excess_return(bars, 1)[1:].any():
             raise InputError(f"it moves exactly as the benchmark {name} does, so it cannot win.")
         notes = [
@@ -129,7 +129,7 @@ class AgainstBenchmark:
         return replace(self, benchmark=self.benchmark.rewritten_after(cutoff, shake))
 
 
-def _marks_on(shared: pd.DataFrame, *sides: pd.DataFrame) -> dict[str, Floats]:
+def marks_on(shared: pd.DataFrame, *sides: pd.DataFrame) -> dict[str, Floats]:
     """What either side marks since the shared date before."""
     marks: dict[str, Floats] = {}
     for side in sides:
@@ -139,7 +139,8 @@ def _marks_on(shared: pd.DataFrame, *sides: pd.DataFrame) -> dict[str, Floats]:
     return marks
 
 
-def _is_in_doubt(prices: Prices) -> bool:
+def is_in_doubt(prices: Prices) -> bool:
+    """Whether the file's dates may mark the start or the end of a period."""
     return any(note.code == "dates-in-doubt" for note in prices.notes)
 
 

@@ -3,6 +3,7 @@
 import traceback
 import warnings
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,18 @@ from updown.data.own_code import Copy, OwnCode
 MAX_COLUMNS = 500
 # Two ways of summing may round differently, by this share of a column's spread or of the value.
 SPREAD_TOLERANCE, VALUE_TOLERANCE = 1e-9, 1e-13
+
+
+def dates_of(bars: pd.DataFrame) -> pd.DatetimeIndex:
+    """Each row's date, in one asset's bars or in a panel that is indexed by date and asset."""
+    return pd.DatetimeIndex(bars.index.get_level_values(0))
+
+
+def part_of(bars: pd.DataFrame, rows: slice) -> pd.DataFrame:
+    """Some rows. A panel's index forgets the others, whose dates and assets it would give away."""
+    part = bars.iloc[rows]
+    is_panel = isinstance(part.index, pd.MultiIndex)
+    return part.set_axis(part.index.remove_unused_levels()) if is_panel else part  # type: ignore[attr-defined]
 
 
 class Function:
@@ -44,11 +57,13 @@ class Function:
         except (Exception, SystemExit) as error:
             raise InputError(
                 f"the function {self._code.label} failed on the {len(bars):,} bars up to "
-                f"{bars.index[-1]:%Y-%m-%d}: {self._describe(error)}. It is given the columns "
+                f"{dates_of(bars)[-1]:%Y-%m-%d}: {self._describe(error)}. It is given the columns "
                 f"{', '.join(bars.columns)}."
             ) from error
         if isinstance(result, pd.Series):
             result = result.to_frame(self._code.name)
+        if isinstance(result, pd.DataFrame) and isinstance(bars.index, pd.MultiIndex):
+            result = _in_order_of(result, bars.index)
         if fault := _shape_fault(result, bars.index):
             raise InputError(f"the function {self._code.label} {fault}.")
         values = result.to_numpy(dtype=float, na_value=np.nan)
@@ -60,6 +75,14 @@ class Function:
         lines = [frame.lineno for frame in frames if frame.filename == str(self._code.path)]
         place = f" (line {lines[-1]})" if lines else ""
         return f"{type(error).__name__}: {error}{place}"
+
+
+def _in_order_of(result: pd.DataFrame, panel: pd.MultiIndex) -> pd.DataFrame:
+    """A panel's rows may come back by asset, or with the gaps that `unstack` and `stack` add."""
+    index = result.index
+    if index.equals(panel) or set(index.names) != set(panel.names) or not index.is_unique:
+        return result
+    return result.reorder_levels(["date", "asset"]).reindex(panel)
 
 
 def _shape_fault(result: object, dates: pd.Index) -> str | None:
@@ -113,8 +136,14 @@ class Claim:
     bars: pd.DataFrame
     values: pd.DataFrame
 
-    def prove(self, rows: Rows) -> None:
-        """End the data on each of `rows`, and raise CheckFailed if any value up to there changes.
+    @cached_property
+    def stops(self) -> Rows:
+        """For each date in turn, the number of rows up to it. A panel has many rows to a date."""
+        dates = dates_of(self.bars)
+        return dates.searchsorted(dates.unique(), side="right")
+
+    def prove(self, numbers: Rows) -> None:
+        """End the data on each of these dates, and raise CheckFailed if an earlier value changes.
 
         date        close   next close   with the data ending on 2024-01-03
         2024-01-02  100     101          101
@@ -126,8 +155,8 @@ class Claim:
         """
         function, allowed = Function(self.code), tolerance(self.values.to_numpy())
         with function.copy.running():
-            for row in np.sort(rows):
-                self._require_same(function(self.bars.iloc[: row + 1]), allowed)
+            for stop in np.sort(self.stops[numbers]):
+                self._require_same(function(part_of(self.bars, slice(stop))), allowed)
 
     def _require_same(self, cut: pd.DataFrame, allowed: Floats) -> None:
         if difference := self._difference(cut, allowed):
@@ -135,7 +164,7 @@ class Claim:
             raise CheckFailed(
                 f"The column “{name}” of {self.code.label} looks ahead. Its value on {day} is "
                 f"{used} with later data, but {again} when the data ends on "
-                f"{cut.index[-1]:%Y-%m-%d}. Compute each value from its own row and earlier "
+                f"{dates_of(cut)[-1]:%Y-%m-%d}. Compute each value from its own date and earlier "
                 "ones, and keep nothing between calls."
             )
 
@@ -166,7 +195,9 @@ class Claim:
             return None
         row = np.flatnonzero(is_different.any(axis=1))[-1]
         column = is_different[row].argmax()
-        day = f"{other.index[row]:%Y-%m-%d}"
+        day = f"{dates_of(other)[row]:%Y-%m-%d}"
+        if isinstance(other.index, pd.MultiIndex):
+            day += f" for {other.index[row][1]}"
         return other.columns[column], day, _shown(ours[row, column]), _shown(theirs[row, column])
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from updown.data.arrays import Bools, Rows
 from updown.data.assets import PRICE_COLUMNS, in_order
-from updown.data.causality import Claim, Function, differs, tolerance
+from updown.data.causality import Claim, Function, dates_of, differs, part_of, tolerance
 from updown.data.errors import InputError
 
 SEED = 2
@@ -60,31 +60,38 @@ def reads_last_bar(claim: Claim, inputs: Sequence[str], candidates: Bools) -> Bo
     for column, (_, values) in enumerate(claim.values.items()):
         if not candidates[column]:
             continue
-        for row in _turning_rows(values).tolist():
-            if found[column] or row in tried:
+        for number in claim.stops.searchsorted(_turning_rows(values), side="right").tolist():
+            if found[column] or number in tried:
                 continue
-            tried.add(row)
+            tried.add(number)
+            start, stop = claim.stops[number - 1] if number else 0, claim.stops[number]
             for factor in (1.25, 0.8):
-                bars = _with_last_bar_moved(claim.bars.iloc[: row + 1], inputs, factor)
-                found |= _changed(claim, bars, claim.values.iloc[[row]])
+                bars = _with_last_bar_moved(part_of(claim.bars, slice(stop)), inputs, factor)
+                found |= _changed(claim, bars, claim.values.iloc[start:stop])
     return found & candidates
+
+
+def _steps(values: pd.DataFrame) -> pd.DataFrame:
+    """The change since the same asset's row before."""
+    return values.groupby(level=1).diff() if values.index.nlevels > 1 else values.diff()
 
 
 def _turning_rows(column: "pd.Series[float]") -> Rows:
     """Some rows on which the column changes. Half are neighbours, to cover each weekday."""
-    rows = np.flatnonzero(column.notna() & (column.diff() != 0))
+    rows = np.flatnonzero(column.notna() & (_steps(column.to_frame()).iloc[:, 0] != 0))
     middle, half = len(rows) // 2, LAST_BAR_TRIALS // 2
     return np.concatenate([rows[middle : middle + half], rows[:: max(1, len(rows) // half)]])
 
 
 def _with_last_bar_moved(bars: pd.DataFrame, inputs: Sequence[str], factor: float) -> pd.DataFrame:
-    """Each input moves by its own amount, so that their ratios change too."""
+    """Each input moves by its own amount, so that their ratios change too. So does each asset."""
     powers = {"open": 0.5, "high": 1.2, "low": 1.1, "close": 1.0}
-    bars, last = bars.copy(), bars.index[-1]
+    bars, last = bars.copy(), dates_of(bars) == dates_of(bars)[-1]
+    factors = factor ** np.linspace(1, -0.5, last.sum())
     for name in inputs:
-        bars.loc[last, name] = bars[name].iloc[-1] * factor ** powers.get(name, 8)
+        bars.loc[last, name] = bars.loc[last, name] * factors ** powers.get(name, 8)
     prices = [name for name in PRICE_COLUMNS if name in bars]
-    bars.loc[[last], prices] = in_order(bars.loc[[last], prices])
+    bars.loc[last, prices] = in_order(bars.loc[last, prices])
     return bars
 
 
@@ -96,7 +103,10 @@ def reads_elsewhere(claim: Claim) -> Bools:
     date is moved by a whole cycle of the calendar, while a weekday or a month does not.
     """
     cycle = pd.DateOffset(years=CALENDAR_CYCLE_YEARS)
-    moved = claim.bars.set_axis(pd.DatetimeIndex(claim.bars.index) + cycle)
+    index: pd.Index = dates_of(claim.bars) + cycle
+    if claim.bars.index.nlevels > 1:
+        index = pd.MultiIndex.from_arrays([index, claim.bars.index.get_level_values(1)])
+    moved = claim.bars.set_axis(index)
     return _changed(claim, moved, claim.values) | _goes_by_row_number(claim)
 
 
@@ -105,10 +115,10 @@ def _goes_by_row_number(claim: Claim) -> Bools:
 
     Those of a running total or an expanding mean hardly change.
     """
-    again = _tried(claim, claim.bars.iloc[1:])
+    again = _tried(claim, part_of(claim.bars, slice(claim.stops[0], None)))
     if again is None:
         return np.ones(claim.values.shape[1], dtype=bool)
     later_half = claim.values.iloc[len(claim.values) // 2 :]
-    slip = (again.reindex(later_half.index) - later_half).diff().abs().mean()
-    allowed = SLIP_SHARE * later_half.diff().abs().mean() + tolerance(claim.values.to_numpy())
+    slip = _steps(again.reindex(later_half.index) - later_half).abs().mean()
+    allowed = SLIP_SHARE * _steps(later_half).abs().mean() + tolerance(claim.values.to_numpy())
     return np.asarray(slip > allowed)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import DAY, Bools, Days, Floats, days
+from updown.data.arrays import DAY, Bools, Days, Floats, Rows, days
 from updown.data.assets import Asset, OutsideSeries, Shake, supplied_columns
 from updown.data.causality import Claim
 from updown.data.feature_sources import (
@@ -17,6 +17,7 @@ from updown.data.feature_sources import (
     FeatureSource,
     OutsideColumns,
     SuppliedColumns,
+    WorkedOut,
 )
 from updown.data.identity import Identity
 from updown.data.notes import ABOUT_THE_RANGE, Frequency, Note
@@ -27,7 +28,8 @@ from updown.data.targets import Target, default_target
 class Recipe:
     """How an asset's rows become examples. Without a `target`, the asset's own is taken.
 
-    `up_means` is what a table's author says that its label means.
+    `up_means` is what a table's author says that its label means. `built_in` takes the place of
+    the `feature_set`.
     """
 
     horizon: int = 1
@@ -37,12 +39,14 @@ class Recipe:
     target: Target | None = None
     series_at_study_pace: bool = True
     up_means: str | None = None
+    built_in: FeatureSource | None = None
 
     @property
     def sources(self) -> tuple[FeatureSource, ...]:
         """Every source of features, in the order of their columns."""
         outside = OutsideColumns(self.series_at_study_pace)
-        return (BuiltInSet(self.feature_set), SuppliedColumns(), outside, *self.more_sources)
+        built_in = self.built_in or BuiltInSet(self.feature_set)
+        return (built_in, SuppliedColumns(), outside, *self.more_sources)
 
     def target_for(self, asset: Asset) -> Target:
         """What this asset is asked."""
@@ -54,7 +58,18 @@ class Recipe:
 
     def rewritten_after(self, cutoff: pd.Timestamp, shake: Shake) -> Self:
         """The recipe with other values for any data of its own that was unknown on `cutoff`."""
-        return replace(self, target=self.target and self.target.rewritten_after(cutoff, shake))
+
+        def rewritten(source: FeatureSource) -> FeatureSource:
+            return (
+                source.rewritten_after(cutoff, shake) if isinstance(source, WorkedOut) else source
+            )
+
+        return replace(
+            self,
+            target=self.target and self.target.rewritten_after(cutoff, shake),
+            built_in=self.built_in and rewritten(self.built_in),
+            more_sources=tuple(map(rewritten, self.more_sources)),
+        )
 
 
 @dataclass(frozen=True)
@@ -89,6 +104,10 @@ class Examples:
         """Which rows had a known outcome at the close of `day`."""
         return np.asarray((self.known_on <= day) & ~np.isnan(self.label))
 
+    def rows_known_by(self, day: np.datetime64) -> Rows:
+        """The numbers of those rows."""
+        return np.flatnonzero(self.known_by(day))
+
     def before(self, day: date) -> Self:
         """The examples with nothing that became known on `day` or later."""
         rows = slice(int(np.searchsorted(self.dates, np.datetime64(day))))
@@ -112,10 +131,12 @@ def build_examples(source: Asset, series: Sequence[OutsideSeries], recipe: Recip
     outcomes = recipe.target_for(asset).outcomes(asset, series)
     parts = [each.features(asset, series) for each in recipe.sources]
     columns = _named_apart([column for part in parts for column in part.columns])
+    if outcomes.compares_assets:
+        columns = [replace(column, compares_assets=True) for column in columns]
     notes = [*asset.notes, *(note for part in parts for note in part.notes)]
     if recipe.feature_set == "none" and not recipe.more_sources:
         notes = [note for note in notes if note.code not in ABOUT_THE_RANGE]
-    if columns and not any(part.claims for part in parts):
+    if columns and not any(column.function for column in columns):
         notes += _unused_volume(source)
 
     x = np.column_stack([np.empty((len(index), 0)), *(v for part in parts for v in part.values)])

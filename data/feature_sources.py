@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Protocol, Self
 
+import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Floats
-from updown.data.assets import Asset, OutsideSeries, supplied_columns
+from updown.data.arrays import Days, Floats
+from updown.data.assets import Asset, OutsideSeries, Shake, supplied_columns
 from updown.data.causality import Claim
 from updown.data.identity import Identity
 from updown.data.last_bar_columns import moves_with_last_bar
@@ -23,7 +24,8 @@ class FeatureColumn:
 
     A `supplied` column rests on dates that were stated, so it cannot be audited. One that
     `reads_last_bar` changes with the asset's own bar of the decision date. `series` names the
-    outside series that it comes from, and `function` the own function, if any.
+    outside series that it comes from, and `function` the own function, if any. One that
+    `compares_assets` has one scale for all of them.
     """
 
     name: str
@@ -32,6 +34,7 @@ class FeatureColumn:
     reads_last_bar: bool = False
     series: str | None = None
     function: str | None = None
+    compares_assets: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,24 @@ class BuiltInSet:
         ]
         values = [values for _, values in found]
         return Features(columns, values, {"set": self.name}, WARM_UP if found else 0)
+
+
+@dataclass(frozen=True)
+class WorkedOut:
+    """One asset's part, on its `dates`, of features that were worked out over all the assets."""
+
+    dates: Days
+    part: Features
+
+    def features(self, asset: Asset, series: Sequence[OutsideSeries]) -> Features:
+        """The columns as known on each of the asset's dates."""
+        return self.part
+
+    def rewritten_after(self, cutoff: pd.Timestamp, shake: Shake) -> Self:
+        """The part with other values after `cutoff`. The audit across assets works it out anew."""
+        row = self.dates.searchsorted(np.datetime64(cutoff.date()), side="right")
+        values = [np.concatenate([each[:row], shake(each[row:])]) for each in self.part.values]
+        return replace(self, part=replace(self.part, values=values))
 
 
 class SuppliedColumns:

@@ -1,7 +1,7 @@
 """A quant's own function from bars to columns, as a source of features."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from updown.data import dependence
 from updown.data.arrays import days
 from updown.data.assets import Asset, OutsideSeries, supplied_columns
-from updown.data.causality import Claim, Function
+from updown.data.causality import Claim, Function, dates_of
 from updown.data.errors import InputError
 from updown.data.feature_sources import FeatureColumn, Features, series_dates
 from updown.data.last_bar_columns import moves_with_last_bar
@@ -40,76 +40,86 @@ class OwnFunction:
             bars = bars[bars.index < pd.Timestamp(self.closed_from)]
         if bars.empty:
             return Features([], [])
-        function = Function(self.code, warns=True)
-        values = function(bars)
-        for name in values.columns[values.isna().all()]:
-            raise EmptyColumn(
-                f"the column “{name}” of {self.code.label} has no value on any of the "
-                f"{len(bars):,} dates. Shorten its look-back, or check what it reads."
-            )
-        claim = Claim(function.copy.seen(), bars, values).repeated()
-        columns = self._columns(claim, asset, [each.name for each in series])
-        filled = values.reindex(asset.prices.index).ffill()
-        return Features(
-            columns,
-            list(filled.to_numpy().T),
-            {"own features": self._identity},
-            notes=self._gap_notes(values),
-            claims=(claim,),
-            look_back=_look_back(claim, columns),
+        claim = claim_of(self.code, bars)
+        columns = columns_of(claim, asset, [each.name for each in series])
+        return replace(features_of(claim, columns, asset), claims=(claim,))
+
+
+def claim_of(code: OwnCode, bars: pd.DataFrame) -> Claim:
+    """The function's values for these bars, once a second call has given the same."""
+    function = Function(code, warns=True)
+    values = function(bars)
+    for name in values.columns[values.isna().all()]:
+        raise EmptyColumn(
+            f"the column “{name}” of {code.label} has no value on any of the "
+            f"{dates_of(bars).nunique():,} dates. Shorten its look-back, or check what it reads."
         )
+    return Claim(function.copy.seen(), bars, values).repeated()
 
-    @property
-    def _identity(self) -> str:
-        """An installed function is known by its name, so that an upgrade is no new attempt."""
-        if self.code.source is None:
-            return self.code.label
-        return f"{self.code.name} {self.code.digest[:16]}"
 
-    def _columns(self, claim: Claim, asset: Asset, series: list[str]) -> list[FeatureColumn]:
-        """What a column reads decides which challenges, probes and statements it must meet."""
-        own = [name for name in claim.bars.columns if name in BAR_COLUMNS]
-        supplied = [name for name in claim.bars.columns if name not in (*own, *series)]
-        reads_own = dependence.reads(claim, own)
-        reads_supplied = dependence.reads(claim, supplied)
-        reads_series = {name: dependence.reads(claim, [name]) for name in series}
-        reads_elsewhere = dependence.reads_elsewhere(claim)
-        reads_last_bar = dependence.reads_last_bar(claim, own, reads_own)
-        columns = []
-        for n, name in enumerate(claim.values.columns):
-            used = [each for each in series if reads_series[each][n]]
-            definition = f"Computed by {self.code.label}"
-            if used:
-                definition += f", which uses {', '.join(used)} for it"
-            if reads_elsewhere[n]:
-                definition += ", with dated facts that updown did not give it"
-            needs_vouching = bool(reads_elsewhere[n] or reads_supplied[n])
-            columns.append(
-                FeatureColumn(
-                    name,
-                    definition,
-                    supplied=needs_vouching or bool(used),
-                    reads_last_bar=bool(reads_last_bar[n])
-                    or (needs_vouching and moves_with_last_bar(claim.values[name], asset)),
-                    series=used[0] if used and not needs_vouching else None,
-                    function=self.code.label,
-                )
+def features_of(claim: Claim, columns: list[FeatureColumn], asset: Asset) -> Features:
+    """One asset's values on all its dates, with what identifies their code.
+
+    An installed function is known by its name, so that an upgrade is no new attempt.
+    """
+    code, filled = claim.code, claim.values.reindex(asset.prices.index).ffill()
+    return Features(
+        columns,
+        list(filled.to_numpy().T),
+        {"own features": code.label if code.source is None else f"{code.name} {code.digest[:16]}"},
+        notes=_gap_notes(claim),
+        look_back=_look_back(claim, columns),
+    )
+
+
+def columns_of(claim: Claim, asset: Asset, series: list[str]) -> list[FeatureColumn]:
+    """What a column reads decides which challenges, probes and statements it must meet."""
+    own = [name for name in claim.bars.columns if name in BAR_COLUMNS]
+    supplied = [name for name in claim.bars.columns if name not in (*own, *series)]
+    reads_own = dependence.reads(claim, own)
+    reads_supplied = dependence.reads(claim, supplied)
+    reads_series = {name: dependence.reads(claim, [name]) for name in series}
+    reads_elsewhere = dependence.reads_elsewhere(claim)
+    reads_last_bar = dependence.reads_last_bar(claim, own, reads_own)
+    columns, values = [], claim.values
+    if isinstance(values.index, pd.MultiIndex):
+        values = values[values.index.get_level_values(1) == asset.name]
+    for n, name in enumerate(claim.values.columns):
+        used = [each for each in series if reads_series[each][n]]
+        definition = f"Computed by {claim.code.label}"
+        if used:
+            definition += f", which uses {', '.join(used)} for it"
+        if reads_elsewhere[n]:
+            definition += ", with dated facts that updown did not give it"
+        needs_vouching = bool(reads_elsewhere[n] or reads_supplied[n])
+        columns.append(
+            FeatureColumn(
+                name,
+                definition,
+                supplied=needs_vouching or bool(used),
+                reads_last_bar=bool(reads_last_bar[n])
+                or (needs_vouching and moves_with_last_bar(values[name], asset)),
+                series=used[0] if used and not needs_vouching else None,
+                function=claim.code.label,
             )
-        return columns
+        )
+    return columns
 
-    def _gap_notes(self, values: pd.DataFrame) -> list[Note]:
-        gaps = values.isna() & values.ffill().notna()
-        return [
-            Note(
-                "own-feature-gaps",
-                f"The column {name} of {self.code.label} had no finite value on "
-                f"{counted(count, 'date')}, where the value before was repeated.",
-                count,
-                first_examples(days(values.index[gaps[name]])),
-            )
-            for name, count in gaps.sum().items()
-            if count
-        ]
+
+def _gap_notes(claim: Claim) -> list[Note]:
+    values = claim.values
+    gaps = values.isna() & values.ffill().notna()
+    return [
+        Note(
+            "own-feature-gaps",
+            f"The column {name} of {claim.code.label} had no finite value on "
+            f"{counted(count, 'date')}, where the value before was repeated.",
+            count,
+            first_examples(days(values.index[gaps[name]])),
+        )
+        for name, count in gaps.sum().items()
+        if count
+    ]
 
 
 def bars_for(asset: Asset, series: Sequence[OutsideSeries]) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from updown.data.identity import Identity
 from updown.data.notes import Frequency
 from updown.data.price_features import lagged, ratio
 from updown.data.resampling import resample
-from updown.data.spacing import holes
+from updown.data.spacing import LONGEST_STEP_DAYS, holes
 
 OWN_DIRECTION = "a higher close than on the day of the call"
 
@@ -28,7 +28,8 @@ class Outcomes:
     still. `last_move` is the newest one-row move that was known on the date; where there are
     only labels, it is 1 or -1. `span` is the number of rows that a label covers, and `meaning`
     completes the sentence "Up means ...". `identity` is for the ledger. Where moves are measured
-    against another market, `benchmark_move` is that market's part of `last_move`.
+    against another market, `benchmark_move` is that market's part of `last_move`. A target
+    that `compares_assets` makes every feature such a comparison too.
     """
 
     label: Floats
@@ -39,6 +40,7 @@ class Outcomes:
     meaning: str
     identity: Identity
     benchmark_move: Floats | None = None
+    compares_assets: bool = False
 
 
 class Target(Protocol):
@@ -136,6 +138,13 @@ def _usual_span(dates: Days, known_on: Days) -> int:
     dated = np.flatnonzero(~np.isnat(known_on))
     spans = np.searchsorted(dates, known_on[dated]) - dated
     return max(1, int(np.quantile(spans, 0.9, method="higher"))) if len(dated) else 1
+
+
+def has_stopped_trading(asset: Prices, study_days: Days) -> bool:
+    """Whether the asset was delisted, or its prices end well before the last of `study_days`."""
+    silence = study_days[-1] - days(asset.bars.index)[-1]
+    is_silent = silence > np.timedelta64(LONGEST_STEP_DAYS[asset.frequency], "D")
+    return bool(is_silent) or asset.filed.delisting_return is not None
 
 
 def require_prices(asset: Asset, rival: str) -> Prices:

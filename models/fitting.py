@@ -95,12 +95,13 @@ Runner = Callable[[Sequence[Task]], list[Fitted]]
 
 def standardiser(x: Floats) -> tuple[Floats, Floats]:
     """Each column's mean and standard deviation, with 1 for a column that does not vary."""
-    return _usable(x.mean(axis=0), x.std(axis=0))
+    centre = x.mean(axis=0)
+    return centre, usable_spread(centre, x.std(axis=0))
 
 
-def _usable(centre: Floats, spread: Floats) -> tuple[Floats, Floats]:
+def usable_spread(centre: Floats, spread: Floats) -> Floats:
     """A column that is constant but for rounding must not be blown up into a signal."""
-    return centre, np.where(spread <= 1e-12 * np.maximum(np.abs(centre), 1e-3), 1.0, spread)
+    return np.where(spread <= 1e-12 * np.maximum(np.abs(centre), 1e-3), 1.0, spread)
 
 
 def fit_scaler(x: Floats, y: Bools, preparation: Preparation) -> Scaler:
@@ -113,7 +114,8 @@ def fit_scaler(x: Floats, y: Bools, preparation: Preparation) -> Scaler:
         strength = np.abs(((x - centre) / spread).T @ (y - y.mean()))
         kept = np.sort(np.argsort(-strength, kind="stable")[: preparation.keep])
     if preparation.scale == "minmax":
-        centre, spread = _usable(x.min(axis=0), np.ptp(x, axis=0))
+        centre = x.min(axis=0)
+        spread = usable_spread(centre, np.ptp(x, axis=0))
     elif preparation.scale == "none":
         centre, spread = np.zeros(width), np.ones(width)
     return Scaler(centre, spread, kept)

@@ -18,12 +18,21 @@ from updown.models.fitting import Fitted, Preparation, Runner, Task
 
 @dataclass(frozen=True)
 class Method:
-    """The models of a study. Those fitted `across_assets` are no family or ensemble."""
+    """The models of a study. Those fitted `across_assets` are in no ensemble.
+
+    They are the shared ridge, if it is used, and the `shared_families`.
+    """
 
     families: tuple[Family, ...]
     ensembles: tuple[str, ...]
     preparation: Preparation
     across_assets: tuple[str, ...] = ()
+    shared_families: tuple[Family, ...] = ()
+
+    @property
+    def all_families(self) -> tuple[Family, ...]:
+        """Those that are fitted on one asset, and then those that are fitted on all."""
+        return (*self.families, *self.shared_families)
 
     @property
     def models(self) -> list[str]:

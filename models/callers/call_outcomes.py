@@ -14,7 +14,6 @@ from updown.data.examples import Examples, Recipe, build_examples
 from updown.data.feature_sources import BuiltInSet, FeatureSource
 from updown.data.notes import Frequency
 from updown.data.price_features import ratio
-from updown.data.spacing import LONGEST_STEP_DAYS
 
 _STEPS: dict[Frequency, str] = {"daily": "B", "weekly": "W-FRI", "monthly": "ME"}
 
@@ -29,13 +28,6 @@ class _WithoutFeatures(Recipe):
 def outcomes_only(asset: Asset, series: Sequence[OutsideSeries], recipe: Recipe) -> Examples:
     """The recipe's examples with no features, so that no date is lost to their warm-up."""
     return build_examples(asset, series, _WithoutFeatures(**vars(recipe)))
-
-
-def has_stopped_trading(asset: Prices, study_days: Days) -> bool:
-    """Whether the asset was delisted, or its prices end well before the last of `study_days`."""
-    silence = study_days[-1] - days(asset.bars.index)[-1]
-    is_silent = silence > np.timedelta64(LONGEST_STEP_DAYS[asset.frequency], "D")
-    return bool(is_silent) or asset.filed.delisting_return is not None
 
 
 def settled_at_last_price(

@@ -1,35 +1,30 @@
-"""One ridge classifier, fitted on every asset's rows.
+"""One ridge classifier, fitted on every asset's rows."""
 
-Markets close at different hours, so a label that became known on a block's first date may have
-come after another asset's decision. The fit therefore takes only the labels known before the
-month in which the block starts, which also lets all the blocks of a month share it.
-
-    Tokyo's label of    known on     for a New York block that starts on 2024-04-01
-    2024-03-28          2024-03-29   trains
-    2024-03-29          2024-04-01   does not
-"""
-
-import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from updown.data.arrays import DAY, Floats, Rows
-from updown.data.errors import InputError
-from updown.data.examples import Examples
+from updown.data.arrays import Floats
 from updown.data.identity import Identity
-from updown.models.calendar import Block, Calendar
 from updown.models.callers.fitted import Calls, Workings
-from updown.models.fitting import SCORE_DECIMALS, standardiser
+from updown.models.callers.shared_rows import (
+    ACROSS_ASSETS,
+    SharedColumns,
+    common_columns,
+    cutoff_of,
+    stretch_cutoff,
+    training_rows,
+)
+from updown.models.fitting import SCORE_DECIMALS, Runner, usable_spread
 from updown.models.market import Market
+from updown.models.results import Check
 
 SHARED = "shared"
 # The middle of the ridge family's grid. Among so many rows it hardly matters, so it is not tuned.
 PENALTY = 100.0
-# Fewer rows than this cannot give an asset its scale.
-LEAST_ROWS = 20
-SHARED_IDENTITY: Identity = {"code": SHARED, "across assets": True}
+# It has no settings, but another set of assets makes it another model.
+SHARED_IDENTITY: Identity = {"code": SHARED, ACROSS_ASSETS: True}
 
 
 @dataclass(frozen=True)
@@ -42,108 +37,108 @@ class SharedWeights:
     last_known_on: np.datetime64 | None
 
 
-def common_columns(universe: Sequence[Examples]) -> list[str]:
-    """The features that every asset has, which are the only ones that can be shared."""
-    names = [{column.name for column in examples.columns} for examples in universe]
-    common = sorted(set.intersection(*names))
-    if not common:
-        raise InputError(
-            f"The model {SHARED} needs features that every asset has, and these assets have none "
-            "in common. Give their columns the same names, or take it out of use."
-        )
-    return common
+class _Sums:
+    """All that a ridge needs of the rows that it has been given, one asset at a time."""
 
+    def __init__(self, width: int) -> None:
+        self.products, self.covariances = np.zeros((width, width)), np.zeros(width)
+        self.mean, self.total, self.count = np.zeros(width), 0.0, 0
+        self.compares = np.zeros(width, bool)
+        self.newest: np.datetime64 | None = None
 
-def cutoff_of(examples: Examples, stretch: Block) -> np.datetime64:
-    """The day before which a label must have been known to train this stretch's fit."""
-    month = examples.dates[stretch.rows[0]].astype("datetime64[M]")
-    return np.datetime64(month, "D")
+    def add(self, market: Market, own: SharedColumns, cutoff: np.datetime64) -> None:
+        """Take in a market's training rows, by the update of Chan, Golub and LeVeque (1979)."""
+        rows = training_rows(market, cutoff)
+        if not (size := len(rows)):
+            return
+        x, target = own.rows(rows), 2 * market.examples.label[rows] - 1
+        centre, total = x.sum(axis=0) / size, target.sum()
+        centred = x - centre
+        products = centred.T @ centred
+        spread = usable_spread(centre, np.sqrt(products.diagonal() / size))
+        spread[own.compares] = 1
+        shift, share = centre * own.compares - self.mean, size / (self.count + size)
+        self.products += products / spread / spread[:, None]
+        self.products += self.count * share * shift * shift[:, None]
+        self.covariances += target @ centred / spread
+        self.covariances += shift * (total * (1 - share) - self.total * share)
+        self.mean += share * shift
+        self.total, self.count, self.compares = self.total + total, self.count + size, own.compares
+        newest = market.examples.known_on[rows].max()
+        self.newest = newest if self.newest is None else max(self.newest, newest)
 
-
-def _features(examples: Examples, rows: Rows, columns: Sequence[str]) -> Floats:
-    names = [column.name for column in examples.columns]
-    return np.asarray(examples.x[rows][:, [names.index(name) for name in columns]])
-
-
-def _training_rows(examples: Examples, cutoff: np.datetime64, calendar: Calendar) -> Rows:
-    known = np.flatnonzero(examples.known_by(cutoff - DAY))
-    # A bar whose date is in doubt may have closed up to a period after it.
-    in_doubt = any(note.code == "dates-in-doubt" for note in examples.notes)
-    usable = known[: max(0, len(known) - calendar.gap - int(in_doubt))]
-    return usable[-calendar.max_train_rows :]
+    def solved(self) -> SharedWeights:
+        """The columns that compare assets are penalised as if they were scaled over all rows."""
+        count = max(1, self.count)
+        spread = usable_spread(self.mean, np.sqrt(self.products.diagonal() / count))
+        penalty = PENALTY * np.diag(np.where(self.compares, spread, 1) ** 2)
+        weights = np.asarray(np.linalg.solve(self.products + penalty, self.covariances), float)
+        intercept = self.total / count - float(weights @ self.mean)
+        return SharedWeights(weights, intercept, self.count, self.newest)
 
 
 def fit_shared(
-    markets: Iterable[Market], columns: Sequence[str], cutoff: np.datetime64
-) -> SharedWeights:
-    """Fit on what every asset had known before `cutoff`, holding one asset's rows at a time."""
-    products, covariances = PENALTY * np.eye(len(columns)), np.zeros(len(columns))
-    total, count, newest = 0.0, 0, []
+    markets: Iterable[Market], columns: Sequence[str], cutoffs: Iterable[np.datetime64]
+) -> dict[np.datetime64, SharedWeights]:
+    """For each cutoff, a fit on what every asset had known before it."""
+    sums = {cutoff: _Sums(len(columns)) for cutoff in cutoffs}
     for market in markets:
-        examples = market.examples
-        rows = _training_rows(examples, cutoff, market.calendar)
-        if len(rows) < LEAST_ROWS:
-            continue
-        x, target = _features(examples, rows, columns), 2 * examples.label[rows] - 1
-        centre, spread = standardiser(x)
-        standard = (x - centre) / spread
-        products += standard.T @ standard
-        covariances += standard.T @ target
-        total, count = total + target.sum(), count + len(rows)
-        newest.append(examples.known_on[rows].max())
-    weights = np.asarray(np.linalg.solve(products, covariances), dtype=float)
-    return SharedWeights(weights, total / max(1, count), count, max(newest, default=None))
+        own = SharedColumns(market.examples, columns)
+        for cutoff, each in sums.items():
+            each.add(market, own, cutoff)
+    return {cutoff: each.solved() for cutoff, each in sums.items()}
 
 
-def margins(
-    fit: SharedWeights, examples: Examples, stretch: Block, columns: Sequence[str]
-) -> Floats:
-    """A fit's scores on one asset's stretch, scaled by that asset's own training rows."""
-    centre, spread = standardiser(_features(examples, stretch.window.rows, columns))
-    standard = (_features(examples, stretch.rows, columns) - centre) / spread
-    scores = (standard * fit.weights).sum(axis=1) + fit.intercept
-    return np.asarray(scores.round(SCORE_DECIMALS) + 0.0)
+@dataclass(frozen=True)
+class SharedRidge:
+    """The `fits` by their cutoffs. They hold no asset's rows, so it is its own caller."""
 
+    columns: Sequence[str]
+    fits: Mapping[np.datetime64, SharedWeights]
 
-class SharedFit:
-    """The caller. Each market's own gap and cap on training rows apply to its rows."""
+    @classmethod
+    def fitted_on(cls, markets: Sequence[Market]) -> "SharedRidge":
+        """The model, with a fit for every stretch of these markets."""
+        columns = common_columns([market.examples for market in markets], SHARED)
+        cutoffs = {stretch_cutoff(m.examples, each) for m in markets for each in m.stretches}
+        return cls(columns, fit_shared(markets, columns, cutoffs))
 
-    name = SHARED
-
-    def __init__(self, markets: Sequence[Market]) -> None:
-        self.markets = markets
-        self.columns = common_columns([market.examples for market in markets])
-        self._fits: dict[np.datetime64, SharedWeights] = {}
-        self._lock = threading.Lock()
-
-    def __getstate__(self) -> dict[str, object]:
-        """A copy for a cluster's worker has the fits made so far, and no asset's rows."""
-        with self._lock:
-            return {"columns": self.columns, "_fits": dict(self._fits)}
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state, _lock=threading.Lock())
+    @property
+    def name(self) -> str:
+        """What it is called in a saved run."""
+        return SHARED
 
     @property
     def identity(self) -> Identity:
-        """It has no settings, but another set of assets makes it another model."""
+        """What tells it from another caller in the ledger."""
         return SHARED_IDENTITY
 
-    def fit_for(self, examples: Examples, stretch: Block) -> SharedWeights:
-        """The fit that calls one asset's stretch. Each is made once, whichever thread asks."""
-        cutoff = cutoff_of(examples, stretch)
-        with self._lock:
-            if cutoff not in self._fits:
-                self._fits[cutoff] = fit_shared(self.markets, self.columns, cutoff)
-            return self._fits[cutoff]
+    @property
+    def caveats(self) -> list[Check]:
+        """A ridge always has its one solution."""
+        return []
+
+    def on(self, market: Market) -> "SharedRidge":
+        """The same fits call every market."""
+        return self
 
     def calls(self, workings: Workings) -> Calls:
         """The margin on each row. Above zero is up."""
-        examples = workings.examples
-        scores = np.concatenate(
-            [
-                margins(self.fit_for(examples, stretch), examples, stretch, self.columns)
-                for stretch in workings.stretches
-            ]
-        )
+        own, margins = SharedColumns(workings.examples, self.columns), []
+        for stretch in workings.stretches:
+            fit = self.fits[stretch_cutoff(workings.examples, stretch)]
+            x = own.scaled(stretch.rows, stretch.window.rows)
+            margins.append((x * fit.weights).sum(axis=1) + fit.intercept)
+        scores = np.concatenate(margins).round(SCORE_DECIMALS) + 0.0
         return Calls(workings.rows, scores, scores > 0)
+
+    def newest_label(self, cutoff: np.datetime64) -> np.datetime64 | None:
+        """When the last outcome became known that trained the fit for this cutoff."""
+        return self.fits[cutoff].last_known_on
+
+    def is_same_on(self, rewritten: Iterable[Market], first: np.datetime64, run: Runner) -> bool:
+        """Whether the weights for blocks that start on `first` stay when later rows are others."""
+        cutoff = cutoff_of(first)
+        used, again = self.fits[cutoff], fit_shared(rewritten, self.columns, [cutoff])[cutoff]
+        before, after = (np.r_[fit.weights, fit.intercept] for fit in (used, again))
+        return bool(np.allclose(before, after, rtol=1e-9, atol=1e-12))

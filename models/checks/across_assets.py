@@ -1,6 +1,6 @@
-"""The split check and the future audit for the model that is fitted on every asset's rows."""
+"""The split check and the future audit for all that reads more assets than the one it calls."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Floats
-from updown.data.assets import Asset
 from updown.data.errors import CheckFailed
-from updown.data.examples import Examples
-from updown.models.calendar import Block, make_blocks
-from updown.models.callers.shared_fit import SharedFit, cutoff_of, fit_shared
+from updown.data.universe import Universe
+from updown.models.callers.shared_rows import SharedModel, cutoff_of
+from updown.models.checks.audit import check_examples
+from updown.models.fitting import Runner, run_here
+from updown.models.market import Market
 from updown.models.results import Check
-from updown.models.score_table import stretches_of
 
 CODE = "across-assets"
 PROBES = 3
@@ -25,45 +25,63 @@ def _shuffled_up_and_down(values: Floats, generator: np.random.Generator) -> Flo
     return values * generator.uniform(0.5, 2, values.shape) + generator.uniform(0, 1, values.shape)
 
 
-def _check_split(shared: SharedFit, name: str, examples: Examples, stretch: Block) -> None:
-    first, known = examples.dates[stretch.rows[0]], shared.fit_for(examples, stretch).last_known_on
+def _check_split(model: SharedModel, first: np.datetime64) -> None:
+    known = model.newest_label(cutoff_of(first))
     if known is not None and known >= first:
         raise CheckFailed(
-            f"Split check: block {stretch.name} of {name} starts on {first}, but the shared model "
-            f"trains on an outcome known on {known}."
+            f"Split check: a block starts on {first}, but the model {model.name} uses an outcome "
+            f"known on {known}."
         )
 
 
-def check_across_assets(shared: SharedFit, build: Callable[[Asset], Examples]) -> Check:
+def _rebuilt(
+    markets: Sequence[Market], rewritten: Universe, first: np.datetime64
+) -> Iterator[Market]:
+    """Each market from the rewritten data, once all that it knew before `first` is seen to stay.
+
+    The features up to `first` are then put back, so that the calls on that date can be compared.
+    """
+    assets = {asset.name: asset for asset in rewritten.assets}
+    for market in markets:
+        used, again = market.examples, rewritten.examples_of(assets[market.asset.name])
+        if row := int(used.dates.searchsorted(first)):
+            check_examples(used, again, row - 1)
+        if again.x.shape == used.x.shape:
+            again.x[: row + 1] = used.x[: row + 1]
+        yield replace(market, examples=again)
+
+
+def check_across_assets(
+    universe: Universe,
+    markets: Sequence[Market],
+    models: Sequence[SharedModel],
+    run_uncached: Runner = run_here,
+) -> list[Check]:
     """Assert the time rule on every fit, then rewrite every asset from a few blocks' first dates.
 
-    Raises CheckFailed if a fit changes. `build` makes an asset's examples.
+    Raises CheckFailed if an earlier feature, outcome or fit changes.
     """
-    by_first_date = {}
-    for market in shared.markets:
-        examples = market.examples
-        for stretch in stretches_of(make_blocks(examples, market.calendar)):
-            if stretch.role == "test":
-                _check_split(shared, market.asset.name, examples, stretch)
-                by_first_date[examples.dates[stretch.rows[0]]] = (examples, stretch)
-    firsts = sorted(by_first_date)
+    if not (markets and (models or universe.cross_sections)):
+        return []
+    firsts = sorted(
+        {m.examples.dates[s.rows[0]] for m in markets for s in m.stretches if s.role == "test"}
+    )
+    for model in models:
+        for first in firsts:
+            _check_split(model, first)
     picks = np.linspace(0, len(firsts) - 1, PROBES).round().astype(int)
     probed = sorted({firsts[pick] for pick in picks})
     shake = partial(_shuffled_up_and_down, generator=np.random.default_rng(SEED))
     for first in probed:
-        examples, stretch = by_first_date[first]
-        eve = pd.Timestamp(first) - pd.Timedelta(days=1)
-        rewritten = (
-            replace(market, examples=build(market.asset.rewritten_after(eve, shake)))
-            for market in shared.markets
-        )
-        again = fit_shared(rewritten, shared.columns, cutoff_of(examples, stretch))
-        used = shared.fit_for(examples, stretch)
-        if again.intercept != used.intercept or not np.allclose(again.weights, used.weights, 1e-9):
-            raise CheckFailed(
-                f"Future audit: rewriting every asset from {first} on changed the shared model "
-                "of the block that starts then. No report was made."
-            )
-    return Check(
-        CODE, "passed", {"assets": len(shared.markets), "cutoffs": [str(day) for day in probed]}
-    )
+        rewritten = universe.rewritten_after(pd.Timestamp(first) - pd.Timedelta(days=1), shake)
+        for model in models:
+            if not model.is_same_on(_rebuilt(markets, rewritten, first), first, run_uncached):
+                raise CheckFailed(
+                    f"Future audit: rewriting every asset from {first} on changed the model "
+                    f"{model.name} of the block that starts then: it looks at later rows, or is "
+                    "not repeatable. No report was made."
+                )
+        for _ in () if models else _rebuilt(markets, rewritten, first):
+            pass
+    figures = {"assets": len(markets), "cutoffs": [str(day) for day in probed]}
+    return [Check(CODE, "passed", figures | {"models": len(models)})]

@@ -70,15 +70,17 @@ def _took_effect(before: Examples, after: Examples) -> bool:
     )
 
 
-def _check_examples(before: Examples, after: Examples, row: int) -> None:
+def check_examples(before: Examples, after: Examples, row: int) -> None:
+    """Raise CheckFailed unless all that was known on this row's date is the same in both."""
     cutoff = before.dates[row]
     _require(np.array_equal(before.dates, after.dates), "which dates have examples", cutoff)
     _require(before.x.shape == after.x.shape, "which features there are", cutoff)
     earlier = slice(row + 1)
-    is_moved = differs(before.x[earlier], after.x[earlier], tolerance(before.x))
-    for column, moved in zip(before.columns, is_moved.T, strict=True):
-        what = f"the feature {column.name} on {before.dates[moved.argmax()]}"
-        _require(not moved.any(), what, cutoff)
+    if not np.array_equal(before.x[earlier], after.x[earlier]):
+        is_moved = differs(before.x[earlier], after.x[earlier], tolerance(before.x))
+        for column, moved in zip(before.columns, is_moved.T, strict=True):
+            what = f"the feature {column.name} on {before.dates[moved.argmax()]}"
+            _require(not moved.any(), what, cutoff)
     moved = differs(before.last_move[earlier], after.last_move[earlier], np.zeros(1))
     _require(not moved.any(), f"the last move before {before.dates[moved.argmax()]}", cutoff)
     moved = before.known_by(cutoff) & (before.label != after.label)
@@ -127,7 +129,7 @@ def audit_future(
         if not _took_effect(examples, rebuilt):
             continue
         cutoffs.add(str(cutoff))
-        _check_examples(examples, rebuilt, probe.row)
+        check_examples(examples, rebuilt, probe.row)
         # Those rows are now known to differ by rounding at most, which a fit could magnify.
         rebuilt.x[: probe.row + 1] = examples.x[: probe.row + 1]
         stretch = stretches_of(make_blocks(rebuilt, evaluation.calendar))[probe.stretch]

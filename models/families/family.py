@@ -47,6 +47,7 @@ class BuiltInFamily:
 
     `shares_threads` says that its time goes on compiled code that lets other threads run.
     Settings that differ in the key `splits_on` share no work, so idle workers may divide them.
+    A family that `is_shared` is fitted once on every asset's rows.
     """
 
     name: str
@@ -54,6 +55,7 @@ class BuiltInFamily:
     grid: Mapping[str, Parameter]
     shares_threads: bool = False
     splits_on: str | None = None
+    is_shared: bool = False
 
 
 @dataclass(frozen=True)

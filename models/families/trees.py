@@ -1,5 +1,7 @@
 """The random forest and gradient boosting."""
 
+from dataclasses import replace
+
 from updown.data.arrays import Bools, Floats
 from updown.models.conditions import scikit_learn
 from updown.models.families.family import SEED, BuiltInFamily, Parameter, Scores, Settings
@@ -41,3 +43,4 @@ FOREST = BuiltInFamily(
     "forest", score_forest, {"min_leaf": Parameter([50, 10])}, splits_on="min_leaf"
 )
 BOOSTING = BuiltInFamily("boosting", score_boosting, {"rounds": Parameter([50, 150], most=10_000)})
+SHARED_BOOSTING = replace(BOOSTING, name="shared-boosting", is_shared=True)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from updown.data.arrays import Bools
 from updown.data.examples import Examples
-from updown.models.callers.built_in import make_callers
-from updown.models.callers.fitted import Caller
+from updown.models.callers.shared_models import fit_shared_models
+from updown.models.callers.shared_rows import SharedModel
 from updown.models.evaluation import evaluate
 from updown.models.fitting import Runner
 from updown.models.market import Market
@@ -52,11 +51,16 @@ class Challenger:
     def __init__(self, markets: Sequence[Market], method: Method, run: Runner) -> None:
         self._markets = {market.asset.name: market for market in markets}
         self._method, self._run = method, run
+        self._refitted: dict[str, SharedModel] = {}
 
-    @cached_property
-    def _across_assets(self) -> list[Caller]:
-        late = [replace(m, examples=without_last_bar(m.examples)) for m in self._markets.values()]
-        return make_callers(self._method.across_assets, late)
+    def _shared(self, name: str) -> SharedModel:
+        """A shared model, refitted once without the last bar of any asset."""
+        if name not in self._refitted:
+            markets = self._markets.values()
+            late = [replace(each, examples=without_last_bar(each.examples)) for each in markets]
+            method = replace(self._method, across_assets=(name,))
+            [self._refitted[name]] = fit_shared_models(method, late, self._run)
+        return self._refitted[name]
 
     def _challenged(self, group: CallerGroup, winners: Sequence[str]) -> CallerGroup:
         if not winners:
@@ -68,7 +72,7 @@ class Challenger:
         examples = market.examples
         found = challenge_calls(market).part(np.searchsorted(examples.dates, group.decisions.dates))
         if any(column.reads_last_bar for column in examples.columns):
-            more = self._across_assets if set(winners) & set(self._method.across_assets) else []
+            more = [self._shared(n).on(market) for n in self._method.across_assets if n in winners]
             needed = _method_for(winners, self._method)
             late = evaluate(without_last_bar(examples), market.calendar, needed, self._run, more)
             found = replace(found, withheld=_calls_of(winners, late.decisions()))

@@ -26,9 +26,9 @@ _RELATIONS: dict[Relation, str] = {
     "apart": "Another question",
 }
 # Labels are bound to differ where one of these does, so that is not said as well.
-_LABEL_SETTINGS = {"horizon", "frequency", "dated", "benchmark", "hurdle"}
+_LABEL_SETTINGS = {"horizon", "frequency", "dated", "benchmark", "hurdle", "against"}
 # The ledger holds only a hash of these.
-_HASHED_SETTINGS = {"own features", "own files", "benchmark", "calls"}
+_HASHED_SETTINGS = {"own features", "own files", "benchmark", "against", "calls"}
 
 
 def _sides(differences: Sequence[Difference], code: str) -> tuple[list[str], list[str], list[str]]:
@@ -71,6 +71,8 @@ def _single_words(found: Difference) -> list[str]:
             return ["other modules or files behind the study's own code"]
         case "setting" if found.name == "benchmark":
             return ["against a benchmark" if found.there else "without the benchmark"]
+        case "setting" if found.name == "against":
+            return ["against the median asset" if found.there else "not against the median asset"]
         case "setting" if found.name.endswith(".calls"):
             return [f"another record of calls by {found.name.removesuffix('.calls')}"]
         case "setting":
@@ -89,7 +91,7 @@ def _single_words(found: Difference) -> list[str]:
             usual = "the usual columns"
             return [f"other prices: {found.there or usual} in place of {found.here or usual}"]
         case "assets":
-            return [f"another set of {found.there} assets in the shared fit"]
+            return [f"another set of {found.there} assets"]
     return []
 
 

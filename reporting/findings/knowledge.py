@@ -7,7 +7,6 @@ import pandas as pd
 
 from updown.data.notes import counted
 from updown.models.callers.ensembles import ENSEMBLES
-from updown.models.callers.shared_fit import SHARED
 from updown.models.results import BlockDates
 from updown.reporting.findings.formats import count, day, listed, period
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, call_word, model_name
@@ -70,7 +69,7 @@ def knowledge_on(
     called, row = dates[made - 1], calls.iloc[made - 1]
     sentence = (
         f"On {day(called)}, {model_name(model)} had learnt from no outcome known after "
-        f"{day(_last_outcome(block, fit_date(run, detail, block), model))}."
+        f"{day(_last_outcome(run, block, fit_date(run, detail, block), model))}."
     )
     if called != when:
         sentence = f"This run has no call on {day(when)}; this is the last one before. {sentence}"
@@ -95,12 +94,14 @@ def block_facts(
         "Last label known": f"{day(block.last_label_known_on)}. The fit was first used on "
         f"{day(fitted_on)}.",
     }
-    if model == SHARED:
+    if run.settings.models.is_shared(model):
         facts["Trained on"] += " These are this asset's rows; the other assets gave theirs too."
         facts["Last label known"] = (
             f"Before {day(fitted_on)}, when the fit was first used, for every other asset. This "
             f"asset's own was known by {day(block.last_label_known_on)}."
         )
+        if chosen := detail.models[model].chosen.get(block.name):
+            facts["Settings chosen"] = f"{chosen}, on all the assets' earlier blocks."
     if not block.rows_before:
         facts["Rows left out"] = _left_out(run, block, fitted_on)
     if run.settings.features.keep and block.features_kept:
@@ -122,9 +123,11 @@ def fit_date(run: Run, detail: AssetDetail, block: BlockDates) -> date:
     return min(other.first for other in detail.blocks if other.role == block.role)
 
 
-def _last_outcome(block: BlockDates, fitted_on: date, model: str) -> date:
+def _last_outcome(run: Run, block: BlockDates, fitted_on: date, model: str) -> date:
     """A gap keeps the latest outcomes out of training, but they still help to choose settings."""
-    if model == SHARED:  # Other assets' outcomes may be later than this asset's last.
+    if run.settings.models.is_shared(
+        model
+    ):  # Other assets' outcomes may be later than this asset's last.
         return fitted_on
     if block.selection_last_known_on:
         return max(block.last_label_known_on, block.selection_last_known_on)

@@ -57,6 +57,7 @@ _MODELS = {
     "vote": ("Vote", "Takes the majority call of the single models."),
     "stack": ("Stack", "Weighs the single models by how they did before."),
     "shared": ("Shared", "Learns one set of weights from all the assets."),
+    "shared-boosting": ("Shared boosting", "Grows one set of small trees on all the assets."),
 }
 OUTSIDE_CALLER = "Outside calls, as first delivered."
 

@@ -6,8 +6,10 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from updown.data.arrays import floats
 from updown.data.examples import Examples
 from updown.data.identity import Identity
+from updown.models.callers.shared_rows import ACROSS_ASSETS
 from updown.models.evaluation import callers_of
 from updown.models.families.family import Family
 from updown.study.format.attempt_identity import (
@@ -26,8 +28,6 @@ from updown.study.settings.schema import DataEntry, Study
 
 # Enough of an asset's first outcomes to tell it from any other.
 OPENING_OUTCOMES = 100
-# The key by which a caller says that its calls depend on the run's other assets.
-ACROSS_ASSETS = "across assets"
 # The key for the modules that own code imports and the files that it opens.
 OWN_FILES = "own files"
 
@@ -38,10 +38,12 @@ def price_headers(entry: DataEntry) -> str:
     return ", ".join(f"{role} = {header}" for role, header in sorted(named.items()))
 
 
-def _computed_samples(examples: Examples) -> dict[str, str]:
+def _computed_samples(examples: Examples, closed_from: date | None) -> dict[str, str]:
     """In a validation, own functions are not run on the test's dates, so the samples end sooner."""
     index = pd.DatetimeIndex(examples.dates)
     last = min((claim.bars.index[-1] for claim in examples.claims), default=None)
+    if closed_from:
+        last = pd.Timestamp(closed_from - date.resolution)
     return {
         column.name: sample_of(changes_of(pd.Series(values, index).loc[:last]))
         for column, values in zip(examples.columns, examples.x.T, strict=True)
@@ -88,10 +90,11 @@ def _fitting_settings(plan: Plan, asset: AssetPlan) -> tuple[Identity, Identity]
 
 def _universe(plan: Plan) -> tuple[str, str]:
     """The set of assets by their names, and by their first outcomes, which a renaming keeps."""
-    names = sorted(each.asset.name for each in plan.assets)
-    openings = sorted(
-        each.examples.label[:OPENING_OUTCOMES].tobytes().hex() for each in plan.assets
-    )
+    outcomes = {each.asset.name: each.examples.label for each in plan.assets}
+    if plan.universe.cross_sections:  # These count an asset that is too short to be tested too.
+        outcomes = {each.name: floats(each.next_direction) for each in plan.universe.assets}
+    names = sorted(outcomes)
+    openings = sorted(each[:OPENING_OUTCOMES].tobytes().hex() for each in outcomes.values())
     return f"{len(names)} {value_hash(names)[:16]}", value_hash(openings)[:16]
 
 
@@ -138,19 +141,20 @@ class Identifier:
         if asset.outside and asset.outside.callers:
             # Prices that start later would leave a caller's early calls unscored.
             values[CALLS_FROM] = str(asset.outside.first_date)
-        if is_shared:
+        if is_shared or self.plan.universe.cross_sections:
             values[ASSETS], effects[ASSETS] = self._universe
         if self.plan.own_code:
             values[OWN_FILES] = " ".join(sorted({code.uses for code in self.plan.own_code} - {""}))
+        closed_from = self.plan.universe.closed_from.get(asset.asset.name)
         return AttemptIdentity(
             # Earlier releases did not record the own files, and an upgrade is no new attempt.
             settings=Choices(
                 values=values, effects=effects, defaults=[*values.keys() & {OWN_FILES}]
             ),
-            callers=_callers(callers, self._usual, self.plan.method.families),
+            callers=_callers(callers, self._usual, self.plan.method.all_families),
             labels=fingerprint(examples.dates, examples.label),
             columns=column_samples(asset.asset.rows) if is_fitted else {},
-            computed=_computed_samples(examples) if is_fitted else {},
+            computed=_computed_samples(examples, closed_from) if is_fitted else {},
             price_headers=price_headers(asset.entry),
             prices=price_sample(asset.asset.prices),
             series=self.series if is_fitted else {},

@@ -13,16 +13,17 @@ from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
 from updown.data.notes import counted
 from updown.data.own_code import OwnCode
-from updown.models.calendar import Calendar, make_blocks
+from updown.models.calendar import Calendar
 from updown.models.callers.outside_caller import block_size_for
-from updown.models.score_table import Method, stretches_of
+from updown.models.market import Market
+from updown.models.score_table import Method
 from updown.study.format.fingerprint import directions_of
 from updown.study.format.run_json import FORMAT, Pin, Skipped
 from updown.study.old_formats.rules import RULES, FormatRules
 from updown.study.plan.call_markets import call_market, study_days
 from updown.study.plan.caller_names import named_records
 from updown.study.plan.caller_plans import CallerPlan, OutsidePlan, plan_callers, why_unscored
-from updown.study.plan.closed_test import examples_with_test_closed
+from updown.study.plan.closed_test import examples_with_test_closed, with_tests_closed
 from updown.study.plan.continuity import continue_benchmark, continue_rows, continue_series
 from updown.study.plan.default_calendar import late_start, resolve_dates
 from updown.study.plan.earlier_deliveries import with_earlier_deliveries
@@ -32,7 +33,7 @@ from updown.study.plan.own_code_plans import with_own_code
 from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.plan.saved_calls import CallRereader
 from updown.study.plan.tickers import keep_tickers
-from updown.study.settings.recipe import recipe_of
+from updown.study.settings.recipe import universe_of
 from updown.study.settings.schema import CalendarSettings, DataEntry, Study
 
 
@@ -81,9 +82,14 @@ def _pin(study: Study, asset: Asset, examples: Examples, pinned: Earlier | None)
     return Pin(data_start=start, validation_start=validation, test_start=test, block=block)
 
 
-def _continued(asset: Asset, earlier: Earlier | None, is_pinned: bool) -> Asset:
+def _pinned(study: Study, asset: Asset, earlier: list[Earlier]) -> Earlier | None:
+    return next((each for each in earlier if _pins(each, study, asset)), None)
+
+
+def _continued(study: Study, asset: Asset, earlier: list[Earlier], is_fitted: bool) -> Asset:
     if earlier:
-        asset = continue_rows(asset, earlier, is_pinned)
+        pinned = _pinned(study, asset, earlier) if is_fitted else earlier[0]
+        asset = continue_rows(asset, pinned or earlier[0], pinned is not None)
     closes = asset.prices.filter(["close"])
     if len(closes) > 1 and (closes.nunique() == 1).any():
         raise InputError("the close never changes, so there is no direction to call.")
@@ -99,10 +105,8 @@ def plan_asset(
     earlier: list[Earlier],
     needs_test: bool = True,
 ) -> AssetPlan:
-    """Join one asset to its `earlier` runs, make its examples and pin its calendar."""
-    pinned = next((each for each in earlier if _pins(each, study, asset)), None)
-    asset = _continued(asset, pinned or next(iter(earlier), None), pinned is not None)
-    recipe = replace(recipe, up_means=entry.up_means)
+    """Make the examples of an asset that continues its `earlier` runs, and pin its calendar."""
+    pinned = _pinned(study, asset, earlier)
     if needs_test:
         examples = build_examples(asset, series, recipe)
     else:
@@ -119,14 +123,14 @@ def plan_asset(
         _require_test(examples, pin, pinned)
     elif not (pinned or given.test_start or given.validation_start):
         _keep_test_closed(asset, pin, earlier)
-    calendar = pin.with_rules(given)
+    market = Market(asset, examples, pin.with_rules(given))
     try:
-        stretches = stretches_of(make_blocks(examples, calendar))
+        stretches = market.stretches
     except InputError as error:
         origin = f" The calendar is that of run {pinned.run.record.id}." if pinned else ""
         raise InputError(f"{error}{late_start(examples)}{origin}") from error
     fits = sum(needs_test or stretch.role == "validation" for stretch in stretches)
-    return AssetPlan(asset, entry, examples, pin, calendar, fits, directions_of(asset), earlier)
+    return AssetPlan(market, entry, pin, fits, directions_of(asset), earlier)
 
 
 def plan_without_models(
@@ -140,8 +144,8 @@ def plan_without_models(
     pin = Pin(
         data_start=asset.rows.index[0].date(), validation_start=first, test_start=first, block=block
     )
-    calendar, directions = Calendar(first, first, block), directions_of(asset)
-    return AssetPlan(asset, entry, outside.examples, pin, calendar, 0, directions, earlier, outside)
+    market = Market(asset, outside.examples, Calendar(first, first, block))
+    return AssetPlan(market, entry, pin, 0, directions_of(asset), earlier, outside)
 
 
 def _nothing_to_score(unscored: Sequence[CallerPlan]) -> str:
@@ -177,8 +181,6 @@ def make_plan(
         series = [
             continue_series(each, entry, history.runs[0], history.reader) for each, entry in pairs
         ]
-    recipe = recipe_of(study, series, benchmark, saved_code)
-    recipe = replace(recipe, series_at_study_pace=rules.series_at_study_pace)
     names = [asset.name for asset, _ in inputs.assets]
     earlier = {
         asset.name: [
@@ -188,23 +190,38 @@ def make_plan(
         ]
         for asset, entry in inputs.assets
     }
+    continued, faults = {asset.name: asset for asset, _ in inputs.assets}, {}
+    for name, asset in continued.items():
+        try:
+            continued[name] = _continued(study, asset, earlier[name], bool(method.models))
+        except InputError as error:
+            faults[name] = error
+    universe = universe_of(study, [*continued.values()], series, benchmark, saved_code)
+    recipe = replace(universe.recipe, series_at_study_pace=rules.series_at_study_pace)
+    universe = replace(universe, recipe=recipe)
+    if not needs_test:
+        universe = with_tests_closed(
+            universe, lambda a, built: _pin(study, a, built, _pinned(study, a, earlier[a.name]))
+        )
+    recipes = universe.recipes.of
     named = named_records(inputs.calls if needs_test else [], study)
     finder = AssetFinder([asset for asset, _ in inputs.assets], bool(inputs.skipped))
     reader = CallRereader(study, finder) if history.reader.study else None
     sent = with_earlier_deliveries(named, history.runs, earlier, reader)
     dates = study_days(inputs) if named and rules.settles_ended_stocks else None
     assets, skipped, unscored = [], list(inputs.skipped), list[CallerPlan]()
-    for asset, entry in inputs.assets:
+    for asset, (_, entry) in zip(universe.assets, inputs.assets, strict=True):
         try:
+            if asset.name in faults:
+                raise faults[asset.name]
             own, fitted = earlier[asset.name], None
+            recipe = replace(recipes[asset.name], up_means=entry.up_means)
             if method.models:
                 fitted = plan_asset(study, recipe, asset, entry, series, own, needs_test)
             if fitted and asset.name not in sent:
                 assets.append(fitted)
                 continue
-            asset = fitted.asset if fitted else _continued(asset, next(iter(own), None), True)
-            asked = replace(recipe, up_means=entry.up_means)
-            market = call_market(asset, entry, series, asked, dates)
+            market = call_market(asset, entry, series, recipe, dates)
             market = replace(market, not_before=history.not_before)
             outside = plan_callers(sent.get(asset.name, []), market, as_of)
             unscored += outside.unscored
@@ -233,6 +250,7 @@ def make_plan(
         history,
         as_of or last,
         assets,
+        universe,
         series,
         skipped,
         inputs.sources,

@@ -13,6 +13,7 @@ from updown.data.closing_times import ClosingTime, closing_time, has_time
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe
 from updown.data.notes import Note, counted
+from updown.data.targets import has_stopped_trading
 from updown.models.callers import call_outcomes
 from updown.models.callers.placing import SCORED, Timing, place
 from updown.models.callers.price_targets import with_sides
@@ -106,7 +107,7 @@ def call_market(
     closes_at = closing_time(entry.closes_at) if entry.closes_at else None
     if dates is None or not isinstance(asset, Prices):
         return CallMarket(asset, examples, closes_at)
-    if not call_outcomes.has_stopped_trading(asset, dates):
+    if not has_stopped_trading(asset, dates):
         return CallMarket(asset, examples, closes_at)
     settled = call_outcomes.settled_at_last_price(asset, series, examples, dates)
     return CallMarket(asset, settled, closes_at, has_ended=True)

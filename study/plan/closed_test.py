@@ -1,20 +1,24 @@
 """What is settled about a study's inputs before any fit."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
 from updown.data.assets import Asset, OutsideSeries
+from updown.data.cross_features import PanelFunction
 from updown.data.errors import InputError
 from updown.data.examples import Examples, Recipe, build_examples
 from updown.data.notes import counted
 from updown.data.own_function import EmptyColumn, OwnFunction
+from updown.data.universe import Universe
+from updown.study.format.run_json import Pin
 
 # Notes that may make a quant stop the run and change the study.
 SAID_BEFORE_FITTING = frozenset(
-    {"late-start", "unused-columns", "unused-volume", "not-in-benchmark"}
+    {"late-start", "unused-columns", "unused-volume", "not-in-benchmark", "too-few-assets"}
 )
 MOST_LINES_OF_A_KIND = 3
 
@@ -47,6 +51,32 @@ def examples_with_test_closed(
             if not _is_test_after(closed_from, examples, test_start_of):
                 raise
     return examples
+
+
+def with_tests_closed(universe: Universe, pin_of: Callable[[Asset, Examples], Pin]) -> Universe:
+    """The universe for a validation, whose functions across assets see no asset's test.
+
+    Where each test starts is found without them first, and again while a look-back moves it.
+    """
+    others = [each for each in universe.cross_sections if not isinstance(each, PanelFunction)]
+    if len(others) == len(universe.cross_sections):
+        return universe
+    own = universe.recipe.more_sources
+    sources = tuple(source for source in own if not isinstance(source, OwnFunction))
+    bare = replace(universe, recipe=replace(universe.recipe, more_sources=sources))
+    tried = replace(bare, cross_sections=others)
+    while True:
+        starts = dict(tried.closed_from)
+        for asset in universe.assets:
+            with suppress(InputError):
+                start = pin_of(asset, tried.examples_of(asset)).test_start
+                starts[asset.name] = max(start, starts.get(asset.name, start))
+        # An asset that is too short for a test of its own is shown until the others' last begins.
+        last = max(starts.values(), default=date.min)
+        starts = {asset.name: starts.get(asset.name, last) for asset in universe.assets}
+        if starts == tried.closed_from:
+            return replace(universe, closed_from=starts)
+        tried = replace(bare, closed_from=starts)
 
 
 def _is_test_after(

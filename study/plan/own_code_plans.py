@@ -50,7 +50,8 @@ def _is_same(one: OwnCode, other: OwnCode) -> bool:
 
 def _as_called(code: OwnCode, plan: Plan) -> OwnCode:
     """A function's code, with what it used for any asset."""
-    for claim in (claim for asset in plan.assets for claim in asset.examples.claims):
+    own = (claim for asset in plan.assets for claim in asset.examples.claims)
+    for claim in (*own, *plan.universe.recipes.claims):
         if _is_same(code, claim.code):
             code = code.joined(claim.code)
     return code
@@ -66,7 +67,8 @@ def _knowing(asset: AssetPlan, functions: list[OwnCode]) -> AssetPlan:
 
     recipe = asset.examples.recipe
     recipe = replace(recipe, more_sources=tuple(map(known, recipe.more_sources)))
-    return replace(asset, examples=replace(asset.examples, recipe=recipe))
+    examples = replace(asset.examples, recipe=recipe)
+    return replace(asset, market=replace(asset.market, examples=examples)) if functions else asset
 
 
 def _training(code: OwnCode, model: str | None, until: date | None, plan: Plan) -> Training:

@@ -10,8 +10,10 @@ from updown.data.assets import Asset, OutsideSeries, Prices
 from updown.data.examples import Examples
 from updown.data.identity import Identity
 from updown.data.own_code import OwnCode
+from updown.data.universe import Universe
 from updown.models.calendar import Calendar
-from updown.models.callers.built_in import BUILT_IN_CALLERS
+from updown.models.callers.shared_models import shared_identities
+from updown.models.callers.shared_rows import stretch_cutoff
 from updown.models.checks.evidence import Training
 from updown.models.evaluation import callers_of
 from updown.models.market import Market
@@ -29,20 +31,28 @@ class AssetPlan:
     Where no model is fitted, the `examples` have no features and the calendar no training period.
     """
 
-    asset: Asset
+    market: Market
     entry: DataEntry
-    examples: Examples
     pin: Pin
-    calendar: Calendar
     fits: int
     directions: str
     earlier: list[Earlier]
     outside: OutsidePlan | None = None
 
     @property
-    def market(self) -> Market:
-        """The part of the plan that the models need."""
-        return Market(self.asset, self.examples, self.calendar)
+    def asset(self) -> Asset:
+        """The asset as its file had it, joined to its history."""
+        return self.market.asset
+
+    @property
+    def examples(self) -> Examples:
+        """The examples that were made from it."""
+        return self.market.examples
+
+    @property
+    def calendar(self) -> Calendar:
+        """The pinned dates, with the study's rules for training."""
+        return self.market.calendar
 
     @property
     def outside_callers(self) -> list[CallerPlan]:
@@ -78,6 +88,7 @@ class Plan:
     history: History
     as_of: date
     assets: list[AssetPlan]
+    universe: Universe
     series: list[OutsideSeries]
     skipped: list[Skipped]
     sources: list[Source]
@@ -92,10 +103,16 @@ class Plan:
         return self.history.name
 
     @property
+    def tasks(self) -> int:
+        """How many times a family is fitted: on each stretch of an asset, or once for a cutoff."""
+        markets = [each.market for each in self.assets if self.method.shared_families]
+        cutoffs = {stretch_cutoff(each.examples, s) for each in markets for s in each.stretches}
+        alone = sum(asset.fits for asset in self.assets) * len(self.method.families)
+        return alone + len(cutoffs) * len(self.method.shared_families)
+
+    @property
     def caller_identities(self) -> dict[str, Identity]:
         """What each fitted model tells the ledger."""
         _baseline, *own = callers_of(self.method)
         identities = {caller.name: caller.identity for caller in own}
-        return identities | {
-            name: BUILT_IN_CALLERS[name].identity for name in self.method.across_assets
-        }
+        return identities | shared_identities(self.method)

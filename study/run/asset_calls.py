@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
 
 import numpy as np
 
-from updown.data.examples import build_examples
-from updown.models.callers.built_in import audit_callers, make_callers
 from updown.models.callers.call_sheet import CallSheet
-from updown.models.callers.fitted import Caller
+from updown.models.callers.shared_models import fit_shared_models
+from updown.models.callers.shared_rows import SharedModel
+from updown.models.checks.across_assets import check_across_assets
 from updown.models.checks.evidence import Evidence, Statements
 from updown.models.checks.hindsight import codes_on, spared_by
 from updown.models.checks.input_checks import check_inputs, check_prices
@@ -52,7 +51,7 @@ class AssetCalls:
     def groups(self, plan: Plan, flags: Sequence[Flag], entered: date) -> list[CallerGroup]:
         """The sheets as the verdict takes them. The settings `entered` the ledger on that day."""
         asset, groups = self.asset, []
-        vouched = vouched_by(asset.entry, plan.study.target.times_may_differ)
+        vouched = vouched_by(asset.entry, plan.study.times_may_differ)
         if self.fitted:
             decisions, codes = self.fitted.decisions(), codes_on(flags, None)
             live = LiveCalls(decisions.dates > np.datetime64(entered), decisions.span)
@@ -67,23 +66,25 @@ class AssetCalls:
 class Common:
     """What every asset of a run is assessed with.
 
-    `tests` is the size of the correction. The callers fitted `across_assets` bring `checks`.
+    `tests` is the size of the correction. `checks` are those across assets.
     `proofs` holds the proof of each asset's own features.
     """
 
     plan: Plan
     fitter: Fitter
     tests: int
-    across_assets: list[Caller]
+    shared: list[SharedModel]
     checks: list[Check]
     proofs: dict[str, list[Check]]
 
 
 def common_to(plan: Plan, fitter: Fitter, tests: int, proofs: dict[str, list[Check]]) -> Common:
     """Fit and check what the assets share."""
-    callers = make_callers(plan.method.across_assets, [asset.market for asset in plan.assets])
-    build = partial(build_examples, series=plan.series, recipe=plan.assets[0].examples.recipe)
-    return Common(plan, fitter, tests, callers, audit_callers(callers, build), proofs)
+    markets = [asset.market for asset in plan.assets if asset.fits]
+    shared = fit_shared_models(plan.method, markets, fitter)
+    checks = check_across_assets(plan.universe, markets, shared, fitter.uncached)
+    checks += [caveat for model in shared for caveat in model.caveats]
+    return Common(plan, fitter, tests, shared, checks, proofs)
 
 
 def evidence_of(
@@ -108,9 +109,8 @@ def call_asset(common: Common, asset: AssetPlan) -> AssetCalls:
     """Fit what the study asks for, and gather every caller's calls."""
     method, fitter, fitted = common.plan.method, common.fitter, None
     if method.models:
-        fitted = evaluate(
-            asset.examples, asset.calendar, method, fitter, common.across_assets, fitter.hand_over
-        )
+        more = [model.on(asset.market) for model in common.shared]
+        fitted = evaluate(asset.examples, asset.calendar, method, fitter, more, fitter.hand_over)
     sheets = {each.caller.name: each.caller.sheet(each.examples) for each in asset.outside_callers}
     return AssetCalls(asset, fitted, sheets)
 

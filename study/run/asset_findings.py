@@ -48,7 +48,7 @@ class AssetFindings:
 
     def saved(self, cards: Mapping[str, Scorecard], place: Place, plan: Plan) -> SavedAsset:
         """The asset's entry, once its callers have their scorecards."""
-        asset, times_may_differ = self.plan, plan.study.target.times_may_differ
+        asset, times_may_differ = self.plan, plan.study.times_may_differ
         return SavedAsset(
             models={name: replace(card, newest=self.newest[name]) for name, card in cards.items()},
             flags=challenge_flags(cards.values(), times_may_differ) + self.flags,

@@ -2,7 +2,6 @@
 
 import hashlib
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -11,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Bools, Rows, days
-from updown.data.causality import Claim
+from updown.data.causality import Claim, dates_of
 from updown.data.errors import UpdownError
 from updown.models.results import Check, Figures
 from updown.study.compute.cache import Cache
 from updown.study.compute.workers import Workers
-from updown.study.plan.plan import AssetPlan
+from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.progress import Progress
 from updown.study.store.runs_folder import replace_file
 
@@ -57,12 +56,15 @@ class ProofMemory:
         return set(path.read_text("ascii", "replace").split()) if path and path.is_file() else set()
 
 
-def _row_digests(claim: Claim) -> list[str]:
+def _date_digests(claim: Claim) -> list[str]:
     names = [*claim.bars.columns, *claim.values.columns]
     running = hashlib.sha256(f"{claim.code.digest} {names}".encode())
     digests = []
-    for row in np.column_stack([days(claim.bars.index).astype(float), claim.bars, claim.values]):
-        running.update(row.tobytes())
+    index, keys = claim.bars.index, [days(dates_of(claim.bars)).astype(float)]
+    if index.nlevels > 1:
+        keys.append(pd.util.hash_array(index.get_level_values(1).to_numpy()).astype(float))
+    for rows in np.split(np.column_stack([*keys, claim.bars, claim.values]), claim.stops[:-1]):
+        running.update(rows.tobytes())
         digests.append(running.hexdigest())
     return digests
 
@@ -94,7 +96,8 @@ def _prove_batches(claim: Claim, batches: list[Rows], workers: Workers) -> list[
 
 
 def _prove(claim: Claim, first_scored: date, memory: ProofMemory, workers: Workers) -> Figures:
-    digests, is_scored = _row_digests(claim), claim.bars.index >= pd.Timestamp(first_scored)
+    digests = _date_digests(claim)
+    is_scored = dates_of(claim.bars).unique() >= pd.Timestamp(first_scored)
     was_proved = memory.recall(digests)
     is_proved = was_proved.copy()
     due = np.flatnonzero(is_scored & ~was_proved)
@@ -110,12 +113,15 @@ def _prove(claim: Claim, first_scored: date, memory: ProofMemory, workers: Worke
     }
 
 
-def _prove_asset(asset: AssetPlan, memory: ProofMemory, workers: Workers) -> list[Check]:
+def _prove_asset(
+    asset: AssetPlan, of_panel: list[Figures], memory: ProofMemory, workers: Workers
+) -> list[Check]:
     first_scored = asset.pin.validation_start
     try:
         found = [_prove(claim, first_scored, memory, workers) for claim in asset.examples.claims]
     except UpdownError as error:
         raise type(error)(f"{asset.asset.name}: {error}") from error
+    found += of_panel
     is_sample = any(each["proved"] < each["dates"] for each in found)
     return (
         [Check(CODE, "flagged" if is_sample else "passed", {"functions": found})] if found else []
@@ -123,12 +129,15 @@ def _prove_asset(asset: AssetPlan, memory: ProofMemory, workers: Workers) -> lis
 
 
 def prove_own_features(
-    assets: Sequence[AssetPlan], memory: ProofMemory, workers: Workers, progress: Progress
+    plan: Plan, memory: ProofMemory, workers: Workers, progress: Progress
 ) -> dict[str, list[Check]]:
     """Raise CheckFailed if an own feature looks ahead on a date of validation or of the test.
 
     Each asset gets one check, flagged if only a sample was proved, or none without own features.
     """
-    if any(asset.examples.claims for asset in assets):
+    assets, claims = plan.assets, plan.universe.recipes.claims
+    if claims or any(asset.examples.claims for asset in assets):
         progress.stage("Proving the own features")
-    return {asset.asset.name: _prove_asset(asset, memory, workers) for asset in assets}
+    first_scored = min(asset.pin.validation_start for asset in assets)
+    of_panel = [_prove(claim, first_scored, memory, workers) for claim in claims]
+    return {asset.asset.name: _prove_asset(asset, of_panel, memory, workers) for asset in assets}

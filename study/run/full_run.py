@@ -65,7 +65,7 @@ def _run_id(setup: Setup, recorder: Recorder) -> str:
     digest = value_hash(
         [
             _settings(plan).model_dump(),
-            [family.fingerprint for family in plan.method.families],
+            [family.fingerprint for family in plan.method.all_families],
             [each.identity.model_dump() for each in look.assets],
             run_versions(),
             [source.sha256 for source in setup.inputs.sources],
@@ -94,12 +94,9 @@ def _evaluate(
     setup: Setup, recorder: Recorder, staged: Path, fitter: Fitter, progress: Progress
 ) -> tuple[list[SavedAsset], Pool | None, list[Pair]]:
     plan, look = setup.plan, recorder.look
-    fits = sum(
-        asset.fits + sum(1 + len(scheme.folds) for scheme in ladder_schemes(plan, asset))
-        for asset in plan.assets
-    )
-    proofs = prove_own_features(plan.assets, ProofMemory(setup.cache), fitter.workers, progress)
-    progress.start(fits * len(plan.method.families))
+    rungs = sum(1 + len(s.folds) for asset in plan.assets for s in ladder_schemes(plan, asset))
+    proofs = prove_own_features(plan, ProofMemory(setup.cache), fitter.workers, progress)
+    progress.start(plan.tasks + rungs * len(plan.method.families))
     common = common_to(plan, fitter, look.tests, proofs)
     jobs = [
         partial(asset_findings, common, asset, ledger)
@@ -119,7 +116,7 @@ def _evaluate(
     assets = [each.saved(cards[each.plan.asset.name], place, plan) for each, place in done]
     if None not in cards:
         return assets, None, pairs_of(assets[0].cards, groups)
-    flags = challenge_flags(cards[None].values(), plan.study.target.times_may_differ)
+    flags = challenge_flags(cards[None].values(), plan.study.times_may_differ)
     if any(rule in WINNING_RULES for card in cards[None].values() for rule in card.rules):
         flags += doubts
     pool = Pool(models=cards[None], flags=flags, tests=look.pooled_tests)

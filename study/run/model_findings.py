@@ -1,9 +1,10 @@
 """Checking and describing one asset's fitted models. It reads no file, so a cluster can do it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from updown.models.block_dates import block_dates
+from updown.models.callers.shared_family import MadeCalls
 from updown.models.checks.audit import audit_future
 from updown.models.checks.evidence import Evidence
 from updown.models.checks.input_checks import check_inputs
@@ -42,6 +43,9 @@ def model_findings(
     models = {name: description.model_detail(sheet, blocks, name) for name in sheet.calls}
     for family in evaluation.table.families:
         models[family] = description.with_choices(models[family], evaluation, family)
+    for shared in (each for each in evaluation.callers if isinstance(each, MadeCalls)):
+        chosen = shared.choices(evaluation.test_blocks)
+        models[shared.name] = replace(models[shared.name], chosen=chosen)
     return ModelFindings(
         safeguards,
         inputs=check_inputs(evidence),

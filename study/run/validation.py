@@ -11,11 +11,12 @@ import pandas as pd
 from pydantic import Field, computed_field
 
 from updown.data.errors import InputError
-from updown.models.callers.built_in import make_callers
 from updown.models.callers.fitted import Caller
+from updown.models.callers.shared_models import fit_shared_models
 from updown.models.checks.input_checks import check_inputs, flags_of
 from updown.models.checks.split import check_split
 from updown.models.evaluation import evaluate
+from updown.models.market import Market
 from updown.models.results import CandidateErrors, Check, Flag
 from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.decisions import smallest_win
@@ -124,7 +125,7 @@ def _before_test(asset: AssetPlan) -> AssetPlan:
     """The plan without any price, label or feature of the test, so that none can be read."""
     start = asset.pin.test_start
     known = asset.asset.before(pd.Timestamp(start))
-    return replace(asset, asset=known, examples=asset.examples.before(start))
+    return replace(asset, market=Market(known, asset.examples.before(start), asset.calendar))
 
 
 def _validate(
@@ -165,9 +166,9 @@ def _validate_assets(
     if not plan.method.models:
         raise InputError("The study fits no model, and outside calls have no validation dates.")
     closed = [_before_test(asset) for asset in plan.assets]
-    proofs = prove_own_features(closed, memory, fitter.workers, progress)
-    callers = make_callers(plan.method.across_assets, [asset.market for asset in closed])
-    progress.start(sum(asset.fits for asset in closed) * len(plan.method.families))
+    proofs = prove_own_features(replace(plan, assets=closed), memory, fitter.workers, progress)
+    progress.start(replace(plan, assets=closed).tasks)
+    shared = fit_shared_models(plan.method, [asset.market for asset in closed], fitter)
     jobs = [
         partial(
             _validate,
@@ -175,7 +176,7 @@ def _validate_assets(
             cut,
             _closed_test(whole, tests),
             proofs[cut.asset.name],
-            callers,
+            [model.on(cut.market) for model in shared],
             fitter,
         )
         for whole, cut in zip(plan.assets, closed, strict=True)

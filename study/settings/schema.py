@@ -17,8 +17,8 @@ from updown.data.call_records import CallDating, NumberMeaning
 from updown.data.notes import Frequency
 from updown.data.reading.call_words import word_key
 from updown.data.reading.files import name_of
-from updown.models.callers.built_in import BUILT_IN_CALLERS
 from updown.models.callers.ensembles import ENSEMBLES
+from updown.models.callers.shared_fit import SHARED
 from updown.models.families import BUILT_IN
 from updown.models.families.family import BuiltInFamily, Parameter
 from updown.study.settings.named_files import NamesCode, NamesFile
@@ -43,8 +43,9 @@ from updown.study.settings.values import (
     one_of,
 )
 
-FAMILIES = tuple(BUILT_IN)
-BUILT_IN_NAMES = ("baseline", *FAMILIES, *ENSEMBLES, *BUILT_IN_CALLERS)
+FAMILIES = tuple(name for name, family in BUILT_IN.items() if not family.is_shared)
+SHARED_MODELS = (SHARED, *(name for name in BUILT_IN if name not in FAMILIES))
+BUILT_IN_NAMES = ("baseline", *FAMILIES, *ENSEMBLES, *SHARED_MODELS)
 ModelName = Annotated[str, Folded, one_of(BUILT_IN_NAMES)]
 
 
@@ -156,6 +157,7 @@ class TargetSettings(Section):
 
     horizon: Annotated[int, Field(ge=1, le=2_600), Number] | None = None
     frequency: Annotated[Frequency, Folded] | None = None
+    against: Annotated[Literal["median"], Folded] | None = None
     benchmark: Annotated[BenchmarkEntry | None, PathAsEntry] = None
     same_time_checked: Line | None = None
     hurdle: Hurdle = None
@@ -164,21 +166,17 @@ class TargetSettings(Section):
 
     @model_validator(mode="after")
     def _one_meaning_of_up(self) -> Self:
-        if self.benchmark is not None and self.hurdle is not None:
-            raise ValueError("has both benchmark and hurdle. Keep one of them")
-        if self.same_time_checked and self.benchmark is None:
-            raise ValueError("has same_time_checked, which is about a benchmark, but no benchmark")
+        given = [
+            key for key in ("against", "benchmark", "hurdle") if getattr(self, key) is not None
+        ]
+        if len(given) > 1:
+            raise ValueError(f"has both {given[0]} and {given[1]}. Keep one of them")
         return self
 
     @property
     def is_plain(self) -> bool:
         """Whether up is just a rise."""
-        return self.benchmark is None and self.hurdle is None
-
-    @property
-    def times_may_differ(self) -> bool:
-        """Whether there is a benchmark, and nobody has said that it closes when the asset does."""
-        return self.benchmark is not None and not self.same_time_checked
+        return self.benchmark is None and self.hurdle is None and self.against is None
 
 
 class OwnCodeEntry(Section):
@@ -191,6 +189,7 @@ class CustomFeatures(OwnCodeEntry):
     """A function from bars to columns, as `file.py:function` or `package.module:function`."""
 
     function: Annotated[Reference, NamesCode("features")]
+    across_assets: bool = False
 
 
 class FeatureSettings(Section):
@@ -254,6 +253,7 @@ class CustomFamily(OwnCodeEntry):
     name: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,23}$")]
     estimator: Annotated[Reference, NamesCode("model")]
     grid: dict[str, Annotated[list[GridValue], Filled, Listed]] = {}
+    shared: bool = False
 
 
 class Models(_Grids):
@@ -268,6 +268,10 @@ class Models(_Grids):
             if custom.name == name:
                 return dict(custom.grid)
         return dict(getattr(self, name))
+
+    def is_shared(self, name: str) -> bool:
+        """Whether the model of this name is fitted on every asset's rows."""
+        return name in SHARED_MODELS or any(c.shared and c.name == name for c in self.custom)
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
@@ -316,12 +320,40 @@ class Study(Section):
         has_calls = bool(info.data.get("calls"))
         if has_calls and "use" not in models.model_fields_set:
             return models.model_copy(update={"use": []})
-        has_family = bool(models.custom or set(models.use) & set(FAMILIES))
+        has_family = bool(set(models.use) & set(FAMILIES)) or not all(
+            each.shared for each in models.custom
+        )
         has_ensemble = bool(set(models.use) & set(ENSEMBLES))
-        has_caller = has_calls or bool(set(models.use) & set(BUILT_IN_CALLERS))
+        has_caller = has_calls or bool(models.custom or set(models.use) & set(SHARED_MODELS))
         if not has_family and (has_ensemble or not has_caller):
             raise ValueError(f"use needs at least one of {', '.join(FAMILIES)}")
         return models
+
+    @property
+    def compares_markets(self) -> bool:
+        """Whether an asset's outcomes or features use another market's close of the same date."""
+        sees_all = any(each.across_assets for each in self.features.custom)
+        return bool(self.target.benchmark or self.target.against or sees_all)
+
+    @property
+    def times_may_differ(self) -> bool:
+        """Whether markets are compared, and nobody has said that they close at the same moment."""
+        return self.compares_markets and not self.target.same_time_checked
+
+    @model_validator(mode="after")
+    def _same_time_can_be_true(self) -> Self:
+        if self.target.same_time_checked and not self.compares_markets:
+            raise ValueError(
+                "target.same_time_checked is about a benchmark or a comparison of assets, and "
+                "there is none"
+            )
+        hours = sorted({each.closes_at for each in self.data if each.closes_at})
+        if self.target.same_time_checked and not self.target.benchmark and len(hours) > 1:
+            raise ValueError(
+                f"target.same_time_checked says that all assets close at once, but closes_at is "
+                f"{hours[0]} for one and {hours[1]} for another. Take out the one that is wrong"
+            )
+        return self
 
     @model_validator(mode="after")
     def _hurdle_names_a_series(self) -> Self:

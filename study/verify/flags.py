@@ -84,7 +84,7 @@ def check_statement_flags(record: Run, look: Look, groups: Sequence[CallerGroup]
     for asset, own in zip(record.assets, look.assets, strict=True):
         statements = asset.timing_checked, asset.closes_checked
         is_invented = any(statements) and statements not in made
-        if is_invented or asset.times_may_differ != settings.target.times_may_differ:
+        if is_invented or asset.times_may_differ != settings.times_may_differ:
             raise CheckFailed(f"{asset.name}: run.json has other statements than its study.")
         derived = []
         if asset.fitted and identity_today(look, own).columns and not asset.timing_checked:

@@ -192,8 +192,8 @@ def _from_inputs(
         if saved.name not in planned:
             raise CheckFailed(f"The asset {saved.name} cannot be rebuilt from the saved inputs.")
     plan = replace(plan, assets=[planned[saved.name] for saved in record.assets])
-    progress.start(sum(asset.fits for asset in plan.assets) * len(plan.method.families))
-    proofs = prove_own_features(plan.assets, ProofMemory(None), fitter.workers, progress)
+    progress.start(plan.tasks)
+    proofs = prove_own_features(plan, ProofMemory(None), fitter.workers, progress)
     common = common_to(plan, fitter, record.ledger.tests, proofs)
     work = [partial(_refit_asset, run, s, common, planned[s.name]) for s in record.assets]
     calls, groups = zip(*in_order(work, fitter.workers), strict=True)

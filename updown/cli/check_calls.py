@@ -20,7 +20,7 @@ from updown.study.plan.caller_names import named_records
 from updown.study.plan.caller_plans import plan_caller
 from updown.study.plan.earlier_deliveries import with_earlier_deliveries
 from updown.study.plan.input_files import read_inputs, with_names
-from updown.study.settings.recipe import recipe_of
+from updown.study.settings.recipe import universe_of
 from updown.study.settings.schema import Study
 
 FIRST_CALLS = 3
@@ -64,14 +64,15 @@ def _findings(study: Study) -> dict[str, Any]:
     inputs = read_inputs(study, None)
     # A study's own features play no part here, and their code is not run.
     bare = Study(data=study.data, series=study.series, target=study.target)
-    recipe, dates = recipe_of(bare, inputs.series, inputs.benchmark), study_days(inputs)
+    assets, dates = [asset for asset, _ in inputs.assets], study_days(inputs)
+    recipes = universe_of(bare, assets, inputs.series, inputs.benchmark).recipes.of
     sent = with_earlier_deliveries(named_records(inputs.calls, study), [], {}, None)
     tables: dict[str, list[pd.DataFrame]] = {}
     of_files = [note.message for _, file in inputs.calls for note in file.notes]
     notes = list(of_files)
     for asset, entry in inputs.assets:
         try:
-            market = call_market(asset, entry, inputs.series, recipe, dates)
+            market = call_market(asset, entry, inputs.series, recipes[asset.name], dates)
             for each in sent.get(asset.name, []):
                 plan = plan_caller(each, market, None)
                 tables.setdefault(each.name, []).append(plan.caller.placed.assign(asset=asset.name))

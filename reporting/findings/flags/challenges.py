@@ -74,10 +74,10 @@ def _words(cause: Cause, statement: str) -> FlagWords:
             "behind it."
         )
         if is_about_closes and figures.get("times_may_differ"):
-            sentence += " So does a benchmark that closes at a different hour."
+            sentence += " So does a comparison of markets that close at different hours."
         return sentence
 
-    also = " and, if there is a benchmark, same_time_checked" if is_about_closes else ""
+    also = " and, if markets are compared, same_time_checked" if is_about_closes else ""
     return FlagWords(
         cause.title,
         flagged,

@@ -78,7 +78,7 @@ def _out_of_step(figures: Figures) -> str:
     rows = counted(abs(figures["rows"]), "row")
     when = f"{rows} later" if figures["rows"] > 0 else f"{rows} earlier"
     return (
-        f"The asset's returns go with the benchmark's of {when} (correlation "
+        f"The asset's returns go with the benchmark's or median's of {when} (correlation "
         f"{figures['correlation']:.2f}). One of the two is probably misdated, smoothed or stale, "
         "which makes the gap between them easy to call. Check the dates of both files."
     )

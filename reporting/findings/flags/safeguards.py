@@ -25,11 +25,13 @@ def _audit_holds(figures: Figures) -> str:
 
 
 def _shared_holds(figures: Figures) -> str:
-    return (
-        f"Every outcome that trained the shared model, from {counted(figures['assets'], 'asset')}, "
-        "was known before the block that it called. Rewriting every asset from "
-        f"{', '.join(figures['cutoffs'])} on, one date at a time, changed no earlier fit."
+    rewriting = (
+        f"Rewriting all {counted(figures['assets'], 'asset')} from {', '.join(figures['cutoffs'])} "
+        "on, one date at a time, changed no earlier feature, outcome or fit."
     )
+    if not figures.get("models", 1):
+        return rewriting
+    return f"Every outcome that trained a shared model was known before its block. {rewriting}"
 
 
 def _revised(figures: Figures) -> str:

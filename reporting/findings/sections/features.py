@@ -137,6 +137,8 @@ def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
     given = []
     if "prices" in kinds and settings.features.set in _SETS:
         given.append(_SETS[settings.features.set])
+        if settings.target.against:
+            given[-1] += ", as ranks among the assets"
         if settings.target.benchmark:
             given.append("its recent returns against the benchmark")
     if "table" in kinds:

@@ -69,7 +69,8 @@ def statements(run: Run, asset: SavedAsset | None) -> list[str]:
     if early := [PurePath(e.path).name for e in run.settings.calls if e.dated == "before-close"]:
         stated.append(f"Each call in {listed(early, 3)} was made before the close of its date.")
     if same_time := run.settings.target.same_time_checked:
-        stated.append(f"The benchmark's closes are true prices of the same moment: “{same_time}”")
+        whose = "The benchmark's" if run.settings.target.benchmark else "All the assets'"
+        stated.append(f"{whose} closes are true prices of the same moment: “{same_time}”")
     return [
         *stated,
         *(

@@ -7,6 +7,7 @@ from updown.data.arrays import days
 from updown.data.assets import Prices, ReadOptions
 from updown.data.examples import Recipe
 from updown.data.reading import read_assets
+from updown.data.targets import has_stopped_trading
 from updown.models.callers import call_outcomes
 
 BARS = random_prices(100)
@@ -20,8 +21,8 @@ def settled(asset, study_days, horizon=20):
 
 def test_a_stock_that_stopped_is_settled_at_its_last_price_once_each_call_is_due():
     asset, close = Prices("a", "daily", BARS[:60]), BARS["close"][:60]
-    assert not call_outcomes.has_stopped_trading(asset, DAYS[:65])
-    assert call_outcomes.has_stopped_trading(asset, DAYS[:75])
+    assert not has_stopped_trading(asset, DAYS[:65])
+    assert has_stopped_trading(asset, DAYS[:75])
     went_up = (close.shift(-20).fillna(close.iloc[-1]) > close).to_numpy()
     np.testing.assert_array_equal(settled(asset, DAYS), np.r_[went_up[:59], np.nan])
     np.testing.assert_array_equal(settled(asset, DAYS[:75]), np.r_[went_up[:55], [np.nan] * 5])
@@ -34,7 +35,7 @@ def test_a_delisting_return_moves_the_last_price(tmp_path, cell, loss):
     table.to_csv(tmp_path / "crsp.csv", index_label="date")
     [asset] = read_assets(tmp_path / "crsp.csv", ReadOptions()).assets
     assert (asset.filed.delisting_return, list(asset.bars)) == (loss, ["close"])
-    assert call_outcomes.has_stopped_trading(asset, DAYS[:59]) == bool(loss)
+    assert has_stopped_trading(asset, DAYS[:59]) == bool(loss)
     assert settled(asset, DAYS)[38:58].tolist() == [1] + [0 if loss else 1] * 19
 
 

@@ -4,14 +4,18 @@ from datetime import date
 import numpy as np
 import pytest
 from sklearn.linear_model import RidgeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from tests.models.support import CALENDAR, prices, table
 from tests.support import signal_table
 from updown.data.errors import CheckFailed, InputError
 from updown.data.examples import Recipe, build_examples
+from updown.data.universe import Universe
 from updown.models.calendar import make_blocks
-from updown.models.callers import shared_fit
-from updown.models.callers.shared_fit import SharedFit
+from updown.models.callers import shared_fit, shared_rows
+from updown.models.callers.fitted import Workings
+from updown.models.callers.shared_fit import SharedRidge
 from updown.models.checks import across_assets
 from updown.models.market import Market
 
@@ -38,40 +42,61 @@ def test_the_shared_model_is_a_ridge_on_rows_known_before_the_block_each_scaled_
         y.append(own.label[: len(rows)])
     expected = RidgeClassifier(shared_fit.PENALTY).fit(np.vstack(x), np.concatenate(y))
     order = np.argsort([column.name for column in examples.columns])
-    fit = SharedFit(universe).fit_for(examples, block)
+    fit = SharedRidge.fitted_on(universe).fits[np.datetime64("2020-10-01")]
     assert fit.weights == pytest.approx(expected.coef_.ravel()[order])
     assert (fit.intercept, fit.rows) == (pytest.approx(expected.intercept_[0]), 3 * len(rows))
 
 
-def on_the_first_date(monkeypatch):
-    def cutoff(examples, stretch):
-        return examples.dates[stretch.rows[0]] + np.timedelta64(1, "D")
+def test_columns_that_compare_assets_keep_one_scale_for_all():
+    universe = []
+    for number, market in enumerate(markets()):
+        examples = market.examples
+        columns = tuple(replace(each, compares_assets=True) for each in examples.columns)
+        examples = replace(examples, columns=columns, x=examples.x + number / 100)
+        universe.append(replace(market, examples=examples))
+    is_known = examples.known_on < np.datetime64("2020-10-01")
+    x = np.vstack([each.examples.x[is_known] for each in universe])
+    y = np.concatenate([each.examples.label[is_known] for each in universe])
+    expected = make_pipeline(StandardScaler(), RidgeClassifier(shared_fit.PENALTY)).fit(x, y)
+    [block] = [each for each in universe[-1].stretches if each.name == "2020-10"]
+    found = SharedRidge.fitted_on(universe).calls(Workings(examples, [block], None))
+    assert found.scores == pytest.approx(
+        expected.decision_function(examples.x[block.rows]), abs=1e-9
+    )
 
-    monkeypatch.setattr(shared_fit, "cutoff_of", cutoff)
-    monkeypatch.setattr(across_assets, "cutoff_of", cutoff)
+
+def on_the_first_date(monkeypatch):
+    for module in (shared_rows, shared_fit, across_assets):
+        monkeypatch.setattr(module, "cutoff_of", lambda first: first + np.timedelta64(1, "D"))
 
 
 def scaled_on_all_rows(monkeypatch):
-    honest = shared_fit._features
+    honest = shared_rows.SharedColumns.rows
+    monkeypatch.setattr(
+        shared_rows.SharedColumns,
+        "rows",
+        lambda own, rows: honest(own, rows).clip(max=own.x.mean()),
+    )
 
-    def leaky(examples, rows, columns):
-        return honest(examples, rows, columns).clip(max=examples.x.mean())
 
-    monkeypatch.setattr(shared_fit, "_features", leaky)
+def checked():
+    found = markets()
+    universe = Universe([market.asset for market in found])
+    return across_assets.check_across_assets(universe, found, [SharedRidge.fitted_on(found)])
 
 
 @pytest.mark.parametrize(
     ("spoil", "check"), [(on_the_first_date, "Split check"), (scaled_on_all_rows, "Future audit")]
 )
 def test_a_leak_across_assets_is_caught(spoil, check, monkeypatch):
-    assert across_assets.check_across_assets(SharedFit(markets()), build).status == "passed"
+    assert checked()[0].status == "passed"
     spoil(monkeypatch)
     with pytest.raises(CheckFailed, match=check):
-        across_assets.check_across_assets(SharedFit(markets()), build)
+        checked()
 
 
 def test_assets_without_a_common_feature_cannot_share_a_model():
     one = table(signal_table())
     other = replace(one, features=one.features.add_suffix("_2"))
     with pytest.raises(InputError, match="none in common"):
-        SharedFit([Market(each, build(each), CALENDAR) for each in (one, other)])
+        SharedRidge.fitted_on([Market(each, build(each), CALENDAR) for each in (one, other)])

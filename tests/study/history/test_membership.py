@@ -119,7 +119,7 @@ def test_a_shared_fit_on_other_assets_is_another_attempt_for_each(tmp_path):
     assert month(tmp_path, ["A", "B", "C2"], FEBRUARY, **shared).record.ledger.tests == 3
     run = month(tmp_path, "AB", MARCH, **shared)
     earlier, _ = run.detail(run.record.assets[0]).attempts
-    assert difference_words(earlier) == "another set of 3 assets in the shared fit"
+    assert difference_words(earlier) == "another set of 3 assets"
 
 
 def pooled_after_picking(folder, tables, best):
