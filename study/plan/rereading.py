@@ -21,7 +21,7 @@ from updown.study.format.run_json import FORMAT, SavedAsset
 from updown.study.old_formats.rules import as_of_to_reread
 from updown.study.plan.input_files import INPUTS_FOLDER, Inputs, read_inputs
 from updown.study.plan.row_differences import compare_rows
-from updown.study.settings.recipe import recipe_of
+from updown.study.settings.recipe import universe_of
 from updown.study.settings.schema import DataEntry, SeriesEntry, Study
 from updown.study.store.checked_files import open_checked
 from updown.study.store.saved_run import SavedRun, list_runs
@@ -110,7 +110,7 @@ class Rereader:
         if not (inputs and found):
             return None
         try:
-            recipe = recipe_of(self._copies(run), inputs.series, inputs.benchmark)
+            recipe = universe_of(self._copies(run), found, inputs.series, inputs.benchmark).recipe
             examples = outcomes_only(found[0], inputs.series, recipe)
         except InputError:
             return None
