@@ -139,7 +139,9 @@ class SharedFamily:
 
     def _selection(self, market: Market, cutoff: np.datetime64) -> Rows:
         known = market.examples.rows_known_by(cutoff - DAY)
-        since = max(cutoff - self._period.days * DAY, np.datetime64(market.calendar.validation_start))
+        since = max(
+            cutoff - self._period.days * DAY, np.datetime64(market.calendar.validation_start)
+        )
         return np.asarray(known[market.examples.dates[known] >= since])
 
     def _best_on(self, markets: Iterable[Market], cutoff: np.datetime64) -> int:

@@ -201,7 +201,7 @@ def test_a_one_day_edge_over_a_benchmark_needs_both_statements(tmp_path):
 
 
 def test_the_statement_on_times_needs_a_benchmark(tmp_path):
-    with pytest.raises(InputError, match="about a benchmark, but no benchmark"):
+    with pytest.raises(InputError, match="about a benchmark or a comparison of assets"):
         make_run(tmp_path, {"walk": random_prices(300)}, target={"same_time_checked": "Yes"})
 
 
