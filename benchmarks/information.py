@@ -149,7 +149,7 @@ _SIGNALS: dict[str, Signal] = {
     "A contrarian on the 500-day mean": partial(_contrarian, 500),
 }
 CASES = [
-    *(_power(0.5, 0.09, rows) for rows in (3_250, 6_500)),
+    *(_power(0.5, 0.09, rows) for rows in (3_750, 7_500)),
     *(_power(0.54, 0.15, rows) for rows in (1_500, 6_000)),
     Case("`knn` and `ridge`; one signal in five columns", fitted_on_five_columns, 100),
     Case("335 yearly calls on 20 stocks, 69% right", partial(yearly_calls, 0.69), 200),

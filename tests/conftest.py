@@ -8,8 +8,7 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from tests.support import EVERY_MODEL, make_run, random_prices, run_file, signal_table
-from updown.cli.demo import STUDIES
-from updown.data.samples import two_signal
+from tests.two_signal import STUDY, two_signal
 from updown.reporting.pdf import render_pdf
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -35,10 +34,10 @@ def price_run(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def two_signal_run(tmp_path_factory):
-    """The demo's frozen KNN on a ready-made table, with the ladder."""
+    """A frozen KNN on a ready-made table, with the ladder."""
     folder = tmp_path_factory.mktemp("two_signal")
     two_signal().to_csv(folder / "two_signal.csv")
-    (folder / "two_signal.toml").write_text(STUDIES["two_signal"])
+    (folder / "two_signal.toml").write_text(STUDY)
     return run_file(folder / "two_signal.toml", folder / "runs")
 
 

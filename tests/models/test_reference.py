@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.models.support import day, method, table_examples
-from updown.data.samples import two_signal
+from tests.two_signal import two_signal
 from updown.models.calendar import Calendar, make_blocks, training_window
 from updown.models.evaluation import evaluate
 from updown.models.fitting import Task, run_task

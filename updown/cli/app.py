@@ -101,7 +101,7 @@ def demo(
     serve: Annotated[bool, Option(help="Open the dashboard afterwards.")] = True,
     port: Port = 8050,
 ) -> None:
-    """Run three examples and serve them."""
+    """Run two months of a small committee, and serve them."""
     from updown.cli.demo import demo
 
     demo(out, serve, port)

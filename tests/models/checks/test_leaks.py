@@ -10,9 +10,10 @@ from benchmarks.leaks import Setting, asset_with, centred, random_closes
 from benchmarks.markets import planted, walk
 from tests.models.support import method, table
 from tests.support import signal_table
+from tests.two_signal import two_signal
 from updown.data.assets import OutsideSeries, Prices
 from updown.data.examples import Recipe, build_examples
-from updown.data.samples import nasdaq, two_signal
+from updown.data.samples import nasdaq
 from updown.models.calendar import Calendar
 from updown.models.checks.evidence import Evidence
 from updown.models.checks.leaks import check_leak

@@ -10,7 +10,7 @@ import pytest
 
 from tests.models.support import centred_mean
 from tests.support import random_prices, signal_table, stand_in_report, updown, write_study
-from updown.study.store.saved_run import list_runs, run_folders
+from updown.study.store.saved_run import run_folders
 
 UPDOWN = str(Path(sys.executable).with_name("updown"))
 BOUNDARY = "Direction accuracy does not imply portfolio profit."
@@ -150,19 +150,3 @@ def test_help_imports_no_heavy_library():
         "print({'pandas', 'numpy', 'sklearn', 'dash'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
-
-
-def test_the_demo_makes_its_runs_and_keeps_edited_examples(monkeypatch):
-    monkeypatch.setattr("updown.cli.demo.NASDAQ_FROM", "2018-03-01")
-    Path("demo/examples").mkdir(parents=True)
-    edited = '[[data]]\npath = "nasdaq.csv"\n[models]\nuse = ["ridge"]\n'
-    Path("demo/examples/nasdaq.toml").write_text(edited)
-    assert updown("demo", "--out", "demo", "--no-serve").code == 0
-    models = {
-        run.record.study: list(run.record.assets[0].models) for run in list_runs(Path("demo"))[0]
-    }
-    assert models == {
-        "nasdaq": ["ridge"],
-        "two_signal": ["knn"],
-        "simulated_calls": ["Simulated manager"],
-    }
