@@ -79,6 +79,8 @@ def _differing_keys(one: Choices, other: Choices) -> list[str]:
         has_same_effect = key in one.effects and one.effects[key] == other.effects.get(key)
         return one.values[key] != other.values[key] and not has_same_effect
 
+    if one.values == other.values:
+        return []
     return [key for key in one.values | other.values if differs(key)]
 
 

@@ -78,6 +78,7 @@ def agreement(one: str, other: str) -> float | None:
     return _share_alike(a[0], b[0])
 
 
+@lru_cache(maxsize=4_096)
 def is_same_data(one: str, other: str) -> bool:
     """Whether two fingerprints are of one market.
 
@@ -93,6 +94,7 @@ def is_same_data(one: str, other: str) -> bool:
     return any((_share_alike(marks, reading) or 0) >= SAME_DATA for reading in readings)
 
 
+@lru_cache(maxsize=4_096)
 def changed_outcomes(one: str, other: str) -> tuple[int, int]:
     """How many dates differ in their outcome or in having one, and how many were compared.
 

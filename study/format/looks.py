@@ -96,9 +96,15 @@ class Look(LedgerEntry):
         together = {name: card.verdict for name, card in cards.get(None, {}).items()}
         return self._updated(results).model_copy(update={"run": run, "pooled_verdicts": together})
 
-    def with_scores(self, scores: Sequence[Scorecard]) -> Self:
-        """The look with the score that a validation gave on each of its assets."""
-        return self._updated([{"score": score} for score in scores])
+    def as_validation(self, scores: Sequence[Scorecard]) -> Self:
+        """The look without its test, and with the score that validation gave on each asset."""
+        pairs = zip(self.assets, scores, strict=True)
+        return self._updated(
+            [
+                {"score": score, "ranges": {"validation": asset.ranges["validation"]}}
+                for asset, score in pairs
+            ]
+        )
 
     def _updated(self, updates: Sequence[Mapping[str, object]]) -> Self:
         pairs = zip(self.assets, updates, strict=True)

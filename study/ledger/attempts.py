@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 from updown.study.format.attempt_summary import Purpose
 from updown.study.format.looks import AssetLook, Look, Ranges
@@ -16,14 +17,20 @@ PURPOSES: tuple[Purpose, ...] = ("test", "validation", "ladder")
 class Attempt:
     """One identity on one market. `looks` maps each line that repeated it to its part there.
 
-    `relatives` are the other attempts that a look found to be on the same market.
+    `met` are the attempts that its looks found to be on the same market, and `ledger` holds all.
     """
 
     id: str
+    ledger: Mapping[str, "Attempt"] = field(repr=False, compare=False)
     looks: dict[int, tuple[Look, AssetLook]] = field(default_factory=dict)
     ranges: Ranges = field(default_factory=dict)
     directions: str = ""
-    relatives: set[str] = field(default_factory=set)
+    met: set[str] = field(default_factory=set)
+
+    @cached_property
+    def relatives(self) -> set[str]:
+        """The attempts that it has met, or that have met it."""
+        return self.met | {other.id for other in self.ledger.values() if self.id in other.met}
 
     @property
     def first(self) -> tuple[Look, AssetLook]:
@@ -54,6 +61,7 @@ class Attempt:
     def add(self, line: int, look: Look, asset: AssetLook) -> None:
         """Take in one more look."""
         self.looks[line] = (look, asset)
+        self.met |= self.ledger.keys() & asset.same_data
         self.directions = max(self.directions, asset.directions, key=len)
         for purpose, (first, last) in asset.ranges.items():
             old_first, old_last = self.ranges.get(purpose, (first, last))
@@ -82,11 +90,8 @@ def attempts_in(looks: Sequence[Look | None]) -> dict[str, Attempt]:
         if look is None:
             continue
         for asset in look.assets:
-            attempt = attempts.setdefault(asset.attempt, Attempt(asset.attempt))
+            attempt = attempts.setdefault(asset.attempt, Attempt(asset.attempt, attempts))
             attempt.add(line, look, asset)
-            for other in (attempts[each] for each in asset.same_data if each in attempts):
-                attempt.relatives.add(other.id)
-                other.relatives.add(attempt.id)
     return attempts
 
 

@@ -15,7 +15,8 @@ COPIES_FOLDER = "ledger-lines"
 
 def copies_in(out: Path) -> dict[str, Path]:
     """The file of each line that any account has kept in a runs folder, by the line's hash."""
-    return {path.stem: path for path in sorted(out.glob(f"{COPIES_FOLDER}*/{'?' * 64}.json"))}
+    found = out.glob(f"{COPIES_FOLDER}*/{'?' * 64}.json")
+    return {path.stem: path for path in sorted(found, key=str)}
 
 
 def keep_copies(out: Path, texts: Mapping[str, bytes]) -> None:

@@ -7,6 +7,7 @@ therefore leave out the content of other studies' lines and still be checked lin
 import json
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from updown.study.format.ledger_entry import LedgerEntry, Review
 from updown.study.format.looks import Gap, Look
@@ -52,7 +53,7 @@ class Line(Saved):
 
     def not_before(self, earliest: datetime) -> "Line":
         """The line as it counts. One that was moved keeps the time that it had in its own chain."""
-        if self.origin or self.entry is None:
+        if self.origin or self.entry is None or self.entry.time >= earliest:
             return self
         return self.model_copy(update={_KINDS[type(self.entry)]: self.entry.not_before(earliest)})
 
@@ -66,6 +67,8 @@ def texts_of(content: bytes) -> list[bytes]:
     return [text for text in content.splitlines() if text.strip()]
 
 
+# A notebook reads the same lines again for each try.
+@lru_cache(maxsize=4_096)
 def parse_line(text: bytes) -> Line:
     """The line, if it has the hash that it states. Otherwise raises BadLine."""
     try:

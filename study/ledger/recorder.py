@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from datetime import date
 from functools import cached_property, partial
-from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from updown.study.format.attempt_identity import AttemptIdentity, differences, h
 from updown.study.format.attempt_summary import AttemptSummary, Difference, Purpose
 from updown.study.format.fingerprint import is_same_data
 from updown.study.format.looks import AssetLook, Look, Ranges
-from updown.study.ledger import chain
 from updown.study.ledger.attempts import (
     Attempt,
     attempts_in,
@@ -47,14 +45,14 @@ from updown.study.store.saved_run import SavedRun
 SETTLED_DAYS = 730
 
 
-def _ranges(asset: AssetPlan, opens_test: bool, has_ladder: bool) -> Ranges:
+def _ranges(asset: AssetPlan, has_ladder: bool) -> Ranges:
     dates = asset.examples.dates[~np.isnan(asset.examples.label)]
     in_test = dates >= np.datetime64(asset.pin.test_start)
     in_validation = (dates >= np.datetime64(asset.pin.validation_start)) & ~in_test
     scored: dict[Purpose, list[date]] = {
         "validation": dates[in_validation].tolist(),
-        "test": asset.tested_dates.tolist() if opens_test else [],
-        "ladder": dates.tolist() if opens_test and has_ladder and asset.fits else [],
+        "test": asset.tested_dates.tolist(),
+        "ladder": dates.tolist() if has_ladder and asset.fits else [],
     }
     return {purpose: (each[0], each[-1]) for purpose, each in scored.items() if each}
 
@@ -62,9 +60,9 @@ def _ranges(asset: AssetPlan, opens_test: bool, has_ladder: bool) -> Ranges:
 class Recorder:
     """Works out a plan's `look`, and what the ledger has to say about it. It writes nothing.
 
-    A validation brings its `scores`. Without them, the look is one that opens the test. `lost`
-    are the lines that the folder has copies of, and the ledger lacks. The looks `before` it are
-    about to enter the ledger with it.
+    The look is one that opens the test, until `close_test` is called. `lost` are the lines that
+    the folder has copies of, and the ledger lacks. The looks `before` it are about to enter the
+    ledger with it.
     """
 
     def __init__(
@@ -72,25 +70,27 @@ class Recorder:
         plan: Plan,
         lines: Sequence[Line],
         runs: Sequence[SavedRun],
-        scores: Sequence[Scorecard] | None = None,
         lost: Sequence[Line] = (),
         before: Sequence[Look] = (),
     ) -> None:
         self._plan, self._lines, self._runs, self._lost = plan, lines, runs, lost
         self._looks = [*with_old_results(lines, runs), *before]
+        self._compared: dict[tuple[int, str, int], list[Difference]] = {}
         identifier = Identifier(plan)
         self._identities = [identifier.identity(asset) for asset in plan.assets]
         look = Look(
             opened=before[0].opened if before else next_time([*lines, *lost]),
             study=plan.name,
             as_of=plan.as_of,
-            assets=self._asset_looks(opens_test=scores is None),
+            assets=self._asset_looks(),
             series=self._identities[0].series,
         )
-        if scores is not None:
-            look = look.with_scores(scores)
         self.look = look
         self.join([*before, look])
+
+    def close_test(self, scores: Sequence[Scorecard]) -> None:
+        """Make the look a validation's, which gave these `scores` on the assets."""
+        self.join([self.look.as_validation(scores)])
 
     def join(self, looks: Sequence[Look]) -> None:
         """Count the tests anew. `looks` enter the ledger together, and this one is among them."""
@@ -162,7 +162,7 @@ class Recorder:
                     repeated[number] = others.pop(max(same, key=_precedence).id)
         return repeated
 
-    def _asset_looks(self, opens_test: bool) -> list[AssetLook]:
+    def _asset_looks(self) -> list[AssetLook]:
         plan, others = self._plan, attempts_in(self._looks)
         repeated, looks = self._take_repeated(others), []
         for number, (asset, identity) in enumerate(zip(plan.assets, self._identities, strict=True)):
@@ -176,7 +176,7 @@ class Recorder:
                     identity=identity.model_copy(update={"series": {}}),
                     directions=asset.directions,
                     models=list(identity.callers),
-                    ranges=_ranges(asset, opens_test, plan.study.checks.ladder),
+                    ranges=_ranges(asset, plan.study.checks.ladder),
                     same_data=[each.id for each in found if self._differences(number, each)],
                 )
             )
@@ -200,6 +200,12 @@ class Recorder:
         return list(filter(is_same_market, among))
 
     def _differences(self, number: int, attempt: Attempt) -> list[Difference]:
+        key = number, attempt.id, len(attempt.looks)
+        if key not in self._compared:
+            self._compared[key] = self._compare(number, attempt)
+        return self._compared[key]
+
+    def _compare(self, number: int, attempt: Attempt) -> list[Difference]:
         own, today = self._plan.assets[number], self._identities[number]
         old, (look, _) = self._identity_of(number, attempt), attempt.furthest
         runs = [each.run.record for each in own.earlier if each.run.record.id == look.run]
@@ -259,16 +265,3 @@ def enter_together(
         looks = [look.model_copy(update=shared) for look in looks]
         for recorder in recorders:
             recorder.join(looks)
-
-
-def record_validation(
-    out: Path,
-    plan: Plan,
-    lines: Sequence[Line],
-    runs: Sequence[SavedRun],
-    scores: Sequence[Scorecard],
-) -> list[list[AttemptSummary]]:
-    """Enter a validation with each asset's score. Returns each asset's tries, this one too."""
-    recorder = Recorder(plan, lines, runs, scores)
-    chain.append(out, lines, recorder.look)
-    return [asset.tries for asset in recorder.assets]

@@ -27,7 +27,8 @@ from updown.study.compute.workers import Fitter
 from updown.study.format.attempt_summary import AttemptSummary
 from updown.study.format.run_json import Skipped
 from updown.study.format.saved import Saved
-from updown.study.ledger.recorder import Recorder, record_validation
+from updown.study.ledger import chain
+from updown.study.ledger.recorder import Recorder
 from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.progress import Progress
 from updown.study.run.asset_calls import evidence_of
@@ -192,10 +193,12 @@ def validate_study(request: Request, progress: Progress) -> Validation:
         afterwards.callback(prune_cache, [(setup, False)])
         workers = afterwards.enter_context(closing(workers_for(request)))
         plan, fitter = setup.plan, Fitter(workers, setup.cache, progress.advance)
-        tests = Recorder(plan, setup.ledger, setup.runs).look.tests
+        recorder = Recorder(plan, setup.ledger, setup.runs)
+        tests = recorder.look.tests
         assets = _validate_assets(plan, tests, ProofMemory(setup.cache), fitter, progress)
-        scores = [asset.best for asset in assets]
-        tries = record_validation(request.out, plan, setup.ledger, setup.runs, scores)
+        recorder.close_test([asset.best for asset in assets])
+        chain.append(request.out, setup.ledger, recorder.look)
+        tries = [asset.tries for asset in recorder.assets]
     return Validation(
         study=plan.name,
         as_of=plan.as_of,
