@@ -11,6 +11,7 @@ import joblib
 
 from benchmarks import (
     callers,
+    cross_section,
     information,
     leaks,
     lingering_faults,
@@ -32,6 +33,7 @@ TABLES: dict[str, Sequence[Case]] = {
     "leaks": leaks.CASES,
     "own-code": own_code.CASES,
     "universes": universes.CASES,
+    "cross-section": cross_section.CASES,
     "callers": callers.CASES,
     "pooled-callers": pooled_callers.CASES,
     "information": information.CASES,

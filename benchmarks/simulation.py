@@ -1,6 +1,7 @@
 """Simulated runs, through the real evaluation, checks, challenges and verdict."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -8,6 +9,7 @@ import joblib
 import numpy as np
 
 from updown.data.assets import Asset, OutsideSeries
+from updown.data.errors import InputError
 from updown.data.examples import Recipe
 from updown.data.universe import CrossSection, Universe
 from updown.models.calendar import Calendar
@@ -23,8 +25,9 @@ from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.judge import Judge, Scorecards
 from updown.models.scoring.scorecard import Scorecard
 from updown.models.scoring.verdict import WINNING_RULES
+from updown.study.plan.default_calendar import resolve_dates
 from updown.study.settings.method import method_of
-from updown.study.settings.schema import Study
+from updown.study.settings.schema import CalendarSettings, Study
 
 # The default calendar for daily data that starts on 2001-01-01, and the rows before its test.
 DAILY = Calendar(date(2003, 1, 1), date(2004, 1, 1), "quarter")
@@ -80,11 +83,20 @@ class Simulated:
         return judge.scorecards(challenged, has_pool=len(self.groups) > 1)
 
 
+def _markets(universe: Universe, calendar: Calendar | None) -> Iterator[Market]:
+    """Without a `calendar`, each asset has its default one, or is skipped as a run would."""
+    for asset in universe.assets:
+        examples = universe.examples_of(asset)
+        with suppress(InputError):
+            own = calendar or Calendar(*resolve_dates(examples, CalendarSettings()))
+            yield Market(asset, examples, own)
+
+
 def simulate(
     assets: Sequence[Asset],
     use: Sequence[str],
     recipe: Recipe | None = None,
-    calendar: Calendar = DAILY,
+    calendar: Calendar | None = DAILY,
     series: Sequence[OutsideSeries] = (),
     checks_inputs: bool = True,
     closes_checked: bool = False,
@@ -98,14 +110,14 @@ def simulate(
     study = Study.model_validate({"data": {"path": "-"}, "models": {"use": list(use)}})
     method = method_of(study)
     universe = Universe(assets, series, recipe or Recipe(), cross_sections)
-    markets = [Market(asset, universe.examples_of(asset), calendar) for asset in assets]
+    markets = [*_markets(universe, calendar)]
     shared = fit_shared_models(method, markets)
     stated, cleared = ("Simulated", ["closes_checked"]) if closes_checked else (None, [])
     vouched = Statements("Simulated", stated, frozenset(each.name for each in series))
     evaluations, groups = [], []
     for market in markets:
         more = [model.on(market) for model in shared]
-        found = evaluate(market.examples, calendar, method, run_here, more)
+        found = evaluate(market.examples, market.calendar, method, run_here, more)
         evidence = Evidence(market.asset, market.examples, found.rows[0], series, vouched, found)
         flags = [flag.code for flag in flags_of(check_inputs(evidence))] if checks_inputs else []
         evaluations.append(found)
