@@ -119,14 +119,15 @@ def outlook_sentence(card: Scorecard) -> str:
         needs[f"the claimed {100 * card.claim.claimed:.4g}%"] = outlook.claimed
     if outlook.information and card.information and card.information.verdict == "no-evidence":
         needs["its lead in telling rises from falls"] = outlook.information
+    never = "" if outlook.seen else f"If {name} goes on as it began, no wait will give it a win."
     if not needs:
-        return f"{name} has no lead that waiting would confirm."
+        return never
     by_wait: dict[str, list[str]] = {}
     for what, needed in needs.items():
         when = _would_show(needed, card.decisions, outlook.decisions_a_year)
         by_wait.setdefault(when, []).append(what)
     waits = "; ".join(f"{listed(whats)} {when}" for when, whats in by_wait.items())
-    return f"{name} makes about {_rate(outlook.decisions_a_year)}. If real, {waits}."
+    return f"{name} makes about {_rate(outlook.decisions_a_year)}. If real, {waits}. {never}".strip()
 
 
 def raised_bar(run: Run, scope: Scope) -> str:

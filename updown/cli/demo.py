@@ -12,7 +12,8 @@ from updown.data.simulations import simulated_files
 
 MONTHS = ("2018-11-30", "2018-12-31")
 FIRST_YEAR = "2014"
-_REAL, _SIMULATED = "As shipped with the arch package", "Simulated"
+_YAHOO, _FRED = "Yahoo Finance, through the arch package", "FRED, through the arch package"
+_SIMULATED = "Simulated"
 
 
 def _prices(file: str, name: str, source: str = _SIMULATED) -> dict[str, str]:
@@ -27,14 +28,14 @@ def _calls(file: str, **more: Any) -> list[dict[str, Any]]:
 STUDIES: dict[str, dict[str, Any]] = {
     "nasdaq": {
         "title": "NASDAQ Composite, next day",
-        "data": [_prices("nasdaq", "NASDAQ Composite", _REAL)],
+        "data": [_prices("nasdaq", "NASDAQ Composite", _YAHOO)],
     },
     "universe": {
         "title": "Three US markets, next week",
         "data": [
-            _prices("sp500", "S&P 500", _REAL),
-            _prices("nasdaq", "NASDAQ Composite", _REAL),
-            _prices("wti", "WTI crude", _REAL),
+            _prices("sp500", "S&P 500", _YAHOO),
+            _prices("nasdaq", "NASDAQ Composite", _YAHOO),
+            _prices("wti", "WTI crude", _FRED),
         ],
         "target": {"horizon": 5},
         "models": {"use": ["knn", "ridge", "shared"]},
