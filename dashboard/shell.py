@@ -49,10 +49,10 @@ def layout() -> Component:
     fields = [
         box(
             "field",
-            html.Label(key.capitalize(), htmlFor=f"choose-{key}"),
+            html.Label(label, htmlFor=f"choose-{key}"),
             html.Select(id=f"choose-{key}"),
         )
-        for key in ("study", "run", "asset", "model")
+        for key, label in words.CHOOSERS.items()
     ]
     return html.Div(
         [

@@ -2,12 +2,15 @@
 
 import re
 import shlex
+from itertools import chain
 from pathlib import Path
 
 import pytest
 import typer.main
 
+from tests.dashboard.viewing import Shown, client_of
 from tests.outside_callers import calls_of
+from tests.reporting.papers import page_texts
 from tests.support import random_prices, updown
 from updown.cli.app import app
 from updown.study.settings.loading import _keys, load_study
@@ -34,6 +37,7 @@ def test_the_commands_run_in_the_order_that_a_user_meets_them(tmp_path, monkeypa
     lines = [
         line
         for page in dict.fromkeys(["README.md", "monthly.md", *PAGES])
+        if page != "tutorial.md"
         for block in blocks(page, "sh")
         for line in block.splitlines()
         if line.startswith("updown ") and not line.startswith("updown serve")
@@ -44,6 +48,28 @@ def test_the_commands_run_in_the_order_that_a_user_meets_them(tmp_path, monkeypa
             line = line.replace("runs/RUN", str(run_folders(Path("runs"))[0]))
         done = updown(*shlex.split(line, comments=True)[1:])
         assert done.code == 0, (line, done.err)
+
+
+def test_the_tutorial_runs_as_it_is_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text, printed = text_of("tutorial.md"), ""
+    for block in re.finditer(r"^```(\w+)\n(.*?)^```", text, re.S | re.M):
+        language, content = block.groups()
+        if language == "python":
+            exec(content, {})
+        elif language == "toml":
+            Path(re.findall(r"Save this as `(.*?)`", text[: block.start()])[-1]).write_text(content)
+        elif "serve" in content:
+            assert "NASDAQ Composite, next day" in Shown(client_of(Path("runs"))).text
+        else:
+            for words in map(shlex.split, content.splitlines()):
+                expanded = (sorted(Path().glob(w)) if "*" in w else [w] for w in words[1:])
+                done = updown(*chain.from_iterable(expanded))
+                assert done.code == 0, (words, done.err)
+                printed += done.out
+    assert "no-evidence" in printed
+    pack = " ".join(page_texts(Path("pack.pdf").read_bytes()))
+    assert all(words in pack for words in ("January meeting", "Head of Risk", "new decisions"))
 
 
 def test_the_readme_tries_the_idea_that_the_manual_shows(tmp_path, monkeypatch, capsys):

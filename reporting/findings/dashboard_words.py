@@ -21,6 +21,7 @@ NOT_FOUND = "There is no such page or file."
 LOADING = "Loading…"
 NO_ANSWER = "The dashboard's server did not answer, so this page may be out of date. Reload it."
 
+CHOOSERS = {"study": "Study", "run": "Run", "asset": "Asset", "model": "Model or caller"}
 ALL_ASSETS = "All assets"
 LINK_TO, LINK_TO_LATEST, LINK_TO_THIS = "Link to", "always the latest", "this report"
 SHOW_LATEST = "Show the latest run"

@@ -127,7 +127,9 @@ def outlook_sentence(card: Scorecard) -> str:
         when = _would_show(needed, card.decisions, outlook.decisions_a_year)
         by_wait.setdefault(when, []).append(what)
     waits = "; ".join(f"{listed(whats)} {when}" for when, whats in by_wait.items())
-    return f"{name} makes about {_rate(outlook.decisions_a_year)}. If real, {waits}. {never}".strip()
+    return (
+        f"{name} makes about {_rate(outlook.decisions_a_year)}. If real, {waits}. {never}".strip()
+    )
 
 
 def raised_bar(run: Run, scope: Scope) -> str:

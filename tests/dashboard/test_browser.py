@@ -133,16 +133,16 @@ def test_a_bookmark_made_after_a_click_moves_on_to_the_next_month(
     with served(tmp_path) as site:
         tab = new_tab(site)
         page = tab.open("?study=study")
-        expect(page.get_by_label("Model", exact=True)).to_be_hidden()
+        expect(page.get_by_label("Model or caller", exact=True)).to_be_hidden()
         tab.go_to("Blocks")
-        tab.choose("Model", "Stack")
+        tab.choose("Model or caller", "Stack")
         bookmark = page.url.removeprefix(site)
         tab.follow("this report")
         this_report = page.url.removeprefix(site)
 
         gather(tmp_path, monthly_runs[1])
         tab.open(bookmark)
-        assert (tab.chosen("Run"), tab.chosen("Model")) == ("2021-02-26", "Stack")
+        assert (tab.chosen("Run"), tab.chosen("Model or caller")) == ("2021-02-26", "Stack")
         tab.open(this_report)
         assert tab.chosen("Run") == "2021-01-29"
         tab.follow("updown")
@@ -207,26 +207,28 @@ def test_a_link_restores_the_view_and_back_undoes_a_choice(new_tab, site, many_a
 
     tab.go_to("Models")
     tab.choose("Asset", "BBB")
-    tab.choose("Model", model := "Vote" if tab.chosen("Model") == "Ridge" else "Ridge")
+    tab.choose(
+        "Model or caller", model := "Vote" if tab.chosen("Model or caller") == "Ridge" else "Ridge"
+    )
     colleague = new_tab(site)
     colleague.open(page.url.removeprefix(site))
-    assert (colleague.chosen("Asset"), colleague.chosen("Model")) == ("BBB", model)
+    assert (colleague.chosen("Asset"), colleague.chosen("Model or caller")) == ("BBB", model)
     assert colleague.column("confusion", 1) == tab.column("confusion", 1)
 
     with tab.moving():
         page.go_back()
-    assert tab.chosen("Model") != model
-    assert colleague.chosen("Model") == model
+    assert tab.chosen("Model or caller") != model
+    assert colleague.chosen("Model or caller") == model
 
 
 def test_the_keyboard_alone_reaches_a_block(new_tab, site, price_run):
     tab = new_tab(site)
     page = tab.open(f"blocks?run={price_run.folder.name}&model=knn")
-    page.get_by_label("Model", exact=True).focus()
+    page.get_by_label("Model or caller", exact=True).focus()
     with tab.moving():
         page.keyboard.press("ArrowDown")
-    assert tab.chosen("Model") == "Support vector machine"
-    expect(page.get_by_label("Model", exact=True)).to_be_focused()
+    assert tab.chosen("Model or caller") == "Support vector machine"
+    expect(page.get_by_label("Model or caller", exact=True)).to_be_focused()
 
     page.locator("#slices .download").focus()
     page.keyboard.press("Tab")
