@@ -161,8 +161,8 @@ CHALLENGES = (
         cleared_by="closes_checked",
         codes=("pull-back",),
         columns=plain_rules.back_to_the_mean,
-        # Whoever knows the error itself earns about twice as much as any rule on the prices.
-        test=_no_rule("pull-back", earns=0.3, explains=0.12),
+        # Whoever knows the error itself earns up to three times as much as any rule on the prices.
+        test=_no_rule("pull-back", earns=0.2, explains=0.08),
     ),
     ChallengeEntry(
         "next-open",
