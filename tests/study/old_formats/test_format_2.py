@@ -5,6 +5,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
+import tomli_w
 
 import updown
 from tests.outside_callers import PRICES, calls_of, files_of, run_calls, stamped_calls
@@ -13,7 +14,9 @@ from tests.support import ROOT, flag_codes, random_prices, run_file
 from updown.reporting.findings.changes import in_brief
 from updown.reporting.findings.page_one import summarise
 from updown.reporting.findings.upgrade import upgrade_sentences
+from updown.study.progress import Progress
 from updown.study.verify.recount import recount
+from updown.study.verify.refit import refit
 
 SAVED = ROOT / "tests/fixtures/runs/format-2"
 
@@ -113,3 +116,24 @@ def test_calls_that_were_misread_verify_and_go_on_at_no_cost(tmp_path):
     said = " ".join(upgrade_sentences(run.record, run.record.since_last_report))
     assert "59 outside calls from another close" in said
     assert "no longer takes 1-Week" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("crsp", "gives 229 rows another date"),
+        ("tick", "leaves out 2 rows"),
+        ("fund", "another outcome on 33 dates"),
+    ],
+)
+def test_prices_that_were_misread_refit_and_go_on_at_no_cost(tmp_path, name, said):
+    """Release 0.2.0 dated by `DlyPrevDt`, kept two stray ticks, and took RF for a yearly rate."""
+    out = shutil.copytree(SAVED.with_name("format-2-misread"), tmp_path / "runs")
+    old = updown.open_run(*out.glob(f"{name}-*")).saved
+    assert ("as the run saved them" in refit(old, False, 1, Progress())) == (name != "fund")
+    inputs = shutil.copytree(old.folder / "inputs", tmp_path / "inputs")
+    as_written = old.record.settings.model_dump(exclude_none=True)
+    (inputs / "study.toml").write_text(tomli_w.dumps(as_written))
+    new = run_file(inputs / "study.toml", out).record
+    assert (new.assets[0].attempts, new.ledger.tests, new.assets[0].since.restated) == (1, 3, None)
+    assert said in " ".join(upgrade_sentences(new, new.since_last_report))
