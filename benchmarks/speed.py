@@ -32,6 +32,7 @@ from benchmarks.many_assets import (
     large_paper,
     workers,
 )
+from benchmarks.many_calls import million_calls
 from benchmarks.markets import walk
 from benchmarks.meeting import six_studies
 from benchmarks.peer import grid_search_calls
@@ -174,6 +175,7 @@ MEASURES = {
         workers,
         assets,
         large_paper,
+        million_calls,
         history,
     )
 }

@@ -62,20 +62,96 @@ def _start_process() -> None:
     os.dup2(2, 1)  # what a custom model prints must not mix with the result on stdout
 
 
+def cores_for(jobs: int | None) -> int:
+    """How many jobs to do at a time."""
+    if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
+        raise InputError(f"jobs is {jobs!r}. Give 1 or more, or leave it out to use all cores.")
+    return min(jobs or joblib.cpu_count(), 4 * joblib.cpu_count())
+
+
+class _Processes:
+    """`count` processes, which are sent up to `ahead` jobs at a time. The rest wait here."""
+
+    def __init__(self, count: int, ahead: int) -> None:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        self._pool = ProcessPoolExecutor(
+            count,
+            timeout=IDLE_SECONDS,  # so that workers do not outlive a killed run
+            initializer=_start_process,
+            env={"PYTHONSAFEPATH": "1"},  # the user's folder may hold a models.py
+        )
+        self._feeders = ThreadPoolExecutor(ahead, initializer=_hold_interrupts)
+        self._sent: list[Future[Any]] = []
+        self._is_closed = False
+        self._lock = threading.Lock()
+
+    def _run(self, job: Callable[[], Result]) -> Result:
+        from joblib.externals.loky import BrokenProcessPool
+
+        try:
+            with self._lock:
+                if self._is_closed:
+                    raise CancelledError
+                future: Future[Result] = self._pool.submit(job)
+                self._sent = [*(each for each in self._sent if not each.done()), future]
+            return future.result()
+        except BrokenProcessPool as error:
+            raise InputError(
+                "A worker process died, perhaps for lack of memory. Finished fits are kept: "
+                "run again with fewer --jobs."
+            ) from error
+
+    def submit(self, job: Callable[[], Result]) -> Future[Result]:
+        return self._feeders.submit(self._run, job)
+
+    def kill(self) -> None:
+        with self._lock:
+            self._is_closed = True
+        self._feeders.shutdown(wait=False, cancel_futures=True)
+        # loky prints a traceback if it is stopped with a job that it has not yet put in its queue.
+        while not all(each.running() or each.done() for each in self._sent):
+            time.sleep(0.001)
+        self._pool.shutdown(kill_workers=True)
+
+
+class SpareCores:
+    """Processes that share some long jobs with this one, once they have had time to `prepare`.
+
+    No job waits for a process to start, since this one does any that has not been taken.
+    """
+
+    def __init__(self, count: int, prepare: Callable[[], object]) -> None:
+        self._processes = None
+        if count:
+            self._processes = _Processes(count, ahead=count)
+            for _ in range(count):
+                self._processes.submit(prepare)
+
+    def share(self, jobs: Sequence[Callable[[], Result]]) -> list[Callable[[], Result]]:
+        """For each job, the function that gives its result. Call them in order."""
+
+        def offer(job: Callable[[], Result]) -> Callable[[], Result]:
+            offered = self._processes.submit(job) if self._processes else None
+            return lambda: job() if offered is None or offered.cancel() else offered.result()
+
+        return [offer(job) for job in reversed(jobs)][::-1]
+
+    def close(self) -> None:
+        """Kill the processes."""
+        if self._processes:
+            self._processes.kill()
+
+
 class LocalWorkers:
     """Threads, which start at once; then processes, once there is enough work to repay them."""
 
     is_remote = False
 
     def __init__(self, jobs: int | None) -> None:
-        if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
-            raise InputError(f"jobs is {jobs!r}. Give 1 or more, or leave it out to use all cores.")
-        self.count = min(jobs or joblib.cpu_count(), 4 * joblib.cpu_count())
+        self.count = cores_for(jobs)
         self._threads = ThreadPoolExecutor(self.count)
-        self._processes: Any = None
-        # Tasks wait here, so that loky's queue always has room for those that it is sent.
-        self._feeders = ThreadPoolExecutor(2 * self.count, initializer=_hold_interrupts)
-        self._sent: list[Future[Any]] = []
+        self._processes: _Processes | None = None
         self._expected = 0
         self._is_closed = False
         self._lock = threading.Lock()
@@ -92,35 +168,11 @@ class LocalWorkers:
             self._expected += count
             is_due = self.count > 1 and self._expected >= MIN_TASKS_FOR_PROCESSES
             if is_due and self._processes is None:
-                from joblib.externals.loky import ProcessPoolExecutor
-
-                self._processes = ProcessPoolExecutor(
-                    self.count,
-                    timeout=IDLE_SECONDS,  # so that workers do not outlive a killed run
-                    initializer=_start_process,
-                    env={"PYTHONSAFEPATH": "1"},  # the user's folder may hold a models.py
-                )
-
-    def _run_in_process(self, job: Callable[[], Result]) -> Result:
-        from joblib.externals.loky import BrokenProcessPool
-
-        try:
-            with self._lock:
-                if self._is_closed:
-                    raise CancelledError
-                future: Future[Result] = self._processes.submit(job)
-                self._sent = [*(each for each in self._sent if not each.done()), future]
-            return future.result()
-        except BrokenProcessPool as error:
-            raise InputError(
-                "A worker process died, perhaps for lack of memory. Finished fits are kept: "
-                "run again with fewer --jobs."
-            ) from error
+                # No more than this, so that loky's queue always has room for those it is sent.
+                self._processes = _Processes(self.count, ahead=2 * self.count)
 
     def _start(self, job: Callable[[], Result]) -> Callable[[], Result]:
-        if self._processes:
-            return self._feeders.submit(self._run_in_process, job).result
-        return self._threads.submit(job).result
+        return (self._processes or self._threads).submit(job).result
 
     def submit(self, tasks: Sequence[Task]) -> Pending:
         """Run the tasks in a process if there are processes, and else on a thread."""
@@ -135,12 +187,8 @@ class LocalWorkers:
         """Kill the processes, and wait for the tasks that threads have begun."""
         with self._lock:
             self._is_closed = True
-        self._feeders.shutdown(wait=False, cancel_futures=True)
-        # loky prints a traceback if it is stopped with a job that it has not yet put in its queue.
-        while not all(each.running() or each.done() for each in self._sent):
-            time.sleep(0.001)
         if self._processes:
-            self._processes.shutdown(kill_workers=True)
+            self._processes.kill()
         self._threads.shutdown(cancel_futures=True)
 
 

@@ -8,10 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from updown.data.errors import InputError
 from updown.models.results import Flag
+from updown.study.compute.workers import SpareCores, cores_for
 from updown.study.ledger.chain import Draft
 from updown.study.ledger.recorder import Recorder, enter_together
 from updown.study.progress import Progress
@@ -29,6 +31,9 @@ from updown.study.run.setup import (
 from updown.study.store.runs_folder import publish, staging
 from updown.study.store.saved_run import REPORT_FILE, SavedRun
 
+# Starting a process takes as long as a paper does.
+PAPERS_PER_PROCESS = 2
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -40,10 +45,14 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Reporter:
-    """What a run needs from the layer above: the PDF of a staged run, and a flag's sentence."""
+    """What a run needs from the layer above: the PDF of a staged run, and a flag's sentence.
+
+    `prepare` does the imports that another process needs before it can `render`.
+    """
 
     render: Callable[[SavedRun], bytes]
     word: Callable[[Flag], str]
+    prepare: Callable[[], None] = lambda: None
 
 
 @dataclass
@@ -68,6 +77,7 @@ class _Runner:
 
     folder: Folder
     reporter: Reporter
+    printers: SpareCores
     progress: Mapping[str, Progress]
     outcomes: Outcomes
 
@@ -133,10 +143,13 @@ class _Runner:
     def _publish(self, staged: Mapping[str, SavedRun]) -> None:
         """Nothing is published unless its PDF is made."""
         out = self.folder.path
-        for label, run in staged.items():
+        papers = self.printers.share(
+            [partial(self.reporter.render, run) for run in staged.values()]
+        )
+        for (label, run), paper in zip(staged.items(), papers, strict=True):
             with self.outcomes.trying(label):
                 self.progress[label].stage("Writing the report")
-                (run.folder / REPORT_FILE).write_bytes(self.reporter.render(run))
+                (run.folder / REPORT_FILE).write_bytes(paper())
                 publish(run.folder, out / run.record.id)
                 saved = SavedRun(out / run.record.id, run.record)
                 self.outcomes.done[label] = Outcome(saved, is_new=True)
@@ -168,12 +181,19 @@ def run_studies(
     if not readings:
         return outcomes
     names = {each.study.name or each.default_name for each in requests.values()}
-    with held_folder(next(iter(requests.values())).out, progress) as folder:
+    first = next(iter(requests.values()))
+    spare = min(cores_for(first.jobs), (len(readings) + 1) // PAPERS_PER_PROCESS) - 1
+    with (
+        held_folder(first.out, progress) as folder,
+        closing(SpareCores(spare, reporter.prepare)) as printers,
+    ):
         for label, reading in readings.items():
             with outcomes.trying(label):
                 setups[label] = plan_in(folder, reading, heard[label], needs_test=True, among=names)
         try:
-            _Runner(folder, reporter, heard, outcomes).run(_with_own_histories(setups, outcomes))
+            _Runner(folder, reporter, printers, heard, outcomes).run(
+                _with_own_histories(setups, outcomes)
+            )
         finally:
             prune_cache([(each, label in outcomes.done) for label, each in setups.items()])
     return outcomes

@@ -40,7 +40,7 @@ def _reporter() -> Reporter:
     from updown.reporting.pdf import render_pdf, require_renderer
 
     require_renderer()
-    return Reporter(render_pdf, flag_message)
+    return Reporter(render_pdf, flag_message, require_renderer)
 
 
 def _with_checked_logo(request: Request) -> Request:

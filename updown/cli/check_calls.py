@@ -70,16 +70,20 @@ def _findings(study: Study) -> dict[str, Any]:
     tables: dict[str, list[pd.DataFrame]] = {}
     of_files = [note.message for _, file in inputs.calls for note in file.notes]
     notes = list(of_files)
+    kinds: dict[str, list[tuple[str, str, str]]] = {}
     for asset, entry in inputs.assets:
         try:
             market = call_market(asset, entry, inputs.series, recipes[asset.name], dates)
             for each in sent.get(asset.name, []):
                 plan = plan_caller(each, market, None)
                 tables.setdefault(each.name, []).append(plan.caller.placed.assign(asset=asset.name))
-                own = (note.message for note in plan.notes if note.message not in of_files)
-                notes += [f"{each.name} on {asset.name}: {message}" for message in own]
+                for note in (note for note in plan.notes if note.message not in of_files):
+                    kinds.setdefault(note.code, []).append((each.name, asset.name, note.message))
         except InputError as error:
             notes.append(f"{asset.name} cannot be scored: {error}")
+    for (whose, where, message), *others in kinds.values():
+        alike = f", and likewise {counted(len(others), 'other record')}" if others else ""
+        notes.append(f"{whose} on {where}{alike}: {message}")
     files = [
         {"file": source.file, "values": list(map(asdict, file.meanings)), "unpriced": file.unpriced}
         for source, (_, file) in zip(

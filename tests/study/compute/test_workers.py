@@ -1,5 +1,6 @@
 """However tasks are divided and sent, each gives what it would give whole and here."""
 
+import os
 import pickle
 import threading
 import time
@@ -15,7 +16,7 @@ from updown.models.families.family import Family, expand
 from updown.models.fitting import Preparation, Task, each_alone, run_here
 from updown.study.compute.cache import task_keys
 from updown.study.compute.pieces import split
-from updown.study.compute.workers import Fitter, LocalWorkers
+from updown.study.compute.workers import Fitter, LocalWorkers, SpareCores
 
 GENERATOR = np.random.default_rng(0)
 X, LABEL = GENERATOR.normal(size=(170, 3)), GENERATOR.integers(0, 2, 170).astype(float)
@@ -82,3 +83,19 @@ def test_a_key_follows_the_values_that_a_fit_sees_and_nothing_else():
     keys = task_keys(same + others)
     assert len(set(keys[:3])) == 1
     assert len(set(keys)) == 1 + len(others)
+
+
+def test_spare_cores_take_the_jobs_that_this_process_has_not_begun(tmp_path):
+    def wait_for_the_other():
+        deadline = time.monotonic() + 120
+        while not (tmp_path / "taken").exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return os.getpid()
+
+    def leave_a_mark():
+        (tmp_path / "taken").touch()
+        return os.getpid()
+
+    with closing(SpareCores(1, prepare=int)) as cores:
+        here, there = (result() for result in cores.share([wait_for_the_other, leave_a_mark]))
+    assert here == os.getpid() != there

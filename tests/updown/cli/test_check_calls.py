@@ -44,3 +44,10 @@ def test_init_writes_a_study_in_which_check_shows_what_each_key_does(command, tm
     study.write_text(re.sub(r"(?m)^# (?=\w+ = )", "", study.read_text()))
     assert command("check", "desk.toml")[0] == 0
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_note_that_holds_for_many_records_is_given_once(command, tmp_path):
+    rows = [f"2020-01-06 19:45,Firm {letter},buy" for letter in "ABCDE"]
+    (tmp_path / "desk.csv").write_text("\n".join(["Date,Firm,Call", *rows]))
+    said = command("check", "prices.csv", "--calls", "desk.csv")[1]
+    assert said.count("closes_at") == said.count("likewise 4 other records") == 1
