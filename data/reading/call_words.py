@@ -96,11 +96,18 @@ def header_words(header: str) -> frozenset[str]:
 
     >>> sorted(header_words("isDown_short-term (P)"))
     ['down', 'is', 'p', 'term']
+    >>> sorted(header_words("FROMGRADE downgrade tomorrow"))
+    ['downgrade', 'from', 'grade', 'tomorrow']
     """
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]).casefold()
     spaced = re.sub(r"(short|long|sell|buy)[ _-]?(?=term|side|run|horizon)", "", spaced)
-    spaced = re.sub(r"\b(p|prob|is)(?=(up|down)\b)", r"\1 ", spaced)
-    return frozenset(re.findall(r"[^\W\d_]+", spaced))
+    return frozenset(part for word in re.findall(r"[^\W\d_]+", spaced) for part in _parts(word))
+
+
+def _parts(word: str) -> list[str]:
+    """The known words that were run together in this one, or else the word itself."""
+    parts = _PART.findall(word)
+    return parts if "".join(parts) == word else [word]
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -117,6 +124,12 @@ DOWN_WORDS = word_set(
 _WARNINGS = word_set("risk recession stress fear hedge defensive danger warning contrarian inverse")
 _NEGATIONS = word_set("no not non never without")
 _PROBABILITY = re.compile(r"prob(a|s|ability|abilities)?|chances?|likelihood")
+_OTHER_PARTS = word_set(
+    """p is of to from old new current prior previous prev last call signal rating grade upgrade
+    downgrade view forecast price target return actual prob proba probability chance"""
+)
+_PARTS = UP_WORDS | DOWN_WORDS | _WARNINGS | _NEGATIONS | _OTHER_PARTS
+_PART = re.compile("|".join(sorted(_PARTS, key=len, reverse=True)))
 
 
 def says_probability(header: str) -> bool:

@@ -19,7 +19,7 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
         """datetime, timestamp, date time, time period, period, as of, as of date,
         effective date, gmt time, local time, open time, time open, snapped at, period start,
         week starting, week beginning, period end, period end date, period ending, week ending,
-        week ended, month end, yyyymm, 时间, 時間""",
+        week ended, month end, yyyymm, 时间, 時間, grade date, rating date, signal date""",
         "time, day, week, month, quarter, year, dt, ds, t, unix, index",
     ),
     # Headers of date columns that say what a weekly or monthly date marks.

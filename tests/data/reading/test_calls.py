@@ -134,6 +134,8 @@ def test_a_reading_that_the_values_contradict_is_refused(read, header, cells, nu
     [
         ("Probability of decline", "0.3 0.7 0.5 0.1"),
         ("Crash probability", "3% 70% 50% 10%"),
+        ("CRASHPROBABILITY", "3% 70% 50% 10%"),
+        ("sellsignal", "no yes neutral no"),
         ("is_down", "0 1 neutral 0"),
         ("isDown", "False True neutral False"),
         ("Sell signal", "no yes neutral no"),
@@ -239,8 +241,9 @@ def test_a_probability_belongs_to_the_call_beside_it(read, header, stated):
         )
 
 
-def test_a_brokers_file_gives_the_new_grade_or_the_new_target(read):
-    header = "Firm,ToGrade,FromGrade,Action,currentPriceTarget,priorPriceTarget"
+@pytest.mark.parametrize("written", [str, str.upper, str.lower])
+def test_a_brokers_file_gives_the_new_grade_or_the_new_target(read, written):
+    header = written("Firm,ToGrade,FromGrade,Action,currentPriceTarget,priorPriceTarget")
     cells = ["Alder,Buy,Sell,up,120,90", "alder,Sell,Buy,main,80,120"] * 2
     [record] = read(column(cells, header))
     assert (record.caller, calls([record])) == ("Alder", ["up", "down"] * 2)
