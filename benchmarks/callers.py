@@ -188,6 +188,14 @@ def right_58_with_opens(generator: Generator) -> Judged:
     return judge_records(prices, {"a": record_of(prices.bars.index[:-1], went_up == is_right)})
 
 
+def signal_with_opens(generator: Generator) -> Judged:
+    """The same for a caller who follows a true signal, and so calls large moves best."""
+    prices, _ = _bars_with_evenings(generator, 0.25)
+    moves = np.diff(np.log(prices.bars["close"])) / 0.01
+    signal = 0.25 * moves + np.sqrt(1 - 0.25**2) * generator.standard_normal(CALLS)
+    return judge_records(prices, {"a": record_of(prices.bars.index[:-1], signal > 0)})
+
+
 def turning_when_ahead(horizon: int, generator: Generator) -> Judged:
     """A caller who holds each view until it has gained 1%, and so is right from view to view."""
     prices, dates, _ = _market("plain", generator, horizon)
@@ -205,6 +213,7 @@ RECORDS: dict[str, tuple[Callable[[Generator], Judged], int]] = {
     "Exactly 62% right on 1,000 daily calls, vouched for": (partial(right_62, True), 200),
     "The same, not vouched for": (partial(right_62, False), 200),
     "Exactly 58% right, with only dates, on prices with true opens": (right_58_with_opens, 200),
+    "The same from a true signal, which is right on 58% on average": (signal_with_opens, 200),
     "A coin": (partial(best_of_coins, 1), 1_000),
     "“Always up” in a rising market": (partial(always_up, "drift"), 200),
     "The best of 50 coins in one file": (partial(best_of_coins, 50), 100),
