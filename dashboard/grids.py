@@ -31,7 +31,7 @@ _PADDING_PIXELS = 20
 _ROW_PIXELS = 38
 _INSET_PIXELS = 12
 _COLUMNS_ON_A_PHONE = 3
-_NARROW_PIXELS = 121
+_NARROW_PIXELS, _NARROWEST_PIXELS = 121, 104
 _NARROW_PROSE_PIXELS = 170
 _SEARCH = {
     "filter": "agTextColumnFilter",
@@ -168,6 +168,8 @@ def _column(table: ReportTable, number: int) -> dict[str, Any]:
     narrowest = _NARROW_PROSE_PIXELS if is_prose else width
     if number == 0 or any(cell.verdict for cell in cells):
         narrowest = min(width, _NARROW_PIXELS)
+    if table.columns_on_a_phone > max(number, _COLUMNS_ON_A_PHONE):
+        narrowest = min(width, _NARROWEST_PIXELS)
     # Text that follows a column of figures would run into them.
     is_inset = number > 0 and table.columns[number - 1].numeric and not column.numeric
     if is_inset:

@@ -24,6 +24,7 @@ from updown.dashboard.parts import (
 )
 from updown.dashboard.view import View
 from updown.reporting.findings import dashboard_words as words
+from updown.reporting.findings import questions
 from updown.reporting.findings.chart import Chart
 from updown.reporting.findings.palette import tone_colours
 from updown.reporting.findings.parts import (
@@ -92,6 +93,20 @@ def remark(part: Remark) -> Component:
     if part.is_serious:
         return notice(html.Strong(part.title), html.P(part.text), serious=True)
     return html.P([html.Strong(f"{part.title}. "), part.text])
+
+
+def warnings(view: View) -> list[Child]:
+    """The remarks that bear on the verdict and, if there are any, what to ask about them."""
+    found = view.summary.warnings
+    return [*map(remark, found), what_to_ask()] if found else []
+
+
+def what_to_ask() -> Component:
+    """Each kind of warning in plain words, with the question for the study's author."""
+    head = html.Thead(html.Tr([html.Th(label) for label in questions.HEADS]))
+    rows = [html.Tr([html.Th(says), *map(html.Td, rest)]) for says, *rest in questions.ROWS]
+    table = html.Table([head, html.Tbody(rows)])
+    return html.Details([html.Summary(questions.TITLE), table], className="terms questions")
 
 
 def _component(view: View, part: Part) -> Child:

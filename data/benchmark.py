@@ -14,7 +14,7 @@ from updown.data.errors import InputError
 from updown.data.feature_sources import FeatureColumn, Features
 from updown.data.notes import ABOUT_THE_RANGE, Frequency, Note, counted
 from updown.data.price_features import WARM_UP, WINDOW, lagged, ratio
-from updown.data.reading.remarks import first_examples
+from updown.data.reading.remarks import all_cases
 from updown.data.resampling import resample
 from updown.data.spacing import FRIDAY, LONGEST_STEP_DAYS
 from updown.data.targets import Outcomes, OwnDirection, require_prices
@@ -88,7 +88,7 @@ class AgainstBenchmark:
             message = (
                 f"Left out {counted(len(lost), 'date')} on which the benchmark {name} has no close."
             )
-            notes.append(Note("not-in-benchmark", message, len(lost), first_examples(lost)))
+            notes.append(Note("not-in-benchmark", message, len(lost), all_cases(lost)))
         last, own_last = bars.index[-1], asset.bars.index[-1]
         if (own_last - last).days > LONGEST_STEP_DAYS[asset.frequency]:
             message = (

@@ -12,7 +12,7 @@ ABOUT_THE_RANGE = frozenset({"stale-open", "range-unusable", "missing-prices", "
 class Note:
     """A repair or an observation. `message` is a whole sentence, with no path and no price.
 
-    `examples` names the first rows concerned. A note with `is_flag` is also shown among the flags.
+    `examples` names the rows concerned. A note with `is_flag` is also shown among the flags.
     """
 
     code: str

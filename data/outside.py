@@ -7,7 +7,7 @@ import pandas as pd
 
 from updown.data.assets import OutsideSeries
 from updown.data.notes import Note, counted
-from updown.data.reading.remarks import first_examples
+from updown.data.reading.remarks import all_cases
 from updown.data.spacing import LONGEST_STEP_DAYS
 
 # One late release is ordinary. A value is stale once the second one is overdue too.
@@ -39,7 +39,7 @@ def staleness(series: OutsideSeries, dates: pd.DatetimeIndex) -> Note | None:
         f"On {counted(len(stale), 'date')}, the newest value of the series {series.name} had been "
         f"published more than {allowed} days before. The models were given that old value.",
         len(stale),
-        first_examples(stale.to_numpy("datetime64[D]")),
+        all_cases(stale.to_numpy("datetime64[D]")),
         is_flag=True,
     )
 

@@ -17,7 +17,7 @@ from updown.data.last_bar_columns import moves_with_last_bar
 from updown.data.notes import Note, counted
 from updown.data.outside import as_known
 from updown.data.own_code import OwnCode
-from updown.data.reading.remarks import first_examples
+from updown.data.reading.remarks import all_cases
 
 BAR_COLUMNS = ("open", "high", "low", "close", "volume", "benchmark")
 
@@ -115,7 +115,7 @@ def _gap_notes(claim: Claim) -> list[Note]:
             f"The column {name} of {claim.code.label} had no finite value on "
             f"{counted(count, 'date')}, where the value before was repeated.",
             count,
-            first_examples(days(values.index[gaps[name]])),
+            all_cases(days(values.index[gaps[name]])),
         )
         for name, count in gaps.sum().items()
         if count

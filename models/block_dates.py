@@ -24,6 +24,14 @@ def _spells(dates: Days, rows: Rows) -> list[tuple[date, date]]:
     return list(zip(dates[firsts].tolist(), dates[lasts].tolist(), strict=True))
 
 
+def _group(use: RowUse, dates: Days, rows: Rows) -> list[RowGroup]:
+    """The rows as one group, unless there are none."""
+    if not (spells := _spells(dates, rows)):
+        return []
+    first, last = spells[0][0], spells[-1][1]
+    return [RowGroup(use, len(rows), first, last, spells[-SPELLS_KEPT:], len(spells))]
+
+
 def _example_uses(examples: Examples, is_lost: Bools, block: Block) -> dict[RowUse, Rows]:
     """What became of each example before a block. With a 2-row label, a cap of 1 and no gap:
 
@@ -59,12 +67,18 @@ def _rows_before(
     }
     for use, rows in _example_uses(examples, is_lost, block).items():
         uses[use] = rows + first_example
-    groups = []
-    for use, rows in uses.items():
-        if spells := _spells(every_date, rows):
-            first, last = spells[0][0], spells[-1][1]
-            groups.append(RowGroup(use, len(rows), first, last, spells[-SPELLS_KEPT:], len(spells)))
-    return groups
+    return [group for use, rows in uses.items() for group in _group(use, every_date, rows)]
+
+
+def _unmatched(asset: Asset, examples: Examples, every_date: Days) -> tuple[Days, Rows]:
+    """The asset's own bars, and which of them gave no row, since the benchmark lacked their dates.
+
+    A week or month that ends a day early for that reason is still a row.
+    """
+    if asset.frequency != examples.frequency:
+        return every_date, np.arange(0)
+    own = days(asset.prices.index)
+    return own, np.flatnonzero(~np.isin(own, every_date))
 
 
 def _features_kept(examples: Examples, table: ScoreTable) -> dict[Window, list[str]]:
@@ -84,10 +98,13 @@ def block_dates(evaluation: Evaluation, asset: Asset) -> list[BlockDates]:
     kept_in = _features_kept(examples, table)
     every_date = days(examples.recipe.decision_bars(asset).prices.index)
     is_lost = never_known(examples)
+    own_dates, unmatched = _unmatched(asset, examples, every_date)
     rows = []
     for block in evaluation.blocks:
         train, chose = block.window.rows, block.selection
         rows_before = _rows_before(examples, every_date, is_lost, block)
+        is_earlier = own_dates[unmatched] < examples.dates[block.rows[0]]
+        rows_before += _group("unmatched", own_dates, unmatched[is_earlier])
         rows.append(
             BlockDates(
                 name=block.name,

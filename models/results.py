@@ -38,8 +38,9 @@ Figures = dict[str, Any]
 ClassName = Literal["down", "up", "macro average", "weighted average"]
 # Why a row before a block did or did not train it, in the order of time.
 RowUse = Literal[
-    "before-series", "warm-up", "beyond-cap", "trained", "no-label", "gap", "purged", "after-fit"
-]
+    "before-series", "warm-up", "beyond-cap", "trained", "no-label", "gap", "purged", "after-fit",
+    "unmatched",
+]  # fmt: skip
 Interval = tuple[float, float]
 Setting = dict[str, bool | int | float | str | list[int]]
 

@@ -10,6 +10,10 @@
   const here = () => location.pathname + location.search;
 
   function reveal() {
+    // The server never sees the place on the page, so the two links to keep get it here.
+    for (const link of document.querySelectorAll(".links a")) {
+      link.setAttribute("href", link.getAttribute("href").split("#")[0] + location.hash);
+    }
     const target = document.getElementById(location.hash.slice(1));
     target?.scrollIntoView();
     target?.focus({ preventScroll: true });

@@ -12,7 +12,12 @@ from updown.dashboard.sections import components, section_cards
 from updown.dashboard.view import View
 from updown.data.errors import InputError
 from updown.reporting.findings import dashboard_words as words
-from updown.reporting.findings.change_tables import assets_table, results_table, verdicts_table
+from updown.reporting.findings.change_tables import (
+    assets_table,
+    blocks_table,
+    results_table,
+    verdicts_table,
+)
 from updown.reporting.findings.changes import in_full, narrowed
 from updown.reporting.findings.parts import Facts, Part
 from updown.reporting.findings.review import review_label
@@ -45,6 +50,7 @@ def _milestone(view: View, entry: Entry) -> Milestone:
     return Milestone(
         label=view.labels[entry.name],
         created=entry.created,
+        answer=entry.answers.get((view.asset_in(entry) or "") if view.asset else None),
         result=view.results_in(entry).get(view.name_in(entry, view.model)),
         link=view.link_to(entry),
         report=Cell(words.DAMAGED) if report_fault(entry.folder) else report,
@@ -91,8 +97,9 @@ def _compared(before: Entry, after: Entry, was: str | None, name: str | None) ->
     asset = next((each for each in run.assets if each.name == name), None)
     cards = old.record.scorecards.get(was, {}), run.scorecards.get(name, {})
     tables = [results_table(*cards, since)] if all(cards) else []
+    own = narrowed(since, run, asset)
+    tables.append(blocks_table(own))
     if not is_last_report:  # Those tables are in a section of their own, further down the page.
-        own = narrowed(since, run, asset)
         others = [assets_table(run, own), *([] if asset else [verdicts_table(own)])]
         tables += [replace(table, key=f"{table.key}-compared") for table in others]
     return [Facts(in_full(run, since, asset)), *(table for table in tables if table.rows)]

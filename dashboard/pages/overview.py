@@ -7,7 +7,7 @@ from updown.dashboard.address import Address
 from updown.dashboard.grids import grid
 from updown.dashboard.ledger import SIGNED_ROUTE, signed_copy
 from updown.dashboard.parts import Child, badge, box, card, facts, note, notice
-from updown.dashboard.sections import remark, section_cards
+from updown.dashboard.sections import remark, section_cards, warnings, what_to_ask
 from updown.dashboard.view import View
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import vocabulary
@@ -24,7 +24,9 @@ def page(view: View) -> list[Child]:
         if table
     ]
     limits = card(vocabulary.BOUNDARY_TITLE, html.P(summary.boundary), facts(vocabulary.CAVEATS))
-    remarks = card(words.REMARKS, *map(remark, summary.remarks))
+    remarks = card(
+        words.REMARKS, *map(remark, summary.remarks), None if summary.warnings else what_to_ask()
+    )
     return [
         _answer(view),
         *tables[:1],
@@ -36,14 +38,11 @@ def page(view: View) -> list[Child]:
 
 def _answer(view: View) -> Component:
     summary, answer = view.summary, view.summary.answer
-    text = box(
-        "answer-text",
-        html.P(summary.question, className="question"),
-        html.H1(answer.sentence),
-        *map(remark, summary.warnings),
-        html.P(answer.detail),
-        html.P(answer.further) if answer.further else None,
+    head = box(
+        "answer-text", html.P(summary.question, className="question"), html.H1(answer.sentence)
     )
+    further = html.P(answer.further) if answer.further else None
+    text = box("answer-text", *warnings(view), html.P(answer.detail), further)
     side = box(
         "answer-side",
         badge(answer.verdict, answer.label),
@@ -51,7 +50,7 @@ def _answer(view: View) -> Component:
         _report(view),
         _signed_copy(view),
     )
-    return html.Section([text, side], className=f"card answer {answer.verdict}")
+    return html.Section([head, side, text], className=f"card answer {answer.verdict}")
 
 
 def _report(view: View) -> Component:

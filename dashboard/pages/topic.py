@@ -4,7 +4,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from updown.dashboard.parts import Child, badge, box, card, chooser, heading, note
-from updown.dashboard.sections import remark, section_cards
+from updown.dashboard.sections import section_cards, warnings
 from updown.dashboard.view import View
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings.verdicts import reason, verdict_label
@@ -24,7 +24,7 @@ def opening(view: View) -> list[Child]:
     """A page's heading, and the warnings that no page shows its figures without."""
     title = heading(view.address.page.capitalize(), _lead(view))
     beside = _verdict(view) if view.is_about_a_model else None
-    return [box("opening", title, beside), *map(remark, view.summary.warnings)]
+    return [box("opening", title, beside), *warnings(view)]
 
 
 def _lead(view: View) -> str:

@@ -10,7 +10,7 @@ from updown.data.notes import Note, counted
 from updown.data.reading.call_times import CallTimes
 from updown.data.reading.call_values import CallValues
 from updown.data.reading.dates import Positions
-from updown.data.reading.remarks import first_examples, listed, quoted, remark
+from updown.data.reading.remarks import all_cases, listed, quoted, remark
 from updown.data.reading.sheet import Sheet
 
 MOST_NUMBERS_LISTED, MOST_WORDS_IN_A_NOTE = 24, 5
@@ -63,7 +63,7 @@ def in_order(
     notes = remark("swapped-dates", message, swapped, is_flag=True)
     if split := int(is_split.sum()):
         message = f"On {counted(split, 'date')} the calls contradict each other, so it abstains."
-        examples = first_examples(minutes[is_split].astype("datetime64[D]"))
+        examples = all_cases(minutes[is_split].astype("datetime64[D]"))
         notes.append(Note("contradictory-calls", message, split, examples))
     return calls[~calls.index.duplicated(keep="last")], notes
 

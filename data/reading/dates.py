@@ -26,7 +26,7 @@ from updown.data.reading.orders import (
     plausible,
 )
 from updown.data.reading.periods import DateMeaning
-from updown.data.reading.remarks import column_setting, first_examples, setting
+from updown.data.reading.remarks import all_cases, column_setting, setting
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.vendors import UNIT, best_named, roles_of
 
@@ -148,7 +148,7 @@ def undated_rows(sheet: Sheet, column: int, dates: Dates, values: list[int]) -> 
             "skipped-rows",
             f"Skipped {counted(count, 'row')} with no date, such as titles, blank rows or footers.",
             count,
-            first_examples(f"row {sheet.row_number(position)}" for position in undated),
+            all_cases(f"row {sheet.row_number(position)}" for position in undated),
         )
     ]
 

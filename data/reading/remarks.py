@@ -21,8 +21,13 @@ class Unusable(InputError):
 
 
 def first_examples(items: Iterable[object]) -> tuple[str, ...]:
-    """The first few items as text, for a note's examples."""
+    """The first few items as text, where the rest would tell nothing more."""
     return tuple(map(str, islice(items, EXAMPLES)))
+
+
+def all_cases(items: Iterable[object]) -> tuple[str, ...]:
+    """Every item as text, for the note on a repair."""
+    return tuple(map(str, items))
 
 
 def remark(code: str, message: str, where: NDArray[Any], *, is_flag: bool = False) -> list[Note]:
@@ -30,7 +35,7 @@ def remark(code: str, message: str, where: NDArray[Any], *, is_flag: bool = Fals
     if not len(where):
         return []
     sentence = message.replace("{rows}", counted(len(where), "row"), 1)
-    return [Note(code, sentence, len(where), first_examples(where), is_flag)]
+    return [Note(code, sentence, len(where), all_cases(where), is_flag)]
 
 
 def quoted(text: str) -> str:

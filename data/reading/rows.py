@@ -26,7 +26,7 @@ from updown.data.reading.periods import (
     usual_step,
 )
 from updown.data.reading.price_checks import in_runs
-from updown.data.reading.remarks import Unusable, column_setting, first_examples, listed, remark
+from updown.data.reading.remarks import Unusable, all_cases, column_setting, listed, remark
 from updown.data.reading.sheet import Sheet
 from updown.data.reading.vendors import (
     DELISTING_RETURN,
@@ -305,7 +305,7 @@ def gap_flag(days: Days, frequency: Frequency, consequence: str) -> list[Note]:
         f"The dates have {counted(len(at), 'gap')} of more than {LONGEST_STEP_DAYS[frequency]} "
         f"days. {consequence}"
     )
-    spans = first_examples(f"{days[index]} to {days[index + 1]}" for index in at)
+    spans = all_cases(f"{days[index]} to {days[index + 1]}" for index in at)
     return [Note("long-gap", message, len(at), spans, is_flag=True)]
 
 

@@ -15,6 +15,8 @@ LEDGER_LIMIT = (
     "The ledger cannot know of work done in another folder, and its hash chain is no signature."
 )
 ATTEMPTS_PRINTED, DIFFERENCES_PRINTED, NAMES_LISTED = 12, 24, 5
+# Another attempt's run need not have the asset, the model or the block that is in view.
+_ANEW = dict.fromkeys(("asset", "model", "block", "feature", "against"), "")
 _PURPOSES: dict[Purpose, str] = {
     "test": "Test",
     "validation": "Validation only",
@@ -149,7 +151,7 @@ def _verdict_then(attempt: AttemptSummary) -> str:
 
 
 def _study_cell(attempt: AttemptSummary) -> Cell:
-    link = {"run": attempt.run} if attempt.run else {}
+    link = _ANEW | {"run": attempt.run} if attempt.run else {}
     return Cell(attempt.study, aside=attempt.run or "", link=link)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from updown.models.scoring.scorecard import Scorecard
-from updown.reporting.findings.changes import ASSET_CHANGES, new_tallies
+from updown.reporting.findings.changes import ASSET_CHANGES, NAMES_LISTED, new_tallies
 from updown.reporting.findings.flags.history import verdict_words
 from updown.reporting.findings.table import (
     Cell,
@@ -57,6 +57,30 @@ def new_decisions_table(run: Run, since: Comparison) -> ReportTable:
     ]
     note = "So few decisions are mostly luck, and reach no verdict."
     return ReportTable("The new decisions", heads, rows, note, key="new-decisions")
+
+
+def blocks_table(since: Comparison) -> ReportTable:
+    """Every block that differs. It is empty if a few have only been added or have grown."""
+    rows, is_needed = [], False
+    for asset, each in sorted(since.compared.items()):
+        calendar = (
+            dict.fromkeys(each.new_blocks, "New")
+            | dict.fromkeys(each.extended_blocks, "Longer")
+            | dict.fromkeys(each.altered_blocks, "Altered or gone")
+        )
+        with_calls, chosen = each.calls.blocks if each.calls else [], dict[str, list[str]]()
+        for choice in each.chosen:
+            setting = f"{model_name(choice.family)}: {choice.now}, was {choice.before}"
+            chosen.setdefault(choice.block, []).append(setting)
+        is_needed |= any([each.altered_blocks, with_calls, chosen, len(calendar) > NAMES_LISTED])
+        for block in sorted({*calendar, *with_calls, *chosen}):
+            calls = "Changed" if block in with_calls else ""
+            texts = (block, calendar.get(block, ""), calls, "; ".join(chosen.get(block, [])), asset)
+            rows.append([*map(Cell, texts)])
+    heads = words("Block", "Calendar", "Old calls", "Chosen settings", "Asset")
+    return ReportTable(
+        "Every block that differs", heads, rows if is_needed else [], key="changed-blocks"
+    )
 
 
 def restated_table(detail: AssetDetail) -> ReportTable:

@@ -37,7 +37,7 @@ _SHAPES: dict[Standing, Literal["dot", "ring", "dash", "diamond", "triangle"]] =
 
 @dataclass(frozen=True)
 class Milestone:
-    """One run of a study, with the result of the model in view, which the run may lack.
+    """One run of a study, with its report's `answer` and the `result` of the model in view, if any.
 
     `link` leads to the run. `report` offers its PDF, or says why not. `winners` counts the assets
     on which some model won, among all the run's `assets`.
@@ -45,6 +45,7 @@ class Milestone:
 
     label: str
     created: datetime
+    answer: CallerResult | None
     result: CallerResult | None
     link: Link
     report: Cell
@@ -109,11 +110,14 @@ def history_chart(milestones: Sequence[Milestone], model: str) -> Chart | None:
     return Chart("runs", caption, [[plot]], ["Edge", "Interval"])
 
 
+def _verdict_cell(result: CallerResult | None, otherwise: str) -> Cell:
+    return Cell(verdict_label(result), verdict=result.standing) if result else Cell(otherwise)
+
+
 def _row(milestone: Milestone, is_universe: bool) -> list[Cell]:
-    verdict = Cell(NOT_POOLED if is_universe and not milestone.is_pooled else ABSENT)
+    absent = NOT_POOLED if is_universe and not milestone.is_pooled else ABSENT
     figures = [Cell("")] * 3
     if result := milestone.result:
-        verdict = Cell(verdict_label(result), verdict=result.standing)
         figures = [
             percent_cell(1 - result.error_rate),
             edge_cell(result.edge),
@@ -124,9 +128,10 @@ def _row(milestone: Milestone, is_universe: bool) -> list[Cell]:
         figures.append(Cell(winners, milestone.winners))
     return [
         Cell(milestone.label, link=milestone.link),
-        verdict,
+        _verdict_cell(milestone.answer, ABSENT),
         milestone.report,
         Cell(milestone.review),
+        _verdict_cell(milestone.result, absent),
         *figures,
         Cell(f"{milestone.created:%Y-%m-%d %H:%M} UTC"),
     ]
@@ -134,17 +139,19 @@ def _row(milestone: Milestone, is_universe: bool) -> list[Cell]:
 
 def history_table(milestones: Sequence[Milestone], model: str, is_universe: bool) -> ReportTable:
     """One row for each run, the latest first. What a phone must show comes first in a row."""
+    whose = model_name(model) if model else "Pooled"
     columns = [
-        *map(ColumnHead, ("As of", "Verdict", "Report", "Review")),
+        *map(ColumnHead, ("As of", "Answer", "PDF", "Review")),
+        ColumnHead(whose),
         ColumnHead("Right on", True, "Hit rate"),
         ColumnHead("Edge", True, "Edge"),
         ColumnHead("Decisions", True, "Decision"),
+        *([ColumnHead("Assets with a win alone", True)] if is_universe else []),
+        ColumnHead("Made"),
     ]
-    title = f"{model_name(model)} in each run" if model else "Each run"
-    if is_universe:
-        columns.append(ColumnHead("Assets with a win alone", True))
-        title += ", over all the assets"
+    title = f"Each report's answer{', over all the assets' if is_universe else ''}"
     rows = [_row(milestone, is_universe) for milestone in reversed(milestones)]
-    is_numbered = any("#" in milestone.label for milestone in milestones)
-    note = "Runs of one date are numbered in the order that they were made." if is_numbered else ""
-    return ReportTable(title, [*columns, ColumnHead("Made")], rows, note, key="runs")
+    note = f"The hit rate, the edge and the decisions are those of {whose}." if model else ""
+    if any("#" in milestone.label for milestone in milestones):
+        note += " Runs of one date are numbered in the order that they were made."
+    return ReportTable(title, columns, rows, note.strip(), key="runs", columns_on_a_phone=4)

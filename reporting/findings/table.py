@@ -66,7 +66,8 @@ class ReportTable:
 
     `key` names the table's download, and differs between the tables of a dashboard page. The
     paper prints the first `printed_rows`, if that is set, and says so. The dashboard has a
-    search field above each of the `searched` columns.
+    search field above each of the `searched` columns, and makes room for the first
+    `columns_on_a_phone`.
     """
 
     title: str
@@ -76,6 +77,7 @@ class ReportTable:
     key: str = ""
     printed_rows: int | None = None
     searched: tuple[str, ...] = ()
+    columns_on_a_phone: int = 3
 
 
 def without_empty_columns(table: ReportTable) -> ReportTable:

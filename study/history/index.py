@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from updown.data.errors import InputError
 from updown.models.results import Standing
+from updown.models.scoring.scorecard import ranked
 from updown.study.format.run_json import Scope
 from updown.study.hashing import value_hash
 from updown.study.ledger.binding import open_bound
@@ -57,9 +58,10 @@ def _results(scope: Scope) -> dict[str, CallerResult]:
 class Entry:
     """A readable run. `name` is its folder's, and `results` goes by asset, then by model.
 
-    `winners` counts the assets on which some model won. For a run of one asset, `continues` is
-    the id of the run in which it found that asset's data. `renames` holds the former and the
-    present name of each caller who was called something else in that run.
+    `answers` holds the result that the report answers with: for each asset and, under None, for the
+    whole run. `winners` counts the assets on which some model won. For a run of one asset,
+    `continues` is the id of the run in which it found that asset's data. `renames` holds the former
+    and the present name of each caller who was called something else in that run.
     """
 
     name: str
@@ -71,6 +73,7 @@ class Entry:
     created: datetime
     results: dict[str, dict[str, CallerResult]]
     pooled: dict[str, CallerResult]
+    answers: dict[str | None, CallerResult]
     winners: int
     id: str
     ledger_hash: str
@@ -186,6 +189,13 @@ class RunIndex:
 def _read(folder: Path, stamp: Stamp) -> Entry:
     run = open_bound(folder).record
     since = run.assets[0].since if len(run.assets) == 1 else None
+    results = {asset.name: _results(asset) for asset in run.assets}
+    pooled = _results(run.pooled) if run.pooled else {}
+    answers: dict[str | None, CallerResult] = {
+        asset.name: results[asset.name][asset.leader.caller] for asset in run.assets
+    }
+    best = answers[ranked(asset.leader for asset in run.assets)[0].asset]
+    answers[None] = pooled[run.pooled.leader.caller] if run.pooled else best
     return Entry(
         name=folder.name,
         folder=folder,
@@ -194,8 +204,9 @@ def _read(folder: Path, stamp: Stamp) -> Entry:
         title=run.title,
         as_of=run.as_of,
         created=run.created,
-        results={asset.name: _results(asset) for asset in run.assets},
-        pooled=_results(run.pooled) if run.pooled else {},
+        results=results,
+        pooled=pooled,
+        answers=answers,
         winners=[asset.verdict for asset in run.assets].count("beats-baseline"),
         id=run.id,
         ledger_hash=run.ledger.hash,

@@ -1,6 +1,7 @@
 """Keeping a study's rows the same from run to run, whatever range this month's download has."""
 
 from dataclasses import replace
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,11 @@ from updown.data.assets import MARK_COLUMNS, SUPPLIED_PREFIX, Asset, OutsideSeri
 from updown.data.errors import InputError
 from updown.data.notes import Note
 from updown.study.format.fingerprint import SAME_DATA, agreement, directions_of
+from updown.study.format.run_json import Run
 from updown.study.plan.earlier_runs import Earlier
 from updown.study.plan.rereading import Rereader
 from updown.study.plan.row_differences import RowDifferences, compare_rows, under_new_names
+from updown.study.settings.named_files import FileRole
 from updown.study.settings.schema import SeriesEntry
 from updown.study.store.saved_run import SavedRun
 
@@ -68,20 +71,30 @@ def _without_early_rows(asset: Asset, old: pd.DataFrame, before: str) -> Asset:
     return _noted(asset, new[~early], Note("earlier-rows", message, int(early.sum())))
 
 
+def _origin(run: Run, role: FileRole, start: pd.Timestamp, asset: str | None = None) -> str:
+    """The run and the file that carried values come from. The first of them is of `start`."""
+    own = (e for e in run.sources if e.role == role and (asset is None or asset in e.assets))
+    if (source := next(own, None)) is None:
+        return f"run {run.id}"
+    if source.first and source.first > start.date():
+        return f"run {run.id}, which read {source.file} and carried any rows before {source.first}"
+    return f"run {run.id}, which read them from {source.file}"
+
+
 def _with_carried_rows(
-    asset: Asset, old: pd.DataFrame, found: RowDifferences, before: str
+    asset: Asset, old: pd.DataFrame, found: RowDifferences, origin: str
 ) -> Asset:
     new = asset.rows
     if fault := _why_not_joined(old, new, found):
         raise InputError(
             f"the data now runs from {_span(new)}, and the missing early rows cannot come from "
-            f"{before} ({_span(old)}): {fault}. Download the history from "
+            f"{origin} ({_span(old)}): {fault}. Download the history from "
             f"{old.index[0]:%Y-%m-%d}, {_WAY_OUT}"
         )
     carried = found.rescaled(old[old.index < new.index[0]]).reindex(columns=new.columns)
     message = (
         f"The download starts on {new.index[0]:%Y-%m-%d}, so {len(carried):,} earlier rows were "
-        "taken from the previous run. The two agree where they meet"
+        f"taken from {origin}. The two agree where they meet"
     )
     if found.price_factor != 1:
         message += f", once multiplied by {found.price_factor:.6g}"
@@ -102,7 +115,8 @@ def continue_rows(asset: Asset, earlier: Earlier, is_pinned: bool) -> Asset:
             f"differ. Check the file, {_WAY_OUT}"
         )
     if new.index[0] > old.index[0]:
-        return _with_carried_rows(asset, old, found, before)
+        origin = _origin(earlier.run.record, "data", old.index[0], earlier.asset.name)
+        return _with_carried_rows(asset, old, found, origin)
     if new.index[0] < old.index[0] and is_pinned:
         return _without_early_rows(asset, old, before)
     return asset
@@ -127,7 +141,8 @@ def continue_benchmark(benchmark: Prices, run: SavedRun, reader: Rereader) -> Pr
         if closes.bars.index[0] < old.index[0]:
             joined = _without_early_rows(closes, old, before)
         else:
-            joined = _with_carried_rows(closes, old, compare_rows(old, closes.bars), before)
+            origin = _origin(run.record, "benchmark", old.index[0])
+            joined = _with_carried_rows(closes, old, compare_rows(old, closes.bars), origin)
     except InputError as error:
         raise InputError(f"The benchmark {benchmark.name}: {error}") from error
     note = replace(joined.notes[-1], code="continued-benchmark")
@@ -177,7 +192,11 @@ def continue_series(
     elif _joins_up(old, new):
         carried = old[old["period"] < new["period"].min()]
         releases = pd.concat([carried, new])
-        message = f"Early values of {series.name} were taken from the previous run."
+        file = PurePath(run.record.settings.series[number].path).name
+        message = (
+            f"Early values of {series.name} were taken from run {run.record.id}, whose file was "
+            f"{file}."
+        )
         note = Note("carried-series", message, len(carried))
     else:
         raise InputError(

@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.dashboard.viewing import FORMULA, LONG_NAME, MARKUP, gather, record_review, served
-from tests.support import make_run, random_prices
+from tests.support import make_run, random_prices, signal_table
 from updown.dashboard import shell
 from updown.dashboard.access import Access
 from updown.dashboard.pages import PAGES
@@ -43,6 +43,32 @@ def test_a_member_gets_the_answer_its_limits_and_the_report_on_a_phone(new_tab, 
     assert tab.fact("Edge") == GLOSSARY["Edge"]
     report = tab.download(page.get_by_role("link", name="Download the report"))
     assert report == (planted_run.folder / "report.pdf").read_bytes()
+
+
+def test_a_suspect_run_offers_its_report_on_a_phone_s_first_screen_and_says_what_to_ask(
+    new_tab, tmp_path
+):
+    run = make_run(tmp_path, {"planted": signal_table()}, entry={"label": "up"})
+    with served(run.folder.parent) as site:
+        tab = new_tab(site, PHONE)
+        page = tab.open()
+        expect(page.get_by_role("heading", level=1)).to_contain_text("cannot be relied on")
+        expect(page.get_by_role("link", name="Download the report")).to_be_in_viewport(ratio=1)
+        page.get_by_text("What to ask about a warning").click()
+        expect(page.get_by_role("cell", name="Who has checked their dates")).to_be_visible()
+        assert tab.cut_off(".questions td") == []
+        page.goto("about:blank")
+
+
+def test_the_link_to_this_report_keeps_the_place_on_the_page(new_tab, site, price_run):
+    block = price_run.detail(price_run.record.assets[0]).blocks[-1].name
+    tab = new_tab(site)
+    page = tab.open(f"blocks?run={price_run.folder.name}&block={block}#block")
+    for name in ("this report", "always the latest"):
+        href = page.get_by_role("link", name=name).get_attribute("href")
+        assert href.endswith("#block")
+    tab.follow("always the latest")
+    assert page.url.endswith("#block")
 
 
 def test_the_figures_on_screen_are_those_of_run_json(new_tab, site, price_run):
@@ -181,7 +207,7 @@ def test_a_phone_shows_a_universe_s_verdicts_and_reports_without_scrolling_sidew
 
         tab.go_to("History")
         assert tab.chosen("Asset") == "All assets"
-        for shown in ("runs a", "runs .badge", "changed-models .badge"):
+        for shown in ("runs a", "runs [col-id=c1] .badge", "changed-models .badge"):
             assert tab.cut_off(f"#table-{shown}") == []
         assert "Made" in "".join(tab.cut_off("#table-runs .ag-header-cell"))
         tab.go_to("Overview")

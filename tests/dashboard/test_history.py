@@ -2,12 +2,14 @@
 
 from datetime import date
 
+import numpy as np
 import pytest
 
 from tests.dashboard.viewing import LONG_NAME, Shown, client_of, copy_of, gather, record_review
 from tests.outside_callers import PRICES, VOUCHED, calls_of, run_calls
-from tests.support import make_run, random_prices
+from tests.support import make_run, random_prices, signal_table
 from updown.dashboard.pages import PAGES
+from updown.reporting.findings.answer import answer_for
 from updown.study.history.index import RunIndex
 from updown.study.store.runs_folder import sums_text
 
@@ -24,13 +26,50 @@ def test_the_chart_has_each_run_s_edge(monthly_runs):
     assert dates == [str(run.record.as_of) for run in monthly_runs]
 
 
+def test_each_run_has_its_report_s_answer_whichever_model_is_in_view(tmp_path):
+    entry = {"label": "up", "timing_checked": "Drawn"}
+    noise = {f"noise{n}": np.random.default_rng(n).random(900) for n in range(25)}
+    models = {"use": ["knn", "ridge"], "knn": {"k": [1]}}
+    run = make_run(
+        tmp_path, {"t": signal_table(900, accuracy=0.8).assign(**noise)}, entry=entry, models=models
+    )
+    assert answer_for(run.record).sentence.startswith("Yes")
+    (row,) = Shown(client_of(tmp_path / "runs"), "history?model=knn").table("runs")
+    assert row["Answer"] == "Beats baseline"
+    assert row["Nearest neighbours"].startswith("No evidence")
+
+
+def test_every_altered_block_is_listed(tmp_path):
+    prices, calendar = random_prices(420), {"block": "month", "test_start": "2020-10-01"}
+    runs = [
+        make_run(tmp_path, {"walk": prices}, calendar=calendar | {"gap": gap}) for gap in (0, 10)
+    ]
+    old, new = (run.detail(run.record.assets[0]).blocks for run in runs)
+    altered = [b.name for a, b in zip(old, new, strict=True) if a.train_last != b.train_last]
+    rows = Shown(client_of(tmp_path / "runs"), "history").table("changed-blocks")
+    assert len(altered) > 10
+    assert [row["Block"] for row in rows if row["Calendar"] == "Altered or gone"] == altered
+
+
+def test_a_link_to_an_attempt_with_other_models_raises_no_error(tmp_path):
+    for model in ("ridge", "knn"):
+        make_run(tmp_path, {"walk": random_prices()}, models={"use": [model]})
+    client = client_of(tmp_path / "runs")
+    shown = Shown(client, "checks?model=knn")
+    (grid,) = [each for each in shown.find("AgGrid") if each["id"] == "table-attempts"]
+    links = [row["c1"]["href"] for row in grid["rowData"] if "href" in row["c1"]]
+    assert links
+    assert all("This link" not in Shown(client, link).text for link in links)
+    assert "This link" in Shown(client, "checks?model=ridge").text
+
+
 def test_it_follows_a_renamed_file_but_not_other_data_under_the_study_s_name(tmp_path):
     files = [("other", 270, 9), ("may", 280, 1), ("june", 300, 1), ("july", 320, 1)]
     for name, rows, seed in files:
         make_run(tmp_path, {name: random_prices(rows, seed)}, name="index")
     client = client_of(tmp_path / "runs")
     shown = Shown(client, "history")
-    assert [text == "not tested" for text in column(shown, "Verdict")] == [0, 0, 0, 1]
+    assert [text == "not tested" for text in column(shown, "Answer")] == [0, 0, 0, 1]
     assert " on may" in Shown(client, list(shown.options("run").values())[2]).text
 
 
@@ -41,8 +80,8 @@ def test_it_follows_a_caller_through_two_new_names(tmp_path):
         run_calls(tmp_path, calls, prices, entry=VOUCHED | {"name": name})
     first = min((tmp_path / "runs").glob("study-*")).name
     shown = Shown(client_of(tmp_path / "runs"), f"history?against={first}")
-    assert len(column(shown, "Verdict")) == 3
-    assert "not tested" not in column(shown, "Verdict")
+    assert len(column(shown, "zenith")) == 3
+    assert "not tested" not in column(shown, "zenith")
     assert "acme is now called zenith." in shown.text
     assert "calls that both runs made are the same" in shown.text
     assert len(shown.table("changed-models")) == 1

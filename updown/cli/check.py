@@ -12,6 +12,7 @@ from updown.cli.terminal import plain, say, show
 from updown.data.assets import Asset, OutsideSeries, Prices, ReadOptions
 from updown.data.notes import Note, counted
 from updown.data.reading import Reading, VintageFile, read_assets, read_series
+from updown.data.reading.remarks import first_examples
 from updown.study.format.formula_escaping import as_text
 from updown.study.plan.default_calendar import shortage
 
@@ -89,7 +90,7 @@ def _shared_notes(reading: Reading) -> list[str]:
 
 
 def _worded(note: Note) -> str:
-    examples = ", ".join(note.examples)
+    examples = ", ".join(first_examples(note.examples))
     first = "" if examples in note.message else f" First: {examples}."
     return f"{'Flag' if note.is_flag else 'Note'} {note.code}: {note.message}{first}"
 

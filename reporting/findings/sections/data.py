@@ -21,6 +21,7 @@ from updown.reporting.findings.table import (
 )
 from updown.study.format.run_json import Run, SavedAsset
 
+_CASES_NAMED = 3
 # A sentence that tells the study's author how to set a key.
 _INSTRUCTION = re.compile(r"(?<=\. )(To|Check) [^.]* = .*")
 
@@ -79,19 +80,29 @@ def _repairs(subject: OneAsset) -> Part:
         return Paragraph("The data needed no repair.")
     rows = [
         [
-            Cell(_message(subject, note)),
+            Cell(_message(subject, note), aside=note.code if subject.picked else ""),
             count_cell(note.count) if note.count else Cell(""),
-            Cell(", ".join(note.examples)),
+            Cell(listed(note.examples, _CASES_NAMED)),
         ]
         for note in detail.notes
     ]
     columns = [
         ColumnHead("What was found or done"),
         ColumnHead("Rows", True),
-        *words("First cases"),
+        *words("Cases"),
     ]
     whose = _whose_notes(subject.run, subject.asset)
     return ReportTable("Repairs and observations", columns, rows, whose, key="repairs")
+
+
+def _every_case(subject: OneAsset) -> list[Part]:
+    """On the dashboard, if the table of repairs could not name them all."""
+    notes = subject.detail.notes
+    if not (subject.picked and any(len(note.examples) > _CASES_NAMED + 1 for note in notes)):
+        return []
+    rows = [[Cell(case), Cell(note.code)] for note in notes for case in note.examples]
+    heads = ("Date or row", "Repair")
+    return [ReportTable("Every case", words(*heads), rows, key="repaired", searched=heads)]
 
 
 def _skipped(run: Run) -> list[Part]:
@@ -103,11 +114,7 @@ def _skipped(run: Run) -> list[Part]:
 def _of_asset(subject: OneAsset) -> list[Part]:
     # From a chart, a reader could take the vendor's prices out of the paper.
     parts: list[Part] = [_history(subject)] if subject.picked else []
-    parts.append(_repairs(subject))
-    if carried := subject.detail.carried_rows:
-        text = f"{counted(carried, 'early row')} came from the previous run's saved input."
-        parts.append(Paragraph(text))
-    return parts + _skipped(subject.run)
+    return [*parts, _repairs(subject), *_every_case(subject), *_skipped(subject.run)]
 
 
 def _of_universe(subject: Universe) -> list[Part]:
