@@ -1,8 +1,10 @@
 """The dashboard over 60 runs of 100 assets, beside one run of one asset, and under 30 viewers.
 
-python -m benchmarks.dashboard
+Then the list of 50 studies of 36 runs each, beside one Overview.
 
-One real run of the default models is copied out to that size, since only its size matters here.
+python -m benchmarks.dashboard [pages|list]
+
+Real runs are copied out to that size, each with its line in the ledger, since only size matters.
 """
 
 import json
@@ -14,6 +16,7 @@ import urllib.request
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from statistics import median
@@ -25,7 +28,11 @@ from benchmarks.markets import walk
 from updown.dashboard.address import OVERVIEW
 from updown.dashboard.pages import PAGES
 from updown.reporting.findings.flags import flag_sentence
+from updown.study.format.run_json import Run
 from updown.study.hashing import file_hash
+from updown.study.ledger.binding import results_digest
+from updown.study.ledger.chain import LEDGER_FILE, Draft, own_look
+from updown.study.ledger.lines import line_text, next_time
 from updown.study.progress import Progress
 from updown.study.run.setup import Request
 from updown.study.run.together import Reporter, run_study
@@ -34,6 +41,7 @@ from updown.study.store.runs_folder import publish
 from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SavedRun
 
 RUNS, ASSETS, VIEWERS, ROWS, REPEATS = 60, 100, 30, 1_600, 25
+STUDIES, MONTHS = 50, 36
 _SERVE = (
     "import sys, pathlib, updown.dashboard.server as s; "
     "s.serve(pathlib.Path(sys.argv[1]), '127.0.0.1', 0)"
@@ -87,12 +95,50 @@ def serving(folder: Path) -> Iterator[tuple[str, int]]:
             process.terminate()
 
 
-def real_run(folder: Path) -> SavedRun:
-    """The default study of one random walk, with a stand-in for its PDF."""
-    walk("plain", ROWS, np.random.default_rng(0)).bars.to_csv(folder / "walk.csv")
-    (folder / "study.toml").write_text('[[data]]\npath = "walk.csv"\n')
-    request = Request(load_study(folder / "study.toml"), "walk", folder / "one", None, 1)
+def real_run(folder: Path, name: str = "walk", seed: int = 0, models: str = "") -> SavedRun:
+    """A study of one random walk, saved in `folder / name` with a stand-in for its PDF."""
+    walk("plain", ROWS, np.random.default_rng(seed)).bars.to_csv(folder / f"{name}.csv")
+    (folder / "study.toml").write_text(f'[[data]]\npath = "{name}.csv"\n{models}')
+    request = Request(load_study(folder / "study.toml"), name, folder / name, None, 1)
     return run_study(request, Reporter(lambda _: b"%PDF", flag_sentence), Progress()).run
+
+
+def copy_of(
+    run: SavedRun, record: Run, ledger: Draft, out: Path, calls: Path, *, is_newest: bool
+) -> None:
+    """Save `record` with links to the run's files. Only a newest run gets a whole extract."""
+    staged, look = out / ".staged", own_look(run)
+    staged.mkdir(parents=True)
+    (staged / "predictions.csv").hardlink_to(calls)
+    for name in {REPORT_FILE, *record.files} - {"predictions.csv", LEDGER_FILE}:
+        (staged / name).parent.mkdir(parents=True, exist_ok=True)
+        (staged / name).hardlink_to(run.path(name))
+    looks = (line for line in ledger.lines if line.look and line.look.study == record.study)
+    first = next((line.line for line in looks), len(ledger.lines) + 1)
+    assets = [
+        look.assets[0].model_copy(update={"asset": each.name, "attempt": f"{first}.{place}"})
+        for place, each in enumerate(record.assets, 1)
+    ]
+    own = {"assets": assets, "as_of": record.as_of, "opened": next_time(ledger.lines[-1:])}
+    record = record.model_copy(
+        update={"ledger": record.ledger.model_copy(update={"line": len(ledger.lines) + 1})}
+    )
+    look = look.model_copy(update=own).with_results(record.id, record.scorecards)
+    digest = results_digest(record, record.model_dump_json().encode())
+    look = look.model_copy(update={"results": digest})
+    text = line_text(ledger.lines, look)
+    (staged / LEDGER_FILE).write_bytes(ledger.extract((), text) if is_newest else text + b"\n")
+    entered = {
+        "ledger": record.ledger.model_copy(update={"hash": ledger.add(look).hash}),
+        "files": record.files | {LEDGER_FILE: file_hash(staged / LEDGER_FILE)},
+    }
+    (staged / RUN_FILE).write_text(record.model_copy(update=entered).model_dump_json())
+    publish(staged, out / record.id)
+
+
+def months_before(record: Run, run_id: str, months: int) -> Run:
+    """The record of an earlier month's run."""
+    return record.model_copy(update={"id": run_id, "as_of": record.as_of - timedelta(30 * months)})
 
 
 def copy_out(run: SavedRun, out: Path, runs: int, size: int) -> None:
@@ -103,7 +149,15 @@ def copy_out(run: SavedRun, out: Path, runs: int, size: int) -> None:
     out_file.write_bytes(calls[:start] + calls[start:stop] * size)
     spans = [(start + n * (stop - start), stop + n * (stop - start)) for n in range(size)]
     assets = [
-        asset.model_copy(update={"name": f"Asset {n}", "prediction_bytes": span})
+        asset.model_copy(
+            update={
+                "name": f"Asset {n}",
+                "prediction_bytes": span,
+                "models": {
+                    k: replace(card, asset=f"Asset {n}") for k, card in asset.models.items()
+                },
+            }
+        )
         for n, span in enumerate(spans)
     ]
     names = [each.name for each in assets]
@@ -112,17 +166,23 @@ def copy_out(run: SavedRun, out: Path, runs: int, size: int) -> None:
         "sources": [run.record.sources[0].model_copy(update={"assets": names})],
         "files": run.record.files | {"predictions.csv": file_hash(out_file)},
     }
+    ledger = Draft(out, [])
     for month in range(runs):
-        staged = out / ".staged"
-        (staged / asset.folder).mkdir(parents=True)
-        for name in (REPORT_FILE, f"{asset.folder}/detail.json", f"{asset.folder}/rows.csv"):
-            (staged / name).hardlink_to(run.path(name))
-        (staged / "predictions.csv").hardlink_to(out_file)
-        dated = {"id": f"run-{month}", "as_of": run.record.as_of + timedelta(30 * month)}
-        (staged / RUN_FILE).write_text(
-            run.record.model_copy(update=shared | dated).model_dump_json()
-        )
-        publish(staged, out / f"run-{month}")
+        record = months_before(run.record.model_copy(update=shared), f"run-{month}", runs - month)
+        copy_of(run, record, ledger, out, out_file, is_newest=True)
+    ledger.write()
+
+
+def many_studies(folder: Path, out: Path) -> None:
+    """Each study is a real run of two models on a market of its own, repeated month by month."""
+    models = '[models]\nuse = ["knn", "ridge"]\n'
+    runs = [real_run(folder, f"study-{n}", n, models) for n in range(STUDIES)]
+    ledger = Draft(out, [])
+    for months in reversed(range(MONTHS)):
+        for run in runs:
+            record = months_before(run.record, f"{run.record.study}-{months}", months)
+            copy_of(run, record, ledger, out, run.path("predictions.csv"), is_newest=not months)
+    ledger.write()
 
 
 def seconds(address: str, page: str, query: str = "") -> float:
@@ -164,14 +224,33 @@ def mistakes_of_viewer(address: str, viewer: int) -> int:
     )
 
 
-def main() -> None:
+def list_of_studies() -> None:
+    """Print the list's time against one Overview's, and the first time after the ledger changes."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        many_studies(folder, folder / "meeting")
+        with serving(folder / "study-0") as (lone, _), serving(folder / "meeting") as (meeting, _):
+            listed = fetch(meeting, OVERVIEW).decode()
+            if f"{STUDIES} studies" not in listed or "Damaged" in listed:
+                raise SystemExit("The list does not show every study whole.")
+            pairs = [(seconds(lone, OVERVIEW), seconds(meeting, OVERVIEW)) for _ in range(REPEATS)]
+            one, many = (1_000 * median(times) for times in zip(*pairs, strict=True))
+            print(
+                f"The list of {STUDIES} studies of {MONTHS} runs: {many:.1f} ms, against {one:.1f} "
+                f"ms for the Overview of a folder with one run. Ratio {many / one:.2f}"
+            )
+            (folder / "meeting" / LEDGER_FILE).touch()
+            print(f"The first list after the ledger changes: {seconds(meeting, OVERVIEW):.1f} s")
+
+
+def pages() -> None:
     """Print each page's time, the result of many viewers at once, and the memory used."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         run = real_run(folder)
         copy_out(run, folder / "two", 2, 1)
         copy_out(run, folder / "many", RUNS, ASSETS)
-        with serving(folder / "one") as (small, lone), serving(folder / "many") as (large, busy):
+        with serving(folder / "walk") as (small, lone), serving(folder / "many") as (large, busy):
             with serving(folder / "two") as (double, _):
                 compare_pages(small, double, large)
             start = time.perf_counter()
@@ -193,4 +272,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    MEASURES = {"pages": pages, "list": list_of_studies}
+    for measure in sys.argv[1:] or MEASURES:
+        MEASURES[measure]()

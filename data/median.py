@@ -14,7 +14,7 @@ from updown.data.direction import label_of
 from updown.data.errors import InputError
 from updown.data.notes import Frequency, Note, counted
 from updown.data.price_features import ratio
-from updown.data.reading.remarks import first_examples
+from updown.data.reading.remarks import all_cases
 from updown.data.resampling import resample
 from updown.data.targets import Outcomes, OwnDirection, has_stopped_trading, require_prices
 from updown.data.universe import Recipes, Universe, all_dates, side_by_side
@@ -67,7 +67,7 @@ class AgainstMedian:
                 f"Left out {counted(len(lost), 'date')} on which fewer than {FEWEST_ASSETS} assets "
                 "have a price."
             )
-            notes += (Note("too-few-assets", message, len(lost), first_examples(lost)),)
+            notes += (Note("too-few-assets", message, len(lost), all_cases(lost)),)
         return resample(replace(prices, notes=(*prices.notes, *notes)), frequency)
 
     def outcomes(self, asset: Asset, series: Sequence[OutsideSeries]) -> Outcomes:

@@ -71,7 +71,7 @@ def _rows_before(
 
 
 def _unmatched(asset: Asset, examples: Examples, every_date: Days) -> tuple[Days, Rows]:
-    """The asset's own bars, and which of them gave no row, since the benchmark lacked their dates.
+    """The asset's own bars, and which of them gave no row, since their yardstick lacked the date.
 
     A week or month that ends a day early for that reason is still a row.
     """

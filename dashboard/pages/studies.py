@@ -61,7 +61,7 @@ def _row(table: ReportTable, study: status.StudyStatus, cells: list[Cell], page:
 
 def _content(cell: Cell) -> Child | list[Child]:
     if cell.verdict:
-        return badge(cell.verdict, cell.text)
+        return [badge(cell.verdict, cell.text), html.Small(cell.aside) if cell.aside else None]
     if cell.sketch:
         paths = sketch_paths(cell.sketch)
         drawing = (

@@ -50,16 +50,22 @@ def _informative(run: Run, card: Scorecard, found: Information) -> str:
     return f"{said} rises from falls{proviso}: {_rises(run, card, found)}."
 
 
+def most_informative(scope: Scope) -> tuple[Scorecard, Information] | None:
+    """The caller with the best answer to "does it tell rises from falls?", and that answer."""
+    order = list(INFORMATION_LABELS)
+    asked = [(card, card.information) for card in ranked(scope.cards) if card.information]
+    return min(asked, key=lambda pair: order.index(pair[1].verdict), default=None)
+
+
 def information_sentence(run: Run, scope: Scope) -> str:
     """Whether anyone tells rises from falls. Beside a win or a doubt, only a "yes" is news."""
-    order, lead = list(INFORMATION_LABELS), scope.leader
-    asked = [(card, card.information) for card in ranked(scope.cards) if card.information]
-    if not asked:
+    if (best := most_informative(scope)) is None:
         return ""
-    card, found = min(asked, key=lambda pair: order.index(pair[1].verdict))
+    (card, found), lead = best, scope.leader
+    asked = [each for each in ranked(scope.cards) if each.information]
     name = model_name(card.caller)
     if found.verdict == "informative":
-        others = [model_name(c.caller) for c, _ in asked if c.is_informative and c is not card]
+        others = [model_name(c.caller) for c in asked if c.is_informative and c is not card]
         too = f" The test found that for {listed(others, _NAMED)} too." if others else ""
         return _informative(run, card, found) + too
     if lead.verdict != "no-evidence":

@@ -11,6 +11,7 @@ from updown.reporting.findings.answer import Answer
 from updown.reporting.findings.asset_ranking import ranked_assets
 from updown.reporting.findings.changes import in_brief
 from updown.reporting.findings.formats import count, day, listed
+from updown.reporting.findings.further_answers import larger_wrong_moves
 from updown.reporting.findings.page_one import summarise
 from updown.reporting.findings.parts import Part, Remark
 from updown.reporting.findings.sections.live import newest_table
@@ -65,9 +66,7 @@ def evidence_title(status: StudyStatus) -> str:
 
 
 def _newest_calls(run: Run) -> ReportTable:
-    """Among several assets, the calls are the pool's leader's, wherever it has any."""
-    if len(run.assets) == 1:
-        return newest_table(run.assets[0])
+    """For a universe: the calls of the pool's leader, wherever it has any."""
     rows, leader = [], run.pooled.leader.caller if run.pooled else ""
     for asset in ranked_assets(run):
         card = asset.models.get(leader, asset.leader)
@@ -128,13 +127,16 @@ def study_pages(
     asset = run.assets[0] if len(run.assets) == 1 else None
     page = summarise(run, asset, review.remarks(run, asset, later))
     warnings, remarks = page.warnings, page.remarks
+    if (scope := run.scope(asset)) and (moves := larger_wrong_moves(scope.cards)):
+        remarks = [*remarks, Remark("Size of moves", moves)]
     if step >= BRIEF:
         changed = " ".join(in_brief(run, asset))
         warnings = [*map(_shortened, warnings)]
         remarks = [each if each.text == changed else _shortened(each) for each in remarks]
-    calls, sources = replace(_newest_calls(run), printed_rows=_MOST_CALLS), _sources(run, asset)
+    sources = _sources(run, asset)
+    calls = None if asset else replace(_newest_calls(run), printed_rows=_MOST_CALLS)
     ranking = page.ranking and replace(page.ranking, printed_rows=_MOST_CALLS)
-    tables = (page.scores or ranking, calls if calls.rows else None)
+    tables = (page.scores or ranking, calls if calls and calls.rows else None)
     room = BLOCK_ROWS[step] - min(len(sources.rows), _MOST_FILES) - _TABLE_HEAD_ROWS * len(blocks)
     return StudyPages(
         status,

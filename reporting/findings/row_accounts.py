@@ -20,7 +20,10 @@ _USES: dict[RowUse, tuple[str, str]] = {
     "gap": ("In the gap", "They trained nothing, but could help to choose the settings."),
     "purged": ("Purged", "Their outcomes were not yet known when the model was fitted."),
     "after-fit": ("After the fit", "The model is frozen, so it never learnt from them."),
-    "unmatched": ("Not in the benchmark", "The benchmark has no close on these dates."),
+    "unmatched": (
+        "Nothing to compare with",
+        "The benchmark, or too many other assets, had no close.",
+    ),
 }
 
 

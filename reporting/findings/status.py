@@ -9,10 +9,12 @@ from pydantic import Field
 
 from updown.data.notes import counted
 from updown.models.results import Standing
+from updown.models.scoring.scorecard import InformationVerdict
 from updown.reporting.findings import review
 from updown.reporting.findings.answer import answer_for, short_question
 from updown.reporting.findings.changes import in_few_words
 from updown.reporting.findings.formats import count, day, listed, percent
+from updown.reporting.findings.further_answers import most_informative
 from updown.reporting.findings.table import Cell, ReportTable, SmallBars, date_cell, words
 from updown.reporting.findings.vocabulary import model_name
 from updown.reporting.findings.warnings import doubt
@@ -42,7 +44,7 @@ LABELS: dict[Code, str] = {
     "rewritten": "Record rewritten",
     "out-of-date": "Out of date",
     "faded": "A win has faded",
-    "win-lost": "A win no longer stands",
+    "win-lost": "A finding no longer stands",
     "suspect": "Suspect",
 }
 
@@ -75,8 +77,9 @@ class Attention:
 class StudyStatus:
     """One study, by its newest run. A damaged run has no figures.
 
-    `answer` is the verdict in a few words, and `sentence` the answer on the run's page 1. The rates
-    and the `block_edges` are those of `caller`, who leads.
+    `answer` is the verdict in a few words. `sentence` and `further` are as on the run's page 1.
+    `information` is the best verdict on telling rises from falls, which `information_caller` got.
+    The rates and the `block_edges` are those of `caller`, who leads.
     """
 
     study: str
@@ -87,6 +90,9 @@ class StudyStatus:
     verdict: Standing | None = None
     answer: str = "Cannot be shown"
     sentence: str = ""
+    further: str = ""
+    information: InformationVerdict | None = None
+    information_caller: str | None = None
     caller: str | None = None
     hit_rate: float | None = None
     baseline_hit_rate: float | None = None
@@ -152,6 +158,10 @@ def _concerns(run: Run, later: Afterwards) -> dict[Code, list[str]]:
         "win-lost": _about(
             [name for found in looks for name in found.lost_wins],
             "Corrected for the tests made since this run, {} would no longer win.",
+        )
+        + _about(
+            [name for found in looks for name in found.lost_information],
+            "Corrected for the tests made since this run, {} would no longer be informative.",
         ),
         "suspect": [f"Do not rely on it: {doubt(scope.leader)}."] if scope and is_suspect else [],
     }
@@ -172,7 +182,7 @@ def _status(newest: NewestRun, newest_data: date) -> StudyStatus:
     found["damaged"] += [later.fault] if later.fault else []
     found["out-of-date"] = list(_overdue(run, newest_data, later.read_on))
     answer, scope = in_own_words(answer_for(run), run, None), run.scope(None)
-    lead = scope.leader if scope else None
+    lead, best = (scope.leader, most_informative(scope)) if scope else (None, None)
     return StudyStatus(
         study=run.study,
         title=run.title,
@@ -182,6 +192,9 @@ def _status(newest: NewestRun, newest_data: date) -> StudyStatus:
         verdict=answer.verdict,
         answer=answer.label,
         sentence=answer.sentence,
+        further=answer.further,
+        information=best[1].verdict if best else None,
+        information_caller=best[0].caller if best else None,
         caller=lead.caller if lead else None,
         hit_rate=1 - lead.error_rate if lead else None,
         baseline_hit_rate=1 - lead.baseline.error_rate if lead else None,
@@ -222,6 +235,13 @@ def lead_sentence(studies: Sequence[StudyStatus]) -> str:
     )
 
 
+def skill_words(study: StudyStatus) -> str:
+    """Beside an answer that is no win, if somebody tells rises from falls all the same."""
+    if study.information != "informative" or study.verdict not in ("no-evidence", "faded"):
+        return ""
+    return f"{model_name(study.information_caller or '')} does tell rises from falls."
+
+
 def _row(study: StudyStatus) -> list[Cell]:
     edges, rates = study.block_edges, Cell("")
     if study.caller:
@@ -230,7 +250,7 @@ def _row(study: StudyStatus) -> list[Cell]:
     ahead = f"Ahead in {count(sum(edge > 0 for edge in edges))} of {count(len(edges))}"
     return [
         Cell(study.title),
-        Cell(study.answer, verdict=study.verdict),
+        Cell(study.answer, verdict=study.verdict, aside=skill_words(study)),
         rates,
         Cell(ahead, sketch=SmallBars(edges)) if edges else Cell(""),
         Cell(study.changed),

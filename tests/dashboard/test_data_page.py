@@ -20,7 +20,7 @@ def test_every_date_that_the_benchmark_lacks_is_listed_and_counted_among_all_row
     rows = Shown(client, f"calendar?date={block.first}").table(f"rows-before-{block.name}")
     counts = {row["Use"]: int(row["Rows"]) for row in rows}
     assert counts["All rows"] == (PRICES.index < pd.Timestamp(block.first)).sum()
-    assert counts["Not in the benchmark"] == (lost < pd.Timestamp(block.first)).sum()
+    assert counts["Nothing to compare with"] == (lost < pd.Timestamp(block.first)).sum()
 
 
 def test_carried_rows_name_their_run_and_its_file(tmp_path):

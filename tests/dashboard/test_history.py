@@ -28,10 +28,13 @@ def test_the_chart_has_each_run_s_edge(monthly_runs):
 
 def test_each_run_has_its_report_s_answer_whichever_model_is_in_view(tmp_path):
     entry = {"label": "up", "timing_checked": "Drawn"}
-    noise = {f"noise{n}": np.random.default_rng(n).random(900) for n in range(25)}
+    noise = {f"noise{n}": np.random.default_rng(n).random(1200) for n in range(20)}
     models = {"use": ["knn", "ridge"], "knn": {"k": [1]}}
     run = make_run(
-        tmp_path, {"t": signal_table(900, accuracy=0.8).assign(**noise)}, entry=entry, models=models
+        tmp_path,
+        {"t": signal_table(1200, accuracy=0.72).assign(**noise)},
+        entry=entry,
+        models=models,
     )
     assert answer_for(run.record).sentence.startswith("Yes")
     (row,) = Shown(client_of(tmp_path / "runs"), "history?model=knn").table("runs")
@@ -121,8 +124,10 @@ def test_a_later_attempt_is_named_on_every_page_of_the_earlier_run(retried_runs)
     for page in PAGES:
         assert "Tried again since" in Shown(client, f"{page}?run={first.folder.name}").text
         assert "Tried again since" not in Shown(client, f"{page}?run={second.folder.name}").text
-    (attempt,) = Shown(client, f"checks?run={first.folder.name}").table("later-attempts")
-    assert "minmax" in attempt["How it differed"]
+    (attempt,) = Shown(client, f"checks?run={first.folder.name}").table(
+        "later-attempts-differences"
+    )
+    assert attempt["In that attempt"] == "minmax"
 
 
 def test_a_review_shows_without_a_restart_and_the_newest_stands(tmp_path, monthly_runs):

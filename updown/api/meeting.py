@@ -11,7 +11,7 @@ from updown.api.output_files import free_paths, refuse_saved_runs
 from updown.api.terminal_summary import Summary
 from updown.data.errors import InputError
 from updown.reporting.as_of_today import newest_runs
-from updown.reporting.findings.status import StudyStatus, status_table, statuses
+from updown.reporting.findings.status import StudyStatus, skill_words, status_table, statuses
 from updown.study.history.index import Newest, RunIndex
 from updown.study.store.runs_folder import replace_file
 
@@ -33,7 +33,8 @@ class Status:
         summary: Summary = [status_table(self.studies)]
         for study in self.studies:
             marks = (f"  ! {each.label}. {each.text}" for each in study.attention)
-            summary.append("\n".join([f"{study.title}: {study.question}".strip(), *marks]))
+            skill = [f"  {words}"] if (words := skill_words(study)) else []
+            summary.append("\n".join([f"{study.title}: {study.question}".strip(), *skill, *marks]))
         return summary
 
     def __repr__(self) -> str:

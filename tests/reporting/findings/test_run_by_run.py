@@ -13,7 +13,7 @@ def milestones(run, verdicts):
     result = RunIndex(run.folder).listing().entries[0].results["walk"]["ridge"]
     results = [v and result._replace(standing=v) for v in verdicts]
     return [
-        Milestone("a date", run.record.created, each, {}, Cell(""), "", 1, 0, is_pooled=False)
+        Milestone("a date", run.record.created, each, each, {}, Cell(""), "", 1, 0, is_pooled=False)
         for each in results
     ]
 
@@ -25,7 +25,7 @@ def test_a_run_without_the_model_is_listed_and_not_counted(price_run):
     )
     rows = history_table(runs, "ridge", is_universe=False).rows
     assert [row[1].text for row in rows] == ["Beats baseline", "not tested", "No evidence"]
-    assert rows[0][4].value == 1 - price_run.record.assets[0].models["ridge"].error_rate
+    assert rows[0][5].value == 1 - price_run.record.assets[0].models["ridge"].error_rate
     assert history_chart(runs[:2], "ridge") is None
 
 

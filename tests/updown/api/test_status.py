@@ -2,12 +2,15 @@ import json
 import shutil
 from datetime import timedelta
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import updown as package
 from tests.committee import MONTHS, run_month
 from tests.dashboard.viewing import Shown, client_of, record_review
 from tests.outside_callers import calls_of, run_calls
+from tests.reporting.papers import page_texts
 from tests.support import updown
 from updown.reporting.as_of_today import newest_runs
 from updown.reporting.findings.status import statuses
@@ -116,6 +119,24 @@ def test_a_manager_whose_file_is_late_is_out_of_date(tmp_path):
     run_calls(tmp_path, calls_of()[:-25])
     (study,) = package.status(tmp_path / "runs").studies
     assert [each.code for each in study.attention] == ["out-of-date"]
+
+
+def test_a_caller_who_is_informative_without_a_win_is_said_to_be(tmp_path):
+    # The market rises on most days: on nine in ten after an up call, and on six after a down call.
+    generator = np.random.default_rng(0)
+    dates = pd.bdate_range("2015-01-01", periods=900, name="date")
+    is_hopeful = generator.random(900) < 0.5
+    rises = generator.random(900) < np.where(is_hopeful, 0.9, 0.6)
+    moves = np.where(rises, 0.3, -1) * generator.uniform(0.002, 0.02, 900)
+    prices = pd.DataFrame({"close": 100 * np.exp(np.r_[0, moves[:-1]].cumsum())}, dates)
+    run_calls(tmp_path, pd.Series(np.where(is_hopeful, "up", "down"), dates, name="call"), prices)
+    (study,) = json.loads(updown("status", tmp_path / "runs", "--json").out)["studies"]
+    assert (study["verdict"], study["information"]) == ("no-evidence", "informative")
+    assert "did tell rises from falls" in study["further"]
+    first, second, *_ = page_texts(package.pack(tmp_path / "runs", out=tmp_path).read_bytes())
+    for text in (first, updown("status", tmp_path / "runs").out):
+        assert "acme does tell rises from falls." in " ".join(text.split())
+    assert study["further"] in second
 
 
 def test_an_empty_folder_is_an_error(tmp_path):
