@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from updown.data.notes import counted
+from updown.models.scoring.scorecard import Scorecard
 from updown.reporting.findings import review
 from updown.reporting.findings.answer import Answer
 from updown.reporting.findings.asset_ranking import ranked_assets
 from updown.reporting.findings.changes import in_brief
-from updown.reporting.findings.formats import count, day, listed
+from updown.reporting.findings.formats import count, day, listed, period
 from updown.reporting.findings.further_answers import larger_wrong_moves
 from updown.reporting.findings.page_one import summarise
 from updown.reporting.findings.parts import Part, Remark
 from updown.reporting.findings.sections.live import newest_table
 from updown.reporting.findings.sections.sources import files_table
 from updown.reporting.findings.status import NOTE, NewestRun, StudyStatus
-from updown.reporting.findings.table import Cell, ReportTable, words
+from updown.reporting.findings.table import Cell, ReportTable, SmallBars, figures, words
+from updown.reporting.findings.vocabulary import model_name
 from updown.study.format.run_json import Run, SavedAsset
 
 KICKER = "Committee pack"
@@ -26,7 +28,7 @@ BOUNDARY_LEAD = (
     "often than not and still lose money. Nothing here is advice to buy or sell."
 )
 # The rows that a study's blocks and sources may take at each step. It takes the first that fits.
-BLOCK_ROWS = (55, 62, 50, 44, 32, 0)
+BLOCK_ROWS = (62, 66, 52, 44, 32, 0)
 # From the first of these steps on the type is smaller, and from the second the remarks are brief.
 TIGHT, BRIEF = 1, 3
 _FEWEST_LINES, _MOST_CALLS, _MOST_FILES = 4, 10, 6
@@ -37,6 +39,15 @@ _TABLE_HEAD_ROWS = 6
 _SEE_THE_PAPER = "See the study's paper."
 # Page 1 of a paper says these itself.
 _SAID_BY_THE_PAPER = ("rejected", "rewritten", "faded", "win-lost", "suspect")
+
+
+@dataclass(frozen=True)
+class BlockBars:
+    """The list's small chart, across the page. It has no text, which `verify` could not compare."""
+
+    title: str
+    bars: SmallBars
+    note: str
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,7 @@ class StudyPages:
     kicker: str = ""
     question: str = ""
     answer: Answer | None = None
+    chart: BlockBars | None = None
     is_tight: bool = False
 
 
@@ -63,6 +75,15 @@ def list_note(left_out: Sequence[str]) -> str:
 def evidence_title(status: StudyStatus) -> str:
     """Heads a study's evidence, which may open a page."""
     return f"{status.title}: blocks, dates and sources"
+
+
+def _chart(lead: Scorecard, edges: Sequence[float]) -> BlockBars:
+    name = model_name(lead.caller)
+    note = (
+        f"One bar for each test block from {period(lead.first, lead.last)}. Above the line, {name} "
+        "was right more often than the baseline. The table of errors has the figures."
+    )
+    return BlockBars(f"The edge of {name}, block by block", SmallBars(edges), note)
 
 
 def _newest_calls(run: Run) -> ReportTable:
@@ -87,7 +108,9 @@ def _in_two_halves(table: ReportTable) -> ReportTable:
     """The later rows stand beside the earlier ones."""
     half, blank = math.ceil(len(table.rows) / 2), [Cell("")] * len(table.columns)
     pairs = zip_longest(table.rows[:half], table.rows[half:], fillvalue=blank)
-    return replace(table, columns=table.columns * 2, rows=[left + right for left, right in pairs])
+    # Set to the right, the second half's names stand clear of the first half's figures.
+    columns = [*table.columns, *figures(*(head.label for head in table.columns))]
+    return replace(table, columns=columns, rows=[left + right for left, right in pairs])
 
 
 def _within(table: ReportTable, lines: int) -> ReportTable:
@@ -118,7 +141,7 @@ def study_pages(
     newest: NewestRun, status: StudyStatus, blocks: Sequence[ReportTable], step: int
 ) -> StudyPages:
     """`blocks` are the tables of its blocks' errors and dates. Each `step` takes less room."""
-    run, later = newest.record, newest.later
+    run, later, edges = newest.record, newest.later, newest.edges
     marks = [
         Remark(e.label, e.text, True) for e in status.attention if e.code not in _SAID_BY_THE_PAPER
     ]
@@ -145,5 +168,6 @@ def study_pages(
         kicker=f"As of {day(run.as_of)} · Run {run.id} · {status.review}",
         question=page.question,
         answer=page.answer,
+        chart=_chart(scope.leader, edges) if scope and any(edges) and step < TIGHT else None,
         is_tight=step >= TIGHT,
     )

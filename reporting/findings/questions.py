@@ -24,7 +24,7 @@ ROWS = (
         "Are the figures as first published available?",
     ),
     (
-        "The edge rests on the last price move or a pull back, or the prices look averaged or pegged",
+        "The edge rests on the last move or a pull back, or the prices look averaged or pegged",
         "Such prices are easy to predict, and often cannot be traded.",
         "Can it be run on unsmoothed prices at which trades took place?",
     ),
