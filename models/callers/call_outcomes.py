@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Days, Floats, days, floats
+from updown.data.arrays import DAY, Days, Floats, days, floats
 from updown.data.assets import PRICE_COLUMNS, Asset, OutsideSeries, Prices
 from updown.data.benchmark import AgainstBenchmark
 from updown.data.direction import label_of
@@ -47,7 +47,7 @@ def settled_at_last_price(
     if loss is not None:
         # The outcome is final, and need not wait for the other assets' dates.
         rows = (examples.span + 1) * (1 if examples.frequency == asset.frequency else 23)
-        more = pd.date_range(study_days[-1] + 1, periods=rows, freq=_STEPS[asset.frequency])
+        more = pd.date_range(study_days[-1] + DAY, periods=rows, freq=_STEPS[asset.frequency])
         later = np.r_[later, days(more)]
     standing = pd.DataFrame(0.0, pd.DatetimeIndex(later, name="date").as_unit("us"), bars.columns)
     standing[[name for name in PRICE_COLUMNS if name in bars]] = bars["close"].iloc[-1] * (

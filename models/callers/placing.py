@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Bools, Days, Rows, days
+from updown.data.arrays import DAY, Bools, Days, Rows, days
 from updown.data.call_records import EMPTY, NEUTRAL, TARGET, CallDating
 from updown.data.closing_times import ClosingTime, first_closing_days, has_time, instants
 from updown.data.examples import Examples
@@ -175,7 +175,7 @@ def _reach(closes: Days, examples: Examples, doubt: int) -> Days:
         ends = month_ends(closes)
         return np.where(ends - closes <= LONG_WEEKEND, ends, closes)
     # The doubt about a weekly close is only that of a holiday, on which nothing was traded.
-    return closes - doubt if examples.frequency == "daily" else closes
+    return closes - doubt * DAY if examples.frequency == "daily" else closes
 
 
 def _rows_of_decisions(
@@ -187,7 +187,7 @@ def _rows_of_decisions(
     if not is_exact.any():
         return rows, is_beyond
     # A week or month that is dated on a weekend closed on the Friday before.
-    closes = examples.dates - doubt
+    closes = examples.dates - doubt * DAY
     if examples.frequency != "daily":
         closes = np.busday_offset(examples.dates, 0, roll="backward")
     later, is_later_beyond = _next_of(closes, first_closing_days(calls, timing.closes_at), examples)

@@ -25,7 +25,6 @@ LEAST_LEFT_WITHOUT_LAST_BAR = 0.4
 MOST_EARNED_IF_REVERSING, MOST_EARNED_IF_CONTINUING = 0.9, 0.8
 # The last move explains up to a quarter of a true slow trend, and over a third of smoothing.
 MOST_EXPLAINED_BY_LAST_BAR = 0.3
-MOST_EARNED, MOST_EXPLAINED = 0.5, 0.2
 # A true edge keeps about 85% from the open, where a quarter of the variance comes before it.
 LEAST_LEFT_FROM_OPEN = 2 / 3
 # A payout is large from this share of the usual move.
