@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from updown.data.errors import CheckFailed, InputError
@@ -36,10 +37,14 @@ def version_of(entry: Entry) -> Stamp:
 
 
 def version_of_list(listing: Listing) -> Stamp:
-    """Changes with the ledger, the day, and the PDF of any study's newest run."""
+    """Changes with the ledger, the day, and the PDF or the calls of any study's newest run."""
     folders = [each.entry.folder for each in listing.newest if each.entry]
-    reports = (number for folder in folders for number in stamp_of(f"{folder}/{REPORT_FILE}"))
-    return (*reports, *_ledger_stamp(folders[0].parent), _today().toordinal())
+    paths = (f"{folder}/{name}" for folder in folders for name in (REPORT_FILE, "predictions.csv"))
+    return (
+        *chain.from_iterable(map(stamp_of, paths)),
+        *_ledger_stamp(folders[0].parent),
+        _today().toordinal(),
+    )
 
 
 def since_saved(entry: Entry) -> Afterwards:

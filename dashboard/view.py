@@ -164,7 +164,7 @@ def study_of(listing: Listing, address: Address) -> str | None:
                 return entry.study
     if address.study in studies:
         return address.study
-    return studies[0] if len(studies) == 1 and not address.study else None
+    return studies[0] if len(listing.newest) == len(studies) == 1 and not address.study else None
 
 
 def resolve(listing: Listing, address: Address) -> View:

@@ -25,8 +25,9 @@ def sketch_paths(sketch: Whisker | SmallBars) -> SketchPaths:
         dot = f"M{value - 2.8:.1f} 8a2.8 2.8 0 1 1 5.6 0a2.8 2.8 0 1 1 -5.6 0z"
         return SketchPaths("M49.7 0h0.6v16h-0.6z", f"M{low} 7.4H{high}v1.2H{low}z{dot}")
     top, bottom = max(0, *sketch.heights), min(0, *sketch.heights)
-    scale, pitch = 15 / ((top - bottom) or 1), 100 / len(sketch.heights)
-    zero = round(top * scale + 0.5, 1)
+    spare = max(0, sketch.least_span - (top - bottom))
+    scale, pitch = 15 / ((top - bottom + spare) or 1), 100 / len(sketch.heights)
+    zero = round((top + spare / 2) * scale + 0.5, 1)
     bars = "".join(
         f"M{pitch * place:.1f} {zero}v{-height * scale:.1f}h{0.8 * pitch:.1f}V{zero}z"
         for place, height in enumerate(sketch.heights)

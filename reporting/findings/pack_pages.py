@@ -17,7 +17,7 @@ from updown.reporting.findings.page_one import summarise
 from updown.reporting.findings.parts import Part, Remark
 from updown.reporting.findings.sections.live import newest_table
 from updown.reporting.findings.sections.sources import files_table
-from updown.reporting.findings.status import NOTE, NewestRun, StudyStatus
+from updown.reporting.findings.status import LEAST_EDGE_SPAN, NOTE, NewestRun, StudyStatus
 from updown.reporting.findings.table import Cell, ReportTable, SmallBars, figures, words
 from updown.reporting.findings.vocabulary import model_name
 from updown.study.format.run_json import Run, SavedAsset
@@ -83,7 +83,7 @@ def _chart(lead: Scorecard, edges: Sequence[float]) -> BlockBars:
         f"One bar for each test block from {period(lead.first, lead.last)}. Above the line, {name} "
         "was right more often than the baseline. The table of errors has the figures."
     )
-    return BlockBars(f"The edge of {name}, block by block", SmallBars(edges), note)
+    return BlockBars(f"The edge of {name}, block by block", SmallBars(edges, LEAST_EDGE_SPAN), note)
 
 
 def _newest_calls(run: Run) -> ReportTable:

@@ -35,6 +35,8 @@ MONTH_DAYS = 31
 # A caller is overdue after this many of its usual gaps between calls.
 GAPS_MISSED = 3
 NAMES_LISTED = 3
+# A chart of blocks spans at least so much edge, so that a few points do not look like a large lead.
+LEAST_EDGE_SPAN = 0.3
 
 Code = Literal["damaged", "rejected", "rewritten", "out-of-date", "faded", "win-lost", "suspect"]
 # The gravest comes first.
@@ -252,7 +254,7 @@ def _row(study: StudyStatus) -> list[Cell]:
         Cell(study.title),
         Cell(study.answer, verdict=study.verdict, aside=skill_words(study)),
         rates,
-        Cell(ahead, sketch=SmallBars(edges)) if edges else Cell(""),
+        Cell(ahead, sketch=SmallBars(edges, LEAST_EDGE_SPAN)) if edges else Cell(""),
         Cell(study.changed),
         date_cell(study.data_until),
         Cell(study.review),

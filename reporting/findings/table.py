@@ -24,9 +24,13 @@ class Whisker:
 
 @dataclass(frozen=True)
 class SmallBars:
-    """A row of small bars, which hang below the line where a height is negative."""
+    """A row of small bars, which hang below the line where a height is negative.
+
+    The drawing spans at least `least_span`, so that slight differences are not drawn as large.
+    """
 
     heights: Sequence[float]
+    least_span: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import io
 import pytest
 from werkzeug.http import parse_options_header
 
+import updown
 from tests.dashboard.viewing import FORMULA, MARKUP, Shown, client_of, gather
 
 
@@ -77,6 +78,12 @@ def test_a_download_is_of_the_run_on_screen_even_after_a_later_one_arrives(tmp_p
     before = rows_of(client, link)
     gather(tmp_path, monthly_runs[2])
     assert rows_of(client, link) == before != rows_of(client, Shown(client).download("summary"))
+
+
+def test_the_pack_of_every_kind_of_run_verifies(client, every_run, tmp_path):
+    (tmp_path / "pack.pdf").write_bytes(client.get("/pack.pdf").data)
+    studies = {run.record.study for run in every_run}
+    assert len(updown.verify(tmp_path / "pack.pdf").proved) == len(studies) + 1
 
 
 def test_a_formula_in_a_name_stays_text(client, awkward_run):

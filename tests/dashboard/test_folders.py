@@ -85,7 +85,7 @@ def test_a_cut_off_report_is_not_served(tmp_path, price_run):
             assert (b"report.pdf has changed" in response.data) == (status == 409)
         assert ("Download the report" in Shown(client).text) == (status == 200)
         (row,) = Shown(client, "history").table("runs")
-        assert row["Report"] == {200: "PDF", 409: "Damaged"}[status]
+        assert row["PDF"] == {200: "PDF", 409: "Damaged"}[status]
 
 
 def test_the_files_of_every_asset_are_not_read_again_for_each_viewer(

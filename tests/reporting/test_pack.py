@@ -11,12 +11,12 @@ from pypdf import PdfReader
 import updown as package
 from tests.committee import TITLES, run_month
 from tests.dashboard.viewing import gather, record_review
-from tests.reporting.papers import edited, page_texts, retyped
+from tests.reporting.papers import changed, crowded, edited, page_texts, retyped
 from tests.support import ROOT, make_run, random_prices, updown
 from updown.data.errors import CheckFailed
 from updown.reporting.findings.vocabulary import BOUNDARY, BOUNDARY_TITLE
 from updown.reporting.pack import plan_pack, render_pack
-from updown.study.history.index import RunIndex
+from updown.study.history.index import Newest, RunIndex
 
 THREE = ["currency", "sectors", "acme"]
 
@@ -186,6 +186,26 @@ def test_runs_of_earlier_releases_and_a_long_one_each_keep_to_two_pages(tmp_path
     assert len(parts) == 4
     assert all(len(pages) <= 2 for pages in parts.values())
     assert "These are the latest" in " ".join(page_texts(content))
+    assert "word for word" in verified(content).proved[-1]
+
+
+def test_the_most_crowded_study_keeps_to_two_pages(price_run, tmp_path, only_dejavu):
+    newest, asset = RunIndex(price_run.folder).listing().newest, price_run.record.assets[0]
+    record = crowded(price_run, tmp_path / "copy").record
+    assets = [changed(asset, flags=record.assets[0].flags * 2)]
+    record = changed(record, study=price_run.record.study, assets=assets)
+    pack = plan_pack(newest)
+    runs = [pack.runs[0].model_copy(update={"record": record})]
+    content = render_pack(changed(pack, runs=runs), newest)
+    assert len(page_texts(content)) == 3
+
+
+def test_a_list_too_long_for_page_one_runs_on_after_the_boundary(verified):
+    newest = [Newest(f"study-{n:02}", None, "Its run is damaged.") for n in range(24)]
+    content = render_pack(plan_pack(newest), newest)
+    first, *rest = studies_of(content)["Summary"]
+    assert BOUNDARY_TITLE in first
+    assert "24. study-23" in rest[-1]
     assert "word for word" in verified(content).proved[-1]
 
 

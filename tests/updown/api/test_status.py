@@ -8,7 +8,7 @@ import pytest
 
 import updown as package
 from tests.committee import MONTHS, run_month
-from tests.dashboard.viewing import Shown, client_of, record_review
+from tests.dashboard.viewing import Shown, client_of, gather, record_review
 from tests.outside_callers import calls_of, run_calls
 from tests.reporting.papers import page_texts
 from tests.support import updown
@@ -92,6 +92,16 @@ def test_a_damaged_study_is_listed_as_such(meeting, tmp_path, study, file, has_f
     assert len(studies) == len(FOUR)
     assert (studies[0].study, studies[0].attention[0].code) == (study, "damaged")
     assert (studies[0].hit_rate is not None) == has_figures
+
+
+def test_the_list_shows_damage_without_a_restart_and_beside_one_whole_study(meeting, tmp_path):
+    out = gather(tmp_path, meeting[1]["index"], meeting[1]["acme"])
+    client, damaged = client_of(out), out / meeting[1]["acme"].folder.name
+    assert "Damaged" not in Shown(client).text
+    for name in ("predictions.csv", "run.json"):
+        (damaged / name).write_text("{")
+        assert "2 studies" in Shown(client).text
+        assert "Damaged" in Shown(client).text
 
 
 def test_removing_a_rejected_run_does_not_clear_its_study(meeting, tmp_path):
