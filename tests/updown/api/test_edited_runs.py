@@ -47,6 +47,7 @@ def into_a_win(record):
     asset["flags"] = [flag for flag in asset["flags"] if flag["code"] != "timing-unverified"]
     assert asset["models"]["ridge"]["rule"] == "unvouched"
     asset["models"]["ridge"].update(verdict="beats-baseline", rule="win", flags=[])
+    asset["models"]["ridge"]["information"].update(verdict="informative", rule="win", flags=[])
 
 
 def retitle(record):
