@@ -28,21 +28,10 @@ def _of_universe(subject: Universe) -> list[Part]:
     return [Paragraph(sentence), *attempts.attempt_tables(title, "attempts", run.pooled_attempts)]
 
 
-def _no_reuse(others: int) -> list[Remark]:
-    text = (
-        f"The verdict is corrected for {counted(others, 'other attempt')} on these dates, opened "
-        "with this one or about other callers."
-    )
-    return [Remark("No second try", text)] if others > 0 else []
-
-
 def _for_page_one(run: Run, asset: SavedAsset | None) -> list[Remark]:
-    scope, sets = run.scope(asset), run.pooled_attempts
-    if isinstance(scope, SavedAsset):
-        is_reused = any(flag.code == "test-reused" for flag in scope.flags)
-        return [] if is_reused else _no_reuse(scope.attempts - 1)
-    if not any(each.is_retry for each in sets):
-        return _no_reuse(len(sets) - 1)
+    sets = run.pooled_attempts
+    if asset or not any(each.is_retry for each in sets):
+        return []
     tried = sum(each.relation != "apart" for each in sets)
     text = (
         f"{tried} different sets of assets or settings have been judged together on these test "

@@ -11,6 +11,7 @@ from updown.data.errors import CheckFailed
 from updown.reporting.findings import review
 from updown.reporting.findings.attempt_words import attempt_tables
 from updown.reporting.findings.flags import flag_message
+from updown.reporting.findings.further_answers import raised_bar
 from updown.reporting.findings.page_one import summarise
 from updown.study.ledger.afterwards import afterwards
 from updown.study.ledger.chain import read_extract
@@ -104,9 +105,8 @@ def test_horizons_opened_together_are_no_reuse_until_one_more_is_tried(tmp_path)
     run(tmp_path, "acme", **MANAGER)
     alone = run_file(paths[0], out)
     page = summarise(alone.record, alone.record.assets[0])
-    (said,) = [each for each in (*page.warnings, *page.remarks) if "attempt" in each.text]
-    assert not said.is_serious
-    assert "corrected for 3 other attempts" in said.text
+    assert [each.title for each in page.warnings if each.is_serious] == []
+    assert "allow for 3 other tests" in raised_bar(alone.record, alone.record.assets[0])
     assert_verified_as_stated(alone)
 
     run(tmp_path, "h5", **MODEL | LONGER)

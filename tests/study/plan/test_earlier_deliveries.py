@@ -1,11 +1,13 @@
 """A call that was once delivered goes on being scored, whatever becomes of it in the file."""
 
+from datetime import date
+
 import pandas as pd
 import pytest
 
 from tests.outside_callers import calls_of, run_calls, verify
 from tests.reporting.papers import keyed, texts, universe
-from tests.support import random_prices
+from tests.support import flag_codes, random_prices
 from updown.api.terminal_summary import run_cautions
 from updown.reporting.findings.flags import check_sentence
 from updown.reporting.findings.page_one import summarise
@@ -97,3 +99,16 @@ def test_a_file_that_the_study_no_longer_names_is_no_dropped_record(tmp_path):
     run = run_calls(tmp_path, BIRCH, PRICES, file="other.csv", name="study")
     assert (list(run.record.pooled.models), warning(run)) == (["Birch"], None)
     assert run.record.since.callers_left == ["Alder"]
+
+
+def test_a_record_that_a_mistyped_year_had_frozen_goes_on(tmp_path, monkeypatch):
+    prices, honest = PRICES["AAA"], calls_of(PRICES["AAA"], 0.5)
+    day = honest.index[90]
+    mistyped = honest[:END_OF_MONTH].rename({day: day.replace(year=2091)})
+    with monkeypatch.context() as unchecked:
+        unchecked.setattr("updown.study.plan.input_files.latest_today", lambda: date(2100, 1, 1))
+        run_calls(tmp_path, mistyped, prices[:END_OF_MONTH])
+    run = run_calls(tmp_path, honest, prices)
+    assert "calls-rewritten" not in flag_codes(run)
+    assert run.record.assets[0].models["acme"].decisions == len(honest)
+    verify(run)
