@@ -37,8 +37,8 @@ from updown.study.progress import Progress
 from updown.study.run.setup import Request
 from updown.study.run.together import Reporter, run_study
 from updown.study.settings.loading import load_study
-from updown.study.store.runs_folder import publish
-from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SavedRun
+from updown.study.store.runs_folder import sums_text
+from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SUMS_FILE, SavedRun
 
 RUNS, ASSETS, VIEWERS, ROWS, REPEATS = 60, 100, 30, 1_600, 25
 STUDIES, MONTHS = 50, 36
@@ -133,7 +133,8 @@ def copy_of(
         "files": record.files | {LEDGER_FILE: file_hash(staged / LEDGER_FILE)},
     }
     (staged / RUN_FILE).write_text(record.model_copy(update=entered).model_dump_json())
-    publish(staged, out / record.id)
+    (staged / SUMS_FILE).write_text(sums_text(staged))
+    staged.rename(out / record.id)
 
 
 def months_before(record: Run, run_id: str, months: int) -> Run:

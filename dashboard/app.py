@@ -158,7 +158,8 @@ def _add_callbacks(app: Dash, index: RunIndex, prefix: str) -> None:
         address = parse_address(str(path).removeprefix(prefix), str(query))
         if address.page not in PAGES:
             abort(404)
-        listing = index.listing()
+        is_thorough = address.study or address.run or ctx.triggered_id == "runs-changed"
+        listing = index.listing() if is_thorough else index.listing_of_newest()
         # The only study stays in view when a second one arrives.
         if ctx.triggered_id == "runs-changed" and isinstance(changed, list) and changed:
             address = replace(address, study=address.study or str(changed[-1]))

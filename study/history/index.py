@@ -24,6 +24,8 @@ from updown.study.store.saved_run import RUN_FILE, SUMS_FILE, run_folders
 
 # A run's id, and so its folder's name: the study's name in brief, the as-of date and a hash.
 _RUN_NAME = re.compile(r"(?P<study>.+)-(?P<as_of>\d{4}-\d\d-\d\d)-[0-9a-f]{8}(-\d+)?")
+# Among the stamps, the folder's own. No run can have this name.
+_FOLDER = "/"
 
 
 class CallerResult(NamedTuple):
@@ -161,11 +163,24 @@ class RunIndex:
                 return Listing([], {name: f"{name} cannot be read: {error.strerror}."})
             return self._listing
 
+    def listing_of_newest(self) -> Listing:
+        """The same for the list of studies. It is quicker, and may miss an edit to an older run."""
+        with self._lock:
+            known, entries = self._listing, [each.entry for each in self._listing.newest]
+            stamps = (self._stamps.get(_FOLDER), known.ledger_stamp)
+            is_current = (
+                not known.damaged
+                and stamps == (stamp_of(self._folder), self._ledger_stamp())
+                and all(e and e.stamp == stamp_of(f"{e.folder}/{RUN_FILE}") for e in entries)
+            )
+        return known if is_current and len(entries) > 1 else self.listing()
+
     def _glance(self) -> dict[str, Stamp]:
         """Enough to tell whether any run has changed. Path objects would take most of the time."""
+        whole = {_FOLDER: stamp_of(self._folder), LEDGER_FILE: self._ledger_stamp()}
         names = [".", *os.listdir(self._folder)] if self._folder.is_dir() else []  # noqa: PTH208
         stamps = {name: stamp_of(f"{self._folder}/{name}/{RUN_FILE}") for name in names}
-        return stamps | {LEDGER_FILE: self._ledger_stamp()}
+        return stamps | whole
 
     def _is_one_run(self) -> bool:
         return any((self._folder / name).exists() for name in (RUN_FILE, SUMS_FILE))

@@ -29,6 +29,15 @@ def test_runs_come_and_go_without_a_restart(tmp_path, monthly_runs):
     assert Shown(client).chosen("run") == "2021-02-26"
 
 
+def test_the_list_follows_runs_that_come_and_go(tmp_path, monthly_runs, planted_run):
+    client = client_of(gather(tmp_path, monthly_runs[0], planted_run))
+    assert "2021-01-29" in Shown(client).text
+    gather(tmp_path, monthly_runs[1])
+    assert "2021-02-26" in Shown(client).text
+    shutil.rmtree(tmp_path / monthly_runs[1].folder.name)
+    assert "2021-02-26" not in Shown(client).text
+
+
 def test_one_run_s_folder_shows_that_run_alone(monthly_runs):
     assert [
         row["As of"] for row in Shown(client_of(monthly_runs[1].folder), "history").table("runs")
