@@ -42,9 +42,9 @@ class Timed:
     record: dict[str, Any]
 
     @property
-    def predictions(self) -> str:
-        """The hash of predictions.csv."""
-        return str(self.record["files"]["predictions.csv"])
+    def predictions(self) -> list[str]:
+        """The hashes of the files of predictions."""
+        return [sha256 for name, sha256 in self.record["files"].items() if "predictions." in name]
 
 
 def require(is_true: object, what: str) -> None:

@@ -1,5 +1,7 @@
 """Names for the array types and steps of time that the layers share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -21,3 +23,10 @@ def floats(column: "pd.Series[float]") -> Floats:
 def days(stamps: "pd.Index | pd.Series") -> Days:
     """Timestamps as an array of calendar days."""
     return stamps.to_numpy().astype("datetime64[D]")
+
+
+def any_of(dates: Sequence[Days]) -> Days:
+    """The days that are in any of these arrays, in order."""
+    if len(dates) == 1:
+        return dates[0]
+    return np.sort(pd.unique(np.concatenate(dates).view(np.int64))).view("datetime64[D]")

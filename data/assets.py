@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Floats
+from updown.data.arrays import Floats, floats
 from updown.data.direction import label_of
 from updown.data.notes import Frequency, Note
 
@@ -21,24 +21,25 @@ Shake = Callable[[Floats], Floats]
 
 def supplied_columns(rows: pd.DataFrame) -> pd.DataFrame:
     """The columns of an asset's `rows` that came ready-made, under their own names."""
-    names = [name for name in rows.columns if name.startswith(SUPPLIED_PREFIX)]
+    names = [name for name in rows.columns.tolist() if name.startswith(SUPPLIED_PREFIX)]
+    if not names:
+        return rows.iloc[:, :0]
     return rows[names].rename(columns=lambda name: name.removeprefix(SUPPLIED_PREFIX))
 
 
 def in_order(bars: pd.DataFrame) -> pd.DataFrame:
     """Made-up bars with each high and low moved outward, so that they could be real."""
-    prices = bars[[name for name in PRICE_COLUMNS if name in bars]]
-    bars = bars.copy()
-    for name, ends in (("high", prices.max(axis=1)), ("low", prices.min(axis=1))):
+    prices, bars = [floats(bars[name]) for name in PRICE_COLUMNS if name in bars], bars.copy()
+    for name, end in (("high", np.fmax), ("low", np.fmin)):
         if name in bars:
-            bars[name] = np.where(bars[name].isna(), np.nan, ends)
+            bars[name] = np.where(bars[name].isna(), np.nan, end.reduce(prices))
     return bars
 
 
 def _shaken_after(frame: pd.DataFrame, cutoff: pd.Timestamp, shake: Shake) -> pd.DataFrame:
-    later, frame = frame.index > cutoff, frame.copy()
-    frame.loc[later] = shake(frame.loc[later].to_numpy(dtype=float))
-    return frame
+    row, values = frame.index.searchsorted(cutoff, side="right"), frame.to_numpy(float, copy=True)
+    values[row:] = shake(values[row:])
+    return pd.DataFrame(values, frame.index, frame.columns, copy=False)
 
 
 @dataclass(frozen=True)
@@ -112,13 +113,13 @@ class Prices:
     @property
     def prices(self) -> pd.DataFrame:
         """Those of the open, high, low and close that the asset has."""
-        return self.bars[[name for name in self.bars if name in PRICE_COLUMNS]]
+        names = [name for name in self.bars.columns.tolist() if name in PRICE_COLUMNS]
+        return self.bars if len(names) == self.bars.shape[1] else self.bars[names]
 
     @property
     def next_direction(self) -> "pd.Series[float]":
         """1 on each date after which the asset went up, else 0. Unknown ones are left out."""
-        steps = self.bars["close"].diff().shift(-1)
-        return pd.Series(label_of(steps.to_numpy()), steps.index).dropna()
+        return pd.Series(label_of(np.diff(floats(self.bars["close"]))), self.bars.index[:-1])
 
     @property
     def last_known(self) -> pd.Timestamp:
@@ -128,7 +129,8 @@ class Prices:
     def rewritten_after(self, cutoff: pd.Timestamp, shake: Shake) -> Self:
         """The asset with other values for all that was unknown on `cutoff`."""
         bars, later = _shaken_after(self.bars, cutoff, shake), self.bars.index > cutoff
-        bars.loc[later] = in_order(bars.loc[later])
+        if "high" in bars or "low" in bars:
+            bars.loc[later] = in_order(bars.loc[later])
         return replace(self, bars=bars)
 
     def before(self, day: pd.Timestamp) -> Self:

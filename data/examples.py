@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -105,8 +106,22 @@ class Examples:
         return np.asarray((self.known_on <= day) & ~np.isnan(self.label))
 
     def rows_known_by(self, day: np.datetime64) -> Rows:
-        """The numbers of those rows."""
-        return np.flatnonzero(self.known_by(day))
+        """The numbers of those rows. Where outcomes come in order, all days share one array."""
+        rows, known_on, is_in_order = self._settled
+        return rows[: known_on.searchsorted(day, "right")] if is_in_order else rows[known_on <= day]
+
+    def last_known_on(self, rows: Rows) -> np.datetime64:
+        """When the last of these rows' outcomes became known. They are known, and in order."""
+        day: np.datetime64 = (
+            self.known_on[rows[-1]] if self._settled[2] else self.known_on[rows].max()
+        )
+        return day
+
+    @cached_property
+    def _settled(self) -> tuple[Rows, Days, bool]:
+        rows = np.flatnonzero(~np.isnan(self.label) & ~np.isnat(self.known_on))
+        known_on = self.known_on[rows]
+        return rows, known_on, bool((known_on[1:] >= known_on[:-1]).all())
 
     def before(self, day: date) -> Self:
         """The examples with nothing that became known on `day` or later."""
@@ -141,7 +156,7 @@ def build_examples(source: Asset, series: Sequence[OutsideSeries], recipe: Recip
 
     x = np.column_stack([np.empty((len(index), 0)), *(v for part in parts for v in part.values)])
     # Gaps repeat the value before, so a column lacks values only at its start.
-    waits = np.isnan(x).sum(axis=0)
+    waits = np.array([np.isnan(values).sum() for part in parts for values in part.values], int)
     first, warm_up = int(waits.max(initial=0)), max(part.warm_up for part in parts)
     overdue = waits - [max(warm_up, part.look_back) for part in parts for _ in part.columns]
     unused = int(overdue.max(initial=0))
@@ -196,8 +211,9 @@ def _named_apart(columns: list[FeatureColumn]) -> list[FeatureColumn]:
 
 def _unused_volume(asset: Asset) -> list[Note]:
     """The volume is read for own functions. No built-in feature uses it, so say so."""
-    volume, supplied = asset.rows.get("volume"), supplied_columns(asset.rows)
-    if volume is None or any(column.equals(volume) for _, column in supplied.items()):
+    if "volume" not in asset.rows:
+        return []
+    if any(each.equals(asset.rows["volume"]) for _, each in supplied_columns(asset.rows).items()):
         return []
     message = (
         "The models were not given the volume. To use it, name its column in features = [...], "

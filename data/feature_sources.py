@@ -104,6 +104,8 @@ class SuppliedColumns:
     def features(self, asset: Asset, series: Sequence[OutsideSeries]) -> Features:
         """The columns as known on each of the asset's dates."""
         frame = supplied_columns(asset.rows)
+        if not frame.shape[1]:
+            return Features([], [])
         definition = f"Supplied in the {'table' if asset.kind == 'table' else 'price file'}"
         columns = [
             FeatureColumn(name, definition, True, moves_with_last_bar(frame[name], asset))
@@ -123,8 +125,10 @@ class OutsideColumns:
 
     def features(self, asset: Asset, series: Sequence[OutsideSeries]) -> Features:
         """The columns as known on each of the asset's dates."""
+        if not series:
+            return Features([], [])
         dates, columns, values, notes = series_dates(asset), [], [], []
-        if series and asset.days_in_doubt:
+        if asset.days_in_doubt:
             message = (
                 f"Outside series were joined as of {counted(asset.days_in_doubt, 'day')} before "
                 "each bar's date, since the file does not show on which day each close was taken."

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 
 from updown.data.arrays import Floats
 
@@ -44,13 +43,20 @@ def ratio(change: Floats, base: Floats) -> Floats:
     return np.divide(change, np.abs(base), out=change * 0.0, where=base != 0)
 
 
-def _windows(values: Floats) -> Floats:
-    # A running sum would carry rounding from rows that have left the window.
-    return sliding_window_view(np.concatenate([np.full(WINDOW, np.nan), values]), WINDOW)[1:]
+def _windows(values: Floats) -> list[Floats]:
+    """The values of 9, 8, ... 0 rows before. A running sum would carry old rows' rounding."""
+    padded = np.concatenate([np.full(WINDOW - 1, np.nan), values])
+    return [padded[start : start + len(values)] for start in range(WINDOW)]
+
+
+def _total(terms: list[Floats]) -> Floats:
+    """Added in NumPy's order for ten numbers, which gives its very result five times as fast."""
+    a, b, c, d, e, f, g, h, i, j = terms
+    return ((a + b) + (c + d)) + ((e + f) + (g + h)) + i + j
 
 
 def _mean(values: Floats) -> Floats:
-    return np.asarray(_windows(values).mean(axis=1))
+    return _total(_windows(values)) / WINDOW
 
 
 def _return(bars: Bars, rows: int = 1) -> Floats:
@@ -59,7 +65,9 @@ def _return(bars: Bars, rows: int = 1) -> Floats:
 
 
 def _volatility(bars: Bars) -> Floats:
-    return np.asarray(_windows(_return(bars)).std(axis=1, ddof=1))
+    returns = _return(bars)
+    mean = _mean(returns)
+    return np.sqrt(_total([(each - mean) ** 2 for each in _windows(returns)]) / (WINDOW - 1))
 
 
 def _momentum(bars: Bars) -> Floats:
@@ -138,7 +146,9 @@ def filled(frame: pd.DataFrame) -> Bars:
     2024-01-03  -     99     ->    101   101    99
     2024-01-04  98    100           98   100    98
     """
-    open_, high, low, close = frame.reindex(columns=["open", "high", "low", "close"]).to_numpy().T
+    given = dict(zip(frame.columns.tolist(), frame.to_numpy(dtype=float).T, strict=True))
+    gaps = np.full(len(frame), np.nan)
+    open_, high, low, close = (given.get(name, gaps) for name in ("open", "high", "low", "close"))
     open_ = np.where(np.isnan(open_), lagged(close, 1), open_)
     high = np.where(np.isnan(high), np.fmax(open_, close), high)
     low = np.where(np.isnan(low), np.fmin(open_, close), low)
@@ -147,9 +157,9 @@ def filled(frame: pd.DataFrame) -> Bars:
 
 def price_features(frame: pd.DataFrame, feature_set: str) -> list[tuple[Feature, Floats]]:
     """The features of the set that the file has the columns for, each with its values."""
-    bars = filled(frame)
+    bars, names = filled(frame), set(frame.columns.tolist())
     return [
         (feature, feature.compute(bars))
         for feature in FEATURE_SETS[feature_set]
-        if {"close", *feature.needs} <= set(frame.columns)
+        if {"close", *feature.needs} <= names
     ]

@@ -84,12 +84,12 @@ class OwnDirection(OwnDates):
         """
         dates, close = days(asset.prices.index), asset.prices["close"].to_numpy()
         holes_before = np.concatenate([[0], np.cumsum(holes(dates, asset.frequency))])
-        rows = np.arange(len(dates) - self.horizon)
-        rows = rows[holes_before[rows + self.horizon] == holes_before[rows]]
+        start, end = slice(-self.horizon), slice(self.horizon, None)
+        is_whole = holes_before[end] == holes_before[start]
         change = np.full(len(dates), np.nan)
-        change[rows] = close[rows + self.horizon] - close[rows]
+        np.subtract(close[end], close[start], out=change[start], where=is_whole)
         known_on = np.full(len(dates), np.datetime64("NaT", "D"))
-        known_on[rows] = dates[rows + self.horizon]
+        np.copyto(known_on[start], dates[end], where=is_whole)
         before = lagged(close, 1)
         return Outcomes(
             label=label_of(change),

@@ -14,7 +14,7 @@ from typing import Protocol, Self
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Days, Floats, Rows, days
+from updown.data.arrays import Days, Floats, Rows, any_of, days
 from updown.data.assets import Asset, OutsideSeries, Shake
 from updown.data.causality import Claim
 from updown.data.errors import InputError
@@ -80,8 +80,7 @@ class Universe:
 
 def all_dates(assets: Sequence[Asset]) -> Days:
     """Every date on which one of the assets has a row."""
-    numbers = np.concatenate([days(each.rows.index) for each in assets]).view(np.int64)
-    return np.sort(pd.unique(numbers)).view("datetime64[D]")
+    return any_of([days(each.rows.index) for each in assets])
 
 
 def side_by_side(dates: int, rows: Sequence[Rows], values: Sequence[Floats]) -> Floats:

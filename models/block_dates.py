@@ -19,6 +19,8 @@ def _spells(dates: Days, rows: Rows) -> list[tuple[date, date]]:
     """The first and last dates of each unbroken run of `rows`."""
     if not len(rows):
         return []
+    if rows[-1] - rows[0] + 1 == len(rows):
+        return [(dates[rows[0]].item(), dates[rows[-1]].item())]
     breaks = np.flatnonzero(np.diff(rows) > 1)
     firsts, lasts = rows[np.r_[0, breaks + 1]], rows[np.r_[breaks, -1]]
     return list(zip(dates[firsts].tolist(), dates[lasts].tolist(), strict=True))
@@ -43,14 +45,15 @@ def _example_uses(examples: Examples, is_lost: Bools, block: Block) -> dict[RowU
     """
     window = block.window
     fitted_at = window.capped + len(window.rows) + window.gap + window.purged
-    is_known = examples.known_by(examples.dates[fitted_at])[:fitted_at]
-    known, is_lost = np.flatnonzero(is_known), is_lost[:fitted_at]
+    known, is_lost = examples.rows_known_by(examples.dates[fitted_at]), is_lost[:fitted_at]
+    known, is_pending = known[: known.searchsorted(fitted_at)], ~is_lost
+    is_pending[known] = False
     return {
-        "beyond-cap": known[known < window.rows[0]],
+        "beyond-cap": known[: known.searchsorted(window.rows[0])],
         "trained": window.rows,
         "no-label": np.flatnonzero(is_lost),
-        "gap": known[known > window.rows[-1]],
-        "purged": np.flatnonzero(~is_known & ~is_lost),
+        "gap": known[known.searchsorted(window.rows[-1], "right") :],
+        "purged": np.flatnonzero(is_pending),
         "after-fit": np.arange(fitted_at, block.rows[0]),
     }
 
@@ -66,7 +69,8 @@ def _rows_before(
         "warm-up": np.arange(first_usable, first_example),
     }
     for use, rows in _example_uses(examples, is_lost, block).items():
-        uses[use] = rows + first_example
+        if len(rows):
+            uses[use] = rows + first_example
     return [group for use, rows in uses.items() for group in _group(use, every_date, rows)]
 
 
@@ -78,7 +82,7 @@ def _unmatched(asset: Asset, examples: Examples, every_date: Days) -> tuple[Days
     if asset.frequency != examples.frequency:
         return every_date, np.arange(0)
     own = days(asset.prices.index)
-    return own, np.flatnonzero(~np.isin(own, every_date))
+    return own, np.flatnonzero(~np.isin(own, every_date) if len(own) > len(every_date) else [])
 
 
 def _features_kept(examples: Examples, table: ScoreTable) -> dict[Window, list[str]]:
@@ -116,7 +120,7 @@ def block_dates(evaluation: Evaluation, asset: Asset) -> list[BlockDates]:
                 train_first=dates[train[0]],
                 train_last=dates[train[-1]],
                 train_rows=len(train),
-                last_label_known_on=examples.known_on[train].max().item(),
+                last_label_known_on=examples.last_known_on(train).item(),
                 purged_rows=sum(group.rows for group in rows_before if group.use == "purged"),
                 gap_rows=block.window.gap,
                 capped_rows=block.window.capped,
@@ -124,7 +128,7 @@ def block_dates(evaluation: Evaluation, asset: Asset) -> list[BlockDates]:
                 selection_last=dates[chose[-1]] if len(chose) else None,
                 selection_rows=len(chose),
                 features_kept=kept_in[block.window],
-                selection_last_known_on=examples.known_on[chose].max().item()
+                selection_last_known_on=examples.last_known_on(chose).item()
                 if len(chose)
                 else None,
                 rows_before=rows_before,

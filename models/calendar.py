@@ -64,9 +64,10 @@ class Block:
 
 def training_window(examples: Examples, first_row: int, gap: int, cap: int) -> Window:
     """The rows that may train a fit whose first decision is on `first_row`."""
-    known = np.flatnonzero(examples.known_by(examples.dates[first_row])[:first_row])
+    known = examples.rows_known_by(examples.dates[first_row])
+    known = known[: known.searchsorted(first_row)]
     before_gap = known[: max(0, len(known) - gap)]
-    rows = before_gap[-cap:].copy()
+    rows = before_gap[-cap:]
     return Window(
         rows, first_row - len(known), len(known) - len(before_gap), len(before_gap) - len(rows)
     )
@@ -79,10 +80,22 @@ def never_known(examples: Examples) -> Bools:
     return np.asarray(np.isnan(examples.label) & is_due)
 
 
-def period_starts(dates: Days, size: str) -> Days:
-    """The first month of the month, quarter or year in which each date lies."""
-    months = dates.astype("datetime64[M]").astype(int)
-    return np.asarray(months - months % MONTHS[size], dtype="datetime64[M]")
+def _periods(dates: Days, size: str) -> list[tuple[str, int, int, np.datetime64]]:
+    """Each month, quarter or year of the dates, which are in order, with its name.
+
+    Also the number of its first date, that of the first date after it, and the day after its end.
+    """
+    first, last = dates[[0, -1]].astype("datetime64[M]").astype(int).tolist()
+    step, periods = MONTHS[size], []
+    months = range(first - first % step, last + step + 1, step)
+    edges = np.array(months, "datetime64[M]").astype("datetime64[D]")
+    rows = dates.searchsorted(edges).tolist()
+    for month, start, stop, end in zip(months, rows, rows[1:], edges[1:], strict=False):
+        year, within = divmod(month, 12)
+        part = {"month": f"-{within + 1:02}", "quarter": f"-Q{within // 3 + 1}", "year": ""}[size]
+        if stop > start:
+            periods.append((f"{1970 + year}{part}", start, stop, end))
+    return periods
 
 
 def periods_of(dates: Days, size: str) -> dict[str, Bools]:
@@ -91,35 +104,32 @@ def periods_of(dates: Days, size: str) -> dict[str, Bools]:
     >>> list(periods_of(np.array(["2024-03-28", "2024-04-01"], "datetime64[D]"), "quarter"))
     ['2024-Q1', '2024-Q2']
     """
-    starts, periods = period_starts(dates, size), {}
-    for start in np.unique(starts):
-        day = start.item()
-        quarter = f"{day.year}-Q{(day.month + 2) // 3}"
-        name = {"month": f"{day:%Y-%m}", "quarter": quarter, "year": str(day.year)}[size]
-        periods[name] = starts == start
-    return periods
+    ordered = np.sort(dates)
+    periods = _periods(ordered, size) if len(dates) else []
+    return {name: (dates >= ordered[start]) & (dates < end) for name, start, _, end in periods}
 
 
 def _cut(dates: Days, rows: Rows, calendar: Calendar, role: Role) -> list[tuple[str, Rows, bool]]:
-    """One role's rows as (name, rows, whether the block is cut short)."""
+    """One role's rows, which follow each other, as (name, rows, whether the block is cut short)."""
     size = calendar.block
     if isinstance(size, int):
         parts = [rows[start : start + size] for start in range(0, len(rows), size)]
         return [
             (f"{role[0].upper()}{n}", part, len(part) < size) for n, part in enumerate(parts, 1)
         ]
-    starts, pieces = period_starts(dates, size), []
-    for name, inside in periods_of(dates[rows], size).items():
-        part = rows[inside]
-        end = starts[part[0]] + np.timedelta64(MONTHS[size], "M")
-        is_short = len(part) < (starts == starts[part[0]]).sum()
+    pieces, first = [], int(rows[0]) if len(rows) else 0
+    for name, start, stop, end in _periods(dates, size) if len(rows) else []:
+        part = rows[max(0, start - first) : max(0, stop - first)]
+        if not len(part):
+            continue
+        is_short = len(part) < stop - start
         if role == "validation" and np.datetime64(calendar.test_start) < end:
             name += " (validation)"
         # Prices end on a row with no outcome yet, but a table may simply stop mid-period.
         if part[-1] == len(dates) - 1 and len(dates) > 1:
             next_row = np.busday_offset(dates[-1] + np.diff(dates[-6:]).min(), 0, roll="forward")
             is_short |= bool(next_row < end)
-        pieces.append((name, part, bool(is_short)))
+        pieces.append((name, part, is_short))
     return pieces
 
 
@@ -146,8 +156,8 @@ def make_blocks(examples: Examples, calendar: Calendar) -> list[Block]:
         else:
             window = training_window(examples, rows[0], calendar.gap, calendar.max_train_rows)
             since = blocks[-len(validation)].rows[0] if role == "test" else rows[0]
-            selection = np.arange(since, rows[0])
-            selection = selection[examples.known_by(dates[rows[0]])[selection]]
+            known = examples.rows_known_by(dates[rows[0]])
+            selection = known[known.searchsorted(since) : known.searchsorted(rows[0])]
         is_open = bool(is_awaited[rows].any())
         blocks.append(Block(name, role, rows, is_short or is_open, window, selection))
 

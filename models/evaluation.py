@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -47,7 +47,7 @@ class Evaluation:
         """The number of the family's candidate that makes a test block's calls."""
         return self.table.families[family].best(self.examples.label, block.selection)
 
-    @property
+    @cached_property
     def sheet(self) -> CallSheet:
         """The calls, with their blocks and fits."""
         rows, starts = self.rows, [stretch.rows[0] for stretch in self.table.stretches]

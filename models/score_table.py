@@ -74,7 +74,10 @@ class ScoreTable:
 def stretches_of(blocks: Sequence[Block]) -> list[Block]:
     """One block for each fit: the blocks that share a frozen model's window are joined."""
     groups = [list(group) for _, group in groupby(blocks, key=lambda block: block.window)]
-    return [replace(group[0], rows=np.concatenate([b.rows for b in group])) for group in groups]
+    return [
+        replace(first, rows=np.concatenate([b.rows for b in (first, *more)])) if more else first
+        for first, *more in groups
+    ]
 
 
 def task_for(examples: Examples, stretch: Block, family: Family, preparation: Preparation) -> Task:

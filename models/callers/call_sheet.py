@@ -1,6 +1,7 @@
 """Calls as they were made, whoever made them. All scoring and every saved call starts from this."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,6 +34,10 @@ class CallSheet:
 
     def decisions(self) -> Decisions:
         """The calls that have an outcome, beside it."""
+        return self._decisions
+
+    @cached_property
+    def _decisions(self) -> Decisions:
         examples, is_known = self.examples, self.is_known
         known = self.rows[is_known]
         calls = {name: own[is_known] for name, own in self.calls.items()}

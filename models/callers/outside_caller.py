@@ -12,7 +12,7 @@ from updown.data.arrays import Days, Rows
 from updown.data.call_records import UP
 from updown.data.examples import Examples
 from updown.data.identity import Identity
-from updown.models.calendar import period_starts, periods_of
+from updown.models.calendar import periods_of
 from updown.models.callers.call_sheet import CallSheet
 from updown.models.callers.fitted import Calls, calls_from_shares
 from updown.models.callers.placing import AWAITED, NO_ROW, SCORED
@@ -90,5 +90,5 @@ def overlap_of(rows: Rows, span: int) -> int:
 
 def block_size_for(dates: Days, calls: int) -> Literal["quarter", "year"]:
     """The blocks by which to show so many `calls`, made from the first of `dates` to the last."""
-    first, last = period_starts(dates[[0, -1]], "month").astype(int)
+    first, last = dates[[0, -1]].astype("datetime64[M]").astype(int)
     return "quarter" if 3 * calls / (last - first + 1) >= CALLS_IN_A_BLOCK else "year"

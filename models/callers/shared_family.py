@@ -179,7 +179,7 @@ class SharedFamily:
     def newest_label(self, cutoff: np.datetime64) -> np.datetime64 | None:
         """When the last outcome became known that trained or chose the fit for this cutoff."""
         used = (
-            market.examples.known_on[rows].max()
+            market.examples.last_known_on(rows)
             for market in self._markets.values()
             for rows in (training_rows(market, cutoff), self._selection(market, cutoff))
             if len(rows)

@@ -51,10 +51,8 @@ class _Sums:
         rows = training_rows(market, cutoff)
         if not (size := len(rows)):
             return
-        x, target = own.rows(rows), 2 * market.examples.label[rows] - 1
-        centre, total = x.sum(axis=0) / size, target.sum()
-        centred = x - centre
-        products = centred.T @ centred
+        (centre, centred), target = own.centred(rows), 2 * market.examples.label[rows] - 1
+        products, total = centred.T @ centred, target.sum()
         spread = usable_spread(centre, np.sqrt(products.diagonal() / size))
         spread[own.compares] = 1
         shift, share = centre * own.compares - self.mean, size / (self.count + size)
@@ -64,7 +62,7 @@ class _Sums:
         self.covariances += shift * (total * (1 - share) - self.total * share)
         self.mean += share * shift
         self.total, self.count, self.compares = self.total + total, self.count + size, own.compares
-        newest = market.examples.known_on[rows].max()
+        newest = market.examples.last_known_on(rows)
         self.newest = newest if self.newest is None else max(self.newest, newest)
 
     def solved(self) -> SharedWeights:

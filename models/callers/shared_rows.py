@@ -19,7 +19,7 @@ from updown.data.errors import InputError
 from updown.data.examples import Examples
 from updown.models.calendar import Block
 from updown.models.callers.fitted import Caller
-from updown.models.fitting import Runner, standardiser
+from updown.models.fitting import Runner, usable_spread
 from updown.models.market import Market
 from updown.models.results import Check
 
@@ -100,9 +100,18 @@ class SharedColumns:
         is_unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
         return self.x[rows[0] : rows[-1] + 1] if is_unbroken else self.x[rows]
 
+    def centred(self, rows: Rows) -> tuple[Floats, Floats]:
+        """The mean of the values on some rows, and those values less their mean."""
+        values = self.rows(rows)
+        centre = values.sum(axis=0) / len(rows)
+        return centre, values - centre
+
     def scaled(self, rows: Rows, training: Rows) -> Floats:
         """The values on `rows`, scaled by those on the `training` rows."""
         if self.compares.all():
             return self.rows(rows)
-        centre, spread = standardiser(self.rows(training))
+        centre, centred = self.centred(training)
+        spread = usable_spread(
+            centre, np.sqrt(np.einsum("rc,rc->c", centred, centred) / len(centred))
+        )
         return np.where(self.compares, self.rows(rows), (self.rows(rows) - centre) / spread)

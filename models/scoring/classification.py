@@ -4,11 +4,9 @@ The tests hold these equal to `sklearn.metrics`. Importing that would add a fift
 small study, and to `verify`, which otherwise needs no scikit-learn.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from updown.data.arrays import Bools, Floats
+from updown.data.arrays import Bools, Floats, Rows
 from updown.models.results import ClassName, ClassRow, Confusion
 
 ROC_STEPS = np.linspace(0, 1, 41)
@@ -71,19 +69,30 @@ def area(scores: Floats, actual: Bools) -> float:
 
 
 def mean_roc(
-    fits: Sequence[tuple[Floats, Bools]],
+    scores: Floats, actual: Bools, fits: Rows
 ) -> tuple[float | None, list[tuple[float, float]]]:
-    """AUC and curve, taken within each fit and averaged by its number of up-down pairs.
+    """AUC and curve, taken within each of the `fits` and averaged by its number of up-down pairs.
 
-    Scores of different fits are not on one scale, so they are never ranked together.
+    Scores of different fits are not on one scale, so they are never ranked together. All the
+    curves are drawn end to end, in counts, and then taken apart.
     """
-    usable = [(scores, actual) for scores, actual in fits if 0 < actual.sum() < len(actual)]
-    if not usable:
+    order = np.lexsort((-scores, fits))
+    scores, actual, fits = scores[order], actual[order], fits[order]
+    ends_fit = np.r_[fits[1:] != fits[:-1], True]
+    corners = np.flatnonzero(ends_fit | np.r_[scores[1:] != scores[:-1], True])
+    false, true = (np.r_[0, side.cumsum()[corners]] for side in (~actual, actual))
+    edges = np.r_[0, np.flatnonzero(ends_fit[corners]) + 1]
+    pairs = np.diff(false[edges]) * np.diff(true[edges])
+    if not pairs.any():
         return None, []
-    pairs = [actual.sum() * (~actual).sum() for _, actual in usable]
-    curves = [np.interp(ROC_STEPS, *roc_points(*fit)) for fit in usable]
-    curve = np.average(curves, axis=0, weights=pairs)
-    points = [
-        (round(float(f), 4), round(float(t), 4)) for f, t in zip(ROC_STEPS, curve, strict=True)
+    below = np.diff(false) @ (true[1:] + true[:-1]) / 2 - np.diff(false[edges]) @ true[edges[:-1]]
+    curves = []
+    for start, stop in zip(edges[:-1][pairs > 0], edges[1:][pairs > 0], strict=True):
+        x, y = false[start : stop + 1] - false[start], true[start : stop + 1] - true[start]
+        curves.append(np.interp(ROC_STEPS, x / x[-1], y / y[-1]))
+    curve = np.average(curves, axis=0, weights=pairs[pairs > 0])
+    points = zip(ROC_STEPS.tolist(), curve.tolist(), strict=True)
+    return float(below / pairs.sum()), [
+        (0.0, 0.0),
+        *((round(f, 4), round(t, 4)) for f, t in points),
     ]
-    return float(np.average([area(*fit) for fit in usable], weights=pairs)), [(0.0, 0.0), *points]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from updown.data.arrays import Bools, Days, Floats
+from updown.data.arrays import Bools, Days, Floats, Rows
 from updown.models.scoring.leans import Leans, leans_of_calls
 from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL, Score
 from updown.models.scoring.statistics import detectable_edge, score_of
@@ -34,8 +34,8 @@ class Decisions:
         """Everyone but the baseline."""
         return [name for name in self.calls if name != "baseline"]
 
-    def part(self, which: Bools) -> "Decisions":
-        """Only the decisions that `which` marks."""
+    def part(self, which: Bools | Rows) -> "Decisions":
+        """Only the decisions that `which` marks or numbers."""
         return Decisions(
             self.dates[which],
             self.actual[which],

@@ -42,7 +42,10 @@ def score_block(name: str, decisions: Decisions) -> BlockScores:
 def block_scores(sheet: CallSheet) -> list[BlockScores]:
     """The scores of each block that has a known outcome."""
     decisions, is_known = sheet.decisions(), sheet.is_known
-    parts = {name: decisions.part(inside[is_known]) for name, inside in sheet.blocks.items()}
+    parts = {
+        name: decisions.part(np.flatnonzero(inside[is_known]))
+        for name, inside in sheet.blocks.items()
+    }
     return [score_block(name, part) for name, part in parts.items() if len(part.dates)]
 
 
@@ -99,7 +102,7 @@ def model_detail(sheet: CallSheet, blocks: list[BlockScores], caller: str) -> Mo
     decisions, is_known = sheet.decisions(), sheet.is_known
     calls, actual, wrong = decisions.calls[caller], decisions.actual, decisions.wrong(caller)
     scores, fits = sheet.scores[caller][is_known], sheet.fits[is_known]
-    auc, roc = mean_roc([(scores[fits == fit], actual[fits == fit]) for fit in np.unique(fits)])
+    auc, roc = mean_roc(scores, actual, fits)
     edges = np.array([block.scores[caller].edge for block in blocks])
     return ModelDetail(
         confusion=confusion(calls, actual),

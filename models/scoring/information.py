@@ -7,13 +7,12 @@ as a contest, so that it is corrected, challenged and doubted by the code that j
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import ClassVar
 
 import numpy as np
 from scipy.special import ndtr
 
-from updown.data.arrays import Bools, Days, Floats
+from updown.data.arrays import Bools, Floats, any_of
 from updown.models.scoring.contest import CallerGroup, Contest
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.leans import STEPS_PER_DEVIATION
@@ -70,7 +69,7 @@ def _within_asset(leans: Floats, up: Bools) -> Floats:
 
 
 def _contest(parts: Sequence[Decisions], caller: str, is_pool: bool) -> InformationContest:
-    dates: Days = reduce(np.union1d, (part.dates for part in parts))
+    dates = any_of([part.dates for part in parts])
     count = max(1, sum(len(part.dates) for part in parts))
     usual_lean = sum(int(part.leans_of(caller).sum()) for part in parts) / count
     rises = sum(int(part.actual.sum()) for part in parts) / count

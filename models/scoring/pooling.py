@@ -7,11 +7,10 @@ the plain count, and assets that move together count for less.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
-from updown.data.arrays import Days, Floats
+from updown.data.arrays import Days, Floats, any_of
 from updown.models.calendar import periods_of
 from updown.models.callers.outside_caller import SLIGHT_OVERLAP
 from updown.models.scoring.contest import CallerGroup, Contest, contest_of
@@ -57,7 +56,7 @@ def _own_direction_errors(decisions: Decisions) -> Floats:
 def _summed(groups: Sequence[CallerGroup], caller: str, span_rule: SpanRule) -> Contest:
     """One asset's errors are held at a time, to keep memory flat."""
     parts = [group.decisions for group in groups]
-    dates: Days = reduce(np.union1d, (part.dates for part in parts))
+    dates = any_of([part.dates for part in parts])
     own: dict[str, Floats] = {}
     rivals: dict[str, Floats] = {}
     for group in groups:

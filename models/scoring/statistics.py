@@ -7,6 +7,7 @@ The variance is the equal-weighted cosine estimator, with Student's t on its num
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.fft import dct
@@ -19,6 +20,8 @@ from updown.models.scoring.scorecard import Score
 # A win has to beat three rivals, and all three together must fall four times in five.
 POWER_AGAINST_EACH_RIVAL = 0.8 ** (1 / 3)
 SPANS_PER_TERM = 4
+# A run scores thousands of blocks this short, where setting up a transform is most of its cost.
+_SHORT = 128
 
 
 def cosine_terms(decisions: int, span: int, spans_per_term: int = SPANS_PER_TERM) -> int:
@@ -72,7 +75,8 @@ class Mean:
     @property
     def interval(self) -> Interval:
         """The 95% interval of a difference between two error rates."""
-        return max(-1.0, self.value - self.reach), min(1.0, self.value + self.reach)
+        reach = self.reach
+        return max(-1.0, self.value - reach), min(1.0, self.value + reach)
 
 
 def even_dates(calls: Floats, span: int) -> float:
@@ -92,6 +96,12 @@ def even_dates(calls: Floats, span: int) -> float:
     return float(open_calls.sum() ** 2 / (open_calls @ open_calls))
 
 
+@cache
+def _cosines(count: int) -> Floats:
+    """The matrix of the cosine transform."""
+    return np.asarray(dct(np.eye(count), norm="ortho", axis=0))
+
+
 def mean_of(
     values: Floats, span: int, calls: Floats | None = None, spans_per_term: int = SPANS_PER_TERM
 ) -> Mean:
@@ -106,12 +116,16 @@ def mean_of(
         values = mean + (values - mean * calls) / calls.mean()
         effective = round(even_dates(calls, span))
     else:
-        mean = values.mean()
+        mean = values.sum() / count
     terms = cosine_terms(effective, span, spans_per_term)
-    cosines = dct(values, norm="ortho")[1 : terms + 1]
+    centred = values - mean
+    if count <= _SHORT:
+        cosines = _cosines(count)[1 : terms + 1] @ centred
+    else:
+        cosines = dct(values, norm="ortho")[1 : terms + 1]
     variance = float(cosines @ cosines) / terms / count
     standard_error = math.sqrt(variance) if variance > 1e-24 else 0.0
-    independent_error = float(values.std()) / math.sqrt(max(1, count - 1))
+    independent_error = math.sqrt(float(centred @ centred) / count / max(1, count - 1))
     return Mean(float(mean), standard_error, terms, independent_error)
 
 
@@ -153,6 +167,7 @@ def score_of(
     )
 
 
+@lru_cache(maxsize=1_024)
 def chance_interval(decisions: int, span: int) -> Interval:
     """The error rates that a coin gives at least 95% of the time, tossed once per label span."""
     tosses = max(1, round(decisions / span))
@@ -160,6 +175,7 @@ def chance_interval(decisions: int, span: int) -> Interval:
     return fewest / tosses, (tosses - fewest) / tosses
 
 
+@lru_cache(maxsize=1_024)
 def detectable_edge(decisions: int, span: int, level: float, assets: float = 1) -> float | None:
     """The edge that makes a win at `level` four times in five; None if it exceeds one half.
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
+from updown.models.results import BlockDates
 from updown.models.scoring.scorecard import BlockScores, Scorecard, ranked
 from updown.reporting.findings.chart import Chart
 from updown.reporting.findings.parts import Part, Remark
@@ -76,6 +77,19 @@ class Universe:
     def scope(self) -> Scope | None:
         """The pool, which an old run may lack."""
         return self.run.pooled
+
+    @cached_property
+    def outlines(self) -> list[AssetDetail]:
+        """Each asset's detail without its scores. Assets with the same blocks share one list."""
+        outlines, seen = [], dict[tuple[object, ...], list[BlockDates]]()
+        for detail in map(self.files.detail, self.run.assets):
+            key = tuple((b.name, b.first, b.last, b.train_first) for b in detail.blocks)
+            blocks = (
+                seen[key] if seen.setdefault(key, detail.blocks) == detail.blocks else detail.blocks
+            )
+            light = {"block_scores": [], "models": {}, "features": [], "callers": {}}
+            outlines.append(detail.model_copy(update=light | {"blocks": blocks}))
+        return outlines
 
     def blocks_of(self, cards: Sequence[Scorecard]) -> list[BlockScores]:
         """The scores of a group in each period."""

@@ -2,12 +2,11 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-import numpy as np
+import pyarrow as pa
 
 from updown.data.assets import Asset
-from updown.models.callers.call_sheet import CallSheet
 from updown.models.results import BlockDates
 from updown.study.format.formula_escaping import as_text
 
@@ -35,40 +34,10 @@ def calendar_rows(
     )
 
 
-def _predictions(asset: str, sheet: CallSheet, baseline: str) -> Iterator[tuple[object, ...]]:
-    """One row for each date and caller. An outcome not yet known has no known-on date."""
-    examples, rows = sheet.examples, sheet.rows
-    blocks = [name for name, inside in sheet.blocks.items() for _ in range(inside.sum())]
-    dates, known_on = examples.dates[rows].astype(str), examples.known_on[rows].astype(str)
-    outcomes = [
-        ("", "") if np.isnan(label) else (day, int(label))
-        for label, day in zip(examples.label[rows], known_on.tolist(), strict=True)
-    ]
-    names = {"baseline": baseline}
-    callers = [
-        (names.get(name, name), scores.tolist(), sheet.calls[name].astype(int).tolist())
-        for name, scores in sheet.scores.items()
-    ]
-    return (
-        (asset, day, outcomes[n][0], blocks[n], name, scores[n], calls[n], outcomes[n][1])
-        for n, day in enumerate(dates.tolist())
-        for name, scores, calls in callers
-    )
-
-
-def prediction_rows(asset: str, sheet: CallSheet) -> bytes:
-    """The fitted models' rows of predictions.csv."""
-    return csv_bytes(_predictions(as_text(asset), sheet, "baseline"))
-
-
-def outside_prediction_rows(asset: str, sheets: Sequence[CallSheet], baseline: str) -> bytes:
-    """The outside callers' rows, and the `baseline`'s once on each date that any of them called."""
-    rows: dict[tuple[str, int], tuple[object, ...]] = {}
-    for number, sheet in enumerate(sheets, 1):
-        for row in _predictions(as_text(asset), sheet, baseline):
-            day, name = str(row[1]), row[4]
-            rows.setdefault((day, 0 if name == baseline else number), row)
-    return csv_bytes(rows[key] for key in sorted(rows))
+def prediction_rows(table: pa.Table) -> bytes:
+    """One asset's rows of predictions.csv."""
+    columns = (c.cast(pa.string()) if c.type == pa.date32() else c for c in table.columns)
+    return csv_bytes(zip(*(column.to_pylist() for column in columns), strict=True))
 
 
 def input_rows(asset: Asset) -> bytes:

@@ -29,7 +29,7 @@ def fingerprint(dates: Days, label: Floats) -> str:
     numbers = dates[is_known].astype(int)
     marks = np.full(numbers[-1] - numbers[0] + 1, NO_OUTCOME, dtype=np.uint8)
     marks[numbers - numbers[0]] = np.where(label[is_known], UP, NOT_UP)
-    return f"{numbers[0]} {base64.b64encode(zlib.compress(marks.tobytes(), 9)).decode()}"
+    return f"{numbers[0]} {base64.b64encode(zlib.compress(marks.tobytes(), 4)).decode()}"
 
 
 def directions_of(asset: Asset) -> str:

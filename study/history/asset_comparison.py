@@ -1,5 +1,6 @@
 """One asset in two runs: its settings, verdicts, rows, blocks, chosen settings and calls."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from updown.data.arrays import Rows, days
 from updown.models.results import BlockDates, Verdict
 from updown.models.scoring.scorecard import Scorecard
 from updown.study.format.asset_detail import AssetDetail
@@ -130,18 +132,28 @@ def _redated_calls(calls: pd.DataFrame, dates: dict[pd.Timestamp, pd.Timestamp])
 
 def _call_changes(before: pd.DataFrame, after: pd.DataFrame, names: dict[str, str]) -> CallChanges:
     """`names` maps each caller to its name in the earlier run."""
-    old = before[["date", "model", "predicted", "actual"]]
-    both = after.assign(model=after["model"].map(names)).merge(
-        old, on=["date", "model"], suffixes=("", "_before")
+    callers = pd.Index(dict.fromkeys(names.values()))
+
+    def keys(calls: pd.DataFrame, known_as: Mapping[str, str]) -> Rows:
+        """A number for each row's date and caller, or -1 if only one run has the caller."""
+        codes, models = calls["model"].factorize()
+        own = callers.get_indexer(pd.Index([known_as.get(name) for name in models]))[codes]
+        return np.where(own < 0, -1, days(calls["date"]).astype(int) % 10**6 * len(callers) + own)
+
+    was, now = keys(before, {name: name for name in callers}), keys(after, names)
+    shared, old, new = np.intersect1d(was, now, return_indices=True)
+    old, new = old[shared >= 0], new[shared >= 0]
+    calls, outcomes = (
+        after[name].to_numpy()[new] - before[name].to_numpy()[old]
+        for name in ("predicted", "actual")
     )
-    changed = both[both["predicted"] != both["predicted_before"]].sort_values("date")
-    known = both.dropna(subset=["actual", "actual_before"])
+    changed = after.iloc[new[calls != 0]].sort_values("date") if calls.any() else None
     return CallChanges(
-        shared=len(both),
-        changed=len(changed),
-        first=changed["date"].iloc[0].date() if len(changed) else None,
-        blocks=list(dict.fromkeys(changed["block"])),
-        outcomes=known.loc[known["actual"] != known["actual_before"], "date"].nunique(),
+        shared=len(new),
+        changed=np.count_nonzero(calls),
+        first=None if changed is None else changed["date"].iloc[0].date(),
+        blocks=[] if changed is None else list(dict.fromkeys(changed["block"])),
+        outcomes=len(np.unique(after["date"].to_numpy()[new[np.abs(outcomes) > 0]])),
     )
 
 
@@ -153,20 +165,22 @@ def _tallies(
     dates: dict[pd.Timestamp, pd.Timestamp],
 ) -> list[Tally]:
     """Each caller's decisions after its last in the earlier run. A new record's are all new."""
-    tallies, known = [], predictions.dropna(subset="actual")
+    tallies, on, actual = [], predictions["date"].to_numpy(), predictions["actual"].to_numpy()
     for group in new.groups:
         first = group[0]
         before = old.models.get(renamed.get(first.caller, first.caller))
         before = before if first.is_outside else next(iter(old.fitted), None)
         last = pd.Timestamp(before.last if before else first.first - date.resolution)
         last, usual = dates.get(last, last), new.baseline_name(first)
-        later = known[known["date"] > last]
-        later = later[later["date"].isin(later["date"][later["model"] == first.caller])]
-        wrong = (later["predicted"] != later["actual"]).groupby(later["model"]).sum()
+        rows = np.flatnonzero((on > last.to_datetime64()) & ~np.isnan(actual))
+        models = np.asarray(predictions["model"].array[rows])
+        is_wrong = predictions["predicted"].to_numpy()[rows] != actual[rows]
+        is_called = np.isin(on[rows], on[rows][models == first.caller])
+        wrong = Counter(models[is_wrong & is_called])
         errors = {card.caller: int(wrong.get(card.caller, 0)) for card in group}
         tally = Tally(
             after=last.date(),
-            decisions=int(np.sum(later["model"] == first.caller)),
+            decisions=int(np.sum(models == first.caller)),
             errors={"baseline": int(wrong.get(usual, 0))} | errors,
         )
         tallies.append(tally)

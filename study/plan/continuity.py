@@ -34,6 +34,8 @@ def _span(rows: pd.DataFrame) -> str:
 
 def _is_same_market(asset: Asset, old: pd.DataFrame, found: RowDifferences) -> bool:
     """Prices are known by their ups and downs. A table may keep a column and change its labels."""
+    if found.shared and found.changed().empty:
+        return True
     supplied = found.cells.filter(regex=f"^{SUPPLIED_PREFIX}")
     if asset.prices.empty and (supplied.mean() < 0.5).any():
         return True

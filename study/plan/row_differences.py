@@ -38,6 +38,8 @@ class RowDifferences:
 
     def changed(self, apart_from: tuple[str, ...] = ("volume",)) -> pd.DatetimeIndex:
         """The dates that differ, were dropped or were added. Vendors revise volume freely."""
+        if not self.cells.to_numpy().any():
+            return self.lone
         cells = self.cells.drop(columns=list(apart_from), errors="ignore")
         return pd.DatetimeIndex(cells.index[cells.any(axis=1)].union(self.lone))
 
@@ -75,6 +77,8 @@ def _differs(name: str, old: pd.DataFrame, new: pd.DataFrame, factor: float) -> 
 
 def under_new_names(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     """The old rows, with each supplied column that was only renamed under its new name."""
+    if old.columns.equals(new.columns):
+        return old
     shared = old.index.intersection(new.index)
     gone, come = (
         [name for name in one if str(name).startswith(SUPPLIED_PREFIX) and name not in other]
@@ -89,6 +93,10 @@ def under_new_names(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
 
 def compare_rows(old: pd.DataFrame, new: pd.DataFrame) -> RowDifferences:
     """Compare the columns that both have. Only prices and volume can have been rescaled."""
+    if len(old) and old.equals(new.iloc[: len(old)]):  # as in most months
+        names = [name for name in old.columns.tolist() if name not in MARK_COLUMNS]
+        cells = pd.DataFrame(np.zeros((len(old), len(names)), bool), old.index, names)
+        return RowDifferences({}, cells, pd.DatetimeIndex(old.index[:0]))
     shared, columns = old.index.intersection(new.index), old.columns.intersection(new.columns)
     columns = columns.drop(list(MARK_COLUMNS), errors="ignore")  # A mark restates no price.
     if shared.empty:
@@ -99,5 +107,5 @@ def compare_rows(old: pd.DataFrame, new: pd.DataFrame) -> RowDifferences:
     found = {name: _factor(old[name], new[name]) for name in ("close", "volume") if name in columns}
     found |= {name: found["close"] for name in PRICE_COLUMNS if name in columns}
     factors = {name: factor for name, factor in found.items() if factor != 1}
-    cells = {name: _differs(name, old, new, factors.get(name, 1.0)) for name in columns}
-    return RowDifferences(factors, pd.DataFrame(cells, index=shared), pd.DatetimeIndex(lone))
+    differs = {name: _differs(name, old, new, factors.get(name, 1.0)) for name in columns}
+    return RowDifferences(factors, pd.DataFrame(differs, index=shared), pd.DatetimeIndex(lone))

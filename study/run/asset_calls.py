@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
+import pyarrow as pa
 
 from updown.models.callers.call_sheet import CallSheet
 from updown.models.callers.shared_models import fit_shared_models
@@ -17,7 +18,7 @@ from updown.models.evaluation import Evaluation, evaluate
 from updown.models.results import Check, Flag
 from updown.models.scoring.contest import CallerGroup, LiveCalls
 from updown.study.compute.workers import Fitter
-from updown.study.format.csv_tables import outside_prediction_rows, prediction_rows
+from updown.study.format.prediction_table import outside_table, prediction_table
 from updown.study.format.run_json import BASELINE_TO_DATE, vouched_by
 from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.run.caller_findings import check_records, outside_groups
@@ -37,16 +38,14 @@ class AssetCalls:
         return [*([self.fitted.sheet] if self.fitted else []), *self.outside.values()]
 
     @property
-    def outside_predictions(self) -> bytes:
-        """The outside callers' rows of predictions.csv."""
-        baseline = BASELINE_TO_DATE if self.fitted else "baseline"
-        return outside_prediction_rows(self.asset.asset.name, [*self.outside.values()], baseline)
-
-    @property
-    def predictions(self) -> bytes:
-        """All the asset's rows of predictions.csv."""
+    def predictions(self) -> pa.Table:
+        """The fitted models' predictions, and then the outside callers'."""
         name, fitted = self.asset.asset.name, self.fitted
-        return (prediction_rows(name, fitted.sheet) if fitted else b"") + self.outside_predictions
+        parts = [prediction_table(name, fitted.sheet)] if fitted else []
+        if self.outside:
+            baseline = BASELINE_TO_DATE if fitted else "baseline"
+            parts.append(outside_table(name, [*self.outside.values()], baseline))
+        return pa.concat_tables(parts)
 
     def groups(self, plan: Plan, flags: Sequence[Flag], entered: date) -> list[CallerGroup]:
         """The sheets as the verdict takes them. The settings `entered` the ledger on that day."""

@@ -16,7 +16,6 @@ from updown.models.scoring.scorecard import NewestCall, Scorecard
 from updown.models.scoring.verdict import challenge_flags
 from updown.study.compute.versions import run_versions
 from updown.study.format.asset_detail import AssetDetail
-from updown.study.format.csv_tables import input_rows
 from updown.study.format.outside_record import OutsideRecord
 from updown.study.format.run_json import SavedAsset
 from updown.study.ledger.other_attempts import AssetLedger
@@ -32,7 +31,7 @@ from updown.study.run.asset_calls import (
 from updown.study.run.caller_findings import check_records, outside_detail, outside_record
 from updown.study.run.coverage import ended_flags, unlabelled_flags
 from updown.study.run.model_findings import ModelFindings, model_findings
-from updown.study.run.staged_files import AssetFiles, Place
+from updown.study.run.staged_files import AssetFiles, Packing, Place
 
 
 @dataclass(frozen=True)
@@ -121,7 +120,7 @@ def _newest(sheet: CallSheet) -> dict[str, NewestCall]:
 
 
 def asset_findings(
-    common: Common, asset: AssetPlan, ledger: AssetLedger
+    common: Common, asset: AssetPlan, ledger: AssetLedger, packing: Packing
 ) -> tuple[AssetFindings, AssetFiles]:
     """What is kept of the asset until every verdict is given, and what is written at once."""
     plan, fitter, examples = common.plan, common.fitter, asset.examples
@@ -157,5 +156,4 @@ def asset_findings(
         {name: call for sheet in made.sheets for name, call in _newest(sheet).items()},
         {name: outside_record(each, made.outside[name], fitted) for name, each in outside.items()},
     )
-    rows, predictions = (found.rows, found.predictions) if found else (input_rows(asset.asset), b"")
-    return findings, AssetFiles(detail, rows, predictions + made.outside_predictions)
+    return findings, packing.files(asset.asset, detail, made.predictions)

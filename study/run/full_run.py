@@ -40,6 +40,7 @@ from updown.study.run.caller_findings import outside_record
 from updown.study.run.feature_proof import ProofMemory, prove_own_features
 from updown.study.run.setup import Setup, in_order
 from updown.study.run.staged_files import (
+    Packing,
     file_hashes,
     keep_restated_values,
     write_asset,
@@ -98,8 +99,9 @@ def _evaluate(
     proofs = prove_own_features(plan, ProofMemory(setup.cache), fitter.workers, progress)
     progress.start(plan.tasks + rungs * len(plan.method.families))
     common = common_to(plan, fitter, look.tests, proofs)
+    packing = Packing.of(plan)
     jobs = [
-        partial(asset_findings, common, asset, ledger)
+        partial(asset_findings, common, asset, ledger, packing)
         for asset, ledger in zip(plan.assets, recorder.assets, strict=True)
     ]
     done = [
@@ -134,7 +136,7 @@ def _with_changes(run: SavedRun, setup: Setup) -> Run:
             flags = flags + change_flags(changes)
         if changes and changes.restated_values:
             keep_restated_values(run, asset, changes.restated_values)
-            name = f"{asset.folder}/detail.json"
+            name = run.detail_file(asset)
             files[name] = file_hash(run.path(name))
         own = since.compared.get(asset.name) if since else None
         assets.append(asset.model_copy(update={"flags": flags, "since": own}))

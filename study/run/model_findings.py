@@ -13,18 +13,15 @@ from updown.models.evaluation import Evaluation
 from updown.models.fitting import Runner
 from updown.models.results import Check
 from updown.models.scoring import description
-from updown.study.format.csv_tables import input_rows, prediction_rows
 
 
 @dataclass(frozen=True)
 class ModelFindings:
-    """The checks by kind, the models' fields of `AssetDetail`, and the asset's rows as CSV."""
+    """The checks by kind, and the models' fields of `AssetDetail`."""
 
     safeguards: list[Check]
     inputs: list[Check]
     detail: dict[str, object]
-    rows: bytes
-    predictions: bytes
 
 
 def model_findings(
@@ -57,6 +54,4 @@ def model_findings(
             "overlap": description.overlap(evaluation),
             "features": description.feature_profiles(evaluation),
         },
-        rows=input_rows(asset),
-        predictions=prediction_rows(asset.name, sheet),
     )

@@ -1,16 +1,27 @@
 """The files of a staged run."""
 
+import math
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
 import tomli_w
 
+from updown.data.assets import Asset
 from updown.data.errors import InputError
 from updown.study.format.asset_detail import AssetDetail
 from updown.study.format.changes import RestatedValue
-from updown.study.format.csv_tables import CALENDAR_COLUMNS, calendar_rows, csv_bytes
+from updown.study.format.csv_tables import (
+    CALENDAR_COLUMNS,
+    calendar_rows,
+    csv_bytes,
+    input_rows,
+    prediction_rows,
+)
+from updown.study.format.prediction_table import PREDICTION_COLUMNS
 from updown.study.format.run_json import SavedAsset
 from updown.study.hashing import file_hash
 from updown.study.plan.caller_plans import CallerPlan
@@ -19,11 +30,11 @@ from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.plan.saved_code import LAYOUT_FILE, CodeCopies
 from updown.study.run.call_tables import call_rows
 from updown.study.settings.schema import Study
+from updown.study.store import compact_files
 from updown.study.store.saved_run import (
     BENCHMARK_FILE,
     CALL_COLUMNS,
     CALLS_FILE,
-    PREDICTION_COLUMNS,
     SavedRun,
     releases_file,
 )
@@ -40,11 +51,45 @@ class Place:
 
 @dataclass(frozen=True)
 class AssetFiles:
-    """An asset's detail.json, its rows.csv, and its lines of predictions.csv."""
+    """The files in an asset's folder by name, and its lines of calendar.csv and predictions.csv."""
 
-    detail: AssetDetail
-    rows: bytes
+    own: dict[str, bytes]
+    calendar: bytes
     predictions: bytes
+
+
+@dataclass(frozen=True)
+class Packing:
+    """Whether a run keeps its `predictions`, and its `rows` and details, in compact files."""
+
+    predictions: bool
+    rows: bool
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Packing":
+        """From the number of rows that each table will have."""
+        models, calls, rows = len(plan.method.models), 0, 0
+        for asset in plan.assets:
+            tested = (asset.examples.dates >= np.datetime64(asset.pin.test_start)).sum()
+            calls += int(tested) * (models + bool(models))
+            calls += sum(2 * len(each.caller.scored) for each in asset.outside_callers)
+            rows += len(asset.asset.rows)
+        most = compact_files.MOST_CSV_ROWS if len(plan.assets) > 1 else math.inf
+        return cls(calls > most, rows > most)
+
+    def files(self, asset: Asset, detail: AssetDetail, predictions: pa.Table) -> AssetFiles:
+        """All that is written of one asset."""
+        text, lines = detail.model_dump_json().encode(), b""
+        if self.rows:
+            own = {compact_files.DETAIL_FILE: compact_files.zipped(text)}
+            own[compact_files.ROWS_FILE] = compact_files.rows_bytes(asset.rows)
+        else:
+            own = {"detail.json": text, "rows.csv": input_rows(asset)}
+        if self.predictions:
+            own[compact_files.PREDICTIONS_FILE] = compact_files.parquet_bytes(predictions)
+        else:
+            lines = prediction_rows(predictions)
+        return AssetFiles(own, calendar_rows(asset.name, detail.blocks), lines)
 
 
 def asset_folder(number: int) -> str:
@@ -59,7 +104,7 @@ def _write(path: Path, content: bytes) -> None:
 
 
 def write_inputs(staged: Path, inputs: Inputs, plan: Plan, settings: Study) -> None:
-    """The copies of the inputs, the resolved study, and the headers of the two tables."""
+    """The copies of the inputs, the resolved study, and the header of calendar.csv."""
     named = [(inputs.originals[s.saved_as], s.saved_as, s.sha256) for s in inputs.sources]
     code = CodeCopies(plan.own_code)
     for original, saved_as, sha256 in (*named, *code.files):
@@ -81,37 +126,39 @@ def write_inputs(staged: Path, inputs: Inputs, plan: Plan, settings: Study) -> N
     if plan.method.models and all(pin == pins[0] for pin in pins):
         resolved["calendar"] |= pins[0]
     _write(staged / "study.toml", tomli_w.dumps(resolved).encode())
-    _write(staged / "predictions.csv", csv_bytes([PREDICTION_COLUMNS]))
     _write(staged / "calendar.csv", csv_bytes([CALENDAR_COLUMNS]))
 
 
 def write_asset(staged: Path, number: int, asset: AssetPlan, files: AssetFiles) -> Place:
     """Write one asset's files, and add its rows to the run's tables."""
-    folder, start = staged / asset_folder(number), (staged / "predictions.csv").stat().st_size
-    _write(folder / "detail.json", files.detail.model_dump_json().encode())
-    _write(folder / "rows.csv", files.rows)
-    _write(staged / "calendar.csv", calendar_rows(asset.asset.name, files.detail.blocks))
-    _write(staged / "predictions.csv", files.predictions)
-    stop = start + len(files.predictions)
-    return Place(asset_folder(number), (start, stop), write_calls(staged, asset.outside_callers))
+    for name, content in files.own.items():
+        _write(staged / asset_folder(number) / name, content)
+    _write(staged / "calendar.csv", files.calendar)
+    predictions = _append(staged / "predictions.csv", PREDICTION_COLUMNS, files.predictions)
+    return Place(asset_folder(number), predictions, write_calls(staged, asset.outside_callers))
+
+
+def _append(path: Path, columns: Sequence[str], lines: bytes) -> tuple[int, int]:
+    """Add lines to a table, which exists only once it has some. Returns their start and stop."""
+    if not lines:
+        return 0, 0
+    if not path.exists():
+        _write(path, csv_bytes([columns]))
+    start = path.stat().st_size
+    _write(path, lines)
+    return start, start + len(lines)
 
 
 def write_calls(staged: Path, plans: Sequence[CallerPlan]) -> tuple[int, int]:
     """Add some outside callers' rows to calls.csv. Returns where they start and stop."""
-    if not plans:
-        return 0, 0
-    path = staged / CALLS_FILE
-    if not path.exists():
-        _write(path, csv_bytes([CALL_COLUMNS]))
-    start = path.stat().st_size
-    _write(path, call_rows(plans))
-    return start, path.stat().st_size
+    return _append(staged / CALLS_FILE, CALL_COLUMNS, call_rows(plans))
 
 
 def keep_restated_values(run: SavedRun, asset: SavedAsset, values: list[RestatedValue]) -> None:
     """Add what a vendor changed to the detail.json of an asset in a staged run."""
     detail = run.detail(asset).model_copy(update={"restated_values": values})
-    (run.folder / asset.folder / "detail.json").write_bytes(detail.model_dump_json().encode())
+    path, text = run.path(run.detail_file(asset)), detail.model_dump_json().encode()
+    path.write_bytes(compact_files.zipped(text) if path.suffix == ".gz" else text)
 
 
 def file_hashes(staged: Path) -> dict[str, str]:

@@ -1,8 +1,10 @@
-"""Reading saved runs. Only JSON and CSV are parsed, so opening a run executes nothing from it."""
+"""Reading saved runs. Only data is parsed, so opening a run executes nothing from it."""
 
+import gzip
 import io
 import json
 import os
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +17,11 @@ from updown.data.errors import InputError
 from updown.models.scoring.scorecard import Scorecard
 from updown.study.format.asset_detail import AssetDetail
 from updown.study.format.formula_escaping import as_text
+from updown.study.format.prediction_table import PREDICTION_COLUMNS, as_frame
 from updown.study.format.run_json import FORMAT, Run, SavedAsset
 from updown.study.format.saved import Saved
 from updown.study.old_formats.migration import Json, migrated_detail, migrated_run
+from updown.study.store import compact_files
 from updown.study.store.dated_csv import read_dated_csv
 
 RUN_FILE = "run.json"
@@ -28,14 +32,14 @@ CALLS_FILE = "calls.csv"
 BENCHMARK_FILE = "series/benchmark.csv"
 # Above this, the calls of many assets travel in the PDF as bits only, so that it can be mailed.
 MAX_ATTACHED_PREDICTION_BYTES = 5_000_000
-PREDICTION_COLUMNS = (
-    "asset", "date", "label_known_on", "block", "model", "score", "predicted", "actual",
-)  # fmt: skip
+# A zipped detail is unpacked no further than this.
+MAX_DETAIL_BYTES = 500_000_000
 CALL_COLUMNS = (
     "asset", "caller", "date", "call", "probability", "status", "start", "settled", "delivered",
     "prices_until", "live", "time", "zone", "target",
 )  # fmt: skip
 
+Content = TypeVar("Content")
 Record = TypeVar("Record", bound=Saved)
 
 
@@ -59,14 +63,30 @@ class SavedRun:
 
     def detail(self, asset: SavedAsset) -> AssetDetail:
         """One asset's figures per block and per candidate, with its checks."""
-        name = f"{asset.folder}/detail.json"
+        name = self.detail_file(asset)
+        content = self._read(name, _unzipped if name.endswith(".gz") else Path.read_bytes)
         migrate = migrated_detail if self.record.format < FORMAT else None
-        return _parse(
-            AssetDetail, self.path(name).read_bytes(), f"{self.folder.name}/{name}", migrate
-        )
+        return _parse(AssetDetail, content, f"{self.folder.name}/{name}", migrate)
+
+    def detail_file(self, asset: SavedAsset) -> str:
+        """The name of the file that holds an asset's detail."""
+        return self._compact(asset, compact_files.DETAIL_FILE) or f"{asset.folder}/detail.json"
+
+    def _compact(self, asset: SavedAsset, file: str) -> str | None:
+        name = f"{asset.folder}/{file}"
+        return name if name in self.record.files else None
+
+    def _read(self, name: str, read: Callable[[Path], Content]) -> Content:
+        path = self.path(name)
+        try:
+            return read(path)
+        except (ValueError, LookupError, OSError, EOFError, zlib.error) as error:
+            raise DamagedRun(f"{self.folder.name}/{name} is damaged: {error}") from error
 
     def predictions(self, asset: SavedAsset) -> pd.DataFrame:
         """One asset's rows of `predictions.csv`, without reading the other assets'."""
+        if name := self._compact(asset, compact_files.PREDICTIONS_FILE):
+            return self._read(name, lambda path: as_frame(compact_files.read_table(path)))
         content = self._part("predictions.csv", *asset.prediction_bytes)
         return parse_predictions(content, self.folder.name, has_header=False)
 
@@ -104,12 +124,16 @@ class SavedRun:
         Prices have `close` and perhaps `open`, `high` and `low`. A table has `label`,
         `label_known_on` and its features, each prefixed with `x:`.
         """
-        name = f"{asset.folder}/rows.csv"
+        if name := self._compact(asset, compact_files.ROWS_FILE):
+            return self._read(name, compact_files.read_rows)
         dates = ["date", "label_known_on"] if asset.kind == "table" else ["date"]
-        try:
-            return read_dated_csv(self.path(name), dates).set_index("date")
-        except ValueError as error:
-            raise DamagedRun(f"{self.folder.name}/{name} is damaged: {error}") from error
+        name = f"{asset.folder}/rows.csv"
+        return self._read(name, lambda path: read_dated_csv(path, dates).set_index("date"))
+
+
+def _unzipped(path: Path) -> bytes:
+    with gzip.open(path) as file:
+        return file.read(MAX_DETAIL_BYTES)
 
 
 def releases_file(number: int) -> str:
@@ -126,7 +150,8 @@ def attached_files(record: Run) -> list[str]:
     if DECISIONS_FILE not in record.files:
         return names
     size = record.assets[-1].prediction_bytes[1]
-    if len(record.assets) > 1 and size > MAX_ATTACHED_PREDICTION_BYTES:
+    is_large = len(record.assets) > 1 and size > MAX_ATTACHED_PREDICTION_BYTES
+    if is_large or "predictions.csv" not in record.files:
         names.remove("predictions.csv")
     elif CALLS_FILE in record.files:
         names.append(CALLS_FILE)

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from datetime import date
 
 import numpy as np
+import pandas as pd
 
 from updown.data.arrays import Bools, Days
 from updown.data.errors import CheckFailed
@@ -21,7 +22,7 @@ from updown.study.format.csv_tables import calendar_rows, csv_bytes
 from updown.study.format.layout import live_tally
 from updown.study.format.run_json import FORMAT, Run, SavedAsset
 from updown.study.old_formats.rules import RULES
-from updown.study.store.saved_run import RUN_FILE, SavedRun
+from updown.study.store.saved_run import RUN_FILE, SavedRun, parse_predictions
 from updown.study.verify import time_rules
 from updown.study.verify.equality import require_equal, require_same_lines
 from updown.study.verify.outside_records import check_records
@@ -73,8 +74,10 @@ def _check_scorecards(record: Run, groups: Sequence[CallerGroup]) -> None:
         require_equal(flagged, raised, "Over all assets: the flags of the challenges")
 
 
-def recount(record: Run, files: Mapping[str, bytes]) -> tuple[list[str], list[CallerGroup]]:
-    """Check a run against the `files` that its PDF carries.
+def recount(
+    record: Run, files: Mapping[str, bytes], predictions: pd.DataFrame | None = None
+) -> tuple[list[str], list[CallerGroup]]:
+    """Check a run against the `files` that its PDF carries, and any `predictions` apart from them.
 
     Returns what was proved, and the run's groups of callers.
     """
@@ -83,7 +86,10 @@ def recount(record: Run, files: Mapping[str, bytes]) -> tuple[list[str], list[Ca
     blocks = time_rules.by_asset(calendar, list(fitted.values()), "calendar.csv")
     for asset in fitted.values():
         time_rules.check_blocks(asset, blocks[asset.name])
-    groups, assets = saved_groups(record, files, blocks), {a.name: a for a in record.assets}
+    if "predictions.csv" in files:
+        predictions = parse_predictions(files["predictions.csv"], record.id, has_header=True)
+    groups = saved_groups(record, files, blocks, predictions)
+    assets = {asset.name: asset for asset in record.assets}
     _check_scorecards(record, groups)
     for group in groups:
         asset = assets[group.asset]

@@ -5,6 +5,8 @@ from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from functools import partial
 
+import pyarrow as pa
+
 from updown.data.assets import OutsideSeries
 from updown.data.call_records import EMPTY
 from updown.data.errors import CheckFailed, InputError
@@ -19,7 +21,8 @@ from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.description import move_sizes
 from updown.study.compute.versions import run_versions
 from updown.study.compute.workers import Fitter, LocalWorkers
-from updown.study.format.csv_tables import calendar_rows, prediction_rows
+from updown.study.format.csv_tables import calendar_rows
+from updown.study.format.prediction_table import as_frame, prediction_table
 from updown.study.format.run_json import SavedAsset
 from updown.study.old_formats.format_1_rows import saved_market
 from updown.study.old_formats.rules import RULES
@@ -51,7 +54,6 @@ from updown.study.store.saved_run import (
     DECISIONS_FILE,
     SavedRun,
     parse_calls,
-    parse_predictions,
 )
 from updown.study.verify.equality import require_equal, require_same_lines
 from updown.study.verify.recount import judge_of
@@ -83,9 +85,9 @@ def _compare_outside_calls(run: SavedRun, saved: SavedAsset, plans: list[CallerP
     require_same_lines(CALLS_FILE, next(lines), next(lines), "the refit")
 
 
-def _compare_calls(run: SavedRun, saved: SavedAsset, market: Market, predictions: bytes) -> int:
+def _compare_calls(run: SavedRun, saved: SavedAsset, market: Market, predictions: pa.Table) -> int:
     before = run.predictions(saved)
-    after = parse_predictions(predictions, "refit", has_header=False)
+    after = as_frame(predictions)
     # Scores may differ in their last digits from one processor to another. Calls may not.
     require_same_lines(
         "predictions.csv (without its scores)",
@@ -215,7 +217,7 @@ def _from_saved_rows(run: SavedRun, study: Study, fitter: Fitter) -> str:
         method = after_trials(method, market.examples.x, market.examples.label == 1)
         found = evaluate(market.examples, market.calendar, method, fitter)
         _compare_calendar(run, saved, market, found)
-        calls += _compare_calls(run, saved, market, prediction_rows(saved.name, found.sheet))
+        calls += _compare_calls(run, saved, market, prediction_table(saved.name, found.sheet))
     return (
         f"A refit from the run's cleaned rows, with no cache, made the same {calls:,} calls. This "
         "release cleans its input files into other rows, so only the release that made the run "

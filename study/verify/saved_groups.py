@@ -14,7 +14,7 @@ from updown.models.scoring.scorecard import NewestCall, Scorecard
 from updown.study.format.run_json import Run, SavedAsset, vouched_by
 from updown.study.old_formats.rules import RULES
 from updown.study.store.packed_decisions import unpack_decisions
-from updown.study.store.saved_run import DECISIONS_FILE, calls_by, parse_predictions
+from updown.study.store.saved_run import DECISIONS_FILE, calls_by
 from updown.study.verify import time_rules
 from updown.study.verify.equality import require_equal
 from updown.study.verify.outside_records import check_brier
@@ -26,10 +26,11 @@ def _check_newest(asset: SavedAsset, card: Scorecard, predictions: pd.DataFrame)
     require_equal(card.newest, found, f"{asset.name}: the newest call of {card.caller}")
 
 
-def _predicted(record: Run, content: bytes, blocks: Mapping[str, pd.DataFrame]) -> list[Decisions]:
-    """Each group's decisions as predictions.csv has them."""
-    table, found = parse_predictions(content, record.id, has_header=True), []
-    predictions = time_rules.by_asset(table, record.assets, "predictions.csv")
+def _predicted(
+    record: Run, table: pd.DataFrame, blocks: Mapping[str, pd.DataFrame]
+) -> list[Decisions]:
+    """Each group's decisions as the table of predictions has them."""
+    predictions, found = time_rules.by_asset(table, record.assets, "predictions.csv"), []
     for asset in record.assets:
         rows = predictions[asset.name]
         known = {*asset.models, *map(asset.baseline_name, asset.cards)}
@@ -80,13 +81,14 @@ def _as_judged(group: CallerGroup, asset: SavedAsset, card: Scorecard) -> Caller
 
 
 def saved_groups(
-    record: Run, files: Mapping[str, bytes], blocks: Mapping[str, pd.DataFrame]
+    record: Run,
+    files: Mapping[str, bytes],
+    blocks: Mapping[str, pd.DataFrame],
+    table: pd.DataFrame | None,
 ) -> list[CallerGroup]:
-    """The run's groups of callers. A large PDF lacks predictions.csv, and format 1 the bits."""
+    """The run's groups of callers. A large PDF has no `table` of predictions, nor format 1 bits."""
     stated = [(asset, cards) for asset in record.assets for cards in asset.groups]
-    predicted = []
-    if "predictions.csv" in files:
-        predicted = _predicted(record, files["predictions.csv"], blocks)
+    predicted = [] if table is None else _predicted(record, table, blocks)
     if DECISIONS_FILE in files:
         groups = unpack_decisions(files[DECISIONS_FILE])
     else:

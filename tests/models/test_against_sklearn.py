@@ -139,8 +139,13 @@ def test_auc_never_ranks_two_fits_scores_together():
         metrics.roc_auc_score(actual, scores)
     )
     mostly_up = np.arange(10) > 1
+    fits = np.repeat([0, 1], [50, 30])
+    aucs = [metrics.roc_auc_score(actual[fits == n], scores[fits == n]) for n in (0, 1)]
+    pairs = [actual[fits == n].sum() * (~actual[fits == n]).sum() for n in (0, 1)]
+    found = classification.mean_roc(scores, actual, fits)[0]
+    assert found == pytest.approx(np.average(aucs, weights=pairs))
     auc, curve = classification.mean_roc(
-        [(np.full(10, 9.0), mostly_up), (np.zeros(10), ~mostly_up)]
+        np.repeat([9.0, 0.0], 10), np.r_[mostly_up, ~mostly_up], np.repeat([0, 1], 10)
     )
     assert auc == 0.5
     assert all(false == pytest.approx(true) for false, true in curve)

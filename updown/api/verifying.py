@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
 from updown.api.arguments import PathLike
 from updown.api.host import as_guest
 from updown.api.locating import locate_run, studies_at
@@ -135,14 +137,18 @@ def _verify_pack(pdf: PdfFile) -> Verification:
 
 def _verify_run(run: SavedRun) -> tuple[list[str], list[str]]:
     proved, unproved = [check_hashes(run)], []
-    names = [*attached_files(run.record), "predictions.csv"]
+    names, compact = attached_files(run.record), None
+    if "predictions.csv" in run.record.files:
+        names.append("predictions.csv")
+    else:
+        compact = pd.concat(map(run.predictions, run.record.assets), ignore_index=True)
     files = {name: run.path(name).read_bytes() for name in names}
     proved.append(integrity.check_extract(run.record, files[LEDGER_FILE]))
     if sentence := integrity.check_ledger(run):
         proved.append(sentence)
     else:
         unproved.append("That the ledger is complete: the run's own ledger is not beside it.")
-    sentences, groups = recount(run.record, files)
+    sentences, groups = recount(run.record, files, compact)
     proved += [
         *sentences,
         recount_details(run, groups),

@@ -53,10 +53,9 @@ def _of_asset(subject: OneAsset) -> list[Part]:
 
 def _of_universe(subject: Universe) -> list[Part]:
     outcomes: dict[tuple[str, str], Counter[str]] = {}
-    for asset in subject.run.assets:
-        checks = subject.files.detail(asset).checks
+    for asset, outline in zip(subject.run.assets, subject.outlines, strict=True):
         statuses: dict[tuple[str, str], str] = {
-            (flag_title(c), _limit(c)): c.status for c in checks
+            (flag_title(c), _limit(c)): c.status for c in outline.checks
         }
         statuses |= {(flag_title(flag), _limit(flag)): "flagged" for flag in asset.flags}
         for key, status in statuses.items():

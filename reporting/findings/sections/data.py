@@ -120,8 +120,8 @@ def _of_asset(subject: OneAsset) -> list[Part]:
 def _of_universe(subject: Universe) -> list[Part]:
     """Each kind of repair once. The wording is that of the first asset that needed it."""
     holders: dict[str, dict[str, str]] = {}
-    for asset in subject.run.assets:
-        for note in subject.files.detail(asset).notes:
+    for asset, outline in zip(subject.run.assets, subject.outlines, strict=True):
+        for note in outline.notes:
             holders.setdefault(note.code, {}).setdefault(asset.name, _message(subject, note))
     rows = [
         [Cell(listed(list(messages), 3)), Cell(next(iter(messages.values())))]

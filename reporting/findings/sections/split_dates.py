@@ -85,10 +85,13 @@ def _of_asset(subject: OneAsset) -> list[Part]:
 def _sharing_dates(subject: Universe) -> list[list[int]]:
     """The numbers of the assets whose tables would be the same, the largest group first."""
     groups: dict[str, list[int]] = {}
-    for number, asset in enumerate(subject.run.assets):
-        if blocks := subject.files.detail(asset).blocks:
-            printed = [cell.text for row in dates_table(blocks).rows for cell in row]
-            groups.setdefault(value_hash(printed), []).append(number)
+    printed: dict[int, str] = {}
+    for number, blocks in enumerate(each.blocks for each in subject.outlines):
+        if blocks and id(blocks) not in printed:
+            cells = [cell.text for row in dates_table(blocks).rows for cell in row]
+            printed[id(blocks)] = value_hash(cells)
+        if blocks:
+            groups.setdefault(printed[id(blocks)], []).append(number)
     return sorted(groups.values(), key=len, reverse=True)
 
 
@@ -104,7 +107,7 @@ def _of_universe(subject: Universe) -> list[Part]:
         if room <= 0:
             unprinted += names
             continue
-        table = dates_table(subject.files.detail(assets[numbers[0]]).blocks)
+        table = dates_table(subject.outlines[numbers[0]].blocks)
         room -= len(table.rows)
         note = "" if parts else table.note
         if len(names) > 1:

@@ -28,7 +28,9 @@ def _of_asset(subject: OneAsset) -> list[Part]:
 
 def _of_universe(subject: Universe) -> list[Part]:
     """The tries on the asset that has the most. Each asset's own report lists its own."""
-    tries = {asset.name: subject.files.detail(asset).tries for asset in subject.run.assets}
+    tries = {
+        a.name: each.tries for a, each in zip(subject.run.assets, subject.outlines, strict=True)
+    }
     name = max(tries, key=lambda each: len(tries[each]))
     if not tries[name]:
         return []

@@ -1,0 +1,56 @@
+"""An asset's predictions as one table, which a run saves as CSV or, if it is large, as Parquet."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from updown.models.callers.call_sheet import CallSheet
+from updown.study.format.formula_escaping import as_text
+
+PREDICTION_COLUMNS = (
+    "asset", "date", "label_known_on", "block", "model", "score", "predicted", "actual",
+)  # fmt: skip
+
+
+def prediction_table(asset: str, sheet: CallSheet, baseline: str = "baseline") -> pa.Table:
+    """One row for each date and caller. An outcome not yet known has no known-on date."""
+    examples, callers = sheet.examples, [baseline if n == "baseline" else n for n in sheet.scores]
+    rows = sheet.rows.repeat(len(callers))
+    is_unknown, sizes = (
+        np.isnan(examples.label[rows]),
+        [each.sum() for each in sheet.blocks.values()],
+    )
+    columns = [
+        pa.repeat(as_text(asset), len(rows)),
+        pa.array(examples.dates[rows]),
+        pa.array(examples.known_on[rows], mask=is_unknown),
+        pa.array([*sheet.blocks]).take(np.arange(len(sizes)).repeat(sizes).repeat(len(callers))),
+        pa.array(callers).take(np.tile(np.arange(len(callers)), len(sheet.rows))),
+        pa.array(np.column_stack([*sheet.scores.values()]).ravel().astype(float)),
+        pa.array(
+            np.column_stack([sheet.calls[name] for name in sheet.scores]).ravel().astype("i1")
+        ),
+        pa.array((examples.label[rows] == 1).astype("i1"), mask=is_unknown),
+    ]
+    return pa.table(columns, names=PREDICTION_COLUMNS)
+
+
+def outside_table(asset: str, sheets: Sequence[CallSheet], baseline: str) -> pa.Table:
+    """The outside callers' rows, and the `baseline`'s once on each date that any of them called."""
+    parts = [prediction_table(asset, sheet, baseline) for sheet in sheets]
+    table = pa.concat_tables(parts)
+    callers = np.arange(1, len(parts) + 1).repeat([len(part) for part in parts])
+    callers[table["model"].to_numpy() == baseline] = 0
+    keys = table["date"].to_numpy().astype(int) * (len(parts) + 1) + callers
+    return table.take(np.unique(keys, return_index=True)[1])
+
+
+def as_frame(table: pa.Table) -> pd.DataFrame:
+    """The table as it is read from CSV: `actual` is NaN and `label_known_on` NaT while unknown."""
+    kinds = [pa.string(), *[pa.timestamp("us")] * 2, *[pa.string()] * 2]
+    kinds += [pa.float64(), pa.int64(), pa.float64()]
+    schema = pa.schema(zip(PREDICTION_COLUMNS, kinds, strict=True))
+    frame: pd.DataFrame = table.cast(schema).to_pandas(use_threads=False)
+    return frame
