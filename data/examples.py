@@ -110,9 +110,9 @@ class Examples:
         rows, known_on, is_in_order = self._settled
         return rows[: known_on.searchsorted(day, "right")] if is_in_order else rows[known_on <= day]
 
-    def last_known_on(self, rows: Rows) -> np.datetime64:
+    def last_known_on(self, rows: Rows) -> "np.datetime64[date]":
         """When the last of these rows' outcomes became known. They are known, and in order."""
-        day: np.datetime64 = (
+        day: np.datetime64[date] = (
             self.known_on[rows[-1]] if self._settled[2] else self.known_on[rows].max()
         )
         return day

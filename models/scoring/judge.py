@@ -195,9 +195,12 @@ class Judge:
         return deciding_rule(found.shortfall, met, flags, vouched), flags, met
 
     def _information(self, entrant: Entrant, found: Significance, card: Scorecard) -> Information:
-        """Whatever makes the caller's win suspect makes this suspect too."""
+        """A challenge that makes the caller's win suspect makes this suspect too.
+
+        A doubt about some assets is weighed anew, since the others may be informative without them.
+        """
         rule, flags, met = self._decided(entrant, self.contest(entrant), found)
-        if card.verdict == "suspect" and not found.shortfall:
+        if card.verdict == "suspect" and card.rule != "unvouched" and not found.shortfall:
             rule, flags = card.rule, card.flags
         name, parts = entrant.caller, [group.decisions for group in entrant.groups]
         after_up = np.concatenate([part.actual[part.leans_of(name) > 0] for part in parts])

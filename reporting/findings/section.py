@@ -87,7 +87,12 @@ class Universe:
             blocks = (
                 seen[key] if seen.setdefault(key, detail.blocks) == detail.blocks else detail.blocks
             )
-            light = {"block_scores": [], "models": {}, "features": [], "callers": {}}
+            light: dict[str, object] = {
+                "block_scores": [],
+                "models": {},
+                "features": [],
+                "callers": {},
+            }
             outlines.append(detail.model_copy(update=light | {"blocks": blocks}))
         return outlines
 
