@@ -93,7 +93,7 @@ def _newest_calls(run: Run) -> ReportTable:
         card = asset.models.get(leader, asset.leader)
         own = newest_table(asset.model_copy(update={"models": {card.caller: card}}))
         rows += [[Cell(asset.name), *row] for row in own.rows]
-    note = f"Each verdict here is on that asset alone. {own.note}"
+    note = f"The assets are ranked in hindsight, and each verdict is on one alone. {own.note}"
     return replace(own, columns=[*words("Asset"), *own.columns], rows=rows, note=note)
 
 
