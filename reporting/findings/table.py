@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from updown.models.results import Interval, Standing, Verdict
+from updown.models.results import Interval, Standing
 from updown.reporting.findings import formats
-from updown.reporting.findings.vocabulary import VERDICT_LABELS
 
 # Where a click leads on the dashboard, as the parts of the address that change, such as
 # {"page": "blocks", "block": "2023-Q1"}. "section" is a key to scroll to. Paper ignores it.
@@ -129,11 +128,6 @@ def p_cell(p: float) -> Cell:
 def date_cell(when: date | None) -> Cell:
     """An ISO date, or an empty cell."""
     return Cell(when.isoformat(), when) if when else Cell("")
-
-
-def verdict_cell(verdict: Verdict) -> Cell:
-    """A verdict's label."""
-    return Cell(VERDICT_LABELS[verdict], verdict=verdict)
 
 
 @dataclass(frozen=True)
