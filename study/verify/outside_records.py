@@ -6,7 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import days
+from updown.data.arrays import DAY, days
 from updown.data.call_records import UP
 from updown.data.errors import CheckFailed
 from updown.models.callers.placing import LONG_WEEKEND, SCORED
@@ -48,7 +48,9 @@ def _check_calendar(asset: SavedAsset, group: CallerGroup, calls: pd.DataFrame) 
     is_live = (scored["live"] == 1).to_numpy()
     starts, on_time = days(scored["start"]), scored[is_live]
     # A call from another time zone may be dated a day after the market's own date.
-    slack = LONG_WEEKEND if asset.frequency == "monthly" else (scored["zone"] != "").to_numpy(int)
+    slack = (
+        LONG_WEEKEND if asset.frequency == "monthly" else DAY * (scored["zone"] != "").to_numpy(int)
+    )
     faults = {
         "has other dates than were scored": np.array_equal(starts, own.dates),
         "has other calls than were scored": np.array_equal(scored["call"] == UP, own.calls[name]),

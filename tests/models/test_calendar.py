@@ -8,6 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.models.support import CALENDAR, examples, table_examples
+from updown.data.arrays import DAY
 from updown.data.errors import CheckFailed, InputError
 from updown.models.calendar import Calendar, make_blocks
 from updown.models.checks.split import check_split
@@ -27,7 +28,7 @@ def studies(draw):
     first = draw(st.integers(20, 35))
     calendar = Calendar(
         built.dates[first].item(),
-        (built.dates[first + draw(st.integers(5, 20))] - draw(st.integers(0, 2))).item(),
+        (built.dates[first + draw(st.integers(5, 20))] - draw(st.integers(0, 2)) * DAY).item(),
         draw(st.sampled_from(["month", "quarter", "year", 1, 7, 30])),
         draw(st.booleans()),
         draw(st.integers(0, 3)),
