@@ -192,6 +192,10 @@ class LocalWorkers:
         self._threads.shutdown(cancel_futures=True)
 
 
+def _alone() -> "Fitter":
+    return Fitter(LocalWorkers(1), None)
+
+
 class Fitter:
     """Runs tasks past the cache or through it, and counts candidates. Threads may share one."""
 
@@ -201,6 +205,10 @@ class Fitter:
         self.workers, self._cache, self._on_done = workers, cache, on_done
         self.fits = self.reused = 0
         self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy in another process fits there, with no cache."""
+        return _alone, ()
 
     def _stream(self, tasks: Sequence[Task]) -> Iterator[Fitted]:
         """Results in order. A few tasks are split, so that no worker stands idle."""

@@ -12,6 +12,7 @@ from pydantic import Field, computed_field
 from updown.data.notes import Frequency
 from updown.models.calendar import Calendar
 from updown.models.results import Flag, Verdict
+from updown.models.scoring.fifths import Fifths
 from updown.models.scoring.judge import Scorecards
 from updown.models.scoring.pairs import Pair
 from updown.models.scoring.scorecard import Errors, Scorecard, ranked
@@ -77,9 +78,13 @@ class Scope(Saved):
 
 
 class Pool(Scope):
-    """The scorecards over all the assets of a run, corrected as a family of `tests` tests."""
+    """The scorecards over all the assets of a run, corrected as a family of `tests` tests.
+
+    Against the median asset, each caller whose scores tell the assets apart has `fifths`.
+    """
 
     tests: int
+    fifths: dict[str, Fifths] = {}
 
 
 class SavedAsset(Scope):

@@ -7,9 +7,10 @@ from datetime import date
 import numpy as np
 import pyarrow as pa
 
+from updown.data.universe import Universe
 from updown.models.callers.call_sheet import CallSheet
+from updown.models.callers.fitted import Caller
 from updown.models.callers.shared_models import fit_shared_models
-from updown.models.callers.shared_rows import SharedModel
 from updown.models.checks.across_assets import check_across_assets
 from updown.models.checks.evidence import Evidence, Statements
 from updown.models.checks.hindsight import codes_on, spared_by
@@ -17,9 +18,11 @@ from updown.models.checks.input_checks import check_inputs, check_prices
 from updown.models.evaluation import Evaluation, evaluate
 from updown.models.results import Check, Flag
 from updown.models.scoring.contest import CallerGroup, LiveCalls
+from updown.models.scoring.fifths import Scored
 from updown.study.compute.workers import Fitter
 from updown.study.format.prediction_table import outside_table, prediction_table
 from updown.study.format.run_json import BASELINE_TO_DATE, vouched_by
+from updown.study.plan.earlier_runs import History
 from updown.study.plan.plan import AssetPlan, Plan
 from updown.study.run.caller_findings import check_records, outside_groups
 
@@ -47,6 +50,16 @@ class AssetCalls:
             parts.append(outside_table(name, [*self.outside.values()], baseline))
         return pa.concat_tables(parts)
 
+    @property
+    def scored(self) -> dict[str, Scored]:
+        """Each caller's dates, scores and outcomes."""
+        return {
+            name: (sheet.examples.dates[sheet.rows], scores, sheet.examples.label[sheet.rows])
+            for sheet in self.sheets
+            for name, scores in sheet.scores.items()
+            if name != "baseline"
+        }
+
     def groups(self, plan: Plan, flags: Sequence[Flag], entered: date) -> list[CallerGroup]:
         """The sheets as the verdict takes them. The settings `entered` the ledger on that day."""
         asset, groups = self.asset, []
@@ -66,15 +79,30 @@ class Common:
     """What every asset of a run is assessed with.
 
     `tests` is the size of the correction. `checks` are those across assets.
-    `proofs` holds the proof of each asset's own features.
+    By the asset's name, `shared` holds the shared models' callers, and `proofs` the proof of the
+    own features.
     """
 
     plan: Plan
     fitter: Fitter
     tests: int
-    shared: list[SharedModel]
+    shared: dict[str, list[Caller]]
     checks: list[Check]
     proofs: dict[str, list[Check]]
+
+    def for_one(self, name: str) -> "Common":
+        """What one asset needs of it, which is little enough to send to another process."""
+        plan = replace(
+            self.plan,
+            study=self.plan.study.model_copy(update={"data": []}),
+            history=History(self.plan.name, []),
+            assets=[],
+            universe=Universe([]),
+            sources=[],
+            unscored=[],
+        )
+        shared, proofs = {name: self.shared.get(name, [])}, {name: self.proofs[name]}
+        return replace(self, plan=plan, shared=shared, proofs=proofs)
 
 
 def common_to(plan: Plan, fitter: Fitter, tests: int, proofs: dict[str, list[Check]]) -> Common:
@@ -83,7 +111,8 @@ def common_to(plan: Plan, fitter: Fitter, tests: int, proofs: dict[str, list[Che
     shared = fit_shared_models(plan.method, markets, fitter)
     checks = check_across_assets(plan.universe, markets, shared, fitter.uncached)
     checks += [caveat for model in shared for caveat in model.caveats]
-    return Common(plan, fitter, tests, shared, checks, proofs)
+    callers = {each.asset.name: [model.on(each) for model in shared] for each in markets}
+    return Common(plan, fitter, tests, callers, checks, proofs)
 
 
 def evidence_of(
@@ -108,7 +137,7 @@ def call_asset(common: Common, asset: AssetPlan) -> AssetCalls:
     """Fit what the study asks for, and gather every caller's calls."""
     method, fitter, fitted = common.plan.method, common.fitter, None
     if method.models:
-        more = [model.on(asset.market) for model in common.shared]
+        more = common.shared[asset.asset.name]
         fitted = evaluate(asset.examples, asset.calendar, method, fitter, more, fitter.hand_over)
     sheets = {each.caller.name: each.caller.sheet(each.examples) for each in asset.outside_callers}
     return AssetCalls(asset, fitted, sheets)

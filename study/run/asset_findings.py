@@ -1,6 +1,6 @@
 """One asset from its plan to what a run saves of it: call it, check it, and describe it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -12,6 +12,7 @@ from updown.models.checks.outcomes import check_constant_calls, check_sample, fi
 from updown.models.ladder import Scheme, climb, same_day_move, schemes
 from updown.models.results import Check, Flag
 from updown.models.scoring.contest import CallerGroup
+from updown.models.scoring.fifths import Scored
 from updown.models.scoring.scorecard import NewestCall, Scorecard
 from updown.models.scoring.verdict import challenge_flags
 from updown.study.compute.versions import run_versions
@@ -38,16 +39,18 @@ from updown.study.run.staged_files import AssetFiles, Packing, Place
 class AssetFindings:
     """What `run.json` needs of an asset, small enough to keep while the others are evaluated."""
 
-    plan: AssetPlan
     ledger: AssetLedger
     groups: list[CallerGroup]
     flags: list[Flag]
     newest: dict[str, NewestCall]
     records: dict[str, OutsideRecord]
+    scored: dict[str, Scored]
 
-    def saved(self, cards: Mapping[str, Scorecard], place: Place, plan: Plan) -> SavedAsset:
+    def saved(
+        self, asset: AssetPlan, cards: Mapping[str, Scorecard], place: Place, plan: Plan
+    ) -> SavedAsset:
         """The asset's entry, once its callers have their scorecards."""
-        asset, times_may_differ = self.plan, plan.study.times_may_differ
+        times_may_differ = plan.study.times_may_differ
         return SavedAsset(
             models={name: replace(card, newest=self.newest[name]) for name, card in cards.items()},
             flags=challenge_flags(cards.values(), times_may_differ) + self.flags,
@@ -83,19 +86,18 @@ def _audited_until(plan: Plan, asset: AssetPlan, ledger: AssetLedger) -> date | 
     """The audit of this attempt's last report still stands if only new rows have come since."""
     reports = (each for each in asset.earlier if each.run.record.as_of <= plan.as_of)
     previous = next((each for each in reports if each.run.record.id in ledger.runs), None)
-    if previous is None or previous.run.record.versions != run_versions():
+    if previous is None or not asset.fits or previous.run.record.versions != run_versions():
         return None
     rows = compare_rows(previous.rows, asset.asset.rows)
     is_unchanged = rows.changed().empty and rows.price_factor == 1
     return previous.asset.fitted[0].last if is_unchanged else None
 
 
-def _about_models(common: Common, made: AssetCalls, ledger: AssetLedger) -> ModelFindings | None:
+def _about_models(common: Common, made: AssetCalls, until: date | None) -> ModelFindings | None:
     plan, fitter, fitted = common.plan, common.fitter, made.fitted
     if fitted is None:
         return None
     evidence = evidence_of(plan, made.asset, fitted.rows[0], fitted)
-    until = _audited_until(plan, made.asset, ledger)
     return fitter.hand_over(partial(model_findings, fitted, evidence, until, fitter.afresh))
 
 
@@ -119,13 +121,17 @@ def _newest(sheet: CallSheet) -> dict[str, NewestCall]:
     return {name: NewestCall(day, bool(calls[-1]), usual) for name, calls in sheet.calls.items()}
 
 
-def asset_findings(
-    common: Common, asset: AssetPlan, ledger: AssetLedger, packing: Packing
+def _asset_findings(
+    common: Common,
+    asset: AssetPlan,
+    ledger: AssetLedger,
+    packing: Packing,
+    audited_until: date | None,
 ) -> tuple[AssetFindings, AssetFiles]:
     """What is kept of the asset until every verdict is given, and what is written at once."""
     plan, fitter, examples = common.plan, common.fitter, asset.examples
     made, outside = call_asset(common, asset), {e.caller.name: e for e in asset.outside_callers}
-    found = _about_models(common, made, ledger)
+    found = _about_models(common, made, audited_until)
     checks = _checks(common, made, found)
     notes = [*examples.notes, *(asset.outside.notes if asset.outside else [])]
     detail = AssetDetail(
@@ -149,11 +155,24 @@ def asset_findings(
     ]
     fitted = made.fitted.decisions() if made.fitted else None
     findings = AssetFindings(
-        asset,
         ledger,
         made.groups(plan, flags, ledger.entered),
         flags,
         {name: call for sheet in made.sheets for name, call in _newest(sheet).items()},
         {name: outside_record(each, made.outside[name], fitted) for name, each in outside.items()},
+        made.scored if plan.study.target.against else {},
     )
     return findings, packing.files(asset.asset, detail, made.predictions)
+
+
+def asset_job(
+    common: Common, asset: AssetPlan, ledger: AssetLedger, packing: Packing
+) -> Callable[[], tuple[AssetFindings, AssetFiles]]:
+    """The work on one asset. It reads no file and holds no other asset, so it can be sent away."""
+    until = _audited_until(common.plan, asset, ledger)
+    alone = replace(asset, market=replace(asset.market), earlier=[])
+    return partial(_asset_findings, common.for_one(asset.asset.name), alone, ledger, packing, until)
+
+
+def prepare_for_assets() -> None:
+    """Nothing, but a process that is sent this imports all that an asset's job needs."""

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 from updown.models.results import Flag
 from updown.models.scoring.challenger import Challenger
+from updown.models.scoring.fifths import fifths_of
 from updown.models.scoring.judge import Judge
 from updown.models.scoring.pairs import Pair, pairs_of
 from updown.models.scoring.verdict import WINNING_RULES, challenge_flags
 from updown.study.compute.versions import run_versions
-from updown.study.compute.workers import Fitter, Workers
+from updown.study.compute.workers import Fitter, SpareCores, Workers
 from updown.study.format.looks import Look
 from updown.study.format.run_json import (
     FORMAT,
@@ -35,12 +36,18 @@ from updown.study.plan.input_files import with_base_names
 from updown.study.plan.plan import Plan
 from updown.study.progress import Progress
 from updown.study.run.asset_calls import common_to
-from updown.study.run.asset_findings import asset_findings, ladder_schemes
+from updown.study.run.asset_findings import (
+    AssetFindings,
+    asset_job,
+    ladder_schemes,
+    prepare_for_assets,
+)
 from updown.study.run.caller_findings import outside_record
 from updown.study.run.feature_proof import ProofMemory, prove_own_features
 from updown.study.run.setup import Setup, in_order
 from updown.study.run.staged_files import (
     Packing,
+    Place,
     file_hashes,
     keep_restated_values,
     write_asset,
@@ -91,23 +98,34 @@ def _free_id(out: Path, run_id: str) -> str:
     return name
 
 
+def _assets_done(
+    setup: Setup, recorder: Recorder, staged: Path, fitter: Fitter, progress: Progress
+) -> list[tuple[AssetFindings, Place]]:
+    """Call, check and write each asset.
+
+    Where a large run has no family to keep the other cores busy, they take whole assets.
+    """
+    plan, workers, packing = setup.plan, fitter.workers, Packing.of(setup.plan)
+    rungs = sum(1 + len(s.folds) for asset in plan.assets for s in ladder_schemes(plan, asset))
+    proofs = prove_own_features(plan, ProofMemory(setup.cache), workers, progress)
+    progress.start(plan.tasks + rungs * len(plan.method.families))
+    has_spare = packing.predictions and not (plan.method.families or workers.is_remote)
+    with closing(SpareCores(workers.count - 1 if has_spare else 0, prepare_for_assets)) as spare:
+        common = common_to(plan, fitter, recorder.look.tests, proofs)
+        pairs = zip(plan.assets, recorder.assets, strict=True)
+        jobs = [asset_job(common, asset, ledger, packing) for asset, ledger in pairs]
+        done = (job() for job in spare.share(jobs)) if has_spare else in_order(jobs, workers)
+        return [
+            (findings, write_asset(staged, number, plan.assets[number], files))
+            for number, (findings, files) in enumerate(done)
+        ]
+
+
 def _evaluate(
     setup: Setup, recorder: Recorder, staged: Path, fitter: Fitter, progress: Progress
 ) -> tuple[list[SavedAsset], Pool | None, list[Pair]]:
     plan, look = setup.plan, recorder.look
-    rungs = sum(1 + len(s.folds) for asset in plan.assets for s in ladder_schemes(plan, asset))
-    proofs = prove_own_features(plan, ProofMemory(setup.cache), fitter.workers, progress)
-    progress.start(plan.tasks + rungs * len(plan.method.families))
-    common = common_to(plan, fitter, look.tests, proofs)
-    packing = Packing.of(plan)
-    jobs = [
-        partial(asset_findings, common, asset, ledger, packing)
-        for asset, ledger in zip(plan.assets, recorder.assets, strict=True)
-    ]
-    done = [
-        (findings, write_asset(staged, number, findings.plan, files))
-        for number, (findings, files) in enumerate(in_order(jobs, fitter.workers))
-    ]
+    done = _assets_done(setup, recorder, staged, fitter, progress)
     doubts = recorder.pooled_flags()
     sizes = [asset.pin.block for asset in plan.assets]
     judge = Judge(look.tests, look.pooled_tests, [flag.code for flag in doubts], sizes)
@@ -115,13 +133,17 @@ def _evaluate(
     groups = challenger.challenge([group for each, _ in done for group in each.groups], judge)
     (staged / DECISIONS_FILE).write_bytes(pack_decisions(groups))
     cards = judge.scorecards(groups, has_pool=len(plan.assets) > 1)
-    assets = [each.saved(cards[each.plan.asset.name], place, plan) for each, place in done]
+    assets = [
+        each.saved(asset, cards[asset.asset.name], place, plan)
+        for asset, (each, place) in zip(plan.assets, done, strict=True)
+    ]
     if None not in cards:
         return assets, None, pairs_of(assets[0].cards, groups)
     flags = challenge_flags(cards[None].values(), plan.study.times_may_differ)
     if any(rule in WINNING_RULES for card in cards[None].values() for rule in card.rules):
         flags += doubts
-    pool = Pool(models=cards[None], flags=flags, tests=look.pooled_tests)
+    fifths = fifths_of(each.scored for each, _ in done)
+    pool = Pool(models=cards[None], flags=flags, tests=look.pooled_tests, fifths=fifths)
     return assets, pool, pairs_of(pool.cards, groups)
 
 

@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from updown.data.arrays import days, floats
 from updown.data.errors import CheckFailed
 from updown.models.checks.hindsight import codes_on, spared_by
 from updown.models.scoring.contest import CallerGroup, LiveCalls
 from updown.models.scoring.decisions import Decisions
+from updown.models.scoring.fifths import Scored, fifths_of
 from updown.models.scoring.scorecard import NewestCall, Scorecard
 from updown.study.format.run_json import Run, SavedAsset, vouched_by
 from updown.study.old_formats.rules import RULES
@@ -24,6 +26,11 @@ def _check_newest(asset: SavedAsset, card: Scorecard, predictions: pd.DataFrame)
     last = calls_by(predictions, asset, card).sort_values("date").iloc[-1]
     found = NewestCall(last["date"].date(), bool(last["predicted"]), bool(last["baseline"]))
     require_equal(card.newest, found, f"{asset.name}: the newest call of {card.caller}")
+
+
+def _scored(asset: SavedAsset, rows: pd.DataFrame) -> dict[str, Scored]:
+    own = {name: rows[rows["model"] == name] for name in asset.models}
+    return {n: (days(r["date"]), floats(r["score"]), floats(r["actual"])) for n, r in own.items()}
 
 
 def _predicted(
@@ -47,6 +54,9 @@ def _predicted(
                 _check_newest(asset, card, rows)
                 if card.is_outside:
                     check_brier(asset, card, rows)
+    if record.pooled and record.settings.target.against:
+        fifths = fifths_of(_scored(asset, predictions[asset.name]) for asset in record.assets)
+        require_equal(sorted(record.pooled.fifths.items()), sorted(fifths.items()), "The fifths")
     return found
 
 
