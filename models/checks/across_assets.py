@@ -1,13 +1,15 @@
 """The split check and the future audit for all that reads more assets than the one it calls."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import Floats
+from updown.data.arrays import DAY, Floats
 from updown.data.errors import CheckFailed
 from updown.data.universe import Universe
 from updown.models.callers.shared_rows import SharedModel, cutoff_of
@@ -51,37 +53,54 @@ def _rebuilt(
         yield replace(market, examples=again)
 
 
-def check_across_assets(
-    universe: Universe,
-    markets: Sequence[Market],
-    models: Sequence[SharedModel],
-    run_uncached: Runner = run_here,
-) -> list[Check]:
-    """Assert the time rule on every fit, then rewrite every asset from a few blocks' first dates.
+@dataclass(frozen=True)
+class AcrossAudit:
+    """The audit of some `markets` of a `universe`, and of the shared `models` fitted on them."""
 
-    Raises CheckFailed if an earlier feature, outcome or fit changes.
-    """
-    if not (markets and (models or universe.cross_sections)):
-        return []
-    firsts = sorted(
-        {m.examples.dates[s.rows[0]] for m in markets for s in m.stretches if s.role == "test"}
-    )
-    for model in models:
-        for first in firsts:
+    universe: Universe
+    markets: Sequence[Market]
+    models: Sequence[SharedModel]
+
+    @cached_property
+    def _firsts(self) -> list[np.datetime64]:
+        """The first date of each test block, unless every asset stands alone."""
+        markets = self.markets if self.models or self.universe.cross_sections else []
+        return sorted(
+            {m.examples.dates[s.rows[0]] for m in markets for s in m.stretches if s.role == "test"}
+        )
+
+    @property
+    def _probed(self) -> list[np.datetime64]:
+        picks = np.linspace(0, len(self._firsts) - 1, PROBES).round().astype(int)
+        return sorted({self._firsts[pick] for pick in picks}) if self._firsts else []
+
+    @property
+    def checks(self) -> list[Check]:
+        """What a run says of it, which it may publish only once `run` has returned."""
+        figures = {
+            "assets": len(self.markets),
+            "cutoffs": [str(day) for day in self._probed],
+            "models": len(self.models),
+        }
+        return [Check(CODE, "passed", figures)] if self._probed else []
+
+    def run(self, run_uncached: Runner = run_here) -> None:
+        """Assert the time rule on every fit, then rewrite every asset from a few first dates.
+
+        Raises CheckFailed if an earlier feature, outcome or fit changes.
+        """
+        for model, first in product(self.models, self._firsts):
             _check_split(model, first)
-    picks = np.linspace(0, len(firsts) - 1, PROBES).round().astype(int)
-    probed = sorted({firsts[pick] for pick in picks})
-    shake = partial(_shuffled_up_and_down, generator=np.random.default_rng(SEED))
-    for first in probed:
-        rewritten = universe.rewritten_after(pd.Timestamp(first) - pd.Timedelta(days=1), shake)
-        for model in models:
-            if not model.is_same_on(_rebuilt(markets, rewritten, first), first, run_uncached):
-                raise CheckFailed(
-                    f"Future audit: rewriting every asset from {first} on changed the model "
-                    f"{model.name} of the block that starts then: it looks at later rows, or is "
-                    "not repeatable. No report was made."
-                )
-        for _ in () if models else _rebuilt(markets, rewritten, first):
-            pass
-    figures = {"assets": len(markets), "cutoffs": [str(day) for day in probed]}
-    return [Check(CODE, "passed", figures | {"models": len(models)})]
+        shake = partial(_shuffled_up_and_down, generator=np.random.default_rng(SEED))
+        for first in self._probed:
+            rewritten = self.universe.rewritten_after(pd.Timestamp(first - DAY), shake)
+            rebuilt = partial(_rebuilt, self.markets, rewritten, first)
+            for model in self.models:
+                if not model.is_same_on(rebuilt(), first, run_uncached):
+                    raise CheckFailed(
+                        f"Future audit: rewriting every asset from {first} on changed the model "
+                        f"{model.name} of the block that starts then: it looks at later rows, or "
+                        "is not repeatable. No report was made."
+                    )
+            if not self.models:
+                deque(rebuilt(), maxlen=0)

@@ -11,7 +11,7 @@ from updown.data.universe import Universe
 from updown.models.callers.call_sheet import CallSheet
 from updown.models.callers.fitted import Caller
 from updown.models.callers.shared_models import fit_shared_models
-from updown.models.checks.across_assets import check_across_assets
+from updown.models.checks.across_assets import AcrossAudit
 from updown.models.checks.evidence import Evidence, Statements
 from updown.models.checks.hindsight import codes_on, spared_by
 from updown.models.checks.input_checks import check_inputs, check_prices
@@ -105,14 +105,16 @@ class Common:
         return replace(self, plan=plan, shared=shared, proofs=proofs)
 
 
-def common_to(plan: Plan, fitter: Fitter, tests: int, proofs: dict[str, list[Check]]) -> Common:
-    """Fit and check what the assets share."""
+def common_to(
+    plan: Plan, fitter: Fitter, tests: int, proofs: dict[str, list[Check]]
+) -> tuple[Common, AcrossAudit]:
+    """Fit what the assets share. Nothing may be published until its audit has been run."""
     markets = [asset.market for asset in plan.assets if asset.fits]
     shared = fit_shared_models(plan.method, markets, fitter)
-    checks = check_across_assets(plan.universe, markets, shared, fitter.uncached)
-    checks += [caveat for model in shared for caveat in model.caveats]
+    audit = AcrossAudit(plan.universe, markets, shared)
+    checks = audit.checks + [caveat for model in shared for caveat in model.caveats]
     callers = {each.asset.name: [model.on(each) for model in shared] for each in markets}
-    return Common(plan, fitter, tests, callers, checks, proofs)
+    return Common(plan, fitter, tests, callers, checks, proofs), audit
 
 
 def evidence_of(

@@ -111,10 +111,11 @@ def _assets_done(
     progress.start(plan.tasks + rungs * len(plan.method.families))
     has_spare = packing.predictions and not (plan.method.families or workers.is_remote)
     with closing(SpareCores(workers.count - 1 if has_spare else 0, prepare_for_assets)) as spare:
-        common = common_to(plan, fitter, recorder.look.tests, proofs)
+        common, audit = common_to(plan, fitter, recorder.look.tests, proofs)
         pairs = zip(plan.assets, recorder.assets, strict=True)
         jobs = [asset_job(common, asset, ledger, packing) for asset, ledger in pairs]
         done = (job() for job in spare.share(jobs)) if has_spare else in_order(jobs, workers)
+        audit.run(fitter.uncached)  # while any spare cores are at work
         return [
             (findings, write_asset(staged, number, plan.assets[number], files))
             for number, (findings, files) in enumerate(done)

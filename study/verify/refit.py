@@ -196,7 +196,8 @@ def _from_inputs(
     plan = replace(plan, assets=[planned[saved.name] for saved in record.assets])
     progress.start(plan.tasks)
     proofs = prove_own_features(plan, ProofMemory(None), fitter.workers, progress)
-    common = common_to(plan, fitter, record.ledger.tests, proofs)
+    common, audit = common_to(plan, fitter, record.ledger.tests, proofs)
+    audit.run(fitter.uncached)
     work = [partial(_refit_asset, run, s, common, planned[s.name]) for s in record.assets]
     calls, groups = zip(*in_order(work, fitter.workers), strict=True)
     if rules.is_refitted_whole:

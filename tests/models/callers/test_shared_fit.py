@@ -82,7 +82,9 @@ def scaled_on_all_rows(monkeypatch):
 def checked():
     found = markets()
     universe = Universe([market.asset for market in found])
-    return across_assets.check_across_assets(universe, found, [SharedRidge.fitted_on(found)])
+    audit = across_assets.AcrossAudit(universe, found, [SharedRidge.fitted_on(found)])
+    audit.run()
+    return audit.checks
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Whole runs against the median asset, with functions of the panel and shared families."""
 
+from concurrent.futures import Future
+from dataclasses import astuple, replace
 from datetime import date
 
 import numpy as np
@@ -12,10 +14,15 @@ from sklearn.preprocessing import StandardScaler
 from tests.support import make_run, random_prices, run_file, write_study
 from updown.data import cross_features, median
 from updown.data.errors import CheckFailed, InputError
+from updown.reporting.findings.section import Universe
+from updown.reporting.findings.sections import fifths
 from updown.study.progress import Progress
 from updown.study.run.setup import Request
 from updown.study.run.validation import validate_study
 from updown.study.settings.loading import load_study, validate
+from updown.study.store import compact_files
+from updown.study.store.saved_run import attached_files
+from updown.study.verify.recount import recount
 from updown.study.verify.refit import refit
 
 MEDIAN = {"against": "median"}
@@ -139,6 +146,38 @@ def test_a_shared_estimator_is_one_fit_on_all_assets_with_settings_from_earlier_
     made = run.predictions(asset).query("model == 'logit' and block == '2020-10'")
     expected = scores(best, pd.Timestamp("2020-10")).xs(asset.name, level=1)["score"]
     assert made["score"].to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-6)
+
+
+def test_the_fifths_are_those_of_a_count_and_a_forged_one_fails(months):
+    run = months[1]
+    calls = pd.concat(map(run.predictions, run.record.assets)).query("model == 'logit'")
+    by_date = calls.groupby("date")["score"]
+    rank = ((by_date.rank() - 0.5) / by_date.transform("size")).to_numpy()
+    top, bottom = (calls["actual"][part].dropna() for part in (rank > 0.8, rank < 0.2))
+    found = run.record.pooled.fifths["logit"]
+    assert astuple(found) == (len(top), top.sum(), len(bottom), bottom.sum())
+    [table] = fifths.SECTION.of_universe(Universe(run.record, run))
+    [row] = [row for row in table.rows if row[0].text == "logit"]
+    assert [cell.value for cell in row[1:]] == pytest.approx(
+        [top.mean(), len(top), bottom.mean(), len(bottom)]
+    )
+    files = {name: run.path(name).read_bytes() for name in attached_files(run.record)}
+    recount(run.record, files)
+    forged = run.record.model_copy(deep=True)
+    forged.pooled.fifths["logit"] = replace(found, top_up=found.top)
+    with pytest.raises(CheckFailed, match="The fifths"):
+        recount(forged, files)
+
+
+def test_spare_cores_make_the_same_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(compact_files, "MOST_CSV_ROWS", 0)
+    # Each job is left to the other process, however long that takes to start.
+    monkeypatch.setattr(Future, "cancel", lambda future: False)
+    study = study_with(tmp_path, "ranks")
+    here, there = (run_file(study, tmp_path / str(jobs), jobs=jobs).record for jobs in (1, 2))
+    calls = [name for name in here.files if "predictions" in name or "decisions" in name]
+    assert len(calls) == 7
+    assert [here.files[name] for name in calls] == [there.files[name] for name in calls]
 
 
 @pytest.mark.parametrize("function", ["tomorrow", "share_of_all_that_ever_list", "survives"])
