@@ -27,6 +27,7 @@ from benchmarks.commands import (
     write_study,
 )
 from benchmarks.earlier_release import second_validation, small_study, twenty_years
+from benchmarks.large_universe import large_universe
 from benchmarks.many_assets import (
     assets,
     large_paper,
@@ -175,6 +176,7 @@ MEASURES = {
         workers,
         assets,
         large_paper,
+        large_universe,
         million_calls,
         history,
     )
