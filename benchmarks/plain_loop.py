@@ -21,7 +21,7 @@ def main(prices: str, test_start: str, out: str) -> None:
     x = np.stack([returns, volatility, momentum, mean_close, *means], axis=-1)[19:]
     up, dates = (close.shift(-1) > close).to_numpy()[19:], pd.DatetimeIndex(close.index[19:])
     quarters, calls = dates.to_period("Q"), []
-    for quarter in quarters[dates >= test_start].unique():
+    for quarter in quarters[dates >= pd.Timestamp(test_start)].unique():
         rows = np.flatnonzero(quarters == quarter)
         train = slice(max(0, rows[0] - 1 - TRAINING_ROWS), rows[0] - 1)
         centre, spread = x[train].mean(axis=0), x[train].std(axis=0)

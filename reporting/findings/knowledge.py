@@ -94,7 +94,7 @@ def block_facts(
         "Last label known": f"{day(block.last_label_known_on)}. The fit was first used on "
         f"{day(fitted_on)}.",
     }
-    if run.settings.models.is_shared(model):
+    if is_shared := run.settings.models.is_shared(model):
         facts["Trained on"] += " These are this asset's rows; the other assets gave theirs too."
         facts["Last label known"] = (
             f"Before {day(fitted_on)}, when the fit was first used, for every other asset. This "
@@ -104,7 +104,7 @@ def block_facts(
             facts["Settings chosen"] = f"{chosen}, on all the assets' earlier blocks."
     if not block.rows_before:
         facts["Rows left out"] = _left_out(run, block, fitted_on)
-    if run.settings.features.keep and block.features_kept:
+    if run.settings.features.keep and block.features_kept and not is_shared:
         facts["Features kept"] = f"{listed(block.features_kept)}."
     if block.selection_first and block.selection_last and _has_settings(detail, model):
         facts["Settings chosen"] = _settings(asset, detail, block, model)
