@@ -201,15 +201,17 @@ def megabytes(process: int) -> float:
 def compare_pages(small: str, double: str, large: str) -> None:
     """Each request to the large folder is for another asset, so no answer is a repeat.
 
-    History compares two runs, so it is set against a folder of two.
+    History compares two runs and keeps the result, so it is set against a folder of two runs that
+    has an asset for each request.
     """
     print(f"{'Page':<22}{'1 x 1':>10}{f'{RUNS} x {ASSETS}':>10}{'ratio':>8}")
     cases = [(page, page, "?asset=Asset+{}") for page in PAGES]
     cases += [(f"{page}, all assets", page, "") for page in (OVERVIEW, "checks", "history")]
     for label, page, query in cases:
-        base = double if page == "history" else small
+        base, own = (double, query) if page == "history" else (small, "")
         pairs = [
-            (seconds(base, page), seconds(large, page, query.format(n))) for n in range(REPEATS)
+            (seconds(base, page, own.format(n)), seconds(large, page, query.format(n)))
+            for n in range(REPEATS)
         ]
         one, many = (1_000 * median(times) for times in zip(*pairs, strict=True))
         print(f"{label:<22}{one:>7.1f} ms{many:>7.1f} ms{many / one:>8.2f}")
@@ -249,7 +251,7 @@ def pages() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         run = real_run(folder)
-        copy_out(run, folder / "two", 2, 1)
+        copy_out(run, folder / "two", 2, REPEATS)
         copy_out(run, folder / "many", RUNS, ASSETS)
         with serving(folder / "walk") as (small, lone), serving(folder / "many") as (large, busy):
             with serving(folder / "two") as (double, _):

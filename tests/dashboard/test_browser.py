@@ -39,7 +39,7 @@ def test_a_member_gets_the_answer_its_limits_and_the_report_on_a_phone(new_tab, 
     for caveat in ("Size of moves", "Position weights", "Turnover", "Costs"):
         expect(page.get_by_text(caveat, exact=True)).to_be_visible()
 
-    page.get_by_text("Terms: Hit rate, Edge, Interval").click()
+    page.get_by_text("Hit rate, Edge, Interval").click()
     assert tab.fact("Edge") == GLOSSARY["Edge"]
     report = tab.download(page.get_by_role("link", name="Download the report"))
     assert report == (planted_run.folder / "report.pdf").read_bytes()
