@@ -1,6 +1,7 @@
 """Names for the array types and steps of time that the layers share."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,14 @@ def floats(column: "pd.Series[float]") -> Floats:
 def days(stamps: "pd.Index | pd.Series") -> Days:
     """Timestamps as an array of calendar days."""
     return stamps.to_numpy().astype("datetime64[D]")
+
+
+@lru_cache(maxsize=8)
+def row_numbers(count: int) -> Rows:
+    """The numbers below `count`, in one array that assets of that length share."""
+    numbers = np.arange(count)
+    numbers.flags.writeable = False
+    return numbers
 
 
 def any_of(dates: Sequence[Days]) -> Days:

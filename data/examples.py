@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import DAY, Bools, Days, Floats, Rows, days
+from updown.data.arrays import DAY, Bools, Days, Floats, Rows, days, row_numbers
 from updown.data.assets import Asset, OutsideSeries, Shake, supplied_columns
 from updown.data.causality import Claim
 from updown.data.feature_sources import (
@@ -120,7 +120,10 @@ class Examples:
     @cached_property
     def _settled(self) -> tuple[Rows, Days, bool]:
         rows = np.flatnonzero(~np.isnan(self.label) & ~np.isnat(self.known_on))
-        known_on = self.known_on[rows]
+        if len(rows) and rows[-1] < len(rows):  # With none left out, no copy is needed.
+            rows, known_on = row_numbers(len(self.label))[: len(rows)], self.known_on[: len(rows)]
+        else:
+            known_on = self.known_on[rows]
         return rows, known_on, bool((known_on[1:] >= known_on[:-1]).all())
 
     def before(self, day: date) -> Self:

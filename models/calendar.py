@@ -16,7 +16,7 @@ from typing import Literal
 
 import numpy as np
 
-from updown.data.arrays import Bools, Days, Rows
+from updown.data.arrays import Bools, Days, Rows, row_numbers
 from updown.data.errors import InputError
 from updown.data.examples import Examples
 from updown.models.results import Role
@@ -138,8 +138,9 @@ def make_blocks(examples: Examples, calendar: Calendar) -> list[Block]:
     dates = examples.dates
     starts = np.array([calendar.validation_start, calendar.test_start], dtype="datetime64[D]")
     first_validation, first_test = np.searchsorted(dates, starts)
-    validation = _cut(dates, np.arange(first_validation, first_test), calendar, "validation")
-    test = _cut(dates, np.arange(first_test, len(dates)), calendar, "test")
+    numbers = row_numbers(len(dates))
+    validation = _cut(dates, numbers[first_validation:first_test], calendar, "validation")
+    test = _cut(dates, numbers[first_test:], calendar, "test")
     if not validation:
         raise InputError(
             f"no row lies between validation_start ({calendar.validation_start}) and test_start "

@@ -38,7 +38,8 @@ class DateMeaning:
 
 def usual_step(days: Days) -> int:
     """The median number of days from one date to the next."""
-    steps = np.sort(np.diff(np.unique(days)).astype(np.int64))
+    steps = np.diff(np.sort(days.astype(np.int64)))
+    steps = np.sort(steps[steps > 0])
     return int(steps[(len(steps) - 1) // 2]) if len(steps) else 1
 
 

@@ -10,7 +10,7 @@ from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL
 from updown.models.scoring.statistics import detectable_edge, score_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Decisions:
     """Calls whose outcome is known, oldest first, by the baseline and callers who share dates.
 

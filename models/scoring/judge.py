@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -80,6 +80,7 @@ class Judge:
     pooled_tests: int = 1
     pooled_doubts: Collection[str] = ()
     block_sizes: Sequence[BlockSize] = ()
+    _found: dict[object, list[Significance]] = field(default_factory=dict, init=False, repr=False)
 
     def scorecards(self, groups: Sequence[CallerGroup], has_pool: bool = False) -> Scorecards:
         """Every caller's scorecard on each of its assets and, if the run `has_pool`, on that."""
@@ -122,7 +123,14 @@ class Judge:
     def _tested(self, family: Sequence[Entrant]) -> list[Significance]:
         if not family:
             return []
-        return significances(map(self.contest, family), self._tests_for(family[0]))
+        # A run asks twice, before and after the challenges, and those change no decision.
+        key = tuple(
+            (e.caller, e.asset, e.question, *(group.decisions for group in e.groups))
+            for e in family
+        )
+        if key not in self._found:
+            self._found[key] = significances(map(self.contest, family), self._tests_for(family[0]))
+        return self._found[key]
 
     def _tests_for(self, entrant: Entrant) -> int:
         return self.pooled_tests if entrant.asset is None else self.tests

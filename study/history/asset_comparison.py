@@ -132,12 +132,12 @@ def _redated_calls(calls: pd.DataFrame, dates: dict[pd.Timestamp, pd.Timestamp])
 
 def _call_changes(before: pd.DataFrame, after: pd.DataFrame, names: dict[str, str]) -> CallChanges:
     """`names` maps each caller to its name in the earlier run."""
-    callers = pd.Index(dict.fromkeys(names.values()))
+    callers = {name: number for number, name in enumerate(dict.fromkeys(names.values()))}
 
     def keys(calls: pd.DataFrame, known_as: Mapping[str, str]) -> Rows:
         """A number for each row's date and caller, or -1 if only one run has the caller."""
         codes, models = calls["model"].factorize()
-        own = callers.get_indexer(pd.Index([known_as.get(name) for name in models]))[codes]
+        own = np.array([callers.get(known_as.get(name, ""), -1) for name in models.tolist()])[codes]
         return np.where(own < 0, -1, days(calls["date"]).astype(int) % 10**6 * len(callers) + own)
 
     was, now = keys(before, {name: name for name in callers}), keys(after, names)

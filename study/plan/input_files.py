@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from updown.data.arrays import days
 from updown.data.asset_names import AssetFinder
@@ -269,6 +270,7 @@ def read_inputs(study: Study, as_of: date | None) -> Inputs:
         skipped += [Skipped(name=name, reason=why) for name, why in reading.unreadable.items()]
         stated = {"origin": entry.source, "timing_checked": entry.timing_checked}
         sources.add("data", entry.path, **stated, **_extent(reading.assets))
+    pa.default_memory_pool().release_unused()  # It would keep the room that the cells took.
     series = [_read_outside(entry, as_of, sources) for entry in study.series]
     benchmark = None
     if study.target.benchmark:

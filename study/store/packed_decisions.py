@@ -42,7 +42,7 @@ class PackedDecisions(Saved):
 
 
 def _compressed(content: bytes) -> str:
-    return base64.b64encode(zlib.compress(content, 9)).decode()
+    return base64.b64encode(zlib.compress(content)).decode()
 
 
 def _expanded(text: str, size: int) -> bytes:

@@ -4,7 +4,7 @@ from datetime import date
 
 from updown.data.notes import counted
 from updown.models.results import Figures
-from updown.reporting.findings.flags.words import FlagWords
+from updown.reporting.findings.flags.words import FlagWords, fixed
 from updown.reporting.findings.formats import day, listed
 from updown.reporting.findings.vocabulary import model_name
 
@@ -102,6 +102,7 @@ WORDS = {
         remedy="Give it only files that end before then, and state their last date with "
         "trained_until. Data that goes on belongs under [[series]].",
     ),
+    "no-asset-leaves": FlagWords("A list of survivors", fixed("No asset ever leaves the list.")),
     "benchmark-out-of-step": FlagWords(
         "Benchmark's dates",
         _out_of_step,

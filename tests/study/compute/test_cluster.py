@@ -89,6 +89,7 @@ def study(tmp_path, monkeypatch):
     frames = {f"a{seed}": random_prices(220, seed) for seed in range(2)}
     own = own_models("models.mine:Mine")["custom"]
     use = [*EVERY_MODEL, "vote", "stack", "shared"]
+    own = [*own, own[0] | {"name": "mine-on-all", "shared": True}]
     return write_study(tmp_path, frames, models=EVERY_MODEL | {"use": use, "custom": own})
 
 
