@@ -97,7 +97,7 @@ class AgainstMedian:
             known_on=known_on,
             move=move,
             last_move=(own.last_move - last).round(TIE_DECIMALS) + 0.0,
-            meaning="a higher return than the median asset's over the same dates, and a tie is flat",
+            meaning="a higher return than the median asset's between the same dates; a tie is flat",
             identity=own.identity | {"against": "median"},
             benchmark_move=last,
             compares_assets=True,
