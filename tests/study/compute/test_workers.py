@@ -33,7 +33,7 @@ def task_of(name, **changes):
 @pytest.mark.parametrize("with_training_error", [False, True])
 def test_divided_tasks_give_the_bits_of_whole_ones(with_training_error):
     tasks = [task_of(name, with_training_error=with_training_error) for name in BUILT_IN]
-    assert [len(split(task).tasks) for task in tasks] == [1, 3, 1, 2, 1]
+    assert [len(split(task).tasks) for task in tasks] == [1, 3, 1, 2, 1, 1]
     with closing(LocalWorkers(2)) as workers:
         found = Fitter(workers, None)(tasks)
     np.testing.assert_equal([*map(asdict, found)], [*map(asdict, run_here(tasks))])
