@@ -87,7 +87,7 @@ def _with_last_bar_moved(bars: pd.DataFrame, inputs: Sequence[str], factor: floa
     """Each input moves by its own amount, so that their ratios change too. So does each asset."""
     powers = {"open": 0.5, "high": 1.2, "low": 1.1, "close": 1.0}
     bars, last = bars.copy(), dates_of(bars) == dates_of(bars)[-1]
-    factors = factor ** np.linspace(1, -0.5, last.sum())
+    factors = factor ** (np.linspace(1, 0.5, last.sum()) * np.resize([1, 1, -1], last.sum()))
     for name in inputs:
         bars.loc[last, name] = bars.loc[last, name] * factors ** powers.get(name, 8)
     prices = [name for name in PRICE_COLUMNS if name in bars]

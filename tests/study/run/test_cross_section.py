@@ -12,13 +12,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from tests.support import make_run, random_prices, run_file, write_study
-from updown.data import cross_features, median
+from updown.data import cross_features, median, universe
+from updown.data.assets import Prices
 from updown.data.errors import CheckFailed, InputError
 from updown.reporting.findings.section import Universe
 from updown.reporting.findings.sections import fifths
 from updown.study.progress import Progress
 from updown.study.run.setup import Request
 from updown.study.run.validation import validate_study
+from updown.study.settings.code import load_code
 from updown.study.settings.loading import load_study, validate
 from updown.study.store import compact_files
 from updown.study.store.saved_run import attached_files
@@ -108,7 +110,22 @@ def test_a_refit_makes_the_same_calls(months):
     assert "made the same" in refit(months[1], True, 1, Progress())
 
 
-def test_what_a_function_of_the_panel_reads_is_found(months, tmp_path):
+@pytest.mark.parametrize("leader", range(4))
+def test_a_column_that_reads_any_assets_last_bar_is_seen_to(leader, tmp_path):
+    text = f"""{IDEAS}
+def follows(bars):
+    rose = (moves(bars).xs("a{leader}", level="asset") > 0)[bars.index.get_level_values("date")]
+    return ranks(bars).assign(rose=rose.to_numpy())
+"""
+    (tmp_path / "ideas.py").write_text(text)
+    assets = [Prices(f"a{n}", "daily", random_prices(40, seed=n)) for n in range(4)]
+    function = cross_features.PanelFunction(load_code(f"{tmp_path}/ideas.py:follows", {}))
+    examples = universe.Universe(assets, cross_sections=[function]).examples_of(assets[0])
+    found = {each.name: (each.reads_last_bar, each.supplied) for each in examples.columns[-3:]}
+    assert found == {"rank": (True, False), "old_mean": (False, False), "rose": (True, False)}
+
+
+def test_a_function_of_the_panel_is_proved_on_every_date_and_only_once(months):
     run = months[1]
     checks = {each.code: each for each in run.detail(run.record.assets[2]).checks}
     [proof] = checks["proof-sampled"].figures["functions"]
