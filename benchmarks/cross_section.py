@@ -91,34 +91,37 @@ def _hours_apart(generator: Generator) -> list[Prices]:
     return _stocks(0.8 * seen + 0.6 * generator.standard_normal((30, rows)), "daily")
 
 
-def pooled(make: Stocks, horizon: int, checks_inputs: bool, generator: Generator) -> Events:
+def _pooled(make: Stocks, recipe: Recipe, checks_inputs: bool, generator: Generator) -> Events:
     """The pooled answers for `shared`, with each stock on its default calendar."""
     found = simulate(
         make(generator),
         ["shared"],
-        Recipe(horizon),
+        recipe,
         calendar=None,
         checks_inputs=checks_inputs,
-        cross_sections=[MedianOfAssets(horizon), RankedBuiltIns()],
+        cross_sections=[MedianOfAssets(recipe.horizon), RankedBuiltIns()],
     )
     return answers(found.judged()[None].values())
 
 
-def _case(name: str, make: Stocks, horizon: int = 1, checks_inputs: bool = False) -> Case:
-    return Case(name, partial(pooled, make, horizon, checks_inputs), 100)
+def _case(name: str, make: Stocks, horizon: int = 1) -> Case:
+    return Case(name, partial(_pooled, make, Recipe(horizon), False), 100)
+
+
+def _signal_case(name: str, months: int, feature_set: str, runs: int) -> Case:
+    make, recipe = partial(with_a_signal, months), Recipe(feature_set=feature_set)
+    return Case(name, partial(_pooled, make, recipe, True), runs)
 
 
 CASES = [
-    _case(
-        "100 stocks, a signal with a correlation of 0.10; a test of 120 months",
-        partial(with_a_signal, MONTHS_BEFORE_TEST + 121),
-        checks_inputs=True,
+    _signal_case(
+        "100 stocks, 120 test months, a signal with a correlation of 0.10",
+        MONTHS_BEFORE_TEST + 121,
+        "none",
+        40,
     ),
-    _case(
-        "The same; 120 months in all, of which 23 are the test",
-        partial(with_a_signal, 120),
-        checks_inputs=True,
-    ),
+    _signal_case("The same beside the built-in features", MONTHS_BEFORE_TEST + 121, "relative", 40),
+    _signal_case("The signal alone, with 120 months in all and 23 in the test", 120, "none", 10),
     _case("Sectors, unequal drift and volatility, listings and delistings", coming_and_going),
     _case("The same; horizon 6", coming_and_going, 6),
     _case("The 20 best survivors of 200", _survivors),

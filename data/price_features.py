@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,13 @@ class Bars:
     high: Floats
     low: Floats
     close: Floats
+
+    @cached_property
+    def volatility(self) -> Floats:
+        """The standard deviation of the last returns, which two features need."""
+        returns = _return(self)
+        mean = _mean(returns)
+        return np.sqrt(_total([(each - mean) ** 2 for each in _windows(returns)]) / (WINDOW - 1))
 
 
 @dataclass(frozen=True)
@@ -64,12 +72,6 @@ def _return(bars: Bars, rows: int = 1) -> Floats:
     return ratio(bars.close - before, before)
 
 
-def _volatility(bars: Bars) -> Floats:
-    returns = _return(bars)
-    mean = _mean(returns)
-    return np.sqrt(_total([(each - mean) ** 2 for each in _windows(returns)]) / (WINDOW - 1))
-
-
 def _momentum(bars: Bars) -> Floats:
     return bars.close - lagged(bars.close, WINDOW)
 
@@ -79,9 +81,11 @@ def _from_close(values: Floats, bars: Bars) -> Floats:
 
 
 _OPEN, _RANGE = ("open",), ("high", "low")
-_VOLATILITY = Feature("volatility", "Standard deviation of the last 10 returns", _volatility)
+_VOLATILITY = Feature(
+    "volatility", "Standard deviation of the last 10 returns", lambda b: b.volatility
+)
 _MEAN_VOLATILITY = Feature(
-    "mean_volatility", "10-row mean of volatility", lambda b: _mean(_volatility(b))
+    "mean_volatility", "10-row mean of volatility", lambda b: _mean(b.volatility)
 )
 _BODY_PERCENT = Feature(
     "body_percent",

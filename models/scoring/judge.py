@@ -195,10 +195,14 @@ class Judge:
         )
 
     def _decided(
-        self, entrant: Entrant, contest: Contest, found: Significance
+        self, entrant: Entrant, contest: Contest | None, found: Significance
     ) -> tuple[Rule, list[str], list[Challenge]]:
-        """The rule that decides either question, with the flags and challenges behind it."""
-        flags, met = self._flags(entrant, found), self.challenges(entrant, contest, found.shortfall)
+        """The rule that decides either question, with the flags and challenges behind it.
+
+        A result that meets no challenge needs no `contest`.
+        """
+        flags = self._flags(entrant, found)
+        met = self.challenges(entrant, contest, found.shortfall) if contest else []
         vouched = set.intersection(*(set(group.vouched) for group in entrant.groups))
         return deciding_rule(found.shortfall, met, flags, vouched), flags, met
 
@@ -207,7 +211,10 @@ class Judge:
 
         A doubt about some assets is weighed anew, since the others may be informative without them.
         """
-        rule, flags, met = self._decided(entrant, self.contest(entrant), found)
+        is_plain_miss = found.shortfall not in (None, "flat-closes")
+        rule, flags, met = self._decided(
+            entrant, None if is_plain_miss else self.contest(entrant), found
+        )
         if card.verdict == "suspect" and card.rule != "unvouched" and not found.shortfall:
             rule, flags = card.rule, card.flags
         name, parts = entrant.caller, [group.decisions for group in entrant.groups]
