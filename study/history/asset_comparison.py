@@ -137,7 +137,9 @@ def _call_changes(before: pd.DataFrame, after: pd.DataFrame, names: dict[str, st
     def keys(calls: pd.DataFrame, known_as: Mapping[str, str]) -> Rows:
         """A number for each row's date and caller, or -1 if only one run has the caller."""
         codes, models = calls["model"].factorize()
-        own = np.array([callers.get(known_as.get(name, ""), -1) for name in models.tolist()])[codes]
+        own = np.array([callers.get(known_as.get(str(name), ""), -1) for name in models.tolist()])[
+            codes
+        ]
         return np.where(own < 0, -1, days(calls["date"]).astype(int) % 10**6 * len(callers) + own)
 
     was, now = keys(before, {name: name for name in callers}), keys(after, names)

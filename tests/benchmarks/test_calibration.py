@@ -3,7 +3,14 @@
 import numpy as np
 import pytest
 
-from benchmarks import lingering_faults, own_code, random_walks, recording_faults, true_edges
+from benchmarks import (
+    cross_section,
+    lingering_faults,
+    own_code,
+    random_walks,
+    recording_faults,
+    true_edges,
+)
 from benchmarks.simulation import FirstQuestion, run_case
 from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.decisions import Decisions
@@ -73,3 +80,9 @@ def test_no_lingering_fault_gets_a_yes(name):
     found = events(lingering_faults, f"{name}; horizon {5 if 'quarterly' in name else 1}", 2)
     assert found["Caller: a win"] > 0
     assert not any(share for event, share in found.items() if "a win" not in event)
+
+
+@pytest.mark.parametrize("name", ["Bid-ask bounce", "Three closing hours"])
+def test_a_recording_fault_against_the_median_wins_and_is_stopped(name):
+    found = events(cross_section, name, 1)
+    assert found == {"A win": 1, "`beats-baseline`": 0, "`informative`": 0}
