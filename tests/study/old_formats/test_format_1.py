@@ -71,6 +71,7 @@ def test_the_committed_ledger_keeps_its_chain_and_counts_for_another_month(tmp_p
         (old_studies.bouncing, 21, ["“Beats baseline” to “Suspect”", "rests on the last bar"]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")  # the saved study's own grid names it
 def test_the_first_run_after_the_upgrade_says_what_changed_and_blames_nobody(
     folder, study, new, phrases
 ):

@@ -63,6 +63,8 @@ class Peeking(LogisticRegression):
     def predict_proba(self, x):
         return super().predict_proba(x - x.mean(axis=0))
 """
+# scikit-learn 1.10 renames `C`, and 1.9 has no other name for it.
+pytestmark = pytest.mark.filterwarnings("ignore:'C' was deprecated")
 LOGIT = {
     "name": "logit",
     "estimator": "sklearn.linear_model:LogisticRegression",
