@@ -82,7 +82,7 @@ def test_the_figures_on_screen_are_those_of_run_json(new_tab, site, price_run):
         "",
         *["No evidence"] * 7,
     ]
-    assert tab.column("summary", 2) == [f"{1 - result['error_rate']:.1%}" for result in results]
+    assert tab.column("summary", 3) == [f"{1 - result['error_rate']:.1%}" for result in results]
     tab.go_to("Models")
     assert tab.column("scores", 2) == [str(result["errors"]) for result in results]
 

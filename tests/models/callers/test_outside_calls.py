@@ -72,7 +72,7 @@ def test_a_caller_who_is_right_62_times_in_100(is_vouched, verdict):
     assert (model.errors, model.decisions, model.verdict) == (380, 1_000, verdict)
 
 
-@pytest.mark.parametrize("name", list(callers.RECORDS)[3:])
+@pytest.mark.parametrize("name", [name for name in callers.RECORDS if "%" not in name][1:])
 def test_a_caller_without_skill_rarely_wins(name):
     simulate, runs = callers.RECORDS[name]
     found = [simulate(np.random.default_rng(seed)).events for seed in range(runs // 60)]

@@ -32,7 +32,7 @@ def test_a_run_names_the_attempts_that_came_after_it(tmp_path):
     assert f"second on {day(later.read_on)}. Corrected for all 2 tests" in remark.text
     assert remark.text.endswith("the verdict would still stand.")
     attempts, differences = review.later_tables(first.record.assets[0], later)
-    assert [row[1].link for row in attempts.rows] == [{"run": second.record.id}]
+    assert [row[1].link["run"] for row in attempts.rows] == [second.record.id]
     assert [cell.text for cell in differences.rows[0]] == ["second", "horizon", "5", "1"]
     first.path("report.pdf").unlink()
     assert remarks(first)["Tried again since"] == remark
@@ -47,7 +47,7 @@ def test_a_saved_run_dates_what_it_says_of_the_ledger_and_links_each_attempt(tmp
     second = make_run(tmp_path, WALK, models=RIDGE, features={"scale": "minmax"})
     attempts = second.detail(second.record.assets[0]).attempts
     earlier, _ = attempt_tables("", "", attempts)[0].rows
-    assert (earlier[0].text[-4:], earlier[1].link) == (" UTC", {"run": first.record.id})
+    assert (earlier[0].text[-4:], earlier[1].link["run"]) == (" UTC", first.record.id)
 
 
 def test_a_win_that_later_tests_take_away_is_said_to_fall(tmp_path):

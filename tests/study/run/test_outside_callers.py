@@ -31,7 +31,7 @@ def vouched(tmp_path_factory):
 
 
 def test_the_terminal_does_not_call_a_caller_a_model(vouched):
-    assert run_summary(vouched.record)[1].columns[0].label == "Caller"
+    assert run_summary(vouched.record)[-1].columns[0].label == "Caller"
 
 
 def test_every_call_is_scored_and_nothing_is_fitted(vouched):
@@ -74,7 +74,7 @@ def test_the_other_reading_of_the_dates_is_a_second_attempt(tmp_path):
 
 
 def test_83_monthly_calls_are_an_ordinary_record(tmp_path):
-    prices = random_prices(83 * 21 + 1, start="2010-01-01")
+    prices = random_prices(83 * 21 + 1, 1, start="2010-01-01")
     calls = calls_of(prices, 0.85, horizon=21, step=21)
     asset = run_calls(tmp_path, calls, prices, target={"horizon": 21}).record.assets[0]
     assert (asset.test.decisions, asset.horizon, asset.callers["acme"].overlap) == (83, 21, 1)

@@ -46,6 +46,7 @@ def test_a_frame_gives_the_files_calls_and_is_saved_in_the_run(folder):
     assert run.verdicts.to_dict("records") == [
         {"asset": "walk", "model": model}
         | {key: found[key] for key in ("error_rate", "edge", "p_adjusted", "verdict")}
+        | {"information": found["information"]["verdict"]}
         for model, found in printed["assets"][0]["models"].items()
     ]
     assert run.calendar["train_last"].lt(run.calendar["first"]).all()

@@ -78,7 +78,7 @@ def test_many_assets_are_listed_with_the_one_left_out(folder):
         folder, {"[red]a": random_prices(230), "b": random_prices(230, 1), "c": random_prices(30)}
     )
     done = updown("run", "study.toml")
-    pooled, assets = (table.splitlines() for table in done.out.split("\n\n")[1:3])
+    pooled, assets = (table.splitlines() for table in done.out.split("\n\n")[2:4])
     assert pooled[0].startswith("All 2 assets together")
     assert [line.split()[0] for line in pooled[3:]] == ["knn", "ridge", "vote", "stack"]
     assert [line.split()[0] for line in assets[2:]] == ["[red]a", "b"]
