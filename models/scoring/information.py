@@ -114,7 +114,5 @@ class Leaning(Win):
     """An informative caller as the challenges see it. Its `groups` are `as_leaning`."""
 
     def edge_of(self, calls: Bools) -> float:
-        """How much more often these calls were right than if shuffled within each asset."""
-        outcomes = [group.decisions.actual for group in self.groups]
-        above_usual = np.concatenate([up - up.mean() for up in outcomes if len(up)])
-        return float(2 * above_usual[calls].sum() / len(calls))
+        """There is no baseline to beat here, only chance."""
+        return self.over_shuffled(calls)

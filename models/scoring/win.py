@@ -41,6 +41,12 @@ class Win:
         baseline_wrong = self.joined(lambda group: group.decisions.wrong("baseline"))
         return float((baseline_wrong.sum() - (calls != self.actual).sum()) / len(calls))
 
+    def over_shuffled(self, calls: Bools) -> float:
+        """How much more often these calls were right than if shuffled within each asset."""
+        outcomes = [group.decisions.actual for group in self.groups]
+        above_usual = np.concatenate([up - up.mean() for up in outcomes if len(up)])
+        return float(2 * above_usual[calls].sum() / len(calls))
+
     def part(self, pick: Callable[[CallerGroup], Bools]) -> "Win":
         """Only the decisions that `pick` marks in each group."""
         return replace(self, groups=[g.part(pick(g)) for g in self.groups if pick(g).any()])
@@ -72,11 +78,15 @@ def against_rules(
     most_earned: float,
     most_explained: float,
 ) -> Challenge:
-    """A win fails if a rule earns `most_earned` of its edge, and explains `most_explained`."""
+    """A win fails if a rule earns `most_earned` of its edge, and explains `most_explained`.
+
+    A lucky baseline makes a rule's share look small, so the share over shuffled calls counts too.
+    """
     calls, actual = win.calls, win.actual
-    own, found = win.edge_of(calls), []
+    own, skill, found = win.edge_of(calls), win.over_shuffled(calls), []
     for name, rule in rules.items():
         edge, explained = win.edge_of(rule), share_explained(calls, rule, actual)
-        holds = edge < most_earned * own or explained < most_explained
+        earns = edge >= most_earned * own or win.over_shuffled(rule) >= most_earned * skill
+        holds = not earns or explained < most_explained
         found.append(Challenge(code, holds, edge, len(calls), rival=name, explained=explained))
     return min(found, key=lambda each: (each.holds, -each.edge))
