@@ -23,7 +23,7 @@ from updown.study.plan.caller_names import NOBODY_IN_PARTICULAR
 
 AssetInLook = tuple[Look, AssetLook]
 # The settings that bear on an outside caller's score. Any other target shows in the labels.
-SCORING_KEYS = ("horizon", "frequency", "dated", "benchmark", "hurdle", CALLS_FROM)
+SCORING_KEYS = ("horizon", "frequency", "dated", "against", "benchmark", "hurdle", CALLS_FROM)
 
 
 def _outside(asset: AssetLook) -> dict[str, Choices]:
