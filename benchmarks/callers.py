@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.markets import closes, walk, weekdays
-from benchmarks.simulation import DAILY, Case, Events
+from benchmarks.simulation import DAILY, Case, Events, is_informative
 from updown.data.arrays import Bools, Floats
 from updown.data.assets import Prices
 from updown.data.call_records import DOWN, NEUTRAL, UP, CallRecord
@@ -46,6 +46,7 @@ class Judged:
         return {
             "Any win": any(model.rule in WINNING_RULES for model in self.models.values()),
             "`beats-baseline`": "beats-baseline" in verdicts,
+            "`informative`": is_informative(self.models.values()),
             "`suspect`": "suspect" in verdicts,
             "`calls-rewritten`": "calls-rewritten" in self.flags,
         }
