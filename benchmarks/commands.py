@@ -31,7 +31,9 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Timed:
-    """`megabytes` is the peak resident memory of the command and its workers together.
+    """`megabytes` is the peak memory of the command and its workers together.
+
+    `resident` adds up each one's resident set, which counts a shared library once for each.
 
     `own_seconds` is the processor time of the command's own process.
     """
@@ -39,6 +41,7 @@ class Timed:
     seconds: float
     own_seconds: float
     megabytes: float
+    resident: float
     record: dict[str, Any]
 
     @property
@@ -81,14 +84,16 @@ def write_study(folder: Path, frames: Mapping[str, pd.DataFrame], **settings: An
 def timed_run(study: Path, out: str, *options: str, command: Sequence[str] = (UPDOWN,)) -> Timed:
     """Run a study into the folder `out` beside it."""
     command = [*command, "run", str(study), "--out", str(study.parent / out), "--json", *options]
-    start, peak, own = time.perf_counter(), 0, 0.0
+    start, peak, resident, own = time.perf_counter(), 0, 0, 0.0
     with tempfile.TemporaryFile() as printed, tempfile.TemporaryFile() as notes:
         process = psutil.Popen(command, stdout=printed, stderr=notes)
         while True:
             with suppress(psutil.Error):
                 own = max(own, sum(process.cpu_times()[:2]))
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(each.memory_info().rss for each in family))
+                held = [each.memory_full_info() for each in family]
+                peak = max(peak, sum(getattr(each, "pss", each.uss) for each in held))
+                resident = max(resident, sum(each.rss for each in held))
             with suppress(psutil.TimeoutExpired):
                 code = process.wait(0.25)
                 break
@@ -97,7 +102,7 @@ def timed_run(study: Path, out: str, *options: str, command: Sequence[str] = (UP
         notes.seek(0)
         if code:
             raise SystemExit(notes.read().decode())
-        return Timed(seconds, own, peak / 1e6, json.load(printed))
+        return Timed(seconds, own, peak / 1e6, resident / 1e6, json.load(printed))
 
 
 def fastest(command: list[str], repeats: int = 7) -> float:

@@ -46,6 +46,7 @@ def _against_release(measure: str, now: Timed, before: Timed) -> Iterator[Row]:
     require(np.array_equal(_calls(now), _calls(before)), "calls")
     yield _times(f"{measure}: the time of 0.2.0 against ours", before.seconds, now.seconds)
     yield _times(f"{measure}: our memory against 0.2.0's", now.megabytes, before.megabytes, "MB")
+    yield _times(f"{measure}: the same by resident sets", now.resident, before.resident, "MB")
 
 
 def large_universe(folder: Path) -> Iterator[Row]:

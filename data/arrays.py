@@ -34,8 +34,23 @@ def row_numbers(count: int) -> Rows:
     return numbers
 
 
+def held_once(dates: Days) -> Days:
+    """The same dates, in one array that the assets on one calendar share. It cannot be changed."""
+    return _dates_in(dates.tobytes(), dates.dtype.str)
+
+
+@lru_cache(maxsize=32)
+def _dates_in(content: bytes, unit: str) -> Days:
+    return np.frombuffer(content, unit)
+
+
 def any_of(dates: Sequence[Days]) -> Days:
     """The days that are in any of these arrays, in order."""
     if len(dates) == 1:
         return dates[0]
-    return np.sort(pd.unique(np.concatenate(dates).view(np.int64))).view("datetime64[D]")
+    filled = [each.view(np.int64) for each in dates if len(each)]
+    first = min((each.min() for each in filled), default=0)
+    is_present = np.zeros(max((each.max() - first + 1 for each in filled), default=0), bool)
+    for each in filled:
+        is_present[each - first] = True
+    return (np.flatnonzero(is_present) + first).astype("datetime64[D]")

@@ -19,12 +19,16 @@ PAYOUT, SWITCH = MARK_COLUMNS = ("payout", "split_or_roll")
 Shake = Callable[[Floats], Floats]
 
 
+def supplied_names(rows: pd.DataFrame) -> list[str]:
+    """The columns of an asset's `rows` that came ready-made."""
+    return [name for name in rows.columns.tolist() if name.startswith(SUPPLIED_PREFIX)]
+
+
 def supplied_columns(rows: pd.DataFrame) -> pd.DataFrame:
-    """The columns of an asset's `rows` that came ready-made, under their own names."""
-    names = [name for name in rows.columns.tolist() if name.startswith(SUPPLIED_PREFIX)]
-    if not names:
-        return rows.iloc[:, :0]
-    return rows[names].rename(columns=lambda name: name.removeprefix(SUPPLIED_PREFIX))
+    """Those columns, under their own names."""
+    return rows[supplied_names(rows)].rename(
+        columns=lambda name: name.removeprefix(SUPPLIED_PREFIX)
+    )
 
 
 def in_order(bars: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from updown.data.arrays import DAY, Bools, Days, Floats, Rows, days, row_numbers
+from updown.data.arrays import DAY, Bools, Days, Floats, Rows, days, held_once, row_numbers
 from updown.data.assets import Asset, OutsideSeries, Shake, supplied_columns
 from updown.data.causality import Claim
 from updown.data.feature_sources import (
@@ -168,11 +168,11 @@ def build_examples(source: Asset, series: Sequence[OutsideSeries], recipe: Recip
         notes.append(_late_start(columns[late], int(waits[late]), index, unused))
     return Examples(
         frequency=asset.frequency,
-        dates=days(index)[first:],
+        dates=held_once(days(index)[first:]),
         x=np.ascontiguousarray(x[first:]),
         columns=tuple(columns),
         label=outcomes.label[first:],
-        known_on=outcomes.known_on[first:],
+        known_on=held_once(outcomes.known_on[first:]),
         move=_part(outcomes.move, slice(first, None)),
         last_move=outcomes.last_move[first:],
         span=outcomes.span,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from updown.data.arrays import Days, Floats
-from updown.data.assets import Asset, OutsideSeries, Shake, supplied_columns
+from updown.data.assets import Asset, OutsideSeries, Shake, supplied_columns, supplied_names
 from updown.data.causality import Claim
 from updown.data.identity import Identity
 from updown.data.last_bar_columns import moves_with_last_bar
@@ -103,9 +103,9 @@ class SuppliedColumns:
 
     def features(self, asset: Asset, series: Sequence[OutsideSeries]) -> Features:
         """The columns as known on each of the asset's dates."""
-        frame = supplied_columns(asset.rows)
-        if not frame.shape[1]:
+        if not supplied_names(asset.rows):
             return Features([], [])
+        frame = supplied_columns(asset.rows)
         definition = f"Supplied in the {'table' if asset.kind == 'table' else 'price file'}"
         columns = [
             FeatureColumn(name, definition, True, moves_with_last_bar(frame[name], asset))

@@ -10,7 +10,7 @@ With one-row labels and a block that starts on 2024-04-01:
 With two-row labels, 2024-03-28 is known only on 2024-04-02, and is purged.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
@@ -37,7 +37,7 @@ class Calendar:
     max_train_rows: int = 2_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Window:
     """The rows that one fit trains on, and how many earlier rows were left out for each reason."""
 
@@ -47,9 +47,9 @@ class Window:
     capped: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Block:
-    """`selection` holds the rows that choose a test block's candidates.
+    """`selection` holds the known rows from `selects_from` on, which choose its candidates.
 
     The blocks of a frozen model share one `window` for each role.
     """
@@ -60,6 +60,7 @@ class Block:
     partial: bool
     window: Window
     selection: Rows
+    selects_from: int
 
 
 def training_window(examples: Examples, first_row: int, gap: int, cap: int) -> Window:
@@ -71,6 +72,21 @@ def training_window(examples: Examples, first_row: int, gap: int, cap: int) -> W
     return Window(
         rows, first_row - len(known), len(known) - len(before_gap), len(before_gap) - len(rows)
     )
+
+
+def _learning_rows(
+    examples: Examples, calendar: Calendar, first_row: int, selects_from: int
+) -> tuple[Window, Rows]:
+    """The rows that train a block's fit, and those that choose its candidates."""
+    known = examples.rows_known_by(examples.dates[first_row])
+    window = training_window(examples, first_row, calendar.gap, calendar.max_train_rows)
+    return window, known[known.searchsorted(selects_from) : known.searchsorted(first_row)]
+
+
+def made_again(block: Block, examples: Examples, calendar: Calendar) -> Block:
+    """A block that has a fit of its own, as other examples of the same dates would give it."""
+    window, selection = _learning_rows(examples, calendar, block.rows[0], block.selects_from)
+    return replace(block, window=window, selection=selection)
 
 
 def never_known(examples: Examples) -> Bools:
@@ -153,14 +169,13 @@ def make_blocks(examples: Examples, calendar: Calendar) -> list[Block]:
     for number, (name, rows, is_short) in enumerate(validation + test):
         role: Role = "validation" if number < len(validation) else "test"
         if calendar.frozen and number not in (0, len(validation)):
-            window, selection = blocks[-1].window, blocks[-1].selection
+            last = blocks[-1]
+            window, selection, since = last.window, last.selection, last.selects_from
         else:
-            window = training_window(examples, rows[0], calendar.gap, calendar.max_train_rows)
             since = blocks[-len(validation)].rows[0] if role == "test" else rows[0]
-            known = examples.rows_known_by(dates[rows[0]])
-            selection = known[known.searchsorted(since) : known.searchsorted(rows[0])]
+            window, selection = _learning_rows(examples, calendar, rows[0], since)
         is_open = bool(is_awaited[rows].any())
-        blocks.append(Block(name, role, rows, is_short or is_open, window, selection))
+        blocks.append(Block(name, role, rows, is_short or is_open, window, selection, since))
 
     if not len(blocks[0].window.rows):
         raise InputError(

@@ -5,6 +5,7 @@ import io
 import logging
 import re
 import sys
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
@@ -156,6 +157,14 @@ def _attachments(files: dict[str, bytes], created: datetime, owner: str) -> list
     ]
 
 
+def _zip_files(_document: Any, pdf: Any) -> None:
+    """Left to itself, WeasyPrint compresses each attachment twice, and at zlib's slowest level."""
+    for each in pdf.objects:
+        if getattr(each, "compress", False) and each.extra.get("Type") == "/EmbeddedFile":
+            each.stream, each.compress = [zlib.compress(b"".join(each.stream))], False
+            each.extra["Filter"] = "/FlateDecode"
+
+
 @_without_garbage_collection()
 def _print(
     typeset: Typesetter, unprintable: str, created: datetime, owner: str
@@ -166,7 +175,9 @@ def _print(
     missing, renderer_log = _MissingGlyphs(), logging.getLogger("weasyprint")
     renderer_log.addHandler(missing)
     try:
-        pdf = document.write_pdf(pdf_variant="pdf/a-3b", pdf_tags=True, attachments=attachments)
+        pdf = document.write_pdf(
+            pdf_variant="pdf/a-3b", pdf_tags=True, attachments=attachments, finisher=_zip_files
+        )
     finally:
         renderer_log.removeHandler(missing)
     return pdf, missing.characters

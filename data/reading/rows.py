@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from updown.data.arrays import DAY, Bools, Days, Floats
+from updown.data.arrays import DAY, Bools, Days, Floats, held_once
 from updown.data.assets import ReadOptions
 from updown.data.errors import CheckFailed, InputError
 from updown.data.notes import Frequency, Note, counted
@@ -323,7 +323,7 @@ def spacing_flag(days: Days, frequency: Frequency) -> list[Note]:
 
 def date_index(days: Days) -> pd.DatetimeIndex:
     """Dates as the index that every asset has."""
-    return pd.DatetimeIndex(days.astype("datetime64[us]"), name="date")
+    return pd.DatetimeIndex(held_once(days.astype("datetime64[us]")), name="date", copy=False)
 
 
 def _conflict(rows: AssetRows, day: np.datetime64, what: str, is_common: bool) -> InputError:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from updown.data.arrays import Bools, Floats, Rows
+from updown.data.arrays import Bools, Floats, Rows, held_once
 from updown.data.examples import Examples
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.leans import leans_by_caller
@@ -43,12 +43,12 @@ class CallSheet:
         calls = {name: own[is_known] for name, own in self.calls.items()}
         scores = {name: own[is_known] for name, own in self.scores.items()}
         return Decisions(
-            examples.dates[known],
+            held_once(examples.dates[known]),
             examples.label[known] == 1,
             calls,
             self.span,
             None if examples.move is None else examples.move[known] != 0,
-            examples.known_on[known],
+            held_once(examples.known_on[known]),
             leans_by_caller(scores, calls),
             None if examples.move is None else np.abs(examples.move[known]),
         )

@@ -38,53 +38,65 @@ class SharedWeights:
 
 
 class _Sums:
-    """All that a ridge needs of the rows that it has been given, one asset at a time."""
+    """All that a ridge needs of the rows that it has been given, one asset at a time.
 
-    def __init__(self, width: int) -> None:
-        self.products, self.covariances = np.zeros((width, width)), np.zeros(width)
-        self.mean, self.total, self.count = np.zeros(width), 0.0, 0
+    Each array has one entry for each of the `cutoffs` along its first axis.
+    """
+
+    def __init__(self, columns: Sequence[str], cutoffs: Sequence[np.datetime64]) -> None:
+        self.columns, self.cutoffs = columns, cutoffs
+        fits, width = len(cutoffs), len(columns)
+        self.products = np.zeros((fits, width, width))
+        self.covariances, self.mean = np.zeros((2, fits, width))
+        self.total, self.count = np.zeros((2, fits, 1))
         self.compares = np.zeros(width, bool)
-        self.newest: np.datetime64 | None = None
+        self.newest = np.full(fits, np.datetime64("NaT", "D"))
 
-    def add(self, market: Market, own: SharedColumns, cutoff: np.datetime64) -> None:
+    def add(self, market: Market) -> None:
         """Take in a market's training rows, by the update of Chan, Golub and LeVeque (1979)."""
-        rows = training_rows(market, cutoff)
-        if not (size := len(rows)):
-            return
-        (centre, centred), target = own.centred(rows), 2 * market.examples.label[rows] - 1
-        products, total = centred.T @ centred, target.sum()
-        spread = usable_spread(centre, np.sqrt(products.diagonal() / size))
-        spread[own.compares] = 1
-        shift, share = centre * own.compares - self.mean, size / (self.count + size)
-        self.products += products / spread / spread[:, None]
-        self.products += self.count * share * shift * shift[:, None]
-        self.covariances += target @ centred / spread
+        own, target = SharedColumns(market.examples, self.columns), 2 * market.examples.label - 1
+        products, newest = np.zeros_like(self.products), self.newest.copy()
+        covariances, centre = np.zeros((2, *self.mean.shape))
+        total, size = np.zeros((2, *self.count.shape))
+        for fit, rows in enumerate(training_rows(market, cutoff) for cutoff in self.cutoffs):
+            if len(rows):
+                (centre[fit], centred), signs = own.centred(rows), target[rows]
+                products[fit], covariances[fit] = centred.T @ centred, signs @ centred
+                total[fit], size[fit] = signs.sum(), len(rows)
+                newest[fit] = market.examples.last_known_on(rows)
+        spread = np.where(own.compares, 1, _spread(centre, products, size))
+        shift, share = centre * own.compares - self.mean, size / (self.count + size).clip(min=1)
+        self.products += products / spread[:, None, :] / spread[:, :, None]
+        self.products += (self.count * share * shift)[:, None, :] * shift[:, :, None]
+        self.covariances += covariances / spread
         self.covariances += shift * (total * (1 - share) - self.total * share)
         self.mean += share * shift
         self.total, self.count, self.compares = self.total + total, self.count + size, own.compares
-        newest = market.examples.last_known_on(rows)
-        self.newest = newest if self.newest is None else max(self.newest, newest)
+        self.newest = np.fmax(self.newest, newest)
 
-    def solved(self) -> SharedWeights:
+    def solved(self, fit: int) -> SharedWeights:
         """The columns that compare assets are penalised as if they were scaled over all rows."""
-        count = max(1, self.count)
-        spread = usable_spread(self.mean, np.sqrt(self.products.diagonal() / count))
-        penalty = PENALTY * np.diag(np.where(self.compares, spread, 1) ** 2)
-        weights = np.asarray(np.linalg.solve(self.products + penalty, self.covariances), float)
-        intercept = self.total / count - float(weights @ self.mean)
-        return SharedWeights(weights, intercept, self.count, self.newest)
+        products, mean, count = self.products[fit], self.mean[fit], int(self.count[fit, 0])
+        spread = np.where(self.compares, _spread(mean, products, self.count[fit]), 1)
+        weights = np.linalg.solve(products + PENALTY * np.diag(spread**2), self.covariances[fit])
+        intercept = float(self.total[fit, 0] / max(1, count) - weights @ mean)
+        newest = self.newest[fit] if count else None
+        return SharedWeights(np.asarray(weights, float), intercept, count, newest)
+
+
+def _spread(centre: Floats, products: Floats, rows: Floats) -> Floats:
+    squares = products.diagonal(axis1=-2, axis2=-1)
+    return usable_spread(centre, np.sqrt(squares / rows.clip(min=1)))
 
 
 def fit_shared(
     markets: Iterable[Market], columns: Sequence[str], cutoffs: Iterable[np.datetime64]
 ) -> dict[np.datetime64, SharedWeights]:
     """For each cutoff, a fit on what every asset had known before it."""
-    sums = {cutoff: _Sums(len(columns)) for cutoff in cutoffs}
+    sums = _Sums(columns, list(cutoffs))
     for market in markets:
-        own = SharedColumns(market.examples, columns)
-        for cutoff, each in sums.items():
-            each.add(market, own, cutoff)
-    return {cutoff: each.solved() for cutoff, each in sums.items()}
+        sums.add(market)
+    return {cutoff: sums.solved(fit) for fit, cutoff in enumerate(sums.cutoffs)}
 
 
 @dataclass(frozen=True)

@@ -93,14 +93,18 @@ class AcrossAudit:
             _check_split(model, first)
         shake = partial(_shuffled_up_and_down, generator=np.random.default_rng(SEED))
         for first in self._probed:
-            rewritten = self.universe.rewritten_after(pd.Timestamp(first - DAY), shake)
-            rebuilt = partial(_rebuilt, self.markets, rewritten, first)
-            for model in self.models:
-                if not model.is_same_on(rebuilt(), first, run_uncached):
-                    raise CheckFailed(
-                        f"Future audit: rewriting every asset from {first} on changed the model "
-                        f"{model.name} of the block that starts then: it looks at later rows, or "
-                        "is not repeatable. No report was made."
-                    )
-            if not self.models:
-                deque(rebuilt(), maxlen=0)
+            self._probe(
+                first, self.universe.rewritten_after(pd.Timestamp(first - DAY), shake), run_uncached
+            )
+
+    def _probe(self, first: np.datetime64, rewritten: Universe, run_uncached: Runner) -> None:
+        rebuilt = partial(_rebuilt, self.markets, rewritten, first)
+        for model in self.models:
+            if not model.is_same_on(rebuilt(), first, run_uncached):
+                raise CheckFailed(
+                    f"Future audit: rewriting every asset from {first} on changed the model "
+                    f"{model.name} of the block that starts then: it looks at later rows, or "
+                    "is not repeatable. No report was made."
+                )
+        if not self.models:
+            deque(rebuilt(), maxlen=0)

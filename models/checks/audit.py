@@ -13,12 +13,12 @@ from updown.data.assets import Asset, OutsideSeries
 from updown.data.causality import differs, tolerance
 from updown.data.errors import CheckFailed
 from updown.data.examples import Examples, build_examples
-from updown.models.calendar import Block, make_blocks
+from updown.models.calendar import Block, made_again
 from updown.models.callers.fitted import Workings
 from updown.models.evaluation import Evaluation
 from updown.models.fitting import Runner, Task
 from updown.models.results import Check, Figures
-from updown.models.score_table import ScoreTable, only, stretches_of, task_for
+from updown.models.score_table import ScoreTable, only, task_for
 
 PROBES = 3
 SEED = 1
@@ -132,7 +132,7 @@ def audit_future(
         check_examples(examples, rebuilt, probe.row)
         # Those rows are now known to differ by rounding at most, which a fit could magnify.
         rebuilt.x[: probe.row + 1] = examples.x[: probe.row + 1]
-        stretch = stretches_of(make_blocks(rebuilt, evaluation.calendar))[probe.stretch]
+        stretch = made_again(used, rebuilt, evaluation.calendar)
         is_same = np.array_equal(stretch.window.rows, used.window.rows)
         _require(is_same, f"the training dates of block {used.name}", cutoff)
         _check_choice(evaluation, rebuilt, stretch, probe.row)

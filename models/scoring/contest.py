@@ -99,7 +99,8 @@ class CallerGroup:
 
     def where_it_moved(self) -> "CallerGroup":
         """The same without the decisions on which the price stood still."""
-        return self if self.decisions.moved is None else self.part(self.decisions.moved)
+        moved = self.decisions.moved
+        return self if moved is None or moved.all() else self.part(moved)
 
     def live_part(self) -> "CallerGroup | None":
         """The live decisions alone. No doubt is left about when such outside calls were made."""
@@ -139,6 +140,12 @@ class Contest:
     def is_long_enough(self) -> bool:
         """Whether a win is possible."""
         return self.independent >= self.fewest_spans and self.count() >= MIN_INDEPENDENT_DECISIONS
+
+    @property
+    def least_lead(self) -> float:
+        """How much more often the strongest rival was wrong than the caller."""
+        fewest = min(float((rival - self.wrong).sum()) for rival in self.rivals.values())
+        return fewest / float(self.calls.sum())
 
     def count(self, which: Bools | slice = slice(None)) -> int:
         """The number of decisions, on all dates or on those that `which` picks."""

@@ -58,6 +58,11 @@ class Entrant:
     window: Window = "test"
     question: Literal["baseline", "information"] = "baseline"
 
+    @property
+    def key(self) -> object:
+        """What tells it from another entrant. The challenges' calls do not."""
+        return self.caller, self.asset, self.question, *(group.decisions for group in self.groups)
+
     def live_part(self) -> "Entrant | None":
         """The same over the live window, if any of its decisions lie there."""
         groups = [live for group in self.groups if (live := group.live_part())]
@@ -81,6 +86,7 @@ class Judge:
     pooled_doubts: Collection[str] = ()
     block_sizes: Sequence[BlockSize] = ()
     _found: dict[object, list[Significance]] = field(default_factory=dict, init=False, repr=False)
+    _pools: dict[object, Contest] = field(default_factory=dict, init=False, repr=False)
 
     def scorecards(self, groups: Sequence[CallerGroup], has_pool: bool = False) -> Scorecards:
         """Every caller's scorecard on each of its assets and, if the run `has_pool`, on that."""
@@ -124,10 +130,7 @@ class Judge:
         if not family:
             return []
         # A run asks twice, before and after the challenges, and those change no decision.
-        key = tuple(
-            (e.caller, e.asset, e.question, *(group.decisions for group in e.groups))
-            for e in family
-        )
+        key = tuple(entrant.key for entrant in family)
         if key not in self._found:
             self._found[key] = significances(map(self.contest, family), self._tests_for(family[0]))
         return self._found[key]
@@ -149,12 +152,21 @@ class Judge:
         return [live for entrant in family if (live := entrant.live_part())]
 
     def contest(self, entrant: Entrant) -> Contest:
-        """The entrant's errors beside its rivals'."""
-        if entrant.question == "information":
-            return information_contest(entrant.groups, entrant.caller, entrant.asset is None)
-        if entrant.asset is None:
-            return pooled_contest(entrant.groups, entrant.caller)
-        return contest_of(entrant.groups[0], entrant.caller)
+        """The entrant's errors beside its rivals'. A pool's take long to add up, and are kept."""
+        groups, caller, is_second = entrant.groups, entrant.caller, entrant.question != "baseline"
+        if entrant.asset is not None:
+            return (
+                information_contest(groups, caller, False)
+                if is_second
+                else contest_of(groups[0], caller)
+            )
+        if entrant.key not in self._pools:
+            self._pools[entrant.key] = (
+                information_contest(groups, caller, True)
+                if is_second
+                else pooled_contest(groups, caller)
+            )
+        return self._pools[entrant.key]
 
     def counted(self, entrant: Entrant, contest: Contest) -> Scorecard:
         """The scorecard with its counts, intervals and power, but no verdict."""

@@ -23,9 +23,9 @@ def decisions_needed(contest: Contest, tests: int, gain: float = 0.0) -> int | N
     It is None if the caller would not lead every rival.
     """
     contests = [each for each in (contest, contest.on_moves) if each and len(each.dates)]
-    leads = [{name: each.lead_over(r) for name, r in each.rivals.items()} for each in contests]
-    if any(lead.value + gain <= 0 for own in leads for lead in own.values()):
+    if any(each.least_lead + gain <= 0 for each in contests):
         return None
+    leads = [{name: each.lead_over(r) for name, r in each.rivals.items()} for each in contests]
     so_far, spans_so_far = contest.count(), contest.independent
 
     def is_enough(decisions: int) -> bool:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from itertools import combinations
 
 import numpy as np
 
-from updown.data.arrays import Bools, Days
+from updown.data.arrays import Bools, any_of
 from updown.models.results import Interval
 from updown.models.scoring.contest import CallerGroup
 from updown.models.scoring.decisions import Decisions
@@ -63,7 +62,7 @@ def _pair(first: str, second: str, records: dict[str, Record], pairs: int) -> Pa
     if not shared:
         return Pair(first, second, 0, 0, 0, None)
     parts = [part for part, _ in shared]
-    dates: Days = reduce(np.union1d, (part.dates for part in parts))
+    dates = any_of([part.dates for part in parts])
     calls, own, theirs = np.zeros((3, len(dates)))
     for part, wrong in shared:
         rows = np.searchsorted(dates, part.dates)

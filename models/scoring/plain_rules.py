@@ -9,7 +9,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
 
 from updown.data.arrays import Bools, Floats, Rows
 from updown.data.examples import Examples
@@ -96,6 +95,8 @@ def _turns(examples: Examples) -> Iterator[tuple[Bools, Bools]]:
 
 def _straight_line(examples: Examples, columns: Floats) -> dict[str, Bools]:
     """A least-squares fit in which no column may count against "up"."""
+    from scipy.optimize import nnls  # only a win needs it, and it takes a tenth of a second
+
     calls, leaning = np.ones((2, len(columns)), bool)
     for called, known in _turns(examples):
         centred, label = columns - columns[known].mean(axis=0), examples.label[known]

@@ -94,7 +94,7 @@ def independent_assets(groups: Sequence[CallerGroup], contest: Contest) -> float
     products = ((ups - calls * share) ** 2 - squares).sum()
     correlation = np.clip(products / pairs / (share * (1 - share)), 0, 1)
     stretches = (np.searchsorted(contest.dates, g.decisions.dates) // contest.span for g in groups)
-    called = sum(len(np.unique(each)) for each in stretches)
+    called = sum(1 + np.count_nonzero(np.diff(each)) for each in stretches)
     together = called / math.ceil(len(contest.dates) / contest.span)
     return float(together / (1 + (together - 1) * correlation))
 

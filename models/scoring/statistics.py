@@ -35,6 +35,11 @@ def cosine_terms(decisions: int, span: int, spans_per_term: int = SPANS_PER_TERM
     return max(2, math.floor(most + 1e-9))
 
 
+@lru_cache(maxsize=1_024)
+def _quantiles(terms: int, quantile: float) -> tuple[float, float]:
+    return float(stdtrit(terms, quantile)), float(ndtri(quantile))
+
+
 @dataclass(frozen=True)
 class Mean:
     """A mean, with a standard error on `terms` degrees of freedom.
@@ -64,8 +69,8 @@ class Mean:
 
         A few cosine terms can put the variance far too low by chance.
         """
-        measured = float(stdtrit(self.terms, quantile)) * self.standard_error
-        return max(measured, float(ndtri(quantile)) * self.independent_error)
+        of_t, of_normal = _quantiles(self.terms, quantile)
+        return max(of_t * self.standard_error, of_normal * self.independent_error)
 
     @property
     def reach(self) -> float:

@@ -14,6 +14,9 @@ from updown.reporting.findings.verdicts import result_cell
 from updown.reporting.findings.vocabulary import VERDICT_LABELS, model_name
 from updown.study.format.run_json import Run, SavedAsset
 
+# A paper lists this many assets, and any more that have something other than "no evidence".
+LISTED_ON_PAPER = 100
+
 
 def ranked_assets(run: Run) -> list[SavedAsset]:
     """The assets by verdict, and then as their leaders rank."""
@@ -62,4 +65,6 @@ def ranked_table(run: Run) -> ReportTable:
         "The best on each asset is picked in hindsight, and among many assets some look good by "
         "luck. The verdict allows for both, and the edge does not."
     )
-    return ReportTable("Each asset taken alone", columns, rows, note, key="assets")
+    notable = sum(asset.leader.verdict != "no-evidence" for asset in run.assets)
+    printed = max(LISTED_ON_PAPER, notable)
+    return ReportTable("Each asset taken alone", columns, rows, note, "assets", printed)

@@ -4,9 +4,9 @@ Both are made from the same sentences, so they cannot disagree.
 """
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from updown.data.notes import counted
-from updown.models.results import Verdict
 from updown.reporting.findings.attempt_words import differences_in_words
 from updown.reporting.findings.flags.history import verdict_words
 from updown.reporting.findings.formats import count, day, listed
@@ -105,12 +105,14 @@ def _new_decisions(run: Run, since: Comparison) -> list[str]:
     return [f"{lead}, there are {total}{across}: {listed(shares, NAMES_LISTED)}."]
 
 
-def _moves(verdicts: Mapping[str, tuple[Verdict, Verdict]]) -> list[str]:
+def _moves(
+    changed: Mapping[str, tuple[str, str]], labels: Mapping[Any, str] = VERDICT_LABELS
+) -> list[str]:
     """One sentence for each kind of change, naming its models."""
     changes: dict[str, list[str]] = {}
-    for name, (before, now) in verdicts.items():
+    for name, (before, now) in changed.items():
         if before != now:
-            move = f"from “{VERDICT_LABELS[before]}” to “{VERDICT_LABELS[now]}”"
+            move = f"from “{labels[before]}” to “{labels[now]}”"
             changes.setdefault(move, []).append(model_name(name))
     return [f"{listed(names)} went {move}." for move, names in changes.items()]
 
@@ -120,11 +122,7 @@ def _information_moves(since: Comparison, is_pooled: bool) -> list[str]:
     changes = since.pooled_information if is_pooled else {}
     if not is_pooled and len(since.compared) == 1:
         changes = next(iter(since.compared.values())).information
-    names: dict[str, list[str]] = {}
-    for name, (before, now) in changes.items():
-        move = f"from “{INFORMATION_LABELS[before]}” to “{INFORMATION_LABELS[now]}”"
-        names.setdefault(move, []).append(model_name(name))
-    return [f"On rises and falls, {listed(own)} went {move}." for move, own in names.items()]
+    return [f"On rises and falls, {move}" for move in _moves(changes, INFORMATION_LABELS)]
 
 
 def _with_verdict(change: AssetChange) -> str:
@@ -160,7 +158,12 @@ def _main_verdicts(since: Comparison, is_pooled: bool) -> list[str]:
 
 
 def _verdicts(since: Comparison, is_pooled: bool) -> list[str]:
-    return [*_main_verdicts(since, is_pooled), *_information_moves(since, is_pooled)]
+    said = [*_main_verdicts(since, is_pooled), *_information_moves(since, is_pooled)]
+    alone = sorted(name for name, each in since.compared.items() if each.information)
+    if alone and is_pooled:
+        names = listed(alone, NAMES_LISTED)
+        said.append(f"Taken alone, the answer on rises and falls changed for {names}.")
+    return said
 
 
 def _membership(since: Comparison) -> list[str]:

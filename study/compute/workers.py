@@ -115,14 +115,18 @@ class _Processes:
         self._pool.shutdown(kill_workers=True)
 
 
+def _all_of(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    return [job() for job in jobs]
+
+
 class SpareCores:
     """Processes that share some long jobs with this one, once they have had time to `prepare`.
 
     No job waits for a process to start, since this one does any that has not been taken.
     """
 
-    def __init__(self, count: int, prepare: Callable[[], object]) -> None:
-        self._processes = None
+    def __init__(self, count: int, prepare: Callable[[], object] = object) -> None:
+        self.count, self._processes = count, None
         if count:
             self._processes = _Processes(count, ahead=count)
             for _ in range(count):
@@ -136,6 +140,12 @@ class SpareCores:
             return lambda: job() if offered is None or offered.cancel() else offered.result()
 
         return [offer(job) for job in reversed(jobs)][::-1]
+
+    def results(self, jobs: Sequence[Callable[[], Result]], most: int) -> Iterator[Result]:
+        """The results of short jobs, which are shared out at once in batches of up to `most`."""
+        size = max(1, min(most, math.ceil(len(jobs) / (self.count + 1))))
+        batches = [partial(_all_of, jobs[at : at + size]) for at in range(0, len(jobs), size)]
+        return (result for batch in self.share(batches) for result in batch())
 
     def close(self) -> None:
         """Kill the processes."""

@@ -4,8 +4,10 @@ It serves the last report, the last approved run, an upgrade and the dashboard, 
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from updown.models.results import Verdict
+from updown.study.compute.workers import SpareCores
 from updown.study.format.changes import AssetChange, Comparison
 from updown.study.format.run_json import Run, SavedAsset, Source
 from updown.study.history.asset_comparison import RunPair, changed_information, changed_verdicts
@@ -91,20 +93,25 @@ def compare(
     asset: str | None = None,
     in_depth: bool = True,
     reader: Rereader | None = None,
+    spare: SpareCores | None = None,
 ) -> Comparison:
     """What differs from one run to another, over all their assets or for one `asset` of `after`.
 
     Without `in_depth`, no asset's rows, blocks or calls are read. A `reader` that has already read
-    the earlier run's files again saves doing so twice.
+    the earlier run's files again saves doing so twice. Where none need be read again, `spare`
+    cores take some of the assets.
     """
     old, new = before.record, after.record
     runs = RunPair(before, after, reader or Rereader(new.settings, new.format))
     pairs = paired_assets(before, after)
-    compared = {
-        each.name: runs.compare(pairs[each.name], each, in_depth)
+    jobs = {
+        each.name: partial(runs.compare, pairs[each.name], each, in_depth)
         for each in new.assets
         if each.name in pairs and asset in (None, each.name)
     }
+    if spare is None or runs.reader.is_read_otherwise(before):
+        spare = SpareCores(0)
+    compared = dict(zip(jobs, spare.results([*jobs.values()], most=len(jobs)), strict=True))
     renamed = {now: was for each in compared.values() for now, was in each.renamed.items()}
     changes, callers, earlier = _came_and_went(old, new, pairs), _callers(new), _callers(old)
     pooled = [run.pooled.models if run.pooled else {} for run in (old, new)]

@@ -1,9 +1,11 @@
 """A new run against its study's last report, and the flags that old rows and calls then raise."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from updown.models.results import Flag
+from updown.study.compute.workers import SpareCores
 from updown.study.format.changes import AssetChange, AssetComparison, Comparison
 from updown.study.history.asset_comparison import RunPair
 from updown.study.history.comparison import compare, paired_assets, verdicts_of
@@ -79,7 +81,7 @@ def _with_returns(
 
 
 def since_last_report(
-    run: SavedRun, history: History
+    run: SavedRun, history: History, spare: SpareCores | None = None
 ) -> tuple[Comparison | None, dict[str, AssetComparison]]:
     """The comparison with the last report, and for each asset the one that its flags come from.
 
@@ -94,10 +96,11 @@ def since_last_report(
     last = _last_report(run, older) or first_today
     if last is None:
         return None, {}
-    found = _with_returns(compare(last, run, reader=history.reader), run, older, history)
+    with_run = partial(compare, after=run, reader=history.reader, spare=spare)
+    found = _with_returns(with_run(last), run, older, history)
     flagged = dict(found.compared)
     if first_today and first_today is not last:
-        for name, again in compare(first_today, run, reader=history.reader).compared.items():
+        for name, again in with_run(first_today).compared.items():
             if again.restated and not (name in flagged and flagged[name].restated):
                 flagged[name] = again
     return _with_other_reports(found, run, [*today, last], older), flagged

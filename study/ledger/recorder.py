@@ -1,11 +1,11 @@
 """Entering a planned run or validation in the ledger: which attempts it repeats or follows."""
 
 from collections.abc import Collection, Sequence
-from datetime import date
 from functools import cached_property, partial
 
 import numpy as np
 
+from updown.data.arrays import Days
 from updown.models.results import Flag
 from updown.models.scoring.scorecard import Scorecard
 from updown.study.format.attempt_identity import AttemptIdentity, differences, has_same_columns
@@ -49,12 +49,12 @@ def _ranges(asset: AssetPlan, has_ladder: bool) -> Ranges:
     dates = asset.examples.dates[~np.isnan(asset.examples.label)]
     in_test = dates >= np.datetime64(asset.pin.test_start)
     in_validation = (dates >= np.datetime64(asset.pin.validation_start)) & ~in_test
-    scored: dict[Purpose, list[date]] = {
-        "validation": dates[in_validation].tolist(),
-        "test": asset.tested_dates.tolist(),
-        "ladder": dates.tolist() if has_ladder and asset.fits else [],
+    scored: dict[Purpose, Days] = {
+        "validation": dates[in_validation],
+        "test": asset.tested_dates,
+        "ladder": dates if has_ladder and asset.fits else dates[:0],
     }
-    return {purpose: (each[0], each[-1]) for purpose, each in scored.items() if each}
+    return {name: (each[0].item(), each[-1].item()) for name, each in scored.items() if len(each)}
 
 
 class Recorder:

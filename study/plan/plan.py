@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from updown.data.arrays import Days, days
+from updown.data.arrays import Days, any_of, days
 from updown.data.assets import Asset, OutsideSeries, Prices
 from updown.data.examples import Examples
 from updown.data.identity import Identity
@@ -72,7 +72,7 @@ class AssetPlan:
             examples.dates >= np.datetime64(self.pin.test_start)
         )
         fitted = examples.dates[is_tested & (self.fits > 0)]
-        return np.unique(np.concatenate([fitted, *(days(p.caller.scored["start"]) for p in plans)]))
+        return any_of([fitted, *(days(p.caller.scored["start"]) for p in plans)])
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -59,6 +59,23 @@ from updown.study.store.hashes import is_whole
 from updown.study.store.packed_decisions import pack_decisions
 from updown.study.store.saved_run import DECISIONS_FILE, RUN_FILE, SavedRun
 
+# Sending a job to another process takes about as long as one asset does.
+ASSETS_IN_A_BATCH = 8
+
+
+@dataclass(frozen=True)
+class _Cores:
+    """Where a run's fits are made, and the cores that are `spare` for whole assets."""
+
+    fitter: Fitter
+    spare: SpareCores
+
+
+def _spare_cores(plan: Plan, workers: Workers) -> SpareCores:
+    """Cores are spare where a large run has no family to keep them busy."""
+    has_spare = Packing.of(plan).predictions and not (plan.method.families or workers.is_remote)
+    return SpareCores(workers.count - 1 if has_spare else 0, prepare_for_assets)
+
 
 def _settings(plan: Plan) -> Study:
     """The study as its run saves it."""
@@ -99,34 +116,31 @@ def _free_id(out: Path, run_id: str) -> str:
 
 
 def _assets_done(
-    setup: Setup, recorder: Recorder, staged: Path, fitter: Fitter, progress: Progress
+    setup: Setup, recorder: Recorder, staged: Path, cores: _Cores, progress: Progress
 ) -> list[tuple[AssetFindings, Place]]:
-    """Call, check and write each asset.
-
-    Where a large run has no family to keep the other cores busy, they take whole assets.
-    """
-    plan, workers, packing = setup.plan, fitter.workers, Packing.of(setup.plan)
+    """Call, check and write each asset."""
+    plan, fitter, spare, packing = setup.plan, cores.fitter, cores.spare, Packing.of(setup.plan)
     rungs = sum(1 + len(s.folds) for asset in plan.assets for s in ladder_schemes(plan, asset))
-    proofs = prove_own_features(plan, ProofMemory(setup.cache), workers, progress)
+    proofs = prove_own_features(plan, ProofMemory(setup.cache), fitter.workers, progress)
     progress.start(plan.tasks + rungs * len(plan.method.families))
-    has_spare = packing.predictions and not (plan.method.families or workers.is_remote)
-    with closing(SpareCores(workers.count - 1 if has_spare else 0, prepare_for_assets)) as spare:
-        common, audit = common_to(plan, fitter, recorder.look.tests, proofs)
-        pairs = zip(plan.assets, recorder.assets, strict=True)
-        jobs = [asset_job(common, asset, ledger, packing) for asset, ledger in pairs]
-        done = (job() for job in spare.share(jobs)) if has_spare else in_order(jobs, workers)
-        audit.run(fitter.uncached)  # while any spare cores are at work
-        return [
-            (findings, write_asset(staged, number, plan.assets[number], files))
-            for number, (findings, files) in enumerate(done)
-        ]
+    common, audit = common_to(plan, fitter, recorder.look.tests, proofs)
+    pairs = zip(plan.assets, recorder.assets, strict=True)
+    jobs = [asset_job(common, asset, ledger, packing) for asset, ledger in pairs]
+    done = spare.results(jobs, ASSETS_IN_A_BATCH) if spare.count else in_order(jobs, fitter.workers)
+    audit.run(fitter.uncached)  # while any spare cores are at work
+    return [
+        (findings, write_asset(staged, number, plan.assets[number], files))
+        for number, (findings, files) in enumerate(done)
+    ]
 
 
 def _evaluate(
-    setup: Setup, recorder: Recorder, staged: Path, fitter: Fitter, progress: Progress
+    setup: Setup, recorder: Recorder, staged: Path, cores: _Cores, progress: Progress
 ) -> tuple[list[SavedAsset], Pool | None, list[Pair]]:
-    plan, look = setup.plan, recorder.look
-    done = _assets_done(setup, recorder, staged, fitter, progress)
+    plan, look, fitter = setup.plan, recorder.look, cores.fitter
+    done = _assets_done(setup, recorder, staged, cores, progress)
+    if not plan.history.runs:
+        cores.spare.close()  # With no run to compare, they would only hold memory.
     doubts = recorder.pooled_flags()
     sizes = [asset.pin.block for asset in plan.assets]
     judge = Judge(look.tests, look.pooled_tests, [flag.code for flag in doubts], sizes)
@@ -148,10 +162,10 @@ def _evaluate(
     return assets, pool, pairs_of(pool.cards, groups)
 
 
-def _with_changes(run: SavedRun, setup: Setup) -> Run:
+def _with_changes(run: SavedRun, setup: Setup, spare: SpareCores) -> Run:
     """A staged run's record, with what has changed since the last report and the last approval."""
     record, history = run.record, setup.plan.history
-    since, flagged = since_last_report(run, history)
+    since, flagged = since_last_report(run, history, spare)
     assets, files = [], dict(record.files)
     for asset in record.assets:
         flags = asset.flags
@@ -216,22 +230,19 @@ def identical_run(setup: Setup, recorder: Recorder, progress: Progress) -> Saved
     return None
 
 
-def stage_run(
+def _record(
     setup: Setup,
     recorder: Recorder,
     staged: Path,
     draft: chain.Draft,
-    workers: Workers,
-    word: Callable[[Flag], str],
+    cores: _Cores,
     progress: Progress,
-) -> SavedRun:
-    """Evaluate a study into the new folder `staged`, and add its line to the `draft` ledger."""
+) -> tuple[Run, Look]:
+    """Write the run's files. Returns its record before any comparison, and its ledger entry."""
     request, plan, settings = setup.request, setup.plan, _settings(setup.plan)
     run_id = _free_id(request.out, _run_id(setup, recorder))
-    staged.mkdir()
     write_inputs(staged, setup.inputs, plan, settings)
-    fitter = Fitter(workers, setup.cache, progress.advance)
-    assets, pooled, pairs = _evaluate(setup, recorder, staged, fitter, progress)
+    assets, pooled, pairs = _evaluate(setup, recorder, staged, cores, progress)
     unscored_bytes = write_calls(staged, plan.unscored)
     look = recorder.look.with_results(run_id, scorecards_in(assets, pooled))
     # The line without its digest, which the comparisons with earlier runs need.
@@ -243,8 +254,8 @@ def stage_run(
         title=plan.study.title or plan.name,
         as_of=plan.as_of,
         created=max(datetime.now(UTC), look.opened),
-        fits=fitter.fits,
-        fits_reused=fitter.reused,
+        fits=cores.fitter.fits,
+        fits_reused=cores.fitter.reused,
         assets=assets,
         skipped=plan.skipped,
         sources=plan.sources,
@@ -261,7 +272,24 @@ def stage_run(
         rejection=setup.reviews.carried_to(look),
         as_of_was_given=request.as_of is not None,
     )
-    record = _worded(_with_changes(SavedRun(staged, record), setup), word)
+    return record, look
+
+
+def stage_run(
+    setup: Setup,
+    recorder: Recorder,
+    staged: Path,
+    draft: chain.Draft,
+    workers: Workers,
+    word: Callable[[Flag], str],
+    progress: Progress,
+) -> SavedRun:
+    """Evaluate a study into the new folder `staged`, and add its line to the `draft` ledger."""
+    staged.mkdir()
+    with closing(_spare_cores(setup.plan, workers)) as spare:
+        cores = _Cores(Fitter(workers, setup.cache, progress.advance), spare)
+        record, look = _record(setup, recorder, staged, draft, cores, progress)
+        record = _worded(_with_changes(SavedRun(staged, record), setup, spare), word)
     record = _enter(SavedRun(staged, record), draft, recorder, look)
     (staged / RUN_FILE).write_bytes(_json_of(record))
     return SavedRun(staged, record)

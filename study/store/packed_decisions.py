@@ -82,7 +82,7 @@ def _packed(group: CallerGroup, is_live: bool) -> PackedDecisions:
         span=decisions.span,
         first=first.item(),
         last=last.item(),
-        dates=_pack(np.isin(np.arange(first, last + DAY), decisions.dates)),
+        dates=_pack(np.bincount((decisions.dates - first).astype(int)) > 0),
         actual=_pack(decisions.actual),
         moved=None if decisions.moved is None else _pack(decisions.moved),
         calls={name: _pack(calls) for name, calls in decisions.calls.items()},
