@@ -110,6 +110,6 @@ def fastest(command: list[str], repeats: int = 7) -> float:
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, check=True, capture_output=True)
         times.append(time.perf_counter() - start)
     return min(times)

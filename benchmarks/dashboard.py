@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,6 +24,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.commands import UPDOWN
 from benchmarks.markets import walk
 from updown.dashboard.address import OVERVIEW
 from updown.dashboard.pages import PAGES
@@ -42,10 +43,6 @@ from updown.study.store.saved_run import REPORT_FILE, RUN_FILE, SUMS_FILE, Saved
 
 RUNS, ASSETS, VIEWERS, ROWS, REPEATS = 60, 100, 30, 1_600, 25
 STUDIES, MONTHS = 50, 36
-_SERVE = (
-    "import sys, pathlib, updown.dashboard.server as s; "
-    "s.serve(pathlib.Path(sys.argv[1]), '127.0.0.1', 0)"
-)
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -81,9 +78,9 @@ def chosen(answer: bytes, key: str) -> str:
 
 
 @contextmanager
-def serving(folder: Path) -> Iterator[tuple[str, int]]:
+def serving(folder: Path, updown: Sequence[str] = (UPDOWN,)) -> Iterator[tuple[str, int]]:
     """The address and the process id of a server of its own."""
-    command = [sys.executable, "-c", _SERVE, str(folder)]
+    command = [*updown, "serve", str(folder), "--port", "0"]
     start = time.perf_counter()
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr

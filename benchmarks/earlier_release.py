@@ -1,4 +1,4 @@
-"""Whole commands against earlier releases, which are taken from the git history."""
+"""Whole commands against the last release, which is taken from the git history."""
 
 import compileall
 import shutil
@@ -13,18 +13,16 @@ import updown
 from benchmarks.commands import UPDOWN, Row, Timed, fastest, require, timed_run, write_study
 from updown.data.samples import nasdaq
 
-# Each release's commit, and the module that has its `main`.
-RELEASES = {"0.1.0": ("055b431", "updown.cli"), "0.2.0": ("86e1098", "updown.cli.app")}
+RELEASE_COMMIT = "86e1098"
 SMALL_ROWS = 2_000
-REPEATS, COLD_REPEATS = 5, 2
+REPEATS = 3
 
 
-def earlier_command(folder: Path, release: str = "0.1.0") -> list[str]:
+def earlier_command(folder: Path) -> list[str]:
     """The release runs with this environment's libraries, so only updown's own code differs."""
-    commit, module = RELEASES[release]
     archive, code = folder / "release.tar", folder / "release"
     subprocess.run(
-        ["git", "archive", "-o", archive, commit],
+        ["git", "archive", "-o", archive, RELEASE_COMMIT],
         cwd=Path(__file__).parents[1],
         check=True,
     )
@@ -33,48 +31,37 @@ def earlier_command(folder: Path, release: str = "0.1.0") -> list[str]:
     # An installed release comes compiled, so neither side may pay for that.
     for package in (code, *Path(updown.__file__).parent.iterdir()):
         compileall.compile_dir(package, quiet=2)
-    start = f"import sys; sys.path.insert(0, {str(code)!r}); from {module} import main; main()"
+    start = (
+        f"import sys; sys.path.insert(0, {str(code)!r}); from updown.cli.app import main; main()"
+    )
     return [sys.executable, "-P", "-c", start]
 
 
-def _errors(run: Timed) -> dict[str, int]:
+def errors_of(run: Timed) -> dict[str, int]:
+    """Each model's errors on the run's first asset."""
     return {name: model["errors"] for name, model in run.record["assets"][0]["models"].items()}
 
 
 def _compared(measure: str, pairs: Sequence[tuple[Timed, Timed]]) -> Row:
     """Each pair is (now, before). The fastest of each side counts."""
-    require(all(_errors(now) == _errors(before) for now, before in pairs), "errors")
+    require(all(errors_of(now) == errors_of(before) for now, before in pairs), "errors")
     now, before = (min(run.seconds for run in side) for side in zip(*pairs, strict=True))
     return measure, f"{before / now:.2f} times as fast: {now:.1f} s against {before:.1f} s"
-
-
-def small_study(folder: Path) -> Iterator[Row]:
-    """A study whose time goes on imports and the PDF."""
-    earlier = earlier_command(folder)
-    study = write_study(folder, {"nasdaq": nasdaq()[-SMALL_ROWS:]}, models={"use": ["knn"]})
-    pairs = [
-        (timed_run(study, f"now{n}"), timed_run(study, f"before{n}", command=earlier))
-        for n in range(REPEATS)
-    ]
-    yield _compared("A KNN study of 2,000 rows with its PDF, against 0.1.0", pairs)
 
 
 def twenty_years(folder: Path) -> Iterator[Row]:
     """The default study from cold, and then with one more month."""
     earlier = earlier_command(folder)
     study = write_study(folder, {"nasdaq": nasdaq()[:"2018-11"]})
-    cold = [
-        (timed_run(study, f"now-cold{n}"), timed_run(study, f"before-cold{n}", command=earlier))
-        for n in range(COLD_REPEATS)
-    ]
-    yield _compared("A cold default run on 20 years, against 0.1.0", cold)
+    cold = [(timed_run(study, "now-cold"), timed_run(study, "before-cold", command=earlier))]
+    yield _compared("A cold default run on 20 years, against 0.2.0", cold)
     write_study(folder, {"nasdaq": nasdaq()})
     pairs = []
     for n in range(REPEATS):
         for side in ("now", "before"):
-            shutil.copytree(folder / f"{side}-cold0", folder / f"{side}{n}")
+            shutil.copytree(folder / f"{side}-cold", folder / f"{side}{n}")
         pairs.append((timed_run(study, f"now{n}"), timed_run(study, f"before{n}", command=earlier)))
-    yield _compared("One more month on those 20 years, against 0.1.0", pairs)
+    yield _compared("One more month on those 20 years, against 0.2.0", pairs)
 
 
 def second_validation(folder: Path) -> Iterator[Row]:

@@ -51,7 +51,7 @@ def _against_release(measure: str, now: Timed, before: Timed) -> Iterator[Row]:
 
 def large_universe(folder: Path) -> Iterator[Row]:
     """From cold, a month later, against the median, and with a tenth of the assets."""
-    earlier, study = earlier_command(folder, "0.2.0"), _study(folder, ASSETS)
+    earlier, study = earlier_command(folder), _study(folder, ASSETS)
     now, before = timed_run(study, "now"), timed_run(study, "before", command=earlier)
     yield from _against_release(f"{ASSETS} assets from cold", now, before)
     yield _times("The run's folder against 0.2.0's", _megabytes(now), _megabytes(before), "MB")

@@ -75,7 +75,7 @@ def _errors(out: Path) -> dict[tuple[str, ...], int]:
 
 def six_studies(folder: Path) -> Iterator[Row]:
     """Each side makes last month's runs first, and then adds a month to a copy of them."""
-    earlier, studies = earlier_command(folder, "0.2.0"), _write_studies(folder, ROWS - MONTH)
+    earlier, studies = earlier_command(folder), _write_studies(folder, ROWS - MONTH)
     sides = {
         "now": [[UPDOWN, "run", *studies, "--out", "now"], [UPDOWN, "pack", "now"]],
         "before": [[*earlier, "run", study, "--out", "before"] for study in studies],

@@ -26,7 +26,8 @@ from benchmarks.commands import (
     timed_run,
     write_study,
 )
-from benchmarks.earlier_release import second_validation, small_study, twenty_years
+from benchmarks.earlier_release import second_validation, twenty_years
+from benchmarks.every_command import large_commands, small_commands
 from benchmarks.large_universe import large_universe
 from benchmarks.many_assets import (
     assets,
@@ -165,7 +166,8 @@ MEASURES = {
     measure.__name__: measure
     for measure in (
         start_up,
-        small_study,
+        small_commands,
+        large_commands,
         second_validation,
         twenty_years,
         six_studies,

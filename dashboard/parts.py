@@ -2,16 +2,23 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
+from plotly.io.json import to_json_plotly
 
 from updown.models.results import Standing
 from updown.reporting.findings.palette import VERDICT_MARKS
 from updown.reporting.findings.vocabulary import GLOSSARY, VERDICT_LABELS
 
 Child = Component | str | None
+
+
+def as_sent(children: Child | list[Child]) -> Any:
+    """Components as the JSON that a browser gets. Keeping that saves writing them out again."""
+    return json.loads(to_json_plotly(children))
 
 
 def attributes(**values: str) -> dict[str, Any]:
@@ -62,13 +69,16 @@ def facts(pairs: Mapping[str, str], style: str = "facts") -> Component:
     )
 
 
-def explained(terms: Iterable[str]) -> Component | None:
+def explained(terms: Iterable[str]) -> Child:
     """Opens by touch and by keyboard, which a tooltip does not."""
-    meanings = {term: GLOSSARY[term] for term in terms}
-    if not meanings:
-        return None
-    summary = html.Summary(f"Terms: {', '.join(meanings)}")
-    return html.Details([summary, facts(meanings)], className="terms")
+    distinct = tuple(dict.fromkeys(terms))
+    return _explained(distinct) if distinct else None
+
+
+@lru_cache(maxsize=256)
+def _explained(terms: tuple[str, ...]) -> Any:
+    summary, meanings = html.Summary(f"Terms: {', '.join(terms)}"), {t: GLOSSARY[t] for t in terms}
+    return as_sent(html.Details([summary, facts(meanings)], className="terms"))
 
 
 def chooser(key: str, label: str, options: Mapping[str, str], chosen: str) -> Component:

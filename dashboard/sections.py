@@ -1,8 +1,8 @@
 """A report section as a card, with each of its parts as components."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import assert_never
+from functools import cache, lru_cache
+from typing import Any, assert_never
 
 from dash import dcc, html
 from dash.development.base_component import Component
@@ -13,6 +13,7 @@ from updown.dashboard.grids import grid
 from updown.dashboard.ledger import against_last_approved, version_of
 from updown.dashboard.parts import (
     Child,
+    as_sent,
     attributes,
     box,
     card,
@@ -101,12 +102,15 @@ def warnings(view: View) -> list[Child]:
     return [*map(remark, found), what_to_ask()] if found else []
 
 
-def what_to_ask() -> Component:
+@cache
+def what_to_ask() -> Any:
     """Each kind of warning in plain words, with the question for the study's author."""
     head = html.Thead(html.Tr([html.Th(label) for label in questions.HEADS]))
     rows = [html.Tr([html.Th(says), *map(html.Td, rest)]) for says, *rest in questions.ROWS]
     table = html.Table([head, html.Tbody(rows)])
-    return html.Details([html.Summary(questions.TITLE), table], className="terms questions")
+    return as_sent(
+        html.Details([html.Summary(questions.TITLE), table], className="terms questions")
+    )
 
 
 def _component(view: View, part: Part) -> Child:

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from updown.dashboard.address import Address
-from updown.dashboard.ledger import since_saved
+from updown.dashboard.ledger import since_saved, version_of
 from updown.models.scoring.scorecard import Scorecard
 from updown.reporting.findings import dashboard_words as words
 from updown.reporting.findings import review
@@ -17,7 +17,7 @@ from updown.reporting.findings.vocabulary import model_name
 from updown.study.format.run_json import Run, SavedAsset
 from updown.study.history.index import CallerResult, Entry, Listing
 from updown.study.ledger.afterwards import Afterwards
-from updown.study.store.checked_files import open_checked
+from updown.study.store.checked_files import Stamp, open_checked
 from updown.study.store.saved_run import SavedRun
 
 _PAGES_ABOUT_A_MODEL = ("blocks", "calendar", "models", "history")
@@ -78,7 +78,7 @@ class View:
     @cached_property
     def summary(self) -> PageOne:
         """Page 1 of the report on the asset or universe in view."""
-        return summarise(self.run, self.asset, review.remarks(self.run, self.asset, self.later))
+        return _summary(self.entry, self.asset.name if self.asset else None, version_of(self.entry))
 
     @property
     def accent(self) -> str:
@@ -153,6 +153,14 @@ class View:
         latest = self.history[-1]
         changes = {} if latest is self.entry else self.link_to(latest)
         return self.address.href(**changes | {"run": ""})
+
+
+@lru_cache(maxsize=16)
+def _summary(entry: Entry, name: str | None, _version: Stamp) -> PageOne:
+    """Kept, since every page shows its warnings."""
+    run = open_checked(entry.folder).record
+    asset = next((each for each in run.assets if each.name == name), None)
+    return summarise(run, asset, review.remarks(run, asset, since_saved(entry)))
 
 
 def study_of(listing: Listing, address: Address) -> str | None:

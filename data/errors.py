@@ -11,3 +11,7 @@ class InputError(UpdownError):
 
 class CheckFailed(UpdownError):
     """A verification or an audit found a difference (exit 1)."""
+
+
+class PasswordNeeded(InputError):
+    """A certificate file did not open with the password given, or with none."""

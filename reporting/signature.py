@@ -14,7 +14,7 @@ from asn1crypto import cms, pkcs12  # type: ignore[import-untyped]
 from cryptography.hazmat.primitives.serialization.pkcs12 import load_pkcs12
 from cryptography.utils import CryptographyDeprecationWarning
 
-from updown.data.errors import CheckFailed, InputError
+from updown.data.errors import CheckFailed, InputError, PasswordNeeded
 from updown.reporting.certificates import certificate_bytes, distrust, read_trusted, unfitness
 from updown.reporting.findings.review import Signature
 
@@ -35,10 +35,6 @@ with warnings.catch_warnings(action="ignore", category=CryptographyDeprecationWa
 # Every signature has one. It stays in the file even if a later edit hides the signature.
 _SIGNED_RANGE = re.compile(rb"/ByteRange\s*\[\s*0\s+\d+\s+\d+\s+\d+")
 Result = TypeVar("Result")
-
-
-class PasswordNeeded(InputError):
-    """A certificate file did not open with the password given, or with none."""
 
 
 @contextmanager

@@ -1,18 +1,13 @@
 """The run's figures as a spreadsheet. Numbers and dates are real ones; text is never a formula."""
 
 import io
-import zipfile
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC
+from datetime import UTC, date
 from itertools import chain, islice
 from typing import Any
 
-from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.styles import Alignment, Font, PatternFill
-from openpyxl.utils import get_column_letter
-from openpyxl.writer.excel import ExcelWriter
+from xlsxwriter import Workbook
 
 from updown.models.scoring.scorecard import Score, Scorecard
 from updown.reporting.findings.asset_ranking import ranked_assets
@@ -35,7 +30,8 @@ from updown.study.store.saved_run import CALL_COLUMNS, SavedRun
 
 # A sheet holds 1,048,576 rows. Any more go on a further sheet.
 SHEET_ROWS = 1_000_000
-_PERCENT, _POINTS = "0.0%", "+0.0;-0.0;0.0"
+_PERCENT, _POINTS, _DATE = "0.0%", "+0.0;-0.0;0.0", "yyyy-mm-dd"
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 Row = Sequence[object]
 # A column's heading, its width in characters, and its number format if it needs one.
@@ -169,42 +165,46 @@ def _predictions(run: SavedRun, assets: list[SavedAsset]) -> tuple[Layout, Itera
     return [_ASSET, *((label, 12, None) for label in labels)], rows()
 
 
-def _cell(sheet: Any, value: object, number_format: str | None = None) -> Any:
-    if not isinstance(value, str) and number_format is None:
-        return value
-    cell = WriteOnlyCell(sheet)
-    if isinstance(value, str):
-        cell.value = ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)
-        cell.data_type = "s"
-        if as_text(value) != value:
-            # Keeps it text even after someone edits the cell.
-            cell.quotePrefix = True
-    else:
-        cell.value, cell.number_format = value, number_format
-    return cell
+class _Book:
+    """A workbook that is written row by row, so that its size takes no memory."""
 
+    def __init__(self, file: io.BytesIO, accent: str) -> None:
+        self.book = Workbook(file, {"constant_memory": True, "default_date_format": _DATE})
+        # This keeps a cell text even after someone edits it.
+        self._quoted = self.book.add_format({"quote_prefix": True})
+        self._bold = self.book.add_format({"bold": True, "quote_prefix": True})
+        self._heading = self.book.add_format(
+            {"bold": True, "font_color": "#FFFFFF", "bg_color": accent, "text_wrap": True}
+        )
 
-def _add_sheet(
-    book: Any, title: str, above: list[str], layout: Layout, rows: Iterable[Row], accent: str
-) -> None:
-    sheet = book.create_sheet(title)
-    for number, (_, width, _) in enumerate(layout, 1):
-        sheet.column_dimensions[get_column_letter(number)].width = width
-    if not above:
-        sheet.freeze_panes = "A2"
-    sheet.oddFooter.left.text = BOUNDARY
-    for line in above:
-        cell = _cell(sheet, line)
-        cell.font = Font(name="Calibri", size=11, bold=line in (above[0], BOUNDARY))
-        sheet.append([cell])
-    headings = [_cell(sheet, label) for label, _, _ in layout]
-    for cell in headings:
-        cell.font = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
-        cell.fill = PatternFill("solid", fgColor=accent[1:])
-        cell.alignment = Alignment(wrap_text=True, vertical="bottom")
-    sheet.append(headings)
-    for row in rows:
-        sheet.append([_cell(sheet, v, column[2]) for v, column in zip(row, layout, strict=False)])
+    def _text(self, sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+        text = _UNPRINTABLE.sub("\ufffd", text)
+        style = style or (self._quoted if as_text(text) != text else None)
+        if text.startswith("<r>"):  # Given whole, XlsxWriter would take it for its own markup.
+            sheet.write_rich_string(row, column, *"<r", text[2:], *filter(None, [style]))
+        elif text:
+            sheet.write_string(row, column, text, style)
+
+    def add_sheet(self, title: str, above: list[str], layout: Layout, rows: Iterable[Row]) -> None:
+        """Some lines of text, and under them a table."""
+        sheet = self.book.add_worksheet(title)
+        sheet.set_footer(f"&L{BOUNDARY}")
+        if not above:
+            sheet.freeze_panes(1, 0)
+        for number, line in enumerate(above):
+            self._text(sheet, number, 0, line, self._bold if line in (above[0], BOUNDARY) else None)
+        for column, (label, width, _) in enumerate(layout):
+            sheet.set_column(column, column, width)
+            self._text(sheet, len(above), column, label, self._heading)
+        styles = [code and self.book.add_format({"num_format": code}) for _, _, code in layout]
+        for number, row in enumerate(rows, len(above) + 1):
+            for column, value in enumerate(row):
+                if isinstance(value, str):
+                    self._text(sheet, number, column, value)
+                elif isinstance(value, bool | date):
+                    sheet.write(number, column, value)
+                elif value is not None:
+                    sheet.write_number(number, column, value, styles[column])
 
 
 def _preface(run: SavedRun, asset: SavedAsset | None, later: Sequence[Remark]) -> list[str]:
@@ -221,27 +221,16 @@ def _preface(run: SavedRun, asset: SavedAsset | None, later: Sequence[Remark]) -
     ]
 
 
-def _undated(book: Any) -> bytes:
-    """openpyxl stamps the hour on every part, so the same run would never give the same file."""
-    dated, undated = io.BytesIO(), io.BytesIO()
-    ExcelWriter(book, zipfile.ZipFile(dated, "w", zipfile.ZIP_DEFLATED, compresslevel=1)).save()
-    with zipfile.ZipFile(dated) as source, zipfile.ZipFile(undated, "w") as target:
-        for name in source.namelist():
-            target.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
-    return undated.getvalue()
-
-
 def render_workbook(run: SavedRun, asset: str | None = None, later: Sequence[Remark] = ()) -> bytes:
     """The figures of a run, or of one of its assets, as an .xlsx file."""
     record, chosen = run.record, choose_asset(run, asset)
     assets = [chosen] if chosen else ranked_assets(record)
-    book = Workbook(write_only=True)
-    book.properties.creator = "updown"
+    file = io.BytesIO()
+    sheets = _Book(file, legible(record.settings.report.accent))
     created = record.created.astimezone(UTC).replace(tzinfo=None)
-    book.properties.created = book.properties.modified = created
-    accent = legible(record.settings.report.accent)
+    sheets.book.set_properties({"author": "updown", "created": created})
     scopes: list[Scope] = [*assets, record.pooled] if record.pooled and not chosen else [*assets]
-    _add_sheet(book, "Summary", _preface(run, chosen, later), *_summary(scopes), accent)
+    sheets.add_sheet("Summary", _preface(run, chosen, later), *_summary(scopes))
     for title, make in (
         ("Blocks", _blocks),
         ("Calendar", _calendar),
@@ -251,5 +240,6 @@ def render_workbook(run: SavedRun, asset: str | None = None, later: Sequence[Rem
         layout, rows = make(run, assets)
         for part, first in enumerate(rows, 1):
             name = title if part == 1 else f"{title} {part}"
-            _add_sheet(book, name, [], layout, chain([first], islice(rows, SHEET_ROWS - 1)), accent)
-    return _undated(book)
+            sheets.add_sheet(name, [], layout, chain([first], islice(rows, SHEET_ROWS - 1)))
+    sheets.book.close()
+    return file.getvalue()

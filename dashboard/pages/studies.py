@@ -1,17 +1,15 @@
 """The list of a folder's studies, with those that need attention first."""
 
-import json
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
 from dash import html
 from dash.development.base_component import Component
-from plotly.io.json import to_json_plotly
 
 from updown.dashboard.address import Address
 from updown.dashboard.ledger import version_of_list
-from updown.dashboard.parts import Child, badge, box, heading, note
+from updown.dashboard.parts import Child, as_sent, badge, box, heading, note
 from updown.reporting.as_of_today import newest_runs
 from updown.reporting.findings import palette, status
 from updown.reporting.findings.dashboard_words import DOWNLOAD_PACK
@@ -31,17 +29,16 @@ def page(listing: Listing, leads_to: str) -> list[Child]:
 
 @lru_cache(maxsize=8)
 def _drawn(newest: tuple[Newest, ...], leads_to: str, _version: Stamp) -> Any:
-    """Kept as the JSON that a browser gets, since writing out so many components is slow."""
     studies = status.statuses(newest_runs(newest))
     table = status.status_table(studies)
     rows = [_row(table, *pair, leads_to) for pair in zip(studies, table.rows, strict=True)]
     pack = html.A(DOWNLOAD_PACK, href=Address(PACK_ROUTE).href(), download="", className="button")
-    children = [
+    children: list[Child] = [
         box("opening", heading(status.TITLE, table.title), pack),
         html.Ul(rows, id="studies"),
         note(status.NOTE),
     ]
-    return json.loads(to_json_plotly(children))
+    return as_sent(children)
 
 
 def _row(table: ReportTable, study: status.StudyStatus, cells: list[Cell], page: str) -> Component:

@@ -12,6 +12,8 @@ UNIT_FACTOR, UNIT_ROWS = 8, 10
 USUAL_ROWS = 60
 # Adjusted closes are computed in single precision, and printed to six places.
 NOISE_SHARE, NOISE_DIGIT = 2e-6, 1.5e-6
+# A long file of true closes may have this many moves that are as small as that.
+BY_CHANCE = 3
 
 
 def stray_closes(close: Floats) -> Bools:
@@ -42,7 +44,7 @@ def without_rounding_noise(close: Floats, plain: Floats) -> Floats:
     """The adjusted `close`, equal wherever only rounding parts it from an earlier one.
 
     A `plain` close beside it shows where. Without one, steps of the size of rounding must be
-    commoner than those up to ten times as large, which true moves never are.
+    clearly commoner than those up to ten times as large, which true moves never are.
     """
     noise = NOISE_SHARE * np.abs(close) + NOISE_DIGIT
     steps = np.abs(np.diff(close, prepend=np.inf)) / noise
@@ -53,7 +55,7 @@ def without_rounding_noise(close: Floats, plain: Floats) -> Floats:
             factor = close / plain
             is_same_factor = np.abs(np.diff(factor, prepend=np.nan) * plain) < 2 * noise
         groups = [np.cumsum(~is_same_factor), plain]
-    elif ((steps > 0) & (steps < 1)).sum() > ((steps >= 1) & (steps < 10)).sum():
+    elif ((steps > 0) & (steps < 1)).sum() > ((steps >= 1) & (steps < 10)).sum() + BY_CHANCE:
         groups = [np.cumsum(steps >= 1)]
     else:
         return close

@@ -11,8 +11,6 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-import joblib
-
 from updown.data.errors import InputError
 from updown.models.families import BUILT_IN
 from updown.models.fitting import Fitted, Runner, Task, each_alone, run_here
@@ -64,6 +62,8 @@ def _start_process() -> None:
 
 def cores_for(jobs: int | None) -> int:
     """How many jobs to do at a time."""
+    import joblib
+
     if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
         raise InputError(f"jobs is {jobs!r}. Give 1 or more, or leave it out to use all cores.")
     return min(jobs or joblib.cpu_count(), 4 * joblib.cpu_count())

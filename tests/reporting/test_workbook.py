@@ -32,7 +32,7 @@ def test_the_sheets_hold_the_runs_numbers_and_dates(price_run):
     assert list(printed["Actual (1 is up)"].fillna(-1)) == list(calls["actual"].fillna(-1))
 
 
-@pytest.mark.parametrize("name", ["=1+1", "@SUM(A1)", "#N/A"])
+@pytest.mark.parametrize("name", ["=1+1", "@SUM(A1)", "#N/A", "<r>a & b</r>"])
 def test_users_text_is_never_a_formula(two_signal_run, name):
     run = with_record(with_asset(two_signal_run, name=name), title="=NOW()\x07")
     book = load_workbook(io.BytesIO(render_workbook(run)))

@@ -322,8 +322,8 @@ def _fail(message: str, code: int) -> None:
 
 def _collect_garbage_less() -> None:
     """Imports and PDF layout make a million objects that stay, and Python keeps rereading them."""
-    # A run ends with its PDF, so it need never search that. A server must tidy up as it goes.
-    gc.set_threshold(1_000_000 if sys.argv[1:2] in (["run"], ["pack"]) else 100_000)
+    # A server must tidy up as it goes. Any other command will soon end.
+    gc.set_threshold(100_000 if sys.argv[1:2] in (["serve"], ["demo"]) else 1_000_000)
     atexit.register(gc.freeze)
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from updown.api.approving import Approval
 from updown.api.approving import approve as record_decision
 from updown.cli.terminal import Notes, show
-from updown.data.errors import InputError
-from updown.reporting.signature import PasswordNeeded
+from updown.data.errors import InputError, PasswordNeeded
 
 # A command line is seen by other users of the machine, and is kept in the shell's history.
 PASSWORD_VARIABLE = "UPDOWN_CERTIFICATE_PASSWORD"

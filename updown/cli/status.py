@@ -9,7 +9,7 @@ import updown
 from updown.cli.terminal import show
 
 
-def status_json(found: updown.Status) -> dict[str, Any]:
+def status_json(found: "updown.Status") -> dict[str, Any]:
     """What a scheduler reads. Dates are left for `json.dumps` to write as text."""
     studies = [asdict(each) | {"needs_attention": bool(each.attention)} for each in found.studies]
     return {"needs_attention": found.needs_attention, "studies": studies}

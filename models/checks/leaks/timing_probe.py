@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft, linalg
+from scipy import fft
 
 from updown.data.arrays import Bools, Floats
 from updown.data.price_features import ratio
@@ -149,10 +149,9 @@ def _explained(values: Floats, later: Floats, reach: int) -> tuple[Floats, Float
     def correlations(first: np.ndarray, second: np.ndarray) -> Floats:
         return np.asarray(fft.irfft(first.conj() * second, length, axis=0)[:reach] / rows)
 
-    among_moves = linalg.toeplitz(correlations(of_later, of_later)[:, 0]) + 1e-6 * np.eye(reach)
-    each_move = linalg.solve_triangular(
-        np.linalg.cholesky(among_moves), correlations(of_values, of_later), lower=True
-    )
+    apart = np.abs(np.subtract.outer(np.arange(reach), np.arange(reach)))
+    among_moves = correlations(of_later, of_later)[apart, 0] + 1e-6 * np.eye(reach)
+    each_move = np.linalg.solve(np.linalg.cholesky(among_moves), correlations(of_values, of_later))
     by_chance = np.arange(1, reach + 1)[:, None] / rows
     adjusted = (np.cumsum(each_move**2, axis=0) - by_chance) / (1 - by_chance)
     persistence = 1 + 2 * (correlations(of_values, of_values)[1:] ** 2).sum(axis=0)

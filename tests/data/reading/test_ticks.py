@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from tests.data.reading.support import closes, counts, weekdays
+from updown.data.reading.ticks import without_rounding_noise
 
 DAYS = weekdays(300)
 
@@ -67,3 +68,11 @@ def test_one_stray_tick_does_not_make_returns_of_an_exchange_rate(read):
     rate = walk() / np.median(walk())
     rate[50] *= 100
     assert counts(read(export(EURUSD=rate)))["stray-close"] == 1
+
+
+def test_a_true_move_as_small_as_rounding_is_kept():
+    moves = 0.01 * np.random.default_rng(1).standard_normal((2_600, 200))
+    files = (100 * np.exp(moves.cumsum(axis=0))).round(4).T
+    assert (np.abs(np.diff(files)).min(axis=1) < 2e-4).sum() > 20
+    for close in files:
+        assert np.array_equal(without_rounding_noise(close, close), close)

@@ -1,0 +1,103 @@
+"""Each command and each dashboard page against release 0.2.0, on a small study and a large folder.
+
+Each side makes its own runs, month by month, and the commands then work on the newest.
+"""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.commands import UPDOWN, Row, fastest, require, timed_run, write_study
+from benchmarks.dashboard import seconds, serving
+from benchmarks.earlier_release import earlier_command, errors_of
+from benchmarks.markets import VOLATILITY, weekdays
+from updown.dashboard.pages import PAGES
+from updown.data.samples import nasdaq
+
+MONTH, VIEWS = 21, 9
+SMALL_ROWS, LARGE_ROWS, LARGE_ASSETS, LARGE_MONTHS = 2_000, 2_600, 60, 4
+
+
+def _row(measure: str, times: Sequence[float], unit: str = "s") -> Row:
+    if len(times) == 1:
+        return measure, f"{times[0]:.2f} {unit}; 0.2.0 has no such command"
+    now, before = times
+    return measure, f"{now / before:.2f} of the time: {now:.2f} {unit} against {before:.2f} {unit}"
+
+
+def _commands(study: Path, run: Path) -> dict[str, list[str]]:
+    """Those that 0.2.0 has too. The last two add to the ledger."""
+    out, prices = str(run.parent), str(study.with_name("prices.csv"))
+    return {
+        "check": ["check", prices],
+        "verify": ["verify", str(run)],
+        "verify --refit": ["verify", str(run), "--refit"],
+        "report": ["report", str(run), "--out", f"{out}-papers"],
+        "run --validation-only": ["run", str(study), "--validation-only", "--out", out],
+        "approve": ["approve", str(run), "--by", "A reviewer"],
+    }
+
+
+def _pages(size: str, folders: Sequence[Path], sides: Sequence[list[str]]) -> Iterator[Row]:
+    """A page's first view, and the median of the later ones."""
+    with serving(folders[0], sides[0]) as (now, _), serving(folders[1], sides[1]) as (before, _):
+        for page in PAGES:
+            views = [[1_000 * seconds(each, page) for each in (now, before)] for _ in range(VIEWS)]
+            yield _row(f"{size}: the first view of {page}", views[0], "ms")
+            later = [median(side) for side in zip(*views[1:], strict=True)]
+            yield _row(f"{size}: later views of {page}", later, "ms")
+
+
+def _survey(
+    size: str, folder: Path, study_of: Callable[[int], Path], months: int, repeats: int
+) -> Iterator[Row]:
+    """`study_of` writes the study as it stood so many months ago."""
+    sides = {"now": [UPDOWN], "before": earlier_command(folder)}
+    for ago in reversed(range(months)):
+        study = study_of(ago)
+        runs = [timed_run(study, side, command=command) for side, command in sides.items()]
+        require(errors_of(runs[0]) == errors_of(runs[1]), "errors")
+        if ago in (months - 1, 0):
+            yield _row(
+                f"{size}: run, {'from cold' if ago else 'a month later'}",
+                [run.seconds for run in runs],
+            )
+    newest = [Path(run.record["run"]) for run in runs]
+    for pair in zip(*(_commands(study, run).items() for run in newest), strict=True):
+        whole = [[*side, *words] for side, (_, words) in zip(sides.values(), pair, strict=True)]
+        times = []
+        for _ in range(1 if "--refit" in whole[0] else repeats):
+            times.append([fastest(command, 1) for command in whole])
+            for side in sides:
+                shutil.rmtree(folder / f"{side}-papers", ignore_errors=True)
+        yield _row(f"{size}: {pair[0][0]}", np.min(times, axis=0).tolist())
+    for words in (["status"], ["pack", "--out", str(folder / "pack.pdf")]):
+        command = [UPDOWN, *words, str(folder / "now")]
+        yield _row(f"{size}: {words[0]}", [fastest(command, repeats)])
+    yield from _pages(size, [folder / side for side in sides], list(sides.values()))
+
+
+def small_commands(folder: Path) -> Iterator[Row]:
+    """KNN and ridge on one index, with two months of history."""
+
+    def study_of(ago: int) -> Path:
+        prices = nasdaq()[-SMALL_ROWS:][: SMALL_ROWS - ago * MONTH]
+        return write_study(folder, {"prices": prices}, models={"use": ["knn", "ridge"]})
+
+    yield from _survey("Small", folder, study_of, months=2, repeats=3)
+
+
+def large_commands(folder: Path) -> Iterator[Row]:
+    """Ridge and `shared` on a universe, with several months of history."""
+    moves = VOLATILITY * np.random.default_rng(1).standard_normal((LARGE_ROWS, LARGE_ASSETS))
+    closes = pd.DataFrame(100 * np.exp(moves.cumsum(axis=0)), weekdays(LARGE_ROWS)).add_prefix("S")
+
+    def study_of(ago: int) -> Path:
+        prices = closes[: LARGE_ROWS - ago * MONTH].round(4)
+        return write_study(folder, {"prices": prices}, models={"use": ["ridge", "shared"]})
+
+    yield from _survey("Large", folder, study_of, LARGE_MONTHS, repeats=2)
