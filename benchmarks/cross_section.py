@@ -16,7 +16,7 @@ from updown.data.median import MedianOfAssets
 from updown.data.notes import Frequency
 
 # The default calendar trains and validates on so many months.
-MONTHS_BEFORE_TEST = 96
+MONTHS_BEFORE_TEST = 36
 SECTORS = 5
 Generator = np.random.Generator
 Stocks = Callable[[Generator], Sequence[Prices]]
@@ -118,10 +118,10 @@ CASES = [
         "100 stocks, 120 test months, a signal with a correlation of 0.10",
         MONTHS_BEFORE_TEST + 121,
         "none",
-        40,
+        60,
     ),
-    _signal_case("The same beside the built-in features", MONTHS_BEFORE_TEST + 121, "relative", 40),
-    _signal_case("The signal alone, with 120 months in all and 23 in the test", 120, "none", 10),
+    _signal_case("The same beside the built-in features", MONTHS_BEFORE_TEST + 121, "relative", 30),
+    _signal_case("The signal alone, with 120 months in all and 83 in the test", 120, "none", 30),
     _case("Sectors, unequal drift and volatility, listings and delistings", coming_and_going),
     _case("The same; horizon 6", coming_and_going, 6),
     _case("The 20 best survivors of 200", _survivors),

@@ -88,7 +88,10 @@ def _markets(universe: Universe, calendar: Calendar | None) -> Iterator[Market]:
     for asset in universe.assets:
         examples = universe.examples_of(asset)
         with suppress(InputError):
-            own = calendar or Calendar(*resolve_dates(examples, CalendarSettings()))
+            is_cross_section = bool(universe.cross_sections)
+            own = calendar or Calendar(
+                *resolve_dates(examples, CalendarSettings(), is_cross_section)
+            )
             yield Market(asset, examples, own)
 
 

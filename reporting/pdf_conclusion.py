@@ -98,6 +98,7 @@ def check_answer(printed: PaperText, run: Run, asset: SavedAsset | None) -> None
         )
     cards = scope.cards if (scope := run.scope(asset)) else []
     errors = [rate for card in cards for rate in (card.error_rate, card.baseline.error_rate)]
+    errors += [card.ups / card.decisions for card in cards if card.ups is not None]
     rates = {percent(rate) for error in errors for rate in (error, 1 - error)}
     names = "".join(squashed(each.name) for each in run.assets)
     for text in re.findall(r"\d+\.\d+%", squashed(printed.answer)):

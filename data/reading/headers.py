@@ -79,13 +79,17 @@ def find_header(head: Sequence[Row], options: ReadOptions) -> Header | None:
         is_attached = all(map(any, head[index : above[-1]]))
         if DESCRIBES.fullmatch(_at(row, column)):
             names = set()
+        if column and not any(row[1:]):  # a title, over a table whose dates are not first
+            is_attached = False
         # Of two rows that are alike, the lower holds the units or codes of the upper.
         return roles if is_fields else 0, is_dated, covered, roles, len(names), is_attached, -index
 
     best = max(above, key=merit)
     if in_use and not any(_at(head[best], at) for at in in_use):
         return Header((), tuple(head[index] for index in above), column, start)  # Only titles.
-    beside = sorted((index for index in above if index != best), key=lambda i: abs(i - best))
+    # Under the header a dated row is data, even where the dates seemed to begin further down.
+    start = next((i for i in above if i > best and _may_be_date(_at(head[i], column))), start)
+    beside = sorted((i for i in above if i != best and i < start), key=lambda i: abs(i - best))
     return Header(tuple(head[best]), tuple(head[index] for index in beside), column, start)
 
 

@@ -23,7 +23,7 @@ from updown.models.fitting import Runner, usable_spread
 from updown.models.market import Market
 from updown.models.results import Check
 
-# Fewer rows than this cannot give an asset its scale.
+# Fewer rows than this cannot give an asset its scale. Columns that compare assets need none.
 LEAST_ROWS = 20
 # The key by which a caller tells the ledger that its calls depend on the run's other assets.
 ACROSS_ASSETS = "across assets"
@@ -79,7 +79,8 @@ def training_rows(market: Market, cutoff: np.datetime64) -> Rows:
     # A bar whose date is in doubt may have closed up to a period after it.
     in_doubt = any(note.code == "dates-in-doubt" for note in examples.notes)
     usable = known[: max(0, len(known) - calendar.gap - int(in_doubt))][-calendar.max_train_rows :]
-    return usable if len(usable) >= LEAST_ROWS else usable[:0]
+    has_enough = len(usable) >= LEAST_ROWS or all(each.compares_assets for each in examples.columns)
+    return usable if has_enough else usable[:0]
 
 
 class SharedColumns:

@@ -9,13 +9,14 @@ from updown.models.results import Standing
 from updown.models.scoring.scorecard import Scorecard, ranked
 from updown.reporting.findings.asset_ranking import by_verdict
 from updown.reporting.findings.challenge_words import failed_figure
-from updown.reporting.findings.formats import count, listed, signed
+from updown.reporting.findings.formats import count, listed, percent, signed
 from updown.reporting.findings.further_answers import (
     information_sentence,
     outlook_sentence,
     raised_bar,
 )
 from updown.reporting.findings.verdicts import (
+    constant_calls,
     hit_rates,
     kind_of_entrant,
     recent_window,
@@ -36,7 +37,6 @@ _NAMED = 3
 _BLIND, _USUAL = "Without seeing the future, ", ", which always guesses the usual direction"
 _NO_WIN = {
     "not-significant": "Luck can explain that lead, once every try is counted.",
-    "constant-call": "It did not clearly beat always calling up or always calling down.",
     "flat-closes": "That lead does not hold on the dates when the price moved.",
     "too-few": "There are too few independent calls to count on that lead.",
 }
@@ -70,9 +70,10 @@ def _asked(assets: Sequence[SavedAsset]) -> str:
     kind = kind_of_entrant(card for asset in assets for card in asset.cards)
     if kind == "caller" and len(names) == 1:
         return f"Does {names.pop()}"
+    any_of = "either" if len(names) == 2 else "any"
     return {
         "model": f"{_BLIND}does any model",
-        "caller": f"Does any of {counted(len(names), 'outside caller')}",
+        "caller": f"Does {any_of} of {counted(len(names), 'outside caller')}",
         "entrant": f"{_BLIND}does any entrant, an outside caller or a model,",
     }[kind]
 
@@ -114,7 +115,16 @@ def _why_no_win(cards: Sequence[Scorecard], kind: str) -> str:
     """For a "no" whose figures look like a win, or are plainly bad."""
     if all(card.is_worse for card in cards):
         return f"{f'Every {kind}' if len(cards) > 1 else 'It'} was plainly worse than the baseline."
-    return _NO_WIN[cards[0].rule] if cards[0].edge_interval[0] > 0 else ""
+    lead = cards[0]
+    if lead.edge_interval[0] <= 0:
+        return ""
+    if lead.rule != "constant-call":
+        return _NO_WIN[lead.rule]
+    missed = f"It did not clearly beat {constant_calls(lead)}."
+    if lead.ups is None:
+        return missed
+    right, way = max((lead.ups, "up"), (lead.decisions - lead.ups, "down"))
+    return f"{missed} Always calling {way} was right on {percent(right / lead.decisions)}."
 
 
 def _range(card: Scorecard) -> str:
@@ -133,11 +143,14 @@ def _no_evidence(cards: Sequence[Scorecard], kind: str, across: str) -> str:
     if not cards[0].has_too_little_data:
         but = f" For {_names(short)}, there is too little data to tell." if short else ""
         return f"No: the test found no evidence that {anyone} beats the baseline{across}.{but}"
+    # A caller may be clearly ahead of the baseline, and yet not of a constant call.
+    is_ahead = cards[0].rule == "constant-call"
+    rival = "both the baseline and always calling one way" if is_ahead else "the baseline"
     if not tested:
-        return f"There is too little data to tell whether {anyone} beats the baseline{across}."
+        return f"There is too little data to tell whether {anyone} beats {rival}{across}."
     return (
         f"There is too little data to tell whether {_names(short)} "
-        f"{'beat' if len(short) > 1 else 'beats'} the baseline{across}. For {_names(tested)}, the "
+        f"{'beat' if len(short) > 1 else 'beats'} {rival}{across}. For {_names(tested)}, the "
         "test found no evidence of that."
     )
 

@@ -341,7 +341,9 @@ def in_full(run: Run, whole: Comparison, asset: SavedAsset | None) -> dict[str, 
         "Settings": _settings(since) or ["The settings are the same."],
         "Statements": [_statement(key, *pair) for key, pair in since.statements.items()],
         "Files": _files(since),
-        "Rows": _by_asset(since, _rows) if has_rows else None,
+        "Rows of each asset" if len(since.compared) > 1 else "Rows": _by_asset(since, _rows)
+        if has_rows
+        else None,
         "Calendar": _by_asset(since, _calendar) if has_rows and has_fits else None,
         "Chosen settings": _by_asset(since, _chosen) if has_calls and has_fits else None,
         "Calls": _by_asset(since, _calls) if has_calls else None,

@@ -45,6 +45,8 @@ def _informative(run: Run, card: Scorecard, found: Information) -> str:
         "faded": f"{name} does still tell",
         "suspect": f"Leaving out the assets that are in doubt, {name} did tell",
     }.get(card.verdict, f"{name} did not clearly beat the baseline, but it did tell")
+    if card.rule == "constant-call":
+        said = f"{name} has no win, but it did tell"
     if card.edge <= 0:
         said = f"{name} was not right more often than the baseline, but it did tell"
     proviso = f", if {stated} as the author states" if (stated := condition(found)) else ""

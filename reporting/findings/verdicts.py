@@ -92,6 +92,13 @@ def recent_window(result: Result) -> str:
     return "over the last five years"
 
 
+def constant_calls(card: Scorecard) -> str:
+    """The rivals besides the baseline, of which at least one was not beaten."""
+    if card.assets > 1:
+        return "always calling up, always calling down, or always calling each asset its usual way"
+    return "always calling up or always calling down"
+
+
 def reason(card: Scorecard) -> str:
     """Which rule decided a verdict."""
     lead = f"It made {against_baseline(card.calls_gained)}"
@@ -116,8 +123,7 @@ def reason(card: Scorecard) -> str:
         "too-few": f" ({p}), but on too few independent decisions: a win needs "
         f"{MIN_INDEPENDENT_DECISIONS}.",
         "flat-closes": f", but the win does not hold on the dates when the price moved ({p}).",
-        "constant-call": ", but did not clearly beat always calling up or always calling down "
-        f"({p}).",
+        "constant-call": f", but did not clearly beat {constant_calls(card)} ({p}).",
         "not-significant": f", which chance can explain once every try is counted ({p}; a win "
         f"needs less than {WIN_LEVEL}).",
     }

@@ -77,7 +77,8 @@ def _keep_test_closed(asset: Asset, pin: Pin, earlier: list[Earlier]) -> None:
 def _pin(study: Study, asset: Asset, examples: Examples, pinned: Earlier | None) -> Pin:
     if pinned and len(examples.dates):
         return pinned.asset.calendar
-    validation, test, block = resolve_dates(examples, study.calendar)
+    is_cross_section = bool(study.target.against) and study.models.are_all_shared
+    validation, test, block = resolve_dates(examples, study.calendar, is_cross_section)
     start = asset.rows.index[0].date()
     return Pin(data_start=start, validation_start=validation, test_start=test, block=block)
 

@@ -34,6 +34,8 @@ LAYOUTS: dict[Frequency, Layout] = {
     "weekly": Layout(36, 24, "year", 290),
     "monthly": Layout(60, 36, "year", 115),
 }
+# One fit on many assets has enough rows much sooner, and a test needs all the months it can get.
+MONTHLY_CROSS_SECTION = Layout(24, 12, "year", 60)
 
 
 def _shifted(day: date, months: int) -> date:
@@ -57,12 +59,17 @@ def _too_little(examples: Examples, needed: int) -> InputError:
     )
 
 
-def resolve_dates(examples: Examples, given: CalendarSettings) -> tuple[date, date, BlockSize]:
+def resolve_dates(
+    examples: Examples, given: CalendarSettings, is_cross_section: bool = False
+) -> tuple[date, date, BlockSize]:
     """validation_start, test_start and block: those given, and defaults for the rest.
 
-    Defaults count from the start of the data, so that appended rows never move them.
+    Defaults count from the start of the data, so that appended rows never move them. A study
+    `is_cross_section` if it is against the median asset, and all its models are shared.
     """
     layout = LAYOUTS[examples.frequency]
+    if is_cross_section and examples.frequency == "monthly":
+        layout = MONTHLY_CROSS_SECTION
     is_default = not (given.validation_start or given.test_start)
     is_short = is_default and examples.source_rows < layout.min_rows
     if is_short or examples.start is None or not len(examples.dates):

@@ -245,7 +245,8 @@ def _read_calls(
 ) -> CallFile:
     file = read_call_file(entry, assets, as_of, last_possible_date(entry, study, assets))
     dates = np.unique(np.concatenate([days(record.calls.index) for record in file.records]))
-    extent = {"first": dates[0].item(), "last": dates[-1].item(), "rows": len(dates)}
+    rows = sum(len(record.calls) for record in file.records)
+    extent = {"first": dates[0].item(), "last": dates[-1].item(), "rows": rows}
     stated = {"origin": entry.source, "timing_checked": entry.timing_checked}
     sources.add("calls", entry.path, unpriced=file.unpriced, **stated, **extent)
     return file

@@ -262,6 +262,12 @@ class Models(_Grids):
     use: Annotated[list[ModelName], Listed] = [*FAMILIES, *ENSEMBLES]
     custom: Annotated[list[CustomFamily], Field(max_length=5), Listed] = []
 
+    @property
+    def are_all_shared(self) -> bool:
+        """Whether every model is fitted on all the assets' rows."""
+        names = {*self.use, *(each.name for each in self.custom)} - {"baseline"}
+        return all(map(self.is_shared, names))
+
     def grid(self, name: str) -> dict[str, list[Any]]:
         """The values to try for each key of a built-in or custom family."""
         for custom in self.custom:

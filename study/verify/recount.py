@@ -106,8 +106,7 @@ def recount(
         *check_records(record, files, groups),
     ]
     if record.pooled:
-        pooled = len(record.pooled.models)
-        proved.append(f"The {pooled:,} verdicts over all assets follow from the same calls.")
+        proved.append("Each verdict over all assets follows from the same calls.")
     return proved, groups
 
 

@@ -33,6 +33,19 @@ Summary: TypeAlias = list[str | ReportTable]
 ASSETS_NAMED = 5
 
 
+def _each_case(cases: Mapping[str, Flag], names_assets: bool) -> list[str]:
+    """One line for each wording of a flag."""
+    holders: dict[tuple[str, str], list[str]] = {}
+    for asset, flag in cases.items():
+        holders.setdefault((flag.code, flag_message(flag)), []).append(asset)
+    return [
+        f"Flag {code} ({', '.join(assets)}): {message}"
+        if names_assets
+        else f"Flag {code}: {message}"
+        for (code, message), assets in holders.items()
+    ]
+
+
 def cautions(flags: Mapping[str, Sequence[Flag]], skipped: Sequence[Skipped]) -> list[str]:
     """The flags of each asset, and the assets left out. Among many, a flag is said only once."""
     lines = []
@@ -44,9 +57,7 @@ def cautions(flags: Mapping[str, Sequence[Flag]], skipped: Sequence[Skipped]) ->
             some = f"on {len(cases)} assets, such as {asset}"
             lines.append(f"Flag {first.code} {some}: {flag_message(first)}")
         else:
-            for asset, flag in cases.items():
-                where = f" ({asset})" if len(flags) > 1 else ""
-                lines.append(f"Flag {flag.code}{where}: {flag_message(flag)}")
+            lines += _each_case(cases, names_assets=len(flags) > 1)
     return lines + [f"Not evaluated: {each.name}. {each.reason}" for each in skipped]
 
 

@@ -43,7 +43,7 @@ def check_calls(file: Path, keywords: dict[str, Any], name: str | None, as_json:
     for read in found["files"]:
         show(read["file"])
         for each in read["values"]:
-            value = each["value"] if each["value"] == "numbers" else quoted(each["value"])
+            value = "the number" if each["value"] == "numbers" else quoted(each["value"])
             call = _CALLS.get(each["call"], each["call"])
             show(f"  {each['column']}: {value} is {call} ({counted(each['cells'], 'row')})")
         if unpriced := read["unpriced"]:

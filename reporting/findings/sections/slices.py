@@ -110,6 +110,8 @@ def _of_group(subject: Subject, group: Group) -> list[Part]:
         ColumnHead("Edge", True, "Edge"),
     ]
     note = f"{_LUCK} {_DEFINITIONS}" if "move" in right else _LUCK
+    if not subject.picked:
+        note += f" A slice of under {_FEWEST_PRINTED} calls is left out."
     title = f"{model_name(lead.caller)}, slice by slice"
     return [ReportTable(title, columns, rows, note, key="slices")] if rows else []
 

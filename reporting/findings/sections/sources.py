@@ -48,6 +48,8 @@ def files_table(run: Run, asset: SavedAsset | None) -> ReportTable:
     ]
     columns = [*words("File", "Used as", "Stated origin", "First", "Last"), *figures("Rows")]
     note = "An origin is as the study's author stated it; updown cannot confirm it."
+    if len(run.assets) > 1 or run.outside_records:
+        note += " A date counts as a row for each asset and caller that has it."
     return ReportTable(
         "Input files", columns, rows, note, key="sources", printed_rows=_MOST_PRINTED
     )

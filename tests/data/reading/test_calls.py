@@ -415,3 +415,16 @@ def test_workbooks_and_parquet_files(tmp_path, suffix):
     a, b, c = (each.calls["call"].tolist() for each in found.records)
     assert a == b == ["up", "down", "empty", "up"]
     assert c == ["up", "down", "down", "up"]
+
+
+@pytest.mark.parametrize("header", ["Published", "Released", "Sent"])
+@pytest.mark.parametrize("title", [[], ["Ratings history"], ["Ratings history", ""]])
+@pytest.mark.parametrize("step", [1, -1])
+def test_no_call_is_lost_under_any_header_of_the_dates(read, header, title, step):
+    rows = zip([header, *DATES], ["Rating", *USUAL], strict=True)
+    assert calls(read([*title, *(",".join(row[::step]) for row in rows)])) == USUAL
+
+
+def test_a_missing_date_does_not_turn_the_calls_above_it_into_titles(read):
+    lines = ["Sent,Rating", f"{DATES[0]},up", ",", "n/a,", *column(USUAL)[2:]]
+    assert calls(read(lines)) == USUAL

@@ -265,3 +265,16 @@ def test_assets_that_close_hours_apart_cannot_be_stated_to_close_at_once(tmp_pat
     settings["data"][1]["closes_at"] = "16:00 America/New_York"
     with pytest.raises(InputError, match="all assets close at once"):
         validate(settings, "study")
+
+
+@pytest.mark.parametrize(
+    ("use", "test_start"), [(["shared"], "2013-01-01"), (["shared", "ridge"], "2018-01-01")]
+)
+def test_months_are_tested_sooner_where_every_model_is_shared(tmp_path, use, test_start):
+    dates = pd.date_range("2010-01-31", periods=120, freq="ME", name="date")
+    closes = {f"a{n}": random_prices(120, seed=n)[["close"]].set_axis(dates) for n in range(6)}
+    study = write_study(tmp_path, closes, target=MEDIAN, models={"use": use})
+    run = run_file(study, tmp_path / "runs")
+    first = run.record.assets[0]
+    assert str(first.calendar.test_start) == test_start
+    assert run.predictions(first).query("model == 'shared'")["score"].ne(0).all()
