@@ -25,7 +25,7 @@ from updown.study.store.saved_run import DECISIONS_FILE, REPORT_FILE
 
 # Four years of daily rows: the shortest history that gets the default quarterly calendar.
 UNIVERSE_ROWS = 1_050
-FEW_ASSETS = 10
+FEW_ASSETS = 4
 LARGE_ASSETS, TWENTY_YEARS = 500, 5_220
 # The two settings with which docs/performance.md starts a cluster.
 CLUSTER_SETTINGS = {
@@ -42,13 +42,13 @@ def _universe(folder: Path, assets: int, rows: int = UNIVERSE_ROWS, **settings: 
 
 def workers(folder: Path) -> Iterator[Row]:
     """What a second core brings."""
-    study = _universe(folder, 20)
+    study = _universe(folder, 2 * FEW_ASSETS)
     one, two = timed_run(study, "one", "--jobs", "1"), timed_run(study, "two", "--jobs", "2")
     require(one.predictions == two.predictions, "predictions")
     found = (
         f"{one.seconds / two.seconds:.2f} times: {two.seconds:.0f} s against {one.seconds:.0f} s"
     )
-    yield "2 workers against 1, 20 assets", found
+    yield f"2 workers against 1, {2 * FEW_ASSETS} assets", found
 
 
 def _require_same_start(few: Timed, many: Timed) -> None:

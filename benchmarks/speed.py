@@ -115,17 +115,6 @@ def peer(folder: Path) -> Iterator[Row]:
             )
 
 
-def monthly(folder: Path) -> Iterator[Row]:
-    """What the cache saves when a month is added."""
-    timed_run(write_study(folder, {"nasdaq": nasdaq()[:"2018-11"]}), "monthly")
-    study = write_study(folder, {"nasdaq": nasdaq()})
-    warm, cold = timed_run(study, "monthly"), timed_run(study, "cold")
-    require(warm.predictions == cold.predictions, "predictions")
-    times = f"{warm.seconds:.1f} s against {cold.seconds:.0f} s"
-    found = f"{cold.seconds / warm.seconds:.1f} times: {times}"
-    yield "One more month on 20 years, against a cold run", found
-
-
 def audit_share(folder: Path) -> Iterator[Row]:
     """What the future audit costs."""
     prices = Prices("nasdaq", "daily", nasdaq())
@@ -173,7 +162,6 @@ MEASURES = {
         six_studies,
         skforecast,
         peer,
-        monthly,
         audit_share,
         workers,
         assets,

@@ -210,6 +210,32 @@ def test_the_pooled_verdict_leads_and_names_an_asset_that_won_alone(many_asset_r
     assert "1 asset could not be evaluated: SHORT." in remarks(run, None)["Left out"]
 
 
+def test_a_pool_that_is_ahead_of_the_baseline_names_the_rivals_that_stopped_it(many_asset_run):
+    run = many_asset_run.record
+    figures = {"rule": "constant-call", "edge_interval": (0.05, 0.2), "decisions": 200, "ups": 90}
+    answer = answer_for(changed(run, pooled=with_cards(run.pooled, **figures)))
+    assert "beats both the baseline and always calling one way" in answer.sentence
+    assert "each asset its usual way. Always calling down was right on 55.0%." in answer.detail
+
+
+def test_information_beside_a_win_in_doubt_does_not_deny_the_lead(many_asset_run):
+    run = many_asset_run.record
+    found = replace(run.pooled.leader.information, verdict="informative", rule="win")
+    doubted = {"verdict": "suspect", "rule": "unvouched", "flags": ["averaged-prices"], "edge": 0.1}
+    answer = answer_for(changed(run, pooled=with_cards(run.pooled, information=found, **doubted)))
+    assert answer.further.startswith("Leaving out the assets that are in doubt")
+
+
+def test_a_paper_leaves_out_only_assets_with_no_evidence(many_asset_run, monkeypatch):
+    monkeypatch.setattr(assets, "LISTED_ON_PAPER", 1)
+    first, second, third = many_asset_run.record.assets
+    run = changed(
+        many_asset_run.record, assets=[first, judged(second, "faded"), judged(third, "win")]
+    )
+    table = assets.ranked_table(run)
+    assert [row[0] for row in texts(table)][: table.printed_rows] == ["CCC", "BBB"]
+
+
 def test_a_pooled_win_that_one_asset_carries_says_so(many_asset_run):
     pooled = many_asset_run.record.pooled
     won = replace(pooled.models["knn"], rule="win", verdict="beats-baseline", carried_by="BBB")

@@ -12,6 +12,8 @@ from updown.study.ledger.afterwards import afterwards
 from updown.study.store.saved_run import list_runs
 from updown.study.verify.integrity import check_ledger
 
+# A saved study's own grid names `C`, which scikit-learn 1.10 renames.
+pytestmark = pytest.mark.filterwarnings("ignore:'C' was deprecated")
 FIXTURES = ROOT / "tests/fixtures/runs"
 BLAME = {
     "test-reused",
@@ -71,7 +73,6 @@ def test_the_committed_ledger_keeps_its_chain_and_counts_for_another_month(tmp_p
         (old_studies.bouncing, 21, ["“Beats baseline” to “Suspect”", "rests on the last bar"]),
     ],
 )
-@pytest.mark.filterwarnings("ignore:'C' was deprecated")  # the saved study's own grid names it
 def test_the_first_run_after_the_upgrade_says_what_changed_and_blames_nobody(
     folder, study, new, phrases
 ):

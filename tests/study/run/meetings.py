@@ -105,5 +105,7 @@ def decisions_of(meeting, run_folder):
         for name, day, up, usual in calls:
             if day in outcomes.index:
                 rose, known_on = outcomes.loc[day]
-                rows.append((name, ticker, day, known_on, up == rose, usual == rose))
-    return pd.DataFrame(rows, columns=["caller", "asset", "date", "known_on", "right", "baseline"])
+                rows.append((name, ticker, day, known_on, up == rose, usual == rose, rose))
+    return pd.DataFrame(
+        rows, columns=["caller", "asset", "date", "known_on", "right", "baseline", "rose"]
+    )

@@ -66,7 +66,7 @@ def test_a_large_run_is_recounted_from_its_bits_alone(universe, monkeypatch):
     monkeypatch.setattr(saved, "MAX_ATTACHED_PREDICTION_BYTES", 1_000)
     files = files_of(universe)
     assert "predictions.csv" not in files
-    assert "verdicts over all assets" in recount(universe.record, files)[0][-1]
+    assert "verdict over all assets" in recount(universe.record, files)[0][-1]
 
 
 def test_a_forged_pooled_verdict_fails(universe):

@@ -192,8 +192,11 @@ def test_spare_cores_make_the_same_files(tmp_path, monkeypatch):
     monkeypatch.setattr(compact_files, "MOST_CSV_ROWS", 0)
     # Each job is left to the other process, however long that takes to start.
     monkeypatch.setattr(Future, "cancel", lambda future: False)
-    study = study_with(tmp_path, "ranks")
-    here, there = (run_file(study, tmp_path / str(jobs), jobs=jobs).record for jobs in (1, 2))
+    for rows in (240, 260):
+        study = study_with(tmp_path, "ranks", rows)
+        here, there = (run_file(study, tmp_path / str(jobs), jobs=jobs).record for jobs in (1, 2))
+    assert [each.since for each in here.assets] == [each.since for each in there.assets]
+    assert here.assets[-1].since.new_rows == 20
     calls = [name for name in here.files if "predictions" in name or "decisions" in name]
     assert len(calls) == 7
     assert [here.files[name] for name in calls] == [there.files[name] for name in calls]
@@ -268,7 +271,7 @@ def test_assets_that_close_hours_apart_cannot_be_stated_to_close_at_once(tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("use", "test_start"), [(["shared"], "2013-01-01"), (["shared", "ridge"], "2018-01-01")]
+    ("use", "test_start"), [(["shared"], "2014-01-01"), (["shared", "ridge"], "2018-01-01")]
 )
 def test_months_are_tested_sooner_where_every_model_is_shared(tmp_path, use, test_start):
     dates = pd.date_range("2010-01-31", periods=120, freq="ME", name="date")

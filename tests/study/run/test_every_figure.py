@@ -30,6 +30,7 @@ def counted(decisions):
         calls=("right", "size"),
         right=("right", "sum"),
         baseline=("baseline", "sum"),
+        rose=("rose", "sum"),
         first=("date", "min"),
         last=("date", "max"),
         dates=("date", "nunique"),
@@ -150,7 +151,7 @@ def test_no_other_rate_or_date_is_shown(held, where):
         with_models = shared.merge(shared.query("caller == 'ridge'")[["asset", "date"]])
         tables.append(counted(with_models))
     figures = pd.concat(tables)
-    rates = pd.concat([figures[key] / figures["calls"] for key in ("right", "baseline")])
+    rates = pd.concat([figures[key] / figures["calls"] for key in ("right", "baseline", "rose")])
     assert set(re.findall(RATE, text)) <= {f"{rate:.1%}" for rate in (*rates, *(1 - rates))}
     last_close = max(prices.index[-1] for prices in held.meeting.prices.values())
     days = {*figures["first"], *figures["last"], LAST_MONTH, last_close, held.run.record.created}

@@ -160,3 +160,8 @@ def test_the_leader_is_compared_with_each_other_caller(tmp_path):
         "cannot be told from (Ash|Birch); it is clearly ahead of Cedar; .* too few .* Damson",
         said["One against another"],
     )
+
+
+def test_the_sources_count_each_callers_dates(timer):
+    calls, run = timer
+    assert [each.rows for each in run.record.sources] == [len(RISING), calls.size]
