@@ -6,7 +6,6 @@ Each side makes its own runs, month by month, and the commands then work on the 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from benchmarks.markets import VOLATILITY, weekdays
 from updown.dashboard.pages import PAGES
 from updown.data.samples import nasdaq
 
-MONTH, VIEWS = 21, 9
+MONTH, VIEWS = 21, 25
 SMALL_ROWS, LARGE_ROWS, LARGE_ASSETS, LARGE_MONTHS = 2_000, 2_600, 60, 4
 
 
@@ -43,13 +42,14 @@ def _commands(study: Path, run: Path) -> dict[str, list[str]]:
 
 
 def _pages(size: str, folders: Sequence[Path], sides: Sequence[list[str]]) -> Iterator[Row]:
-    """A page's first view, and the median of the later ones."""
+    """The fastest of many views of each page, and the first views of all the pages together."""
+    first = np.zeros(len(sides))
     with serving(folders[0], sides[0]) as (now, _), serving(folders[1], sides[1]) as (before, _):
         for page in PAGES:
             views = [[1_000 * seconds(each, page) for each in (now, before)] for _ in range(VIEWS)]
-            yield _row(f"{size}: the first view of {page}", views[0], "ms")
-            later = [median(side) for side in zip(*views[1:], strict=True)]
-            yield _row(f"{size}: later views of {page}", later, "ms")
+            first += views[0]
+            yield _row(f"{size}: the page {page}", np.min(views, axis=0).tolist(), "ms")
+    yield _row(f"{size}: the first view of every page", first.tolist(), "ms")
 
 
 def _survey(
@@ -70,7 +70,7 @@ def _survey(
     for pair in zip(*(_commands(study, run).items() for run in newest), strict=True):
         whole = [[*side, *words] for side, (_, words) in zip(sides.values(), pair, strict=True)]
         times = []
-        for _ in range(1 if "--refit" in whole[0] else repeats):
+        for _ in range(repeats):
             times.append([fastest(command, 1) for command in whole])
             for side in sides:
                 shutil.rmtree(folder / f"{side}-papers", ignore_errors=True)

@@ -102,7 +102,7 @@ def _events(write: Writer, horizon: int, echo: float, generator: np.random.Gener
         found = evaluate(asset.examples, asset.calendar, plan.method, run_here)
         checks = check_inputs(evidence_of(plan, asset, found.rows[0], found))
         flags = {flag.code for flag in flags_of(checks)}
-        group = CallerGroup(asset.asset.name, found.decisions())
+        group = CallerGroup(asset.asset.name, found.decisions(), choices=found.choices)
         run = Simulated([asset.market], plan.method, [found], [group])
 
         def wins(codes: set[str]) -> bool:

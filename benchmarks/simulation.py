@@ -124,7 +124,9 @@ def simulate(
         evidence = Evidence(market.asset, market.examples, found.rows[0], series, vouched, found)
         flags = [flag.code for flag in flags_of(check_inputs(evidence))] if checks_inputs else []
         evaluations.append(found)
-        groups.append(CallerGroup(market.asset.name, found.decisions(), flags, cleared))
+        groups.append(
+            CallerGroup(market.asset.name, found.decisions(), flags, cleared, choices=found.choices)
+        )
     return Simulated(markets, method, evaluations, groups)
 
 

@@ -13,7 +13,6 @@ from updown.data.examples import Recipe
 from updown.models.fitting import run_here
 from updown.models.scoring.challenger import Challenger
 from updown.models.scoring.judge import Judge
-from updown.study.old_formats.format_2_challenges import with_old_rules
 from updown.study.old_formats.rules import RULES
 
 ROWS = BEFORE_TEST + 2_500
@@ -53,7 +52,6 @@ def _kept(make: Callable[[Generator], Asset], horizon: int, generator: Generator
     challenged = Challenger(run.markets, run.method, run_here).challenge(run.groups, Judge(tests))
     judged = {
         "Unchallenged": RULES[1].judge(tests).scorecards(run.groups),
-        "Release 0.2.0": RULES[2].judge(tests).scorecards([with_old_rules(challenged[0], market)]),
         "`beats-baseline`": Judge(tests).scorecards(challenged),
     }
     cards = {name: found[market.asset.name].values() for name, found in judged.items()}

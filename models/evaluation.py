@@ -14,7 +14,7 @@ from updown.models.callers.call_sheet import CallSheet
 from updown.models.callers.ensembles import Ensemble
 from updown.models.callers.fitted import Baseline, Caller, Calls, ChosenCandidate, Workings
 from updown.models.fitting import Runner, run_here
-from updown.models.score_table import Method, ScoreTable, fill_table
+from updown.models.score_table import Choices, Method, ScoreTable, fill_table
 from updown.models.scoring.decisions import Decisions
 
 CallsByName = dict[str, Calls]
@@ -46,6 +46,14 @@ class Evaluation:
     def chosen(self, family: str, block: Block) -> int:
         """The number of the family's candidate that makes a test block's calls."""
         return self.table.families[family].best(self.examples.label, block.selection)
+
+    @property
+    def choices(self) -> Choices:
+        """The same for every family and test stretch."""
+        stretches = self.table.test_stretches
+        return {
+            name: {s.name: self.chosen(name, s) for s in stretches} for name in self.table.families
+        }
 
     @cached_property
     def sheet(self) -> CallSheet:
@@ -85,15 +93,16 @@ def evaluate(
     run: Runner = run_here,
     more_callers: Sequence[Caller] = (),
     hand_over: Callable[[Callable[[], CallsByName]], CallsByName] = operator.call,
+    kept: Choices | None = None,
 ) -> Evaluation:
     """Fit the method's families block by block, and collect every caller's test calls.
 
     Examples that end before the test give the calls of the validation blocks instead.
     `hand_over` may make the method's own calls elsewhere. `more_callers` are asked here, since
-    they may need other assets' rows.
+    they may need other assets' rows. With `kept`, no candidate is chosen afresh.
     """
     blocks = make_blocks(examples, calendar)
-    table = fill_table(examples, blocks, calendar, method, run)
+    table = fill_table(examples, blocks, calendar, method, run, kept)
     workings = Workings(examples, table.test_stretches or _validation(examples, table), table)
     own_callers = callers_of(method)
     made = hand_over(partial(_calls_of, own_callers, workings)) | _calls_of(more_callers, workings)

@@ -3,8 +3,8 @@
 Choosing from its earlier blocks equals nested time-ordered cross-validation.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 import numpy as np
@@ -14,6 +14,9 @@ from updown.data.examples import Examples
 from updown.models.calendar import Block, Calendar
 from updown.models.families.family import Family
 from updown.models.fitting import Fitted, Preparation, Runner, Task
+
+# By family and then by test stretch, the number of the candidate that makes the calls.
+Choices = Mapping[str, Mapping[str, int]]
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,16 @@ class Method:
 
 @dataclass(frozen=True)
 class FamilyScores:
-    """`scores` and `calls` are candidate by example row. `fits` follows `ScoreTable.stretches`."""
+    """`scores` and `calls` are candidate by example row. `fits` follows `ScoreTable.stretches`.
+
+    Where an earlier evaluation's choices are `kept`, only those candidates have been fitted.
+    """
 
     family: Family
     scores: Floats
     calls: Bools
     fits: list[Fitted]
+    kept: Mapping[str, int] = field(default_factory=dict)
 
     def errors(self, label: Floats, rows: Rows) -> Rows:
         """Each candidate's number of wrong calls on `rows`."""
@@ -56,6 +63,10 @@ class FamilyScores:
     def best(self, label: Floats, rows: Rows) -> int:
         """The candidate with the fewest errors on `rows`. A tie goes to the first in the grid."""
         return int(self.errors(label, rows).argmin())
+
+    def chosen(self, label: Floats, stretch: Block) -> int:
+        """The candidate that makes a stretch's calls."""
+        return self.kept[stretch.name] if self.kept else self.best(label, stretch.selection)
 
 
 @dataclass(frozen=True)
@@ -98,16 +109,37 @@ def only(family: Family, candidate: int) -> Family:
     return replace(family, candidates=(family.candidates[candidate],))
 
 
+def _kept_fits(
+    stretches: Sequence[Block], kept: Mapping[str, int], with_past: bool
+) -> list[tuple[Block, int]]:
+    """Each test stretch's candidate on that stretch and, `with_past`, on those that chose it."""
+    needed: dict[tuple[Block, int], None] = {}
+    for test in (each for each in stretches if each.name in kept):
+        since = test.selects_from if with_past else test.rows[0]
+        for stretch in (each for each in stretches if since <= each.rows[0] <= test.rows[0]):
+            needed[stretch, kept[test.name]] = None
+    return list(needed)
+
+
 def fill_table(
-    examples: Examples, blocks: Sequence[Block], calendar: Calendar, method: Method, run: Runner
+    examples: Examples,
+    blocks: Sequence[Block],
+    calendar: Calendar,
+    method: Method,
+    run: Runner,
+    kept: Choices | None = None,
 ) -> ScoreTable:
-    """Fit and score every candidate. A frozen model's test gets only the chosen ones."""
+    """Fit and score every candidate, or only those `kept`. A frozen test gets the chosen ones."""
     stretches = stretches_of(blocks)
     columns = {}
     for family in method.families:
         shape = (len(family.candidates), len(examples.dates))
         columns[family.name] = FamilyScores(
-            family, np.full(shape, np.nan), np.zeros(shape, dtype=bool), []
+            family,
+            np.full(shape, np.nan),
+            np.zeros(shape, dtype=bool),
+            [],
+            kept[family.name] if kept else {},
         )
 
     def fill(work: list[tuple[Block, Family, int]]) -> None:
@@ -118,6 +150,16 @@ def fill_table(
             column.calls[candidates, stretch.rows] = fitted.calls
             column.fits.append(fitted)
 
+    if kept:
+        with_past = "stack" in method.ensembles
+        fill(
+            [
+                (stretch, only(family, number), number)
+                for family in method.families
+                for stretch, number in _kept_fits(stretches, kept[family.name], with_past)
+            ]
+        )
+        return ScoreTable(stretches, columns)
     whole_grid = stretches[:1] if calendar.frozen else stretches
     fill([(stretch, family, 0) for stretch in whole_grid for family in method.families])
     for stretch in stretches[len(whole_grid) :]:

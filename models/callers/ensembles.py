@@ -67,7 +67,7 @@ class Ensemble:
 
 def _members(workings: Workings, stretch: Block) -> Members:
     label, rows, past = workings.examples.label, stretch.rows, stretch.selection
-    chosen = [(each, each.best(label, past)) for each in workings.table.families.values()]
+    chosen = [(each, each.chosen(label, stretch)) for each in workings.table.families.values()]
     return Members(
         scores=np.column_stack([family.scores[best, rows] for family, best in chosen]),
         calls=np.column_stack([family.calls[best, rows] for family, best in chosen]),

@@ -114,7 +114,7 @@ class ChosenCandidate:
         column, label = workings.table.families[self.name], workings.examples.label
         chosen = np.concatenate(
             [
-                np.full(len(stretch.rows), column.best(label, stretch.selection))
+                np.full(len(stretch.rows), column.chosen(label, stretch))
                 for stretch in workings.stretches
             ]
         )

@@ -74,7 +74,14 @@ class Challenger:
         if any(column.reads_last_bar for column in examples.columns):
             more = [self._shared(n).on(market) for n in self._method.across_assets if n in winners]
             needed = _method_for(winners, self._method)
-            late = evaluate(without_last_bar(examples), market.calendar, needed, self._run, more)
+            late = evaluate(
+                without_last_bar(examples),
+                market.calendar,
+                needed,
+                self._run,
+                more,
+                kept=group.choices,
+            )
             found = replace(found, withheld=_calls_of(winners, late.decisions()))
         return replace(group, challenge_calls=found)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from updown.data.arrays import Bools, Days, Floats, Rows
 from updown.models.checks.input_checks import PRICE_FLAGS
+from updown.models.score_table import Choices
 from updown.models.scoring.decisions import Decisions
 from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL, Score
 from updown.models.scoring.statistics import SPANS_PER_TERM, Mean, even_dates, mean_of, score_of
@@ -55,7 +56,7 @@ class CallerGroup:
     An asset's fitted models are one group, and each outside caller is another. `flags` are the
     codes that bear on them. `vouched` names the study's statements that can clear a challenge.
     `challenge_calls` are needed only once one of them has won. `claimed` is the accuracy that is
-    claimed for an outside caller.
+    claimed for an outside caller. A refit keeps the models' `choices`, if it is given them.
     """
 
     asset: str
@@ -67,6 +68,7 @@ class CallerGroup:
     live: LiveCalls | None = None
     claimed: float | None = None
     spared: Collection[tuple[str, str]] = ()
+    choices: Choices | None = None
 
     def flags_on(self, caller: str) -> set[str]:
         """The codes that bear on one caller. `spared` pairs a code with one that it does not."""

@@ -38,6 +38,8 @@ class FormatRules:
     later_flags: frozenset[str] = frozenset()
     # A refitted group, with the calls that the release challenged its wins by.
     as_challenged: Callable[[CallerGroup, Market], CallerGroup] = lambda group, _: group
+    # Whether that challenge's refit kept each block's settings, and did not choose afresh.
+    keeps_choices: bool = True
     # Whether calls on a stock that stopped trading are settled, and files of calls read as today.
     settles_ended_stocks: bool = True
     reads_calls_as_today: bool = True
@@ -61,6 +63,7 @@ RULES = {
         Format2Judge,
         later_flags=frozenset({"statement-contradicted", "training-unverified"}),
         as_challenged=with_old_rules,
+        keeps_choices=False,
         settles_ended_stocks=False,
         reads_calls_as_today=False,
         reads_prices_as_today=False,

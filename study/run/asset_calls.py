@@ -68,7 +68,7 @@ class AssetCalls:
             decisions, codes = self.fitted.decisions(), codes_on(flags, None)
             live = LiveCalls(decisions.dates > np.datetime64(entered), decisions.span)
             group = CallerGroup(asset.asset.name, decisions, codes, vouched, live=live)
-            groups.append(replace(group, spared=spared_by(flags)))
+            groups.append(replace(group, spared=spared_by(flags), choices=self.fitted.choices))
         if asset.outside:
             groups += outside_groups(asset.market, asset.outside, self.outside, flags, vouched)
         return groups

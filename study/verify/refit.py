@@ -121,6 +121,8 @@ def _compare_challenges(
 ) -> None:
     """Challenge the wins again, and compare that and the flat closes with what was saved."""
     saved = unpack_decisions(run.path(DECISIONS_FILE).read_bytes())
+    if not RULES[run.record.format].keeps_choices:
+        groups = [replace(group, choices=None) for group in groups]
     challenger = Challenger([asset.market for asset in plan.assets], plan.method, fitter)
     planned = {asset.asset.name: asset for asset in plan.assets}
     for group, was in zip(challenger.challenge(groups, judge_of(run.record)), saved, strict=True):
