@@ -137,7 +137,13 @@ class OneAsset:
 
     def calls_by(self, caller: str) -> pd.DataFrame:
         """One caller's predictions, with its own baseline's call on each date."""
-        return calls_by(self.predictions, self.asset, self.asset.models[caller])
+        if caller not in self._calls:
+            self._calls[caller] = calls_by(self.predictions, self.asset, self.asset.models[caller])
+        return self._calls[caller]
+
+    @cached_property
+    def _calls(self) -> dict[str, pd.DataFrame]:
+        return {}
 
     def blocks_of(self, cards: Sequence[Scorecard]) -> list[BlockScores]:
         """The scores of a group in each block."""

@@ -107,9 +107,10 @@ def _errors_chart(subject: Subject, group: Group) -> Chart:
 
 def running_gain(calls: pd.DataFrame) -> "pd.Series[int]":
     """By date, the running count of one caller's right calls minus its baseline's."""
-    known = calls.dropna(subset="actual").set_index("date").sort_index()
-    own, usual = ((known[key] == known["actual"]).astype(int) for key in ("predicted", "baseline"))
-    return (own - usual).cumsum()
+    actual = calls["actual"].to_numpy()
+    own, usual = (calls[key].to_numpy() == actual for key in ("predicted", "baseline"))
+    gains = pd.Series(own.astype(int) - usual, calls["date"])
+    return gains[pd.notna(actual)].sort_index().cumsum()
 
 
 def _gained_chart(subject: OneAsset, group: Group) -> Chart:

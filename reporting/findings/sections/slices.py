@@ -59,11 +59,9 @@ def _years(dates: pd.DatetimeIndex) -> "pd.Series[str]":
     """A long test is cut into runs of several years, so that the table stays short."""
     first, last = dates[0].year, dates[-1].year
     step = (last - first) // _MOST_YEAR_ROWS + 1
-    starts = [year - (year - first) % step for year in dates.year]
-    ends = [min(start + step - 1, last) for start in starts]
-    return pd.Series(
-        [str(a) if a == b else f"{a} to {b}" for a, b in zip(starts, ends, strict=True)]
-    )
+    spans = ((start, min(start + step - 1, last)) for start in range(first, last + 1, step))
+    names = [str(start) if start == end else f"{start} to {end}" for start, end in spans]
+    return pd.Series(pd.Categorical.from_codes((dates.year - first) // step, pd.Index(names)))
 
 
 def _sliced(subject: OneAsset, caller: str) -> pd.DataFrame:
@@ -96,12 +94,13 @@ def _of_group(subject: Subject, group: Group) -> list[Part]:
     right = pd.concat(parts).sort_values("date", ignore_index=True)
     rows = []
     for slicing in _slicings(right):
-        for name, part in right.groupby(slicing, observed=True):
-            if not (subject.picked or _FEWEST_PRINTED <= len(part) < len(right)):
-                continue
-            own, baseline = float(part["predicted"].mean()), float(part["baseline"].mean())
-            rates = [percent_cell(own), percent_cell(baseline), edge_cell(own - baseline)]
-            rows.append([Cell(str(name)), count_cell(len(part)), *rates])
+        slices = right[["predicted", "baseline"]].groupby(slicing, observed=True)
+        for (name, own, baseline), calls in zip(
+            slices.mean().itertuples(), slices.size(), strict=True
+        ):
+            if subject.picked or _FEWEST_PRINTED <= calls < len(right):
+                rates = [percent_cell(own), percent_cell(baseline), edge_cell(own - baseline)]
+                rows.append([Cell(str(name)), count_cell(calls), *rates])
     columns = [
         ColumnHead("Slice"),
         ColumnHead("Calls", True, "Call"),
