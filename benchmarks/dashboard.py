@@ -1,4 +1,4 @@
-"""The dashboard over 60 runs of 100 assets, beside one run of one asset, and under 30 viewers.
+"""The dashboard over 60 runs of 100 assets, beside two runs of 25, and under 30 viewers.
 
 Then the list of 50 studies of 36 runs each, beside one Overview.
 
@@ -195,21 +195,14 @@ def megabytes(process: int) -> float:
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(process)])) / 1_024
 
 
-def compare_pages(small: str, double: str, large: str) -> None:
-    """Each request to the large folder is for another asset, so no answer is a repeat.
-
-    History compares two runs and keeps the result, so it is set against a folder of two runs that
-    has an asset for each request.
-    """
-    print(f"{'Page':<22}{'1 x 1':>10}{f'{RUNS} x {ASSETS}':>10}{'ratio':>8}")
+def compare_pages(few: str, many_runs: str) -> None:
+    """A page is kept for its next viewer, so each request for one asset names another."""
+    print(f"{'Page':<22}{f'2 x {REPEATS}':>10}{f'{RUNS} x {ASSETS}':>10}{'ratio':>8}")
     cases = [(page, page, "?asset=Asset+{}") for page in PAGES]
     cases += [(f"{page}, all assets", page, "") for page in (OVERVIEW, "checks", "history")]
     for label, page, query in cases:
-        base, own = (double, query) if page == "history" else (small, "")
-        pairs = [
-            (seconds(base, page, own.format(n)), seconds(large, page, query.format(n)))
-            for n in range(REPEATS)
-        ]
+        queries = [query.format(n) for n in range(REPEATS)]
+        pairs = [(seconds(few, page, each), seconds(many_runs, page, each)) for each in queries]
         one, many = (1_000 * median(times) for times in zip(*pairs, strict=True))
         print(f"{label:<22}{one:>7.1f} ms{many:>7.1f} ms{many / one:>8.2f}")
 
@@ -250,9 +243,9 @@ def pages() -> None:
         run = real_run(folder)
         copy_out(run, folder / "two", 2, REPEATS)
         copy_out(run, folder / "many", RUNS, ASSETS)
-        with serving(folder / "walk") as (small, lone), serving(folder / "many") as (large, busy):
+        with serving(folder / "walk") as (_, lone), serving(folder / "many") as (large, busy):
             with serving(folder / "two") as (double, _):
-                compare_pages(small, double, large)
+                compare_pages(double, large)
             start = time.perf_counter()
             with ThreadPoolExecutor(VIEWERS) as pool:
                 wrong = sum(pool.map(mistakes_of_viewer, [large] * VIEWERS, range(VIEWERS)))

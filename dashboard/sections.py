@@ -38,12 +38,11 @@ from updown.reporting.findings.parts import (
     SignOff,
     Subheading,
 )
-from updown.reporting.findings.section import OneAsset, Picked, ReportSection, Subject, Universe
+from updown.reporting.findings.section import OneAsset, Picked, ReportSection, Universe
 from updown.reporting.findings.sections import SECTIONS, since_approval
 from updown.reporting.findings.table import ReportTable
 from updown.study.history.index import Entry
-from updown.study.store.checked_files import Stamp, open_checked
-from updown.study.store.saved_run import SavedRun
+from updown.study.store.checked_files import Stamp, open_checked, stamp_of
 
 Composed = list[tuple[ReportSection, Sequence[Part]]]
 _PLOT_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}
@@ -51,16 +50,11 @@ _PLOT_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "showTips": F
 
 def section_cards(view: View) -> list[Child]:
     """The sections of the page in view that have something to say."""
-    address = view.address
-    if view.asset:
-        picked = Picked(view.model, address.block, address.date, address.feature)
-        saved = _run_for(address.page, view.entry)
-        composed = _compose(address.page, OneAsset(saved.record, view.asset, saved, picked))
-    else:
-        version = version_of(view.entry) if address.page == since_approval.SECTION.page else ()
-        composed = _compose_universe(
-            address.page, view.entry, Picked(view.model, address.block), version
-        )
+    address, asset = view.address, view.asset
+    picked = Picked(view.model, address.block, address.date, address.feature)
+    is_compared = address.page == since_approval.SECTION.page
+    version = (*(version_of(view.entry) if is_compared else ()), *_files_stamp(view))
+    composed = _compose(address.page, view.entry, asset.name if asset else None, picked, version)
     return [
         card(section.title, *components(view, parts), anchor=section.key)
         for section, parts in composed
@@ -68,20 +62,24 @@ def section_cards(view: View) -> list[Child]:
     ]
 
 
-def _run_for(page: str, entry: Entry) -> SavedRun:
-    is_compared = page == since_approval.SECTION.page
-    return against_last_approved(entry) if is_compared else open_checked(entry.folder)
-
-
-def _compose(page: str, subject: Subject) -> Composed:
-    return [(section, section.parts(subject)) for section in SECTIONS if section.page == page]
+def _files_stamp(view: View) -> Stamp:
+    """Changes with any file of the run but those of other assets, so that damage still shows."""
+    own = f"{view.asset.folder}/" if view.asset else ()
+    names = (n for n in view.run.files if n.startswith(own) or not n.startswith("assets/"))
+    return tuple(part for name in names for part in stamp_of(f"{view.entry.folder}/{name}"))
 
 
 @lru_cache(maxsize=32)
-def _compose_universe(page: str, entry: Entry, picked: Picked, _version: Stamp) -> Composed:
-    """Kept for the next viewer, since some of these sections read a file of every asset."""
-    saved = _run_for(page, entry)
-    return _compose(page, Universe(saved.record, saved, picked))
+def _compose(
+    page: str, entry: Entry, name: str | None, picked: Picked, _version: Stamp
+) -> Composed:
+    """Kept for the next viewer, since these sections read the files of one asset or of all."""
+    is_compared = page == since_approval.SECTION.page
+    saved = against_last_approved(entry) if is_compared else open_checked(entry.folder)
+    run = saved.record
+    asset = next((each for each in run.assets if each.name == name), None)
+    subject = OneAsset(run, asset, saved, picked) if asset else Universe(run, saved, picked)
+    return [(section, section.parts(subject)) for section in SECTIONS if section.page == page]
 
 
 def components(view: View, parts: Sequence[Part]) -> list[Child]:
