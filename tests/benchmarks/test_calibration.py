@@ -66,7 +66,7 @@ def test_recording_faults_would_win_unchallenged(name):
 
 @pytest.mark.parametrize("name", ["undone; horizon 1", "slow trend; horizon 1", "1,500 decisions"])
 def test_a_true_edge_meets_the_challenges(name):
-    unchallenged, _, challenged, _ = events(true_edges, name, 12).values()
+    unchallenged, challenged, _ = events(true_edges, name, 12).values()
     assert challenged >= 0.8 * unchallenged > 0.3
 
 

@@ -49,9 +49,10 @@ def test_a_statement_on_the_closes_clears_a_win_and_is_no_new_attempt(tmp_path):
 
 
 def test_only_a_win_is_refitted(tmp_path):
-    won = make_run(tmp_path / "won", {"walk": bouncing()}, models=RIDGE).record
+    won = make_run(tmp_path / "won", {"walk": bouncing()}, models=RIDGE)
     lost = make_run(tmp_path / "lost", {"walk": random_prices(900)}, models=RIDGE).record
-    assert won.fits == 2 * lost.fits
+    blocks = won.detail(won.record.assets[0]).blocks
+    assert won.record.fits == lost.fits + sum(block.role == "test" for block in blocks)
     assert lost.assets[0].models["ridge"].challenges == []
 
 
