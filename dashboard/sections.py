@@ -77,7 +77,7 @@ def _compose(
     is_compared = page == since_approval.SECTION.page
     saved = against_last_approved(entry) if is_compared else open_checked(entry.folder)
     run = saved.record
-    asset = next((each for each in run.assets if each.name == name), None)
+    asset = run.asset_named(name)
     subject = OneAsset(run, asset, saved, picked) if asset else Universe(run, saved, picked)
     return [(section, section.parts(subject)) for section in SECTIONS if section.page == page]
 

@@ -159,7 +159,7 @@ class View:
 def _summary(entry: Entry, name: str | None, _version: Stamp) -> PageOne:
     """Kept, since every page shows its warnings."""
     run = open_checked(entry.folder).record
-    asset = next((each for each in run.assets if each.name == name), None)
+    asset = run.asset_named(name)
     return summarise(run, asset, review.remarks(run, asset, since_saved(entry)))
 
 

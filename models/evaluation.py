@@ -45,7 +45,7 @@ class Evaluation:
 
     def chosen(self, family: str, block: Block) -> int:
         """The number of the family's candidate that makes a test block's calls."""
-        return self.table.families[family].best(self.examples.label, block.selection)
+        return self.table.families[family].chosen(self.examples.label, block)
 
     @property
     def choices(self) -> Choices:

@@ -56,9 +56,8 @@ def choose_asset(run: SavedRun, name: str | None) -> SavedAsset | None:
     everything = run.record.assets
     if name is None:
         return everything[0] if len(everything) == 1 else None
-    for asset in everything:
-        if asset.name == name:
-            return asset
+    if asset := run.record.asset_named(name):
+        return asset
     for skipped in run.record.skipped:
         if skipped.name == name:
             raise InputError(f"{name} has no paper, since it was not evaluated: {skipped.reason}")
@@ -135,7 +134,7 @@ def write_paper(
     with_ranking: bool = True,
 ) -> str:
     """The HTML of page 1, followed by a universe's ranking and by any `contents`."""
-    asset = next((asset for asset in run.assets if asset.name == printing.asset), None)
+    asset = run.asset_named(printing.asset)
     summary = summarise(run, asset, printing.later)
     return write_html(
         "paper.html",

@@ -97,7 +97,7 @@ def _fits_page_one(document: Any) -> bool:
 
 def _is_light(run: Run, printing: Printing) -> bool:
     """Whether page 1 has so little on it that a trial layout would be wasted."""
-    asset = next((asset for asset in run.assets if asset.name == printing.asset), None)
+    asset = run.asset_named(printing.asset)
     page = summarise(run, asset, printing.later)
     characters = sum(len(remark.text) for remark in (*page.warnings, *page.remarks))
     return len(page.scores.rows if page.scores else ()) <= _FEW_ROWS and characters <= _FEW_LETTERS

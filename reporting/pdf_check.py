@@ -160,7 +160,7 @@ def compare_visible(pdf: PdfFile, attachments: dict[str, bytes]) -> tuple[str, l
     marks = {"the boundary": BOUNDARY, "the run id": run.id, "the as-of date": str(run.as_of)}
     check_pages(printed, marks)
     printing = _printing(pdf, run, printed)
-    asset = next((asset for asset in run.assets if asset.name == printing.asset), None)
+    asset = run.asset_named(printing.asset)
     if asset is None and len(run.assets) == 1:
         raise CheckFailed("The PDF is not the paper of the asset that its attachments are about.")
     lists = _expected_rows(printed, run, asset, attachments, printing.release)

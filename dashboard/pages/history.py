@@ -94,7 +94,7 @@ def _compared(before: Entry, after: Entry, was: str | None, name: str | None) ->
     if not (since and is_last_report and since.complete):
         in_depth = name is not None or len(run.assets) <= MOST_ASSETS_IN_DEPTH
         since = compare(old, new, asset=name, in_depth=in_depth)
-    asset = next((each for each in run.assets if each.name == name), None)
+    asset = run.asset_named(name)
     cards = old.record.scorecards.get(was, {}), run.scorecards.get(name, {})
     tables = [results_table(*cards, since)] if all(cards) else []
     own = narrowed(since, run, asset)

@@ -12,7 +12,6 @@ from updown.models.calendar import Block
 from updown.models.callers.fitted import Calls, ChosenCandidate, Workings
 from updown.models.callers.shared_rows import (
     ACROSS_ASSETS,
-    LEAST_ROWS,
     SharedColumns,
     common_columns,
     cutoff_of,
@@ -106,7 +105,7 @@ class SharedFamily:
             ]
         if not train:
             raise InputError(
-                f"No asset has {LEAST_ROWS} rows to train {self.name} before {cutoff}. Set a later "
+                f"No asset has enough rows to train {self.name} before {cutoff}. Set a later "
                 "validation_start."
             )
         x, label = np.vstack([*train, *query]), np.concatenate(labels)

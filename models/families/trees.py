@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from updown.data.arrays import Bools, Floats
 from updown.models.conditions import scikit_learn
 from updown.models.families.family import SEED, BuiltInFamily, Parameter, Scores, Settings
@@ -10,15 +12,31 @@ TREES = 100
 
 
 def score_forest(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Scores]:
-    """The trees' average share of ups in the leaf where each row falls."""
-    from sklearn.ensemble import RandomForestClassifier
+    """The trees' average share of ups in the leaf where each row falls.
 
-    forests = (
-        RandomForestClassifier(TREES, min_samples_leaf=setting["min_leaf"], random_state=SEED)
+    These are the trees of scikit-learn's RandomForestClassifier, which would spend a quarter of
+    its time on copying its settings and seeding a new generator for each of them.
+    """
+    from sklearn.tree import DecisionTreeClassifier
+
+    x, query = x.astype(np.float32), query.astype(np.float32)  # as an unchecked tree needs them
+    random = np.random.RandomState(SEED)
+    trees = [
+        DecisionTreeClassifier(
+            min_samples_leaf=setting["min_leaf"], max_features="sqrt", random_state=random
+        )
         for setting in settings
-    )
+    ]
+    totals = np.zeros((len(trees), len(query)))
     with scikit_learn():
-        return [Scores(forest.fit(x, y).predict_proba(query)[:, 1]) for forest in forests]
+        for seed in random.randint(np.iinfo(np.int32).max, size=TREES):
+            random.seed(seed)
+            times_drawn = np.bincount(random.randint(len(x), size=len(x)), minlength=len(x))
+            for tree, total in zip(trees, totals, strict=True):
+                random.seed(seed)
+                tree.fit(x, y, sample_weight=times_drawn, check_input=False)
+                total += tree.predict_proba(query, check_input=False)[:, 1]
+    return [Scores(total / TREES) for total in totals]
 
 
 def score_boosting(x: Floats, y: Bools, query: Floats, settings: Settings) -> list[Scores]:

@@ -153,19 +153,10 @@ class Judge:
 
     def contest(self, entrant: Entrant) -> Contest:
         """The entrant's errors beside its rivals'. A pool's take long to add up, and are kept."""
-        groups, caller, is_second = entrant.groups, entrant.caller, entrant.question != "baseline"
         if entrant.asset is not None:
-            return (
-                information_contest(groups, caller, False)
-                if is_second
-                else contest_of(groups[0], caller)
-            )
+            return _contest(entrant)
         if entrant.key not in self._pools:
-            self._pools[entrant.key] = (
-                information_contest(groups, caller, True)
-                if is_second
-                else pooled_contest(groups, caller)
-            )
+            self._pools[entrant.key] = _contest(entrant)
         return self._pools[entrant.key]
 
     def counted(self, entrant: Entrant, contest: Contest) -> Scorecard:
@@ -320,6 +311,13 @@ class Judge:
         rest = self.contest(replace(entrant, groups=others))
         is_carried = rest.edge().value < edge / 2 or rest.p_value() >= CARRIED_LEVEL
         return strongest.asset if is_carried else None
+
+
+def _contest(entrant: Entrant) -> Contest:
+    groups, caller, is_pool = entrant.groups, entrant.caller, entrant.asset is None
+    if entrant.question == "information":
+        return information_contest(groups, caller, is_pool)
+    return pooled_contest(groups, caller) if is_pool else contest_of(groups[0], caller)
 
 
 def _calls_gained(group: CallerGroup, caller: str) -> int:

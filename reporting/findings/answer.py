@@ -145,7 +145,8 @@ def _no_evidence(cards: Sequence[Scorecard], kind: str, across: str) -> str:
         return f"No: the test found no evidence that {anyone} beats the baseline{across}.{but}"
     # A caller may be clearly ahead of the baseline, and yet not of a constant call.
     is_ahead = cards[0].rule == "constant-call"
-    rival = "both the baseline and always calling one way" if is_ahead else "the baseline"
+    one_way = "each asset one way" if cards[0].assets > 1 else "one way"
+    rival = f"both the baseline and always calling {one_way}" if is_ahead else "the baseline"
     if not tested:
         return f"There is too little data to tell whether {anyone} beats {rival}{across}."
     return (

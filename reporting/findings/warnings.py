@@ -1,6 +1,7 @@
 """The open flags as remarks for a member, those that bear on a verdict first."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from updown.models.checks.input_checks import DOUBTS, LEAKS
 from updown.models.results import Check, Figures, Flag
@@ -19,6 +20,7 @@ _ASSETS_NAMED = 3
 # These change no verdict, but the test was not untouched, a record was tampered with, or an older
 # release made the run.
 _NO_DOUBT_BUT_SERIOUS = {"test-reused", "later-dates-scored", "calls-rewritten", *old_runs.WORDS}
+_BY_CHANCE = "Among so many assets, this can be chance, and it changed no verdict."
 _IN_FULL_LATER = "Given in full after the contents."
 
 
@@ -88,20 +90,34 @@ def total_sentence(flags: Mapping[str, Flag]) -> str | None:
     return in_total({name: flag.figures for name, flag in flags.items()}) if in_total else None
 
 
-def _shared(assets: Sequence[SavedAsset], is_pooled: bool) -> list[Remark]:
+def _may_be_chance(run: Run, flag: Flag, assets: int) -> bool:
+    """Whether a flag is on so few assets that chance could do it, and made no result suspect."""
+    rate = words_of(flag).by_chance if flag.code in WORDS else 0.0
+    if assets > 2 * rate * len(run.assets):
+        return False
+    cards = [card for scope in run.scorecards.values() for card in scope.values()]
+    results = [result for card in cards for result in (card, card.information, card.live) if result]
+    return not any(each.verdict == "suspect" and flag.code in each.flags for each in results)
+
+
+def _shared(run: Run) -> list[Remark]:
     """Each kind of flag once, with the assets that have it.
 
     One asset's test may be small while the pooled one is not, and the answer speaks of that.
     """
     remarks = []
-    for flags in by_kind({asset.name: asset.flags for asset in assets}):
+    for flags in by_kind({asset.name: asset.flags for asset in run.assets}):
         name, first = next(iter(flags.items()))
-        if is_pooled and first.code == "small-sample":
+        if run.pooled and first.code == "small-sample":
             continue
-        who = "Every asset" if len(flags) == len(assets) else listed(list(flags), _ASSETS_NAMED)
+        is_every = len(flags) == len(run.assets)
+        who = "Every asset" if is_every else listed(list(flags), _ASSETS_NAMED)
         if len({flag_sentence(flag) for flag in flags.values()}) > 1:
             who += f". For example, {name}"
-        remarks.append(_remark(first, total_sentence(flags) or f"{who}: {flag_sentence(first)}"))
+        remark = _remark(first, total_sentence(flags) or f"{who}: {flag_sentence(first)}")
+        if _may_be_chance(run, first, len(flags)):
+            remark = replace(remark, text=f"{remark.text} {_BY_CHANCE}", is_serious=False)
+        remarks.append(remark)
     return remarks
 
 
@@ -118,6 +134,6 @@ def flag_remarks(run: Run, asset: SavedAsset | None) -> list[Remark]:
     else:
         pooled = run.pooled.flags if run.pooled else []
         remarks = [_remark(flag, f"Pooled: {flag_sentence(flag)}") for flag in pooled]
-        remarks += _shared(run.assets, is_pooled=run.pooled is not None)
+        remarks += _shared(run)
     remarks = [*(_remark(flag, flag_sentence(flag)) for flag in _caveats(run, asset)), *remarks]
     return sorted(remarks, key=lambda remark: not remark.is_serious)

@@ -274,6 +274,10 @@ class Run(Saved):
         compared = {asset.name: asset.since for asset in self.assets if asset.since}
         return self.since and self.since.model_copy(update={"compared": compared})
 
+    def asset_named(self, name: str | None) -> SavedAsset | None:
+        """The asset with this name, if the run has one."""
+        return next((asset for asset in self.assets if asset.name == name), None)
+
     def scope(self, asset: SavedAsset | None) -> Scope | None:
         """One asset or, given None, the widest scope: the only asset or the pool, if any."""
         return asset or (self.assets[0] if len(self.assets) == 1 else self.pooled)

@@ -230,7 +230,7 @@ class Recorder:
         names = {look.run: asset.asset for look, asset in attempt.looks.values()}
         for run in reversed(self._runs):
             name = names.get(run.record.id)
-            if asset := next((each for each in run.record.assets if each.name == name), None):
+            if asset := run.record.asset_named(name):
                 return Earlier(run, asset, self._plan.history.reader).inputs()
         return None
 

@@ -5,6 +5,7 @@ from datetime import date
 import numpy as np
 import pytest
 from sklearn import metrics
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import GridSearchCV
@@ -16,8 +17,8 @@ from sklearn.svm import SVC
 from tests.models.support import examples, method
 from updown.models.calendar import Calendar
 from updown.models.evaluation import evaluate
-from updown.models.families import linear_svm, svm
-from updown.models.families.family import expand
+from updown.models.families import linear_svm, svm, trees
+from updown.models.families.family import SEED, expand
 from updown.models.scoring import classification
 
 BLOCK, FIRST_VALIDATION, FIRST_TEST = 30, 120, 180
@@ -103,6 +104,15 @@ def test_past_the_matrix_limit_the_kernel_svm_gives_the_same_scores(monkeypatch)
         with_matrix, svm.score_svm(x, y, x[:20] + 1, expand(KERNELS)), strict=True
     ):
         np.testing.assert_allclose(one.values, other.values, atol=1e-2)
+
+
+def test_the_forest_gives_the_very_scores_of_a_random_forest_classifier():
+    random = np.random.default_rng(4)
+    x, y = random.normal(size=(400, 9)).round(1), random.random(300) < 0.55
+    found = trees.score_forest(x[:300], y, x[300:], [{"min_leaf": 20}, {"min_leaf": 3}])
+    for least, scores in zip((20, 3), found, strict=True):
+        forest = RandomForestClassifier(100, min_samples_leaf=least, random_state=SEED)
+        assert (scores.values == forest.fit(x[:300], y).predict_proba(x[300:])[:, 1]).all()
 
 
 def test_the_stack_is_a_logistic_regression_on_the_rows_that_chose_its_members():

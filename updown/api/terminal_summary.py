@@ -1,5 +1,6 @@
 """What the terminal and a notebook show of a run or a validation: sentences and tables."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
@@ -31,6 +32,7 @@ from updown.study.run.validation import Validation
 
 Summary: TypeAlias = list[str | ReportTable]
 ASSETS_NAMED = 5
+_GROWING_FLAGS = ("small-sample", "ended-early")
 
 
 def _each_case(cases: Mapping[str, Flag], names_assets: bool) -> list[str]:
@@ -59,6 +61,12 @@ def cautions(flags: Mapping[str, Sequence[Flag]], skipped: Sequence[Skipped]) ->
         else:
             lines += _each_case(cases, names_assets=len(flags) > 1)
     return lines + [f"Not evaluated: {each.name}. {each.reason}" for each in skipped]
+
+
+def gist(line: str) -> str:
+    """A line of `cautions` without the figures that merely grow from month to month."""
+    is_growing = any(line.startswith(f"Flag {code}") for code in _GROWING_FLAGS)
+    return re.sub(r"[\d,]+", "", line) if is_growing else line
 
 
 def _flags_of(record: Run) -> dict[str, list[Flag]]:

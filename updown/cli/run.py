@@ -1,7 +1,6 @@
 """`updown run`."""
 
 import json
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
@@ -12,6 +11,7 @@ from typing import Any
 import updown
 from updown.api.display import as_text
 from updown.api.terminal_summary import (
+    gist,
     mild_cautions,
     run_cautions,
     run_summary,
@@ -25,7 +25,6 @@ from updown.data.reading.remarks import listed
 from updown.study.plan.closed_test import SAID_BEFORE_FITTING
 
 NOTES_ON_CALLS = 8
-_GROWING = ("Flag small-sample", "Flag ended-early")
 
 
 def _content(result: updown.RunResult) -> dict[str, Any]:
@@ -99,11 +98,6 @@ def _said_last_time(result: updown.RunResult) -> set[str]:
         return set()
 
 
-def _gist(line: str) -> str:
-    """A note without the figures that merely grow from month to month."""
-    return re.sub(r"[\d,]+", "", line) if line.startswith(_GROWING) else line
-
-
 def _say_news(runs: Mapping[str, updown.RunResult]) -> None:
     """What each run has to say, with one line for all that the last reports said too."""
     unchanged = {}
@@ -113,10 +107,10 @@ def _say_news(runs: Mapping[str, updown.RunResult]) -> None:
             *_notes(result, with_early=bool(result.record.since)),
             *run_cautions(result.record),
         ]
-        old = set(map(_gist, _said_last_time(result)))
-        for line in (each for each in lines if _gist(each) not in old):
+        old = set(map(gist, _said_last_time(result)))
+        for line in (each for each in lines if gist(each) not in old):
             say(f"{label}: {line}")
-        if count := sum(_gist(line) in old for line in lines):
+        if count := sum(gist(line) in old for line in lines):
             unchanged[label] = count
     if unchanged:
         each = ", ".join(f"{count} on {label}" for label, count in unchanged.items())

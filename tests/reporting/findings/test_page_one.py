@@ -214,8 +214,23 @@ def test_a_pool_that_is_ahead_of_the_baseline_names_the_rivals_that_stopped_it(m
     run = many_asset_run.record
     figures = {"rule": "constant-call", "edge_interval": (0.05, 0.2), "decisions": 200, "ups": 90}
     answer = answer_for(changed(run, pooled=with_cards(run.pooled, **figures)))
-    assert "beats both the baseline and always calling one way" in answer.sentence
+    assert "beats both the baseline and always calling each asset one way" in answer.sentence
     assert "each asset its usual way. Always calling down was right on 55.0%." in answer.detail
+
+
+@pytest.mark.parametrize(
+    ("marked", "rule", "is_serious"),
+    [(4, "not-significant", False), (5, "not-significant", True), (1, "unvouched", True)],
+)
+def test_a_few_of_many_assets_may_look_averaged_by_chance(many_asset_run, marked, rule, is_serious):
+    run, code = many_asset_run.record, "averaged-prices"
+    flag = Flag(code, figures={"frequency": "monthly", "correlation": 0.16})
+    sound = judged(run.assets[0], "not-significant", flags=[])
+    doubted = with_cards(judged(sound, rule, flags=[flag]), flags=[code])
+    everything = [changed(doubted if n < marked else sound, name=f"S{n}") for n in range(40)]
+    [remark] = flag_remarks(changed(run, assets=everything), None)
+    assert remark.is_serious == is_serious
+    assert ("this can be chance" in remark.text) != is_serious
 
 
 def test_information_beside_a_win_in_doubt_does_not_deny_the_lead(many_asset_run):
