@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pyarrow import csv
 
 from updown.models.callers.call_sheet import CallSheet
 from updown.study.format.formula_escaping import as_text
@@ -12,6 +13,9 @@ from updown.study.format.formula_escaping import as_text
 PREDICTION_COLUMNS = (
     "asset", "date", "label_known_on", "block", "model", "score", "predicted", "actual",
 )  # fmt: skip
+_TEXT, _DATE = pa.string(), pa.timestamp("us")
+_KINDS = (_TEXT, _DATE, _DATE, _TEXT, _TEXT, pa.float64(), pa.int64(), pa.float64())
+_AS_READ = pa.schema(zip(PREDICTION_COLUMNS, _KINDS, strict=True))
 
 
 def prediction_table(asset: str, sheet: CallSheet, baseline: str = "baseline") -> pa.Table:
@@ -48,9 +52,17 @@ def outside_table(asset: str, sheets: Sequence[CallSheet], baseline: str) -> pa.
 
 
 def as_frame(table: pa.Table) -> pd.DataFrame:
-    """The table as it is read from CSV: `actual` is NaN and `label_known_on` NaT while unknown."""
-    kinds = [pa.string(), *[pa.timestamp("us")] * 2, *[pa.string()] * 2]
-    kinds += [pa.float64(), pa.int64(), pa.float64()]
-    schema = pa.schema(zip(PREDICTION_COLUMNS, kinds, strict=True))
-    frame: pd.DataFrame = table.cast(schema).to_pandas(use_threads=False)
+    """Dates become timestamps. `actual` is NaN and `label_known_on` NaT while unknown."""
+    frame: pd.DataFrame = table.cast(_AS_READ).to_pandas(use_threads=False)
     return frame
+
+
+def from_csv(content: bytes, has_header: bool) -> pa.Table:
+    """The table in `predictions.csv`, or in some of its lines. Raises ValueError if it is none."""
+    header = b"" if has_header else f"{','.join(PREDICTION_COLUMNS)}\n".encode()
+    return csv.read_csv(
+        pa.BufferReader(header + content),
+        csv.ReadOptions(column_names=PREDICTION_COLUMNS, skip_rows=1, use_threads=False),
+        csv.ParseOptions(newlines_in_values=True),
+        csv.ConvertOptions(column_types=_AS_READ, null_values=[""]),
+    )

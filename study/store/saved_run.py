@@ -17,7 +17,7 @@ from updown.data.errors import InputError
 from updown.models.scoring.scorecard import Scorecard
 from updown.study.format.asset_detail import AssetDetail
 from updown.study.format.formula_escaping import as_text
-from updown.study.format.prediction_table import PREDICTION_COLUMNS, as_frame
+from updown.study.format.prediction_table import as_frame, from_csv
 from updown.study.format.run_json import FORMAT, Run, SavedAsset
 from updown.study.format.saved import Saved
 from updown.study.old_formats.migration import Json, migrated_detail, migrated_run
@@ -159,22 +159,11 @@ def attached_files(record: Run) -> list[str]:
 
 
 def parse_predictions(content: bytes, where: str, *, has_header: bool) -> pd.DataFrame:
-    """Dates become timestamps; `actual` is NaN and `label_known_on` NaT while unknown."""
+    """Lines of `predictions.csv` as a frame. `where` names their run in an error."""
     try:
-        frame = pd.read_csv(
-            io.BytesIO(content),
-            names=PREDICTION_COLUMNS,
-            header=0 if has_header else None,
-            dtype=dict.fromkeys(PREDICTION_COLUMNS[:5], "str")
-            | {"score": "float64", "predicted": "int64", "actual": "float64"},
-            keep_default_na=False,
-            na_values={"actual": [""], "label_known_on": [""]},
-        )
-        for column in ("date", "label_known_on"):
-            frame[column] = pd.to_datetime(frame[column], format="%Y-%m-%d").dt.as_unit("us")
+        return as_frame(from_csv(content, has_header))
     except ValueError as error:
         raise DamagedRun(f"{where}: predictions.csv is damaged: {error}") from error
-    return frame
 
 
 def calls_by(predictions: pd.DataFrame, asset: SavedAsset, card: Scorecard) -> pd.DataFrame:

@@ -1,7 +1,10 @@
 """Where a caller was right: by year, by size of move, and by the state of the market."""
 
+import numpy as np
 import pandas as pd
 
+from updown.data.arrays import Bools, Floats, Rows
+from updown.data.price_features import ratio
 from updown.reporting.findings.parts import Part
 from updown.reporting.findings.section import Group, OneAsset, ReportSection, Subject
 from updown.reporting.findings.table import (
@@ -20,6 +23,7 @@ _MOST_YEAR_ROWS = 10
 # The paper leaves out a slice of fewer calls than this, and one that holds them all.
 _FEWEST_PRINTED = 50
 _SIZES = ["Smallest third of moves", "Middle third of moves", "Largest third of moves"]
+_STATES = ["Calm market", "Rough market", "Falling market", "Rising market"]
 _LUCK = (
     "This describes, and reaches no verdict. Cut any record into slices and some will win by luck."
 )
@@ -30,13 +34,13 @@ _DEFINITIONS = (
 )
 
 
-def _close_on(closes: "pd.Series[float]", dates: pd.DatetimeIndex) -> "pd.Series[float]":
-    """The latest close on or before each date, by position."""
-    return closes.reindex(dates, method="ffill").reset_index(drop=True)
+def _close_on(closes: "pd.Series[float]", dates: pd.DatetimeIndex) -> Floats:
+    """The latest close on or before each date."""
+    return np.append(np.nan, closes.to_numpy())[closes.index.searchsorted(dates, side="right")]
 
 
-def market_states(closes: "pd.Series[float]", dates: pd.DatetimeIndex) -> "list[pd.Series[str]]":
-    """Calm or rough, and rising or falling, on each date, from closes up to that date alone.
+def market_states(closes: "pd.Series[float]", dates: pd.DatetimeIndex) -> dict[str, Bools]:
+    """Which dates were calm or rough, and rising or falling, from closes up to each date alone.
 
     date          close    six months before    state
     2024-03-01      104                  100    rising
@@ -46,43 +50,43 @@ def market_states(closes: "pd.Series[float]", dates: pd.DatetimeIndex) -> "list[
     variation = (closes.diff() / closes.shift().abs()).rolling(_ROUGHNESS_RETURNS).std()
     excess = _close_on(variation - variation.expanding().median(), dates)
     change = _close_on(closes, dates) - _close_on(closes, dates - _TREND)
-    states = []
-    for figure, labels in (
-        (excess, ["Calm market", "Rough market"]),
-        (change, ["Falling market", "Rising market"]),
-    ):
-        states.append(pd.cut(figure, [-float("inf"), 0, float("inf")], labels=labels))
-    return states
+    return dict(zip(_STATES, (excess <= 0, excess > 0, change <= 0, change > 0), strict=True))
 
 
-def _years(dates: pd.DatetimeIndex) -> "pd.Series[str]":
+def _years(years: Rows) -> dict[str, Bools]:
     """A long test is cut into runs of several years, so that the table stays short."""
-    first, last = dates[0].year, dates[-1].year
+    first, last = years.min(), years.max()
     step = (last - first) // _MOST_YEAR_ROWS + 1
-    spans = ((start, min(start + step - 1, last)) for start in range(first, last + 1, step))
-    names = [str(start) if start == end else f"{start} to {end}" for start, end in spans]
-    return pd.Series(pd.Categorical.from_codes((dates.year - first) // step, pd.Index(names)))
+    slices = {}
+    for start in range(first, last + 1, step):
+        end = min(start + step - 1, last)
+        name = str(start) if start == end else f"{start} to {end}"
+        slices[name] = (start <= years) & (years <= end)
+    return slices
 
 
 def _sliced(subject: OneAsset, caller: str) -> pd.DataFrame:
     """Whether each scored call and its baseline were right, with the call's move and market."""
-    calls = subject.calls_by(caller).dropna(subset="actual").reset_index(drop=True)
-    right = calls[["predicted", "baseline"]].eq(calls["actual"], axis=0).assign(date=calls["date"])
-    if subject.asset.kind == "table":
-        return right
-    closes, dates = subject.files.rows(subject.asset)["close"].dropna(), calls["date"]
-    before = _close_on(closes, pd.DatetimeIndex(dates))
-    after = _close_on(closes, pd.DatetimeIndex(calls["label_known_on"]))
-    roughness, trend = market_states(closes, pd.DatetimeIndex(dates))
-    return right.assign(move=((after - before) / before).abs(), roughness=roughness, trend=trend)
+    calls = subject.calls_by(caller)
+    actual, dates = calls["actual"].to_numpy(), pd.DatetimeIndex(calls["date"])
+    columns = {key: calls[key].to_numpy() == actual for key in ("predicted", "baseline")}
+    columns["year"] = dates.year.to_numpy()
+    if subject.asset.kind != "table":
+        closes = subject.files.rows(subject.asset)["close"].dropna()
+        before = _close_on(closes, dates)
+        after = _close_on(closes, pd.DatetimeIndex(calls["label_known_on"]))
+        columns |= {"move": np.abs(ratio(after - before, before)), **market_states(closes, dates)}
+    return pd.DataFrame(columns)[~np.isnan(actual)]
 
 
-def _slicings(calls: pd.DataFrame) -> "list[pd.Series[str]]":
-    years = _years(pd.DatetimeIndex(calls["date"]))
-    if "move" not in calls:
-        return [years]
-    sizes = pd.cut(calls["move"].rank(pct=True), [0, 1 / 3, 2 / 3, 1], labels=_SIZES)
-    return [years, sizes, calls["roughness"], calls["trend"]]
+def _slices(calls: pd.DataFrame) -> dict[str, Bools]:
+    """Which calls lie in each slice. Those on a table have no move and no state."""
+    slices = _years(calls["year"].to_numpy())
+    if "move" in calls:
+        third = np.searchsorted([1 / 3, 2 / 3, 1], calls["move"].rank(pct=True))
+        slices |= {name: third == number for number, name in enumerate(_SIZES)}
+        slices |= {name: calls[name].to_numpy(bool, na_value=False) for name in _STATES}
+    return slices
 
 
 def _of_group(subject: Subject, group: Group) -> list[Part]:
@@ -90,17 +94,15 @@ def _of_group(subject: Subject, group: Group) -> list[Part]:
     lead = group.lead
     if lead.asset is None and not lead.is_outside:
         return []
-    parts = [_sliced(each, lead.caller) for each in subject.assets_of(lead)]
-    right = pd.concat(parts).sort_values("date", ignore_index=True)
+    right = pd.concat([_sliced(each, lead.caller) for each in subject.assets_of(lead)])
+    hits = [right[key].to_numpy() for key in ("predicted", "baseline")]
     rows = []
-    for slicing in _slicings(right):
-        slices = right[["predicted", "baseline"]].groupby(slicing, observed=True)
-        for (name, own, baseline), calls in zip(
-            slices.mean().itertuples(), slices.size(), strict=True
-        ):
-            if subject.picked or _FEWEST_PRINTED <= calls < len(right):
-                rates = [percent_cell(own), percent_cell(baseline), edge_cell(own - baseline)]
-                rows.append([Cell(str(name)), count_cell(calls), *rates])
+    for name, is_inside in _slices(right).items():
+        calls = int(is_inside.sum())
+        if calls and (subject.picked or _FEWEST_PRINTED <= calls < len(right)):
+            own, baseline = (float(each[is_inside].mean()) for each in hits)
+            rates = [percent_cell(own), percent_cell(baseline), edge_cell(own - baseline)]
+            rows.append([Cell(name), count_cell(calls), *rates])
     columns = [
         ColumnHead("Slice"),
         ColumnHead("Calls", True, "Call"),

@@ -115,13 +115,12 @@ def test_the_state_of_the_market_ignores_every_later_close():
     closes = random_prices(600)["close"]
     dates = closes.index[200:400]
     rewritten = closes.where(closes.index <= dates[-1], closes * np.tile([5, 0.1], 300))
-    for honest, other in zip(
-        *(slices.market_states(c, dates) for c in (closes, rewritten)), strict=True
-    ):
-        assert honest.nunique() == 2
-        assert honest.equals(other)
-    rising = slices.market_states(pd.Series(np.arange(1.0, 601), closes.index), dates)[1]
-    assert set(rising) == {"Rising market"}
+    honest, other = (slices.market_states(each, dates) for each in (closes, rewritten))
+    for state, is_inside in honest.items():
+        assert is_inside.any()
+        assert (is_inside == other[state]).all()
+    rising = slices.market_states(pd.Series(np.arange(1.0, 601), closes.index), dates)
+    assert rising["Rising market"].all()
 
 
 @pytest.mark.parametrize(
