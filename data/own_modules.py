@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -16,6 +16,8 @@ import cloudpickle
 from updown.data.file_watch import Watch, absolute, is_installed
 
 _NEVER_OWN = frozenset({"updown", "__main__", "__mp_main__"})
+# A process has thousands of modules, and they are searched twice for each call of own code.
+_NOT_OWN: dict[str, ModuleType] = {}
 
 
 @dataclass(frozen=True, order=True)
@@ -29,26 +31,37 @@ class OwnModule:
 
 def own_file(name: str, spec: ModuleSpec | None) -> Path | None:
     """The file of a module that the quant keeps, or None for one that was installed."""
-    return _own_file(name, getattr(spec, "origin", None))
-
-
-@cache
-def _own_file(name: str, origin: object) -> Path | None:
-    if not str(origin).endswith(".py") or name.partition(".")[0] in _NEVER_OWN:
+    origin = str(getattr(spec, "origin", None))
+    if not origin.endswith(".py") or name.partition(".")[0] in _NEVER_OWN:
         return None
-    return None if is_installed(Path(str(origin))) else Path(str(origin))
+    return None if is_installed(Path(origin)) else Path(origin)
+
+
+def _own_among(modules: dict[str, ModuleType]) -> Iterator[str]:
+    """The names of those that the quant keeps."""
+    unseen = [name for name, module in modules.items() if _NOT_OWN.get(name) is not module]
+    for name in unseen:
+        module = modules[name]
+        if type(module) is ModuleType and own_file(name, vars(module).get("__spec__")):
+            yield name
+        else:
+            _NOT_OWN[name] = module
+
+
+@lru_cache(maxsize=4)
+def _by_package(names: tuple[str, ...]) -> dict[str, list[str]]:
+    members: dict[str, list[str]] = {}
+    for name in names:
+        members.setdefault(name.partition(".")[0], []).append(name)
+    return members
 
 
 def _take_out_own(known: Iterable[str]) -> dict[str, ModuleType]:
     """Remove from the process each package with a `known` module, or any other of the quant's."""
-    modules = dict(sys.modules)
-    own = [
-        name
-        for name, module in modules.items()
-        if type(module) is ModuleType and own_file(name, vars(module).get("__spec__"))
-    ]
-    packages = {name.partition(".")[0] for name in (*known, *own)}
-    return {name: sys.modules.pop(name) for name in modules if name.partition(".")[0] in packages}
+    modules = sys.modules.copy()
+    packages = {name.partition(".")[0] for name in (*known, *_own_among(modules))}
+    members = _by_package(tuple(modules))
+    return {name: sys.modules.pop(name) for each in packages for name in members.get(each, [])}
 
 
 class _TextLoader(SourceFileLoader):
