@@ -1,6 +1,7 @@
 """The check for averages that are given as closes."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 
@@ -18,6 +19,7 @@ def check_averaging(evidence: Evidence) -> Check:
     """Flag returns that follow each other as those of averages do.
 
     Daily closes can be vouched for. Weekly and monthly ones can be rebuilt from daily ones.
+    A flag has the `chance` that true closes would show as much.
     """
     code, asset = "averaged-prices", evidence.asset
     if "close" not in asset.prices:
@@ -34,4 +36,5 @@ def check_averaging(evidence: Evidence) -> Check:
         return Check(code, "passed", figures)
     if is_daily and evidence.statements.closes:
         return Check(code, "passed", figures | {"statement": evidence.statements.closes})
-    return Check(code, "flagged", figures)
+    chance = NormalDist().cdf(-correlation * math.sqrt(len(ranks)))
+    return Check(code, "flagged", figures | {"chance": chance})

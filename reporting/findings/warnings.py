@@ -6,7 +6,7 @@ from dataclasses import replace
 from updown.models.checks.input_checks import DOUBTS, LEAKS
 from updown.models.results import Check, Figures, Flag
 from updown.models.scoring.challenges import failed
-from updown.models.scoring.scorecard import Information, Scorecard
+from updown.models.scoring.scorecard import WIN_LEVEL, Information, Scorecard
 from updown.models.scoring.verdict import CHALLENGE_FLAGS
 from updown.reporting.findings.flags import WORDS, flag_sentence, old_runs, words_of
 from updown.reporting.findings.flags.challenges import CONDITIONS
@@ -17,6 +17,7 @@ from updown.study.format.run_json import Run, SavedAsset
 
 Result = Scorecard | Information
 _ASSETS_NAMED = 3
+_MOST_FLAGGED_BY_CHANCE = 0.1
 # These change no verdict, but the test was not untouched, a record was tampered with, or an older
 # release made the run.
 _NO_DOUBT_BUT_SERIOUS = {"test-reused", "later-dates-scored", "calls-rewritten", *old_runs.WORDS}
@@ -90,14 +91,15 @@ def total_sentence(flags: Mapping[str, Flag]) -> str | None:
     return in_total({name: flag.figures for name, flag in flags.items()}) if in_total else None
 
 
-def _may_be_chance(run: Run, flag: Flag, assets: int) -> bool:
-    """Whether a flag is on so few assets that chance could do it, and made no result suspect."""
-    rate = words_of(flag).by_chance if flag.code in WORDS else 0.0
-    if assets > 2 * rate * len(run.assets):
+def _may_be_chance(run: Run, flags: Sequence[Flag]) -> bool:
+    """Whether flags of one kind are as few and as weak as chance gives, and made none suspect."""
+    assets, code = len(run.assets), flags[0].code
+    least_likely = min(flag.figures.get("chance", 0.0) for flag in flags)
+    if len(flags) > _MOST_FLAGGED_BY_CHANCE * assets or least_likely * assets < WIN_LEVEL:
         return False
     cards = [card for scope in run.scorecards.values() for card in scope.values()]
     results = [result for card in cards for result in (card, card.information, card.live) if result]
-    return not any(each.verdict == "suspect" and flag.code in each.flags for each in results)
+    return not any(each.verdict == "suspect" and code in each.flags for each in results)
 
 
 def _shared(run: Run) -> list[Remark]:
@@ -115,7 +117,7 @@ def _shared(run: Run) -> list[Remark]:
         if len({flag_sentence(flag) for flag in flags.values()}) > 1:
             who += f". For example, {name}"
         remark = _remark(first, total_sentence(flags) or f"{who}: {flag_sentence(first)}")
-        if _may_be_chance(run, first, len(flags)):
+        if _may_be_chance(run, list(flags.values())):
             remark = replace(remark, text=f"{remark.text} {_BY_CHANCE}", is_serious=False)
         remarks.append(remark)
     return remarks

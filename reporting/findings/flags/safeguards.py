@@ -136,7 +136,6 @@ WORDS = {
         remedy="Use true closes. Weekly or monthly ones can be made from daily prices with "
         "frequency. Below a correlation of 0.3, true daily ones can be vouched for with "
         "closes_checked.",
-        by_chance=0.05,
     ),
     "pegged-prices": FlagWords(
         "A price held in place",

@@ -21,7 +21,6 @@ class FlagWords:
     cannot see. `doubt` completes "These results cannot be relied on: ...", and `ask` completes
     "Ask for ...". `remedy` tells the study's author what clears the flag, and is kept off the
     committee's pages. `in_total` words the figures of several assets together, where they add up.
-    `by_chance` is the largest share of sound inputs on which a lenient check raises the flag.
     """
 
     title: str
@@ -33,4 +32,3 @@ class FlagWords:
     ask: str = ""
     remedy: str = ""
     in_total: Callable[[Mapping[str, Figures]], str] | None = None
-    by_chance: float = 0.0

@@ -219,12 +219,19 @@ def test_a_pool_that_is_ahead_of_the_baseline_names_the_rivals_that_stopped_it(m
 
 
 @pytest.mark.parametrize(
-    ("marked", "rule", "is_serious"),
-    [(4, "not-significant", False), (5, "not-significant", True), (1, "unvouched", True)],
+    ("marked", "chance", "rule", "is_serious"),
+    [
+        (4, 0.01, "not-significant", False),
+        (5, 0.01, "not-significant", True),
+        (1, 0.0001, "not-significant", True),
+        (1, 0.01, "unvouched", True),
+    ],
 )
-def test_a_few_of_many_assets_may_look_averaged_by_chance(many_asset_run, marked, rule, is_serious):
+def test_a_few_of_many_assets_may_look_averaged_by_chance(
+    many_asset_run, marked, chance, rule, is_serious
+):
     run, code = many_asset_run.record, "averaged-prices"
-    flag = Flag(code, figures={"frequency": "monthly", "correlation": 0.16})
+    flag = Flag(code, figures={"frequency": "monthly", "correlation": 0.16, "chance": chance})
     sound = judged(run.assets[0], "not-significant", flags=[])
     doubted = with_cards(judged(sound, rule, flags=[flag]), flags=[code])
     everything = [changed(doubted if n < marked else sound, name=f"S{n}") for n in range(40)]
