@@ -88,7 +88,7 @@ def small_commands(folder: Path) -> Iterator[Row]:
         prices = nasdaq()[-SMALL_ROWS:][: SMALL_ROWS - ago * MONTH]
         return write_study(folder, {"prices": prices}, models={"use": ["knn", "ridge"]})
 
-    yield from _survey("Small", folder, study_of, months=2, repeats=3)
+    yield from _survey("Small", folder, study_of, months=2, repeats=9)
 
 
 def large_commands(folder: Path) -> Iterator[Row]:

@@ -84,9 +84,12 @@ def _last_bar(win: Win) -> list[Challenge]:
     found = []
     if any(win.caller in group.challenge_calls.withheld for group in win.groups):
         calls = win.joined(lambda group: group.calls_without_last_bar(win.caller))
-        left = win.edge_of(calls)
-        holds = left >= LEAST_LEFT_WITHOUT_LAST_BAR * win.edge_of(win.calls)
-        found.append(Challenge("without-last-bar", holds, left, len(calls)))
+        # An unlucky baseline gives even a coin an edge, which the lead over shuffled calls lacks.
+        holds = all(
+            lead(calls) >= LEAST_LEFT_WITHOUT_LAST_BAR * lead(win.calls)
+            for lead in (win.edge_of, win.over_shuffled)
+        )
+        found.append(Challenge("without-last-bar", holds, win.edge_of(calls), len(calls)))
     rules = win.rules("last-bar")
     continues = win.edge_of(rules["same"]) > win.edge_of(rules["opposite"])
     most = MOST_EARNED_IF_CONTINUING if continues else MOST_EARNED_IF_REVERSING

@@ -60,7 +60,7 @@ def challenge_sentence(card: Scorecard, challenge: Challenge) -> str:
         return (
             f"Fitted again without the asset's own last bar, its edge{where} is {edge}, against "
             f"{whole} with it. At least {percent(limits.LEAST_LEFT_WITHOUT_LAST_BAR, 0)} must be "
-            "left."
+            "left, of that edge and of its lead over shuffled calls."
         )
     if challenge.code in ("calendar", "last-bar-alone", "pull-back"):
         rule = _rule_name(challenge)
