@@ -121,6 +121,16 @@ def mixed(case, share):
     return np.where(is_kept, case.calls["model"], case.calls["baseline"])
 
 
+def test_an_unlucky_baseline_does_not_carry_a_refit_that_has_no_skill():
+    case = decisions(0.6, 5_000)
+    baseline = decisions(0.4, 5_000).calls["model"]
+    case = replace(case, calls=case.calls | {"baseline": baseline})
+    summary = verdict_on(case, withheld=np.arange(5_000) % 2 == 0)
+    (refit,) = [each for each in summary.challenges if each.code == "without-last-bar"]
+    assert refit.edge > 0.45 * summary.edge
+    assert (refit.holds, summary.rule) == (False, "last-bar")
+
+
 @pytest.mark.parametrize(
     ("left", "rival", "earned", "rule"),
     [
