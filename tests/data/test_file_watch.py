@@ -132,7 +132,7 @@ def test_only_the_file_that_a_pattern_leads_to_counts():
 
 def test_a_reader_that_imports_more_of_itself_brings_no_files():
     is_installed.cache_clear()
-    own_modules._own_file.cache_clear()
+    own_modules._NOT_OWN.clear()
     call = "del sys.modules['pyarrow.dataset']; pq.read_table(w + '.parquet')"
     assert names(used(call)) == ["w.parquet"]
 
