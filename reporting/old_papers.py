@@ -7,7 +7,7 @@ from updown.models.results import Verdict
 from updown.models.scoring.scorecard import PRECEDENCE, Scorecard
 from updown.reporting.findings.formats import count, p_value, percent, signed
 from updown.reporting.findings.vocabulary import VERDICT_LABELS
-from updown.reporting.findings.warnings import is_serious
+from updown.reporting.findings.warnings import can_be_serious
 from updown.reporting.pdf_rows import ExpectedRow
 from updown.reporting.pdf_text import PaperText
 from updown.study.format.run_json import Run, SavedAsset
@@ -52,7 +52,7 @@ def check_first_release(printed: PaperText, run: Run, asset: SavedAsset | None) 
             raise CheckFailed("The heading of the table on page 1 does not give its verdict.")
     for each in [asset] if asset else run.assets:
         for flag in each.flags:
-            if is_serious(flag.code) and flag.code not in "".join(first_page):
+            if can_be_serious(flag.code) and flag.code not in "".join(first_page):
                 raise CheckFailed(f"Page 1 does not show the flag {flag.code} of {each.name}.")
 
 

@@ -43,8 +43,8 @@ def fit_planes(x: Floats, y: Bools, penalties: list[float]) -> list[Plane]:
     cones = [clarabel.NonnegativeConeT(2 * rows)]
     flat, majority = np.zeros(width), 1.0 if y.mean() >= 0.5 else -1.0
 
-    planes = []
-    for c in penalties:
+    planes: dict[float, Plane] = {}
+    for c in sorted(penalties, reverse=True):
         linear = np.r_[np.zeros(width + 1), np.full(rows, c)]
         found = clarabel.DefaultSolver(
             quadratic, linear, constraints, bounds, cones, options
@@ -55,5 +55,8 @@ def fit_planes(x: Floats, y: Bools, penalties: list[float]) -> list[Plane]:
         # stacking would read meaning into what is left.
         if not objective(x, y, c, weights, intercept) < objective(x, y, c, flat, majority):
             weights, intercept = flat, majority
-        planes.append(Plane(weights, intercept, found.status == clarabel.SolverStatus.Solved))
-    return planes
+        plane = planes[c] = Plane(weights, intercept, found.status == clarabel.SolverStatus.Solved)
+        # If no weights pay for themselves at this C, none do at a smaller one.
+        if plane.converged and not weights.any():
+            return [planes.get(each, plane) for each in penalties]
+    return [planes[c] for c in penalties]

@@ -79,17 +79,30 @@ def _without_marked_events(win: Win) -> list[Challenge]:
     return [Challenge("marked-events", holds, rest.edge_of(rest.calls), len(rest.calls))]
 
 
+def _refit(win: Win) -> Challenge:
+    """An unlucky baseline gives even a coin an edge, so the lead over shuffled calls counts too."""
+    calls = win.joined(lambda group: group.calls_without_last_bar(win.caller))
+    edge, lead, own_lead = (
+        win.edge_of(calls),
+        win.over_shuffled(calls),
+        win.over_shuffled(win.calls),
+    )
+    least = LEAST_LEFT_WITHOUT_LAST_BAR
+    holds = edge >= least * win.edge_of(win.calls) and lead >= least * own_lead
+    return Challenge(
+        "without-last-bar",
+        holds,
+        edge,
+        len(calls),
+        over_shuffled=lead,
+        model_over_shuffled=own_lead,
+    )
+
+
 def _last_bar(win: Win) -> list[Challenge]:
     """Enough must be left after a refit without the last bar, and no rule on it may match it."""
-    found = []
-    if any(win.caller in group.challenge_calls.withheld for group in win.groups):
-        calls = win.joined(lambda group: group.calls_without_last_bar(win.caller))
-        # An unlucky baseline gives even a coin an edge, which the lead over shuffled calls lacks.
-        holds = all(
-            lead(calls) >= LEAST_LEFT_WITHOUT_LAST_BAR * lead(win.calls)
-            for lead in (win.edge_of, win.over_shuffled)
-        )
-        found.append(Challenge("without-last-bar", holds, win.edge_of(calls), len(calls)))
+    is_refitted = any(win.caller in group.challenge_calls.withheld for group in win.groups)
+    found = [_refit(win)] if is_refitted else []
     rules = win.rules("last-bar")
     continues = win.edge_of(rules["same"]) > win.edge_of(rules["opposite"])
     most = MOST_EARNED_IF_CONTINUING if continues else MOST_EARNED_IF_REVERSING

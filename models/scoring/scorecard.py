@@ -84,7 +84,8 @@ class Challenge:
 
     `explained` is the share of the winner's skill that runs through a plain rule. If a challenge
     fails only where the price moved, its figures are from those decisions, and `model_edge` is the
-    winner's own edge there.
+    winner's own edge there. A refit's lead `over_shuffled` calls stands beside the winner's, in
+    `model_over_shuffled`. Release 0.2.0 asked for neither.
     """
 
     code: ChallengeCode
@@ -95,6 +96,8 @@ class Challenge:
     since: date | None = None
     model_edge: float | None = None
     explained: float | None = None
+    over_shuffled: float | None = None
+    model_over_shuffled: float | None = None
 
 
 @dataclass(frozen=True)

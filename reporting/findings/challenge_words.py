@@ -36,6 +36,14 @@ def _rule_name(challenge: Challenge) -> str:
     return _LAST_BAR_RULES[rival]
 
 
+def _over_shuffled(challenge: Challenge) -> str:
+    """A refit's second figure, as the end of a sentence on its edge. An old run has none."""
+    lead, own = challenge.over_shuffled, challenge.model_over_shuffled
+    if lead is None or own is None:
+        return ""
+    return f", and its lead over shuffled calls is {signed(lead)}, against {signed(own)}"
+
+
 def failed_figure(card: Scorecard) -> str:
     """A clause with the figure of the first challenge that a win failed."""
     challenge = next(each for each in card.challenges if not each.holds)
@@ -47,7 +55,9 @@ def failed_figure(card: Scorecard) -> str:
         return "every call arrived on the day of its close, and the prices have no true open"
     if challenge.rival:
         return f"{_rule_name(challenge)} has an edge{where} of {edge}, against {signed(own)}"
-    return f"{TITLES[challenge.code].lower()} the edge{where} is {edge}, against {signed(own)}"
+    found = f"{TITLES[challenge.code].lower()} the edge{where} is {edge}, against {signed(own)}"
+    has_enough_edge = challenge.edge >= limits.LEAST_LEFT_WITHOUT_LAST_BAR * own
+    return found + _over_shuffled(challenge) if has_enough_edge else found
 
 
 def challenge_sentence(card: Scorecard, challenge: Challenge) -> str:
@@ -57,10 +67,10 @@ def challenge_sentence(card: Scorecard, challenge: Challenge) -> str:
     decisions = counted(challenge.decisions, card.unit)
     where = "" if challenge.model_edge is None else " where the price moved"
     if challenge.code == "without-last-bar":
+        lead, least = _over_shuffled(challenge), percent(limits.LEAST_LEFT_WITHOUT_LAST_BAR, 0)
         return (
             f"Fitted again without the asset's own last bar, its edge{where} is {edge}, against "
-            f"{whole} with it. At least {percent(limits.LEAST_LEFT_WITHOUT_LAST_BAR, 0)} must be "
-            "left, of that edge and of its lead over shuffled calls."
+            f"{whole} with it{lead}. At least {least}{' of each' if lead else ''} must be left."
         )
     if challenge.code in ("calendar", "last-bar-alone", "pull-back"):
         rule = _rule_name(challenge)

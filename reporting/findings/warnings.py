@@ -1,7 +1,6 @@
 """The open flags as remarks for a member, those that bear on a verdict first."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from updown.models.checks.input_checks import DOUBTS, LEAKS
 from updown.models.results import Check, Figures, Flag
@@ -25,11 +24,30 @@ _BY_CHANCE = "Among so many assets, this can be chance, and it changed no verdic
 _IN_FULL_LATER = "Given in full after the contents."
 
 
-def is_serious(code: str) -> bool:
-    """Whether a flag bears on the verdict, or on the trust that its record deserves."""
+def can_be_serious(code: str) -> bool:
+    """Whether such a flag bears on the verdict, or on the trust that its record deserves."""
     return code in LEAKS | DOUBTS | _NO_DOUBT_BUT_SERIOUS or bool(
         code in WORDS and WORDS[code].doubt
     )
+
+
+def _may_be_chance(run: Run, flag: Flag) -> bool:
+    """Whether a run's flags of this kind are as few and weak as chance gives, and doubt no win."""
+    if "chance" not in flag.figures:
+        return False
+    assets, code = len(run.assets), flag.code
+    flags = [each for asset in run.assets for each in asset.flags if each.code == code]
+    least_likely = min(each.figures.get("chance", 0.0) for each in [flag, *flags])
+    if len(flags) > _MOST_FLAGGED_BY_CHANCE * assets or least_likely * assets < WIN_LEVEL:
+        return False
+    cards = [card for scope in run.scorecards.values() for card in scope.values()]
+    results = [result for card in cards for result in (card, card.information, card.live) if result]
+    return not any(each.verdict == "suspect" and code in each.flags for each in results)
+
+
+def is_serious(run: Run, flag: Flag) -> bool:
+    """Whether a flag is a warning in this run, wherever it is shown, and not only a note."""
+    return can_be_serious(flag.code) and not _may_be_chance(run, flag)
 
 
 def flag_title(found: Flag | Check) -> str:
@@ -62,11 +80,13 @@ def condition(result: Result) -> str:
     return listed(list(dict.fromkeys(CONDITIONS[e.cleared_by] for e in failed(result.challenges))))
 
 
-def _remark(flag: Flag, text: str) -> Remark:
+def _remark(run: Run, flag: Flag, text: str) -> Remark:
     brief = _IN_FULL_LATER
-    if flag.code in WORDS and (words := words_of(flag).doubt):
+    if _may_be_chance(run, flag):
+        text, brief = f"{text} {_BY_CHANCE}", _BY_CHANCE
+    elif flag.code in WORDS and (words := words_of(flag).doubt):
         brief = f"{words[0].upper()}{words[1:]}."
-    return Remark(flag_title(flag), text, is_serious(flag.code), brief)
+    return Remark(flag_title(flag), text, is_serious(run, flag), brief)
 
 
 def _said(asset: SavedAsset) -> list[Flag]:
@@ -91,17 +111,6 @@ def total_sentence(flags: Mapping[str, Flag]) -> str | None:
     return in_total({name: flag.figures for name, flag in flags.items()}) if in_total else None
 
 
-def _may_be_chance(run: Run, flags: Sequence[Flag]) -> bool:
-    """Whether flags of one kind are as few and as weak as chance gives, and made none suspect."""
-    assets, code = len(run.assets), flags[0].code
-    least_likely = min(flag.figures.get("chance", 0.0) for flag in flags)
-    if len(flags) > _MOST_FLAGGED_BY_CHANCE * assets or least_likely * assets < WIN_LEVEL:
-        return False
-    cards = [card for scope in run.scorecards.values() for card in scope.values()]
-    results = [result for card in cards for result in (card, card.information, card.live) if result]
-    return not any(each.verdict == "suspect" and code in each.flags for each in results)
-
-
 def _shared(run: Run) -> list[Remark]:
     """Each kind of flag once, with the assets that have it.
 
@@ -116,10 +125,8 @@ def _shared(run: Run) -> list[Remark]:
         who = "Every asset" if is_every else listed(list(flags), _ASSETS_NAMED)
         if len({flag_sentence(flag) for flag in flags.values()}) > 1:
             who += f". For example, {name}"
-        remark = _remark(first, total_sentence(flags) or f"{who}: {flag_sentence(first)}")
-        if _may_be_chance(run, list(flags.values())):
-            remark = replace(remark, text=f"{remark.text} {_BY_CHANCE}", is_serious=False)
-        remarks.append(remark)
+        text = total_sentence(flags) or f"{who}: {flag_sentence(first)}"
+        remarks.append(_remark(run, first, text))
     return remarks
 
 
@@ -132,10 +139,13 @@ def _caveats(run: Run, asset: SavedAsset | None) -> list[Flag]:
 def flag_remarks(run: Run, asset: SavedAsset | None) -> list[Remark]:
     """The open flags of one asset or, given None, of the whole run."""
     if asset:
-        remarks = [_remark(flag, flag_sentence(flag)) for flag in _said(asset)]
+        remarks = [_remark(run, flag, flag_sentence(flag)) for flag in _said(asset)]
     else:
         pooled = run.pooled.flags if run.pooled else []
-        remarks = [_remark(flag, f"Pooled: {flag_sentence(flag)}") for flag in pooled]
+        remarks = [_remark(run, flag, f"Pooled: {flag_sentence(flag)}") for flag in pooled]
         remarks += _shared(run)
-    remarks = [*(_remark(flag, flag_sentence(flag)) for flag in _caveats(run, asset)), *remarks]
+    remarks = [
+        *(_remark(run, flag, flag_sentence(flag)) for flag in _caveats(run, asset)),
+        *remarks,
+    ]
     return sorted(remarks, key=lambda remark: not remark.is_serious)

@@ -16,6 +16,7 @@ PREDICTION_COLUMNS = (
 _TEXT, _DATE = pa.string(), pa.timestamp("us")
 _KINDS = (_TEXT, _DATE, _DATE, _TEXT, _TEXT, pa.float64(), pa.int64(), pa.float64())
 _AS_READ = pa.schema(zip(PREDICTION_COLUMNS, _KINDS, strict=True))
+_AS_WRITTEN = {field.name: pa.date32() if field.type == _DATE else field.type for field in _AS_READ}
 
 
 def prediction_table(asset: str, sheet: CallSheet, baseline: str = "baseline") -> pa.Table:
@@ -60,9 +61,12 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
 def from_csv(content: bytes, has_header: bool) -> pa.Table:
     """The table in `predictions.csv`, or in some of its lines. Raises ValueError if it is none."""
     header = b"" if has_header else f"{','.join(PREDICTION_COLUMNS)}\n".encode()
-    return csv.read_csv(
+    table = csv.read_csv(
         pa.BufferReader(header + content),
         csv.ReadOptions(column_names=PREDICTION_COLUMNS, skip_rows=1, use_threads=False),
         csv.ParseOptions(newlines_in_values=True),
-        csv.ConvertOptions(column_types=_AS_READ, null_values=[""]),
+        csv.ConvertOptions(column_types=_AS_WRITTEN, null_values=[""]),
     )
+    if table["date"].null_count or table["predicted"].null_count:
+        raise ValueError("a row has no date or no call.")
+    return table

@@ -96,6 +96,15 @@ def test_the_linear_svm_reaches_an_objective_no_higher_than_libsvms(signal):
         assert plane.weights.any() == bool(signal), "on noise the weights are exactly zero"
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_linear_svm_is_the_same_alone_as_in_a_grid(seed):
+    x, y = training_rows(seed, signal=0.06 * seed)
+    grid = [10, 0.001, 100, 1]
+    for c, plane in zip(grid, linear_svm.fit_planes(x, y, grid), strict=True):
+        [alone] = linear_svm.fit_planes(x, y, [c])
+        assert [*plane.weights, plane.intercept] == [*alone.weights, alone.intercept]
+
+
 def test_past_the_matrix_limit_the_kernel_svm_gives_the_same_scores(monkeypatch):
     x, y = training_rows(2, 0.5)
     with_matrix = svm.score_svm(x, y, x[:20] + 1, expand(KERNELS))

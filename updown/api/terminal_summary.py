@@ -83,7 +83,7 @@ def run_cautions(record: Run) -> list[str]:
 def mild_cautions(record: Run) -> list[str]:
     """Those of a run's cautions that bear on no verdict."""
     flags = _flags_of(record).items()
-    mild = {name: [each for each in own if not is_serious(each.code)] for name, own in flags}
+    mild = {name: [each for each in own if not is_serious(record, each)] for name, own in flags}
     return cautions(mild, record.skipped)
 
 

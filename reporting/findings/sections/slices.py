@@ -65,6 +65,15 @@ def _years(years: Rows) -> dict[str, Bools]:
     return slices
 
 
+def _size_of_move(before: Floats, after: Floats) -> Floats:
+    """As a share of the earlier close, so that any move from zero is among the largest.
+
+    >>> _size_of_move(np.array([-2.0, 0, 0]), np.array([-1.0, 0, 3])).tolist()
+    [0.5, 0.0, inf]
+    """
+    return np.where((before == 0) & (after != 0), np.inf, np.abs(ratio(after - before, before)))
+
+
 def _sliced(subject: OneAsset, caller: str) -> pd.DataFrame:
     """Whether each scored call and its baseline were right, with the call's move and market."""
     calls = subject.calls_by(caller)
@@ -75,7 +84,7 @@ def _sliced(subject: OneAsset, caller: str) -> pd.DataFrame:
         closes = subject.files.rows(subject.asset)["close"].dropna()
         before = _close_on(closes, dates)
         after = _close_on(closes, pd.DatetimeIndex(calls["label_known_on"]))
-        columns |= {"move": np.abs(ratio(after - before, before)), **market_states(closes, dates)}
+        columns |= {"move": _size_of_move(before, after), **market_states(closes, dates)}
     return pd.DataFrame(columns)[~np.isnan(actual)]
 
 

@@ -129,6 +129,10 @@ def test_an_unlucky_baseline_does_not_carry_a_refit_that_has_no_skill():
     (refit,) = [each for each in summary.challenges if each.code == "without-last-bar"]
     assert refit.edge > 0.45 * summary.edge
     assert (refit.holds, summary.rule) == (False, "last-bar")
+    called, rose = case.calls["model"], case.actual
+    right_if_shuffled = called.mean() * rose.mean() + (1 - called.mean()) * (1 - rose.mean())
+    assert refit.model_over_shuffled == pytest.approx((called == rose).mean() - right_if_shuffled)
+    assert abs(refit.over_shuffled) < 0.02
 
 
 @pytest.mark.parametrize(

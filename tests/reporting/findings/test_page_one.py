@@ -10,6 +10,7 @@ import pytest
 
 from tests.reporting.papers import changed, judged, texts, with_asset, with_cards, with_record
 from tests.support import ROOT
+from updown.api.terminal_summary import mild_cautions
 from updown.models.checks.input_checks import DOUBTS, LEAKS
 from updown.models.results import Flag
 from updown.models.scoring.scorecard import MIN_INDEPENDENT_DECISIONS, WIN_LEVEL, Challenge
@@ -235,9 +236,13 @@ def test_a_few_of_many_assets_may_look_averaged_by_chance(
     sound = judged(run.assets[0], "not-significant", flags=[])
     doubted = with_cards(judged(sound, rule, flags=[flag]), flags=[code])
     everything = [changed(doubted if n < marked else sound, name=f"S{n}") for n in range(40)]
-    [remark] = flag_remarks(changed(run, assets=everything), None)
-    assert remark.is_serious == is_serious
-    assert ("this can be chance" in remark.text) != is_serious
+    run = changed(run, assets=everything)
+    for asset in (None, everything[0]):
+        [remark] = flag_remarks(run, asset)
+        assert remark.is_serious == is_serious
+        assert ("this can be chance" in remark.text) != is_serious
+        assert ("this can be chance" in remark.brief) != is_serious
+    assert any(code in line for line in mild_cautions(run)) != is_serious
 
 
 def test_information_beside_a_win_in_doubt_does_not_deny_the_lead(many_asset_run):

@@ -12,6 +12,7 @@ from tests.reporting.papers import changed, judged, keyed, one_asset, texts, uni
 from tests.support import make_run, random_prices
 from updown.models.results import Flag
 from updown.models.scoring.scorecard import Challenge
+from updown.reporting.findings.challenge_words import challenge_sentence, failed_figure
 from updown.reporting.findings.chart import Axis, Chart, Curve, Plot
 from updown.reporting.findings.parts import Paragraph
 from updown.reporting.findings.section import OneAsset, ReportSection
@@ -92,7 +93,18 @@ def test_each_challenge_is_a_sentence_with_its_figure(price_run, asset):
     ]
     for row, sentence in zip(rows, expected, strict=True):
         assert sentence in row[2]
+    assert rows[0][2].endswith("with it. At least 40% must be left."), "as an old run was judged"
     assert challenges.SECTION.parts(one_asset(price_run)) == []
+
+
+@pytest.mark.parametrize(("edge", "is_lead_the_cause"), [(0.05, True), (0.01, False)])
+def test_a_refit_gives_the_figure_on_which_it_failed(asset, edge, is_lead_the_cause):
+    leads = {"over_shuffled": 0.002, "model_over_shuffled": 0.04}
+    refit = Challenge("without-last-bar", False, edge, 100, **leads)
+    card = replace(judged(asset, "last-bar").models["knn"], challenges=[refit])
+    lead = "its lead over shuffled calls is +0.2, against +4.0"
+    assert challenge_sentence(card, refit).endswith(f"{lead}. At least 40% of each must be left.")
+    assert failed_figure(card).endswith(lead) == is_lead_the_cause
 
 
 def test_calls_gained_end_at_the_difference_in_errors(price_run, asset):
