@@ -1,7 +1,6 @@
 """Whole commands against the last release, which is taken from the git history."""
 
 import compileall
-import shutil
 import subprocess
 import sys
 import tarfile
@@ -53,14 +52,16 @@ def twenty_years(folder: Path) -> Iterator[Row]:
     """The default study from cold, and then with one more month."""
     earlier = earlier_command(folder)
     study = write_study(folder, {"nasdaq": nasdaq()[:"2018-11"]})
-    cold = [(timed_run(study, "now-cold"), timed_run(study, "before-cold", command=earlier))]
+    cold = [
+        (timed_run(study, f"now{n}"), timed_run(study, f"before{n}", command=earlier))
+        for n in range(REPEATS)
+    ]
     yield _compared("A cold default run on 20 years, against 0.2.0", cold)
     write_study(folder, {"nasdaq": nasdaq()})
-    pairs = []
-    for n in range(REPEATS):
-        for side in ("now", "before"):
-            shutil.copytree(folder / f"{side}-cold", folder / f"{side}{n}")
-        pairs.append((timed_run(study, f"now{n}"), timed_run(study, f"before{n}", command=earlier)))
+    pairs = [
+        (timed_run(study, f"now{n}"), timed_run(study, f"before{n}", command=earlier))
+        for n in range(REPEATS)
+    ]
     yield _compared("One more month on those 20 years, against 0.2.0", pairs)
 
 

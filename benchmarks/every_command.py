@@ -52,20 +52,32 @@ def _pages(size: str, folders: Sequence[Path], sides: Sequence[list[str]]) -> It
     yield _row(f"{size}: the first view of every page", first.tolist(), "ms")
 
 
+def _rehearsal(study: Path, side: str, command: list[str]) -> float:
+    """The seconds of a run on a copy of one side's runs, which leaves them as they were."""
+    runs, copy = study.with_name(side), study.with_name("rehearsal")
+    if runs.exists():
+        shutil.copytree(runs, copy)
+    taken = timed_run(study, copy.name, command=command).seconds
+    shutil.rmtree(copy)
+    return taken
+
+
 def _survey(
     size: str, folder: Path, study_of: Callable[[int], Path], months: int, repeats: int
 ) -> Iterator[Row]:
     """`study_of` writes the study as it stood so many months ago."""
     sides = {"now": [UPDOWN], "before": earlier_command(folder)}
     for ago in reversed(range(months)):
-        study = study_of(ago)
+        study, is_timed = study_of(ago), ago in (months - 1, 0)
+        times = [
+            [_rehearsal(study, side, command) for side, command in sides.items()]
+            for _ in range(repeats - 1 if is_timed else 0)
+        ]
         runs = [timed_run(study, side, command=command) for side, command in sides.items()]
         require(errors_of(runs[0]) == errors_of(runs[1]), "errors")
-        if ago in (months - 1, 0):
-            yield _row(
-                f"{size}: run, {'from cold' if ago else 'a month later'}",
-                [run.seconds for run in runs],
-            )
+        if is_timed:
+            best = np.min([*times, [run.seconds for run in runs]], axis=0).tolist()
+            yield _row(f"{size}: run, {'from cold' if ago else 'a month later'}", best)
     newest = [Path(run.record["run"]) for run in runs]
     for pair in zip(*(_commands(study, run).items() for run in newest), strict=True):
         whole = [[*side, *words] for side, (_, words) in zip(sides.values(), pair, strict=True)]
