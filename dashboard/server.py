@@ -28,7 +28,7 @@ def serve(folder: Path, host: str, port: int) -> None:
     access, prefix = read_access(os.environ, host), read_prefix(os.environ)
     with contextlib.suppress(KeyboardInterrupt), listen(host, port) as listener:
         server = create_server(create_app(folder, access, prefix), listener)
-        gc.collect(1)  # An early viewer would otherwise wait while all the imports are swept.
+        gc.freeze()  # An early viewer would otherwise wait while all the imports are swept.
         name = f"[{host}]" if ":" in host else host
         address = f"http://{name}:{listener.getsockname()[1]}{prefix}"
         print(f"The dashboard is at {address} (Ctrl-C stops it).", file=sys.stderr, flush=True)

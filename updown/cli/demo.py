@@ -1,5 +1,6 @@
 """`updown demo`: two months of a small committee, on real markets and marked simulations."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -102,4 +103,5 @@ def demo(out: Path, should_serve: bool, port: int) -> None:
     if should_serve:
         from updown.dashboard.server import serve
 
+        gc.collect()  # A server never sweeps what it finds in memory when it starts.
         serve(out, "127.0.0.1", port)
