@@ -6,4 +6,5 @@ from pydantic import BaseModel, ConfigDict
 class Saved(BaseModel):
     """A part of a saved run. It cannot be changed, and every number in it is finite."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    # Built when first used, since a command needs few of them and each takes milliseconds.
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)

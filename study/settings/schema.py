@@ -52,7 +52,9 @@ ModelName = Annotated[str, Folded, one_of(BUILT_IN_NAMES)]
 class Section(BaseModel):
     """A table of the study file. It refuses unknown keys, and takes keys in any letter case."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod
