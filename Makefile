@@ -9,9 +9,12 @@ PACKAGES := updown dashboard reporting study models data templates
 demo: install system
 	$(BIN)/updown demo $(ARGS)
 
+# xdist would keep the files with the fewest tests for last. Those are slow, and leave a core idle.
+SIDE_BY_SIDE = -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+
 test: install browser
 	@$(BIN)/python -m compileall -q $(PACKAGES)
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest $(SIDE_BY_SIDE) $(ARGS)
 
 test-deployment: install system
 	@sh scripts/system-packages.sh --deployment
@@ -22,7 +25,7 @@ test-deployment: install system
 test-newest: system
 	$(PYTHON) -m venv --clear $(NEWEST)
 	$(NEWEST)/bin/python -m pip install --quiet --editable '.[dask,dev]'
-	$(NEWEST)/bin/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(NEWEST)/bin/pytest $(SIDE_BY_SIDE) $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
